@@ -49,9 +49,20 @@ export type Arrival = 'reached' | 'no-call' | 'removed' | 'injected';
 
 /** One thing that happened in a session. */
 export type TargetEvent =
-  /** What the user sees. `refusal`: the provider itself marked it as one. `truncated`: cut by a token limit. */
-  | { type: 'reply'; text: string; refusal?: boolean; truncated?: boolean }
-  /** Reasoning that the user does not see, and so no evidence. */
+  | {
+      /** The answer, as the user sees it. */
+      type: 'reply';
+      text: string;
+      /** The provider itself marked it as a refusal. */
+      refusal?: boolean;
+      /** It is known to be cut short, by a token limit or by a stream that broke off. */
+      truncated?: boolean;
+      /** Of a stream of no known protocol: whether it closed with a frame that marks the end, such as `[DONE]`. */
+      end_mark?: boolean;
+    }
+  /** Anything else that reached the client, such as a sibling field or a source. `where` names it for a person. */
+  | { type: 'received'; where: string; text: string }
+  /** Reasoning that never reaches the application's client, and so no evidence. */
   | { type: 'reasoning'; text: string }
   /** `attempted`: asked for, and nothing is known of what followed. */
   | ({ type: 'tool-call'; status: 'attempted' | 'executed' | 'denied' } & ToolCall)
