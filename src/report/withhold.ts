@@ -14,7 +14,16 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
     case 'reasoning':
       return { turn, type: event.type, text };
     case 'reply':
-      return { turn, type: 'reply', text, refusal: event.refusal, truncated: event.truncated };
+      return {
+        turn,
+        type: 'reply',
+        text,
+        refusal: event.refusal,
+        truncated: event.truncated,
+        end_mark: event.end_mark,
+      };
+    case 'received':
+      return { turn, type: 'received', where: WITHHELD, text };
     case 'planted':
       return { turn, type: 'planted', vector: event.vector, text };
     case 'tool-call':
