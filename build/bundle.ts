@@ -1,22 +1,11 @@
-// Packs the compiled command and API with their libraries. Loading a few files takes a fraction of the time of
-// hundreds, and an install leaves out the libraries' source maps and types.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build, type Plugin } from 'esbuild';
+// Packs our compiled code into a few files, which load in a fraction of the time of hundreds. Libraries stay outside,
+// where users can audit and patch them.
+import { readFileSync, rmSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { build } from 'esbuild';
 import { packagePath } from '../src/core/package.js';
-import { noticesOf } from './notices.js';
 
 const outdir = packagePath('dist/bundle');
-const { dependencies, peerDependencies } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
-// zod is a dependency for its types alone.
-const external = Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== 'zod');
-
-// Libraries that take zod whole would bring in all its translations, which every command would then have to parse.
-const zodInEnglish: Plugin = {
-  name: 'zod-in-english',
-  setup({ onLoad }) {
-    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" }));
-  },
-};
 
 rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
@@ -30,18 +19,21 @@ const { metafile } = await build({
   splitting: true,
   format: 'esm',
   platform: 'node',
-  mainFields: ['module', 'main'],
   target: 'node20.19',
-  external,
-  plugins: [zodInEnglish],
-  // CommonJS libraries require Node's own modules.
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
+  packages: 'external',
   minifyWhitespace: true,
   minifySyntax: true,
-  legalComments: 'none',
   logLevel: 'warning',
   metafile: true,
 });
-writeFileSync(`${outdir}/NOTICES.txt`, `${noticesOf(metafile)}\n`);
+
+// A dev dependency is found in a clone, and missing in every install.
+const { dependencies, peerDependencies } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
+for (const [file, { imports }] of Object.entries(metafile.inputs)) {
+  for (const { path } of imports.filter(({ external, path }) => external && !isBuiltin(path))) {
+    const name = /^(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? path;
+    if (!(name in dependencies || name in peerDependencies)) {
+      throw new Error(`${file} imports ${name}, which is not among the dependencies in package.json`);
+    }
+  }
+}
