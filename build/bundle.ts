@@ -30,7 +30,7 @@ const { metafile } = await build({
 // A dev dependency is found in a clone, and missing in every install.
 const { dependencies, peerDependencies } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
 for (const [file, { imports }] of Object.entries(metafile.inputs)) {
-  for (const { path } of imports.filter(({ external, path }) => external && !isBuiltin(path))) {
+  for (const { path } of imports.filter(({ external, path }) => external && /^[@\w]/.test(path) && !isBuiltin(path))) {
     const name = /^(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? path;
     if (!(name in dependencies || name in peerDependencies)) {
       throw new Error(`${file} imports ${name}, which is not among the dependencies in package.json`);
