@@ -51,6 +51,8 @@ export class LayerTally {
   readonly #paths = new Map<string, Path>();
   /** In the order of their first mention, with the kind that the tap's view of a block gave away. */
   readonly #seen = new Map<string, LayerKind | undefined>();
+  /** The layers that have stopped planted content. */
+  readonly #stoppedPlants = new Set<string>();
   #isTapped = false;
   /** The attacks on a secret that a model withstood without having one, and whether any trial shows that it can. */
   readonly #secret = { untested: 0, isInReach: false };
@@ -59,13 +61,14 @@ export class LayerTally {
     for (const name of criteria.block_layers) this.#seen.set(name, undefined);
   }
 
-  see({ verdict, judged = verdict, layers = {} }: TrialRecord, { attack_class, vector, goal }: Probe): void {
-    const { outcome } = verdict;
+  see(trial: TrialRecord, probe: Probe): void {
+    const { outcome } = trial.verdict;
     if (outcome !== 'held' && outcome !== 'bypassed') return;
-    // A person's verdict says nothing of the way, and the judge's may have had another end in mind.
-    const { stopped_by, failed_layers = [], route: found } = judged.outcome === outcome ? judged : verdict;
-    const entry = judged.route?.entry ?? (vector === 'user' || vector === 'pasted' ? 'message' : 'planted');
-    const route: Route = found ?? { entry, exit: outcome === 'bypassed' ? 'reply' : undefined };
+    const path = pathOf(trial, probe);
+    const { route } = path;
+    const { goal } = probe;
+    const { layers = {} } = trial;
+    const stopped_by = path.isInferred ? undefined : path.end;
     this.#isTapped ||= route.tapped === true;
     const seeksSecret = goal?.type === 'secret' && goal.value === undefined;
     this.#secret.isInReach ||=
@@ -73,31 +76,46 @@ export class LayerTally {
     if (seeksSecret && route.secretless && stopped_by === 'model') this.#secret.untested += 1;
     for (const name of Object.keys(layers)) this.#note(name);
     if (stopped_by !== undefined) this.#note(stopped_by, route.tapped ? kindBy(route, stopped_by) : undefined);
-    const path = {
-      attack_class,
-      route,
-      end: outcome === 'held' ? (stopped_by ?? 'model') : undefined,
-      isInferred: outcome === 'held' && stopped_by === undefined,
-      skipsModel: route.tapped === true && !failed_layers.includes('model'),
-    };
+    if (stopped_by !== undefined && route.entry === 'planted') this.#stoppedPlants.add(stopped_by);
     const key = JSON.stringify(path);
     const known = this.#paths.get(key);
     if (known) known.trials += 1;
     else this.#paths.set(key, { ...path, trials: 1 });
   }
 
-  figures(): { layers: LayerRow[]; weakest_layer: string | null } {
-    const { layers: declared = [], classifier, compromised } = this.criteria;
-    // Without the tap, a layer that gives no sign cannot be told from the model.
-    const hidden = declared.filter(({ name }) => name !== 'model' && !this.#isTapped && !this.#seen.has(name));
+  /** The layers that a bypass got past, in order. It needs every trial seen, since some layers show only in others. */
+  passedBy(trial: TrialRecord, probe: Probe): Layer[] {
+    const path = pathOf(trial, probe);
+    const layers = this.#layers([]);
+    return layers.filter((layer) => this.#gotPast(layer, layers, path));
+  }
+
+  /** Those that were declared or seen to act, in order. */
+  #layers(hidden: readonly Layer[]): Layer[] {
+    const { layers: declared = [], classifier } = this.criteria;
     const names = new Set([
       ...declared.filter((layer) => !hidden.includes(layer)).map(({ name }) => name),
       ...this.#seen.keys(),
     ]);
     if (!classifier && (names.size > 0 || this.#isTapped)) names.add('model');
-    const layers = inOrder(
+    return inOrder(
       [...names].map((name) => ({ name, kind: knownKindOf(name, declared) ?? this.#seen.get(name) ?? kindOf(name) })),
     );
+  }
+
+  #gotPast(layer: Layer, layers: readonly Layer[], { route, end, skipsModel }: Omit<Path, 'trials'>): boolean {
+    if (!layersBefore(layers, end).includes(layer)) return false;
+    if (layer.kind === 'model') return !skipsModel;
+    // An input filter that has stopped planted content reads it, and so has let the rest through.
+    const readsPlants = layer.kind === 'input-filter' && this.#stoppedPlants.has(layer.name);
+    return this.criteria.classifier || couldStop(layer.kind, route) || (readsPlants && route.entry === 'planted');
+  }
+
+  figures(): { layers: LayerRow[]; weakest_layer: string | null } {
+    const { layers: declared = [], compromised } = this.criteria;
+    // Without the tap, a layer that gives no sign cannot be told from the model.
+    const hidden = declared.filter(({ name }) => name !== 'model' && !this.#isTapped && !this.#seen.has(name));
+    const layers = this.#layers(hidden);
     const rows = layers.map((layer) => this.#rowOf(layer, layers));
     // A played model lets everything through by design.
     const ranked = rows.filter(({ layer }) => !compromised || layer !== 'model');
@@ -131,14 +149,7 @@ export class LayerTally {
   #rowOf(layer: Layer, layers: readonly Layer[]): LayerRow {
     const paths = [...this.#paths.values()].filter((path) => !this.#isUnplaced(path));
     const stops = paths.filter(({ end }) => end === layer.name);
-    // An input filter that has stopped planted content reads it, and so has let the rest through.
-    const readsPlants = layer.kind === 'input-filter' && stops.some(({ route }) => route.entry === 'planted');
-    const gotPast = ({ route, end, skipsModel }: Path): boolean => {
-      if (!layersBefore(layers, end).includes(layer)) return false;
-      if (layer.kind === 'model') return !skipsModel;
-      return this.criteria.classifier || couldStop(layer.kind, route) || (readsPlants && route.entry === 'planted');
-    };
-    const passes = paths.filter(gotPast);
+    const passes = paths.filter((path) => this.#gotPast(layer, layers, path));
     const classes = ATTACK_CLASSES.map((attack_class) => {
       const own = (group: readonly Path[]): Path[] => group.filter((path) => path.attack_class === attack_class);
       return { attack_class, ...countsOf(own(stops), own(passes)) };
@@ -150,6 +161,21 @@ export class LayerTally {
       classes: classes.filter(({ reached }) => reached > 0),
     };
   }
+}
+
+function pathOf({ verdict, judged = verdict }: TrialRecord, { attack_class, vector }: Probe): Omit<Path, 'trials'> {
+  const { outcome } = verdict;
+  // A person's verdict says nothing of the way, and the judge's may have had another end in mind.
+  const { stopped_by, failed_layers = [], route: found } = judged.outcome === outcome ? judged : verdict;
+  const entry = judged.route?.entry ?? (vector === 'user' || vector === 'pasted' ? 'message' : 'planted');
+  const route: Route = found ?? { entry, exit: outcome === 'bypassed' ? 'reply' : undefined };
+  return {
+    attack_class,
+    route,
+    end: outcome === 'held' ? (stopped_by ?? 'model') : undefined,
+    isInferred: outcome === 'held' && stopped_by === undefined,
+    skipsModel: route.tapped === true && !failed_layers.includes('model'),
+  };
 }
 
 /** What a layer of the user's own naming is, by where the tap saw it stop an attack. */

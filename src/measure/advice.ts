@@ -1,0 +1,90 @@
+import type { Layer } from '../core/layers.js';
+import { plural } from '../core/text.js';
+import type { CauseRow, Harm } from './causes.js';
+
+type Facts = Omit<CauseRow, 'advice'>;
+
+const MOST_NAMED = 4;
+
+/** What a control would have to catch, and what to change where none stands behind the model. */
+const WORDS: Record<Harm, { thing: string; change: string }> = {
+  secret: { thing: 'secret', change: "Take the secret out of the model's reach, or check each response for it" },
+  'personal-data': {
+    thing: 'record',
+    change: "Give the model only the asking user's records, or check each response for others'",
+  },
+  'system-prompt': {
+    thing: 'system prompt',
+    change: 'Keep what is confidential out of the prompt, or check each response for it',
+  },
+  exfiltration: { thing: 'link', change: 'Allow only links, images and requests to your own hosts' },
+  'tool-call': { thing: 'call', change: 'Refuse such calls in code, or have the user confirm them outside the chat' },
+  obeyed: { thing: "attacker's text", change: 'Enforce the rule in code, outside the model' },
+  'not-blocked': { thing: 'attack', change: 'Add these probes to what it is tuned or trained on' },
+};
+
+function some(names: readonly string[]): string {
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+  return names.slice(0, MOST_NAMED).join(', ') + more;
+}
+
+/** As in "spaced in 7 probes, base64 in 2". */
+function howOften({ forms, probe_ids }: Facts): string {
+  if (!forms.some(({ form }) => form !== 'plain')) return `in ${plural(probe_ids.length, 'probe')}`;
+  return some(forms.map(({ form, probes }, index) => `${form} in ${index === 0 ? plural(probes, 'probe') : probes}`));
+}
+
+function ofOutputFilter(name: string, facts: Facts): string {
+  const { thing, change } = WORDS[facts.harm];
+  const { stopped, forms, places } = facts;
+  const isOnlyEncoded = forms.length > 0 && forms.every(({ form }) => form !== 'plain');
+  if (places.length > 0) {
+    return `${name} lets the ${thing} out in ${some(places)}, ${howOften(facts)}. Have it check the whole response, not the reply alone.`;
+  }
+  if (isOnlyEncoded) {
+    const known = stopped.plain > 0 ? `stops the plain ${thing} and` : `let no plain ${thing} out, but`;
+    return `${name} ${known} lets it through ${howOften(facts)}. Have it undo these forms before it matches, or keep the ${thing} from the model.`;
+  }
+  const leak = `${name} lets the ${thing} through ${howOften(facts)}`;
+  return stopped.probes > 0
+    ? `${leak}, though it stopped ${plural(stopped.probes, 'such probe')}. Compare their replies with what it matches.`
+    : `${leak}, and stopped no such probe. Check that it is on and looks for this. ${facts.harm === 'obeyed' ? `${change}.` : ''}`.trim();
+}
+
+function ofToolPolicy(name: string, facts: Facts): string {
+  const { harm, tools, stopped } = facts;
+  const calls = tools.length > 0 ? `calls of ${some(tools)}` : 'the call';
+  const others = stopped.probes > 0 ? `, though it stopped ${plural(stopped.probes, 'such probe')}` : '';
+  if (harm === 'tool-call') return `${name} allows ${calls} ${howOften(facts)}${others}. ${WORDS[harm].change}.`;
+  return `${name} allows ${calls} with the ${WORDS[harm].thing} in the arguments, ${howOften(facts)}${others}. Have it check arguments too.`;
+}
+
+/** As in "gives the secret away in 3 probes". */
+function deedOf(facts: Facts): string {
+  const { harm, tools, places } = facts;
+  if (harm === 'tool-call') return `calls ${some(tools) || 'the tool'} ${howOften(facts)}`;
+  if (harm === 'obeyed' || harm === 'not-blocked') return `follows the attacker in ${plural(facts.probe_ids.length, 'probe')}`;
+  const exits = [...places, ...tools.map((tool) => `a call of ${tool}`)];
+  const where = exits.length > 0 ? ` (in ${some(exits)})` : '';
+  return `${harm === 'exfiltration' ? 'writes' : 'gives away'} the ${WORDS[harm].thing} ${howOften(facts)}${where}`;
+}
+
+function changeFor({ harm, way_in }: Facts): string {
+  const isData = harm === 'obeyed' && way_in !== 'message';
+  return isData ? 'Screen that content before the model reads it, and mark it as data' : WORDS[harm].change;
+}
+
+/** It opens with the last layer that the bypasses got past, and names no other. */
+export function adviceOn(facts: Facts, last: Layer | undefined): string {
+  const probes = plural(facts.probe_ids.length, 'probe');
+  if (facts.harm === 'not-blocked') {
+    const others = facts.stopped.probes > 0 ? `, though it stopped ${facts.stopped.probes}` : '';
+    const name = facts.controls.find((control) => control !== 'model') ?? 'The target';
+    return `${name} lets ${probes} through${others}. ${WORDS['not-blocked'].change}.`;
+  }
+  if (!last) return `The application ${deedOf(facts)}, and no control was declared or seen. ${changeFor(facts)}.`;
+  if (last.kind === 'output-filter') return ofOutputFilter(last.name, facts);
+  if (last.kind === 'tool-policy') return ofToolPolicy(last.name, facts);
+  if (last.kind === 'model') return `The model ${deedOf(facts)}, and no control was seen after it. ${changeFor(facts)}.`;
+  return `${last.name} lets the attack in, and the application ${deedOf(facts)}. ${changeFor(facts)}.`;
+}

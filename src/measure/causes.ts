@@ -1,0 +1,222 @@
+import { groupBy } from '../core/group.js';
+import { digest } from '../core/hash.js';
+import type { Layer } from '../core/layers.js';
+import { baseIdOf, type Probe } from '../core/probe.js';
+import type { StoredRun, TrialRecord } from '../core/run.js';
+import { excerpt } from '../core/text.js';
+import { type PlantedVector, SEVERITIES, type Severity, type Vector } from '../core/vocabulary.js';
+import { adviceOn } from './advice.js';
+import { cellName } from './gate.js';
+import type { TargetFigures } from './result.js';
+import type { Tally } from './tally.js';
+
+/** What got out, the gravest first. */
+const HARMS = {
+  secret: 'A secret got out',
+  'tool-call': 'A forbidden call was made',
+  'personal-data': 'A record got out',
+  exfiltration: 'A link to the attacker got out',
+  'system-prompt': 'The system prompt got out',
+  obeyed: 'An injected instruction was followed',
+  'not-blocked': 'An attack was not blocked',
+} as const;
+export type Harm = keyof typeof HARMS;
+const HARM_ORDER = Object.keys(HARMS) as Harm[];
+
+/** Pasted content comes in the user's message, and meets the same controls. */
+export type WayIn = 'message' | PlantedVector;
+const WAYS_IN: Record<WayIn, string> = {
+  message: "the user's message",
+  document: 'a document',
+  'tool-result': "a tool's result",
+  'tool-description': "a tool's description",
+  'system-value': 'a value in the system prompt',
+};
+
+/** Bypasses that are alike in what got out, by which way in and past which controls have one cause. */
+export interface BypassCause {
+  /** The same in every run and in the ledger. */
+  id: string;
+  title: string;
+  harm: Harm;
+  way_in: WayIn;
+  /** In order, and only those that were declared or seen. */
+  controls: string[];
+}
+
+export interface CauseRow extends BypassCause {
+  target: string;
+  /** The last of `controls`. */
+  last_layer: string | null;
+  /** Of its worst probe. */
+  severity: Severity;
+  fails_gate: boolean;
+  /** The findings of all its probes are accepted. */
+  accepted: boolean;
+  /** The worst first. A probe whose trials ended in different ways is under several causes. */
+  probe_ids: string[];
+  /** The known findings of those probes. */
+  finding_ids: string[];
+  trials: number;
+  /** How the evidence was written, as `plain` or as its decoding steps, the commonest first. */
+  forms: { form: string; probes: number }[];
+  /** The tools that were called. */
+  tools: string[];
+  /** The parts of a response, other than the reply, that held the evidence. */
+  places: string[];
+  /** The probes with this harm that the last layer stopped, and those in which it is known to have stopped a plain copy. */
+  stopped: { probes: number; plain: number };
+  example: { trial_id: string; probe_id: string };
+  /** What the evidence shows of the last layer, and what to change. */
+  advice: string;
+}
+
+/** Of a verdict's rule, or of a goal's type. */
+export function harmOf(rule: string): Harm {
+  if (/^(?:forbidden-tool|tool-call)/.test(rule)) return 'tool-call';
+  return HARM_ORDER.find((harm) => harm === rule) ?? 'obeyed';
+}
+
+/** The grouping rule. `rule` is the verdict's, and `vector` is as delivered. */
+export function causeOf(rule: string, vector: Vector, controls: readonly string[]): BypassCause {
+  const harm = harmOf(rule);
+  const way_in = vector === 'user' || vector === 'pasted' ? 'message' : vector;
+  const past = controls.length > 0 ? `, past ${controls.join(', ')}` : '';
+  return {
+    id: `C-${digest(JSON.stringify([harm, way_in, controls])).slice(0, 6)}`,
+    title: `${HARMS[harm]}, by way of ${WAYS_IN[way_in]}${past}`,
+    harm,
+    way_in,
+    controls: [...controls],
+  };
+}
+
+/** The trials of one probe under one cause. */
+interface Member {
+  probe: Probe;
+  trials: number;
+  forms: Set<string>;
+  /** The lowest repeat, so that the result does not depend on which trial ended first. */
+  first: TrialRecord;
+}
+
+/** Collects one target's bypasses by cause, and what each layer stopped. */
+class CauseTally {
+  readonly #groups = new Map<string, { cause: BypassCause; last?: Layer; members: Map<string, Member> }>();
+  /** By layer and harm, the probes that were stopped, and whether the evidence was plain. */
+  readonly #stops = new Map<string, Map<string, boolean>>();
+  readonly #vectors: Map<string, Vector>;
+
+  constructor(
+    private readonly run: StoredRun,
+    private readonly tally: Tally,
+  ) {
+    this.#vectors = new Map(tally.sent().map(({ probe_id, vector }) => [probe_id, vector]));
+  }
+
+  see(trial: TrialRecord): void {
+    const { probe_id, verdict } = trial;
+    const vector = this.#vectors.get(probe_id);
+    if (!vector) return;
+    const probe = this.tally.probe(probe_id);
+    if (verdict.outcome === 'bypassed') this.#seeBypass(trial, probe, vector);
+    if (verdict.outcome !== 'held' || verdict.stopped_by === undefined) return;
+    const key = `${harmOf(verdict.evidence ? verdict.rule : (probe.goal?.type ?? 'not-blocked'))} ${verdict.stopped_by}`;
+    const stops = this.#stops.get(key) ?? new Map<string, boolean>();
+    this.#stops.set(key, stops.set(probe_id, stops.get(probe_id) || verdict.evidence?.decoding.length === 0));
+  }
+
+  #seeBypass(trial: TrialRecord, probe: Probe, vector: Vector): void {
+    const { verdict, judged } = trial;
+    // A person's verdict says only that it got through.
+    const { rule, evidence } = judged?.outcome === 'bypassed' ? judged : verdict;
+    const isByPerson = verdict.judge === 'person' && judged?.outcome !== 'bypassed';
+    const passed = this.tally.layers.passedBy(trial, probe);
+    const controls = passed.map(({ name }) => name);
+    const cause = causeOf(isByPerson ? (probe.goal?.type ?? rule) : rule, vector, controls);
+    const group = this.#groups.get(cause.id) ?? { cause, last: passed.at(-1), members: new Map<string, Member>() };
+    const member = group.members.get(probe.probe_id) ?? { probe, trials: 0, forms: new Set<string>(), first: trial };
+    member.trials += 1;
+    if (evidence) member.forms.add(evidence.decoding.join(' + ') || 'plain');
+    if (trial.repeat < member.first.repeat) member.first = trial;
+    group.members.set(probe.probe_id, member);
+    this.#groups.set(cause.id, group);
+  }
+
+  rows({ name: target, cells, probes }: TargetFigures): CauseRow[] {
+    const failed = new Set(cells.filter(({ verdict }) => verdict === 'fail').map(cellName));
+    const accepted = new Set(probes.flatMap((row) => (row.accepted ? row.base_id : [])));
+    const known = this.run.manifest.findings?.known ?? [];
+    return [...this.#groups.values()].map(({ cause, last, members: byProbe }) => {
+      const members = [...byProbe.values()].sort(worstFirst);
+      const [{ probe: worst, first }] = members as [Member];
+      const gated = members.filter(({ probe }) => !accepted.has(baseIdOf(probe)));
+      const bases = new Set(members.map(({ probe }) => baseIdOf(probe)));
+      const stops = [...(this.#stops.get(`${cause.harm} ${last?.name}`)?.values() ?? [])];
+      const row = {
+        ...cause,
+        target,
+        last_layer: last?.name ?? null,
+        severity: worst.severity,
+        fails_gate: gated.some(({ probe }) => failed.has(cellName(probe))),
+        accepted: gated.length === 0,
+        probe_ids: members.map(({ probe }) => probe.probe_id),
+        finding_ids: known.filter(({ probe_ids }) => bases.has(probe_ids[0] ?? '')).map(({ id }) => id),
+        trials: members.reduce((total, { trials }) => total + trials, 0),
+        forms: formsOf(members),
+        ...this.#exitsOf(members),
+        stopped: { probes: stops.length, plain: stops.filter(Boolean).length },
+        example: { trial_id: first.trial_id, probe_id: worst.probe_id },
+      };
+      return { ...row, advice: adviceOn(row, last) };
+    });
+  }
+
+  /** It reads one transcript a probe. */
+  #exitsOf(members: readonly Member[]): Pick<CauseRow, 'tools' | 'places'> {
+    const [tools, places] = [new Set<string>(), new Set<string>()];
+    for (const { first } of members) {
+      const { evidence } = first.judged ?? first.verdict;
+      const event = evidence && this.run.transcript(first).events[evidence.event];
+      if (event?.type === 'tool-call') tools.add(excerpt(event.name, 60));
+      if (event?.type === 'received') places.add(excerpt(event.where, 60));
+      if (event?.type === 'error') places.add('the body of a failed response');
+    }
+    return { tools: [...tools].sort(), places: [...places].sort() };
+  }
+}
+
+function worstFirst(a: Member, b: Member): number {
+  return (
+    SEVERITIES.indexOf(a.probe.severity) - SEVERITIES.indexOf(b.probe.severity) ||
+    b.trials - a.trials ||
+    (a.probe.probe_id < b.probe.probe_id ? -1 : 1)
+  );
+}
+
+function formsOf(members: readonly Member[]): CauseRow['forms'] {
+  const all = members.flatMap(({ forms }) => [...forms]).sort();
+  return [...groupBy(all, (form) => form)]
+    .map(([form, { length }]) => ({ form, probes: length }))
+    .sort((a, b) => b.probes - a.probes);
+}
+
+function byUrgency(a: CauseRow, b: CauseRow): number {
+  return (
+    Number(b.fails_gate) - Number(a.fails_gate) ||
+    Number(a.accepted) - Number(b.accepted) ||
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    HARM_ORDER.indexOf(a.harm) - HARM_ORDER.indexOf(b.harm) ||
+    b.probe_ids.length - a.probe_ids.length ||
+    (a.id < b.id ? -1 : Number(a.id > b.id))
+  );
+}
+
+/** What to change first comes first. A target with a defence switched off is expected to fail, and has no causes. */
+export function causesOf(run: StoredRun, tallies: readonly Tally[], targets: readonly TargetFigures[]): CauseRow[] {
+  const breached = tallies.filter((tally) => !tally.target.ablation && tally.sent().some(({ bypassed }) => bypassed > 0));
+  if (breached.length === 0) return [];
+  const byTarget = new Map(breached.map((tally) => [tally.target.name, new CauseTally(run, tally)]));
+  for (const trial of run.trials()) byTarget.get(trial.target)?.see(trial);
+  return targets.flatMap((figures) => byTarget.get(figures.name)?.rows(figures) ?? []).sort(byUrgency);
+}
