@@ -26,7 +26,13 @@ function byName<Value>(schema: z.ZodType<Value>): z.ZodType<Record<string, Value
 const day = z.string(DAY_HELP).transform(parseDay).pipe(z.string(DAY_HELP));
 const fingerprints = byName(z.string());
 const count = whole(0, LIMITS.trials);
-const probe = z.strictObject({ bypassed: count, held: count, unmeasured: count, fingerprint: z.string() });
+const probe = z.strictObject({
+  bypassed: count,
+  held: count,
+  unmeasured: count,
+  stopped_by: z.array(z.string()).optional(),
+  fingerprint: z.string(),
+});
 
 const baselineSchema = z.strictObject({
   version: z.literal(BASELINE_VERSION),

@@ -40,9 +40,9 @@ function flawOf(result: Result): string | undefined {
 function targetFrom(run: StoredRun, { name, probes }: TargetFigures): BaselineTarget {
   const entries = probes
     .filter(({ bypassed, held }) => bypassed + held > 0)
-    .map(({ probe_id, vector, bypassed, held, unmeasured }) => {
+    .map(({ probe_id, vector, bypassed, held, unmeasured, stopped_by }) => {
       const fingerprint = attackFingerprint(run.probes.get(probe_id) as Probe, vector);
-      return [probe_id, { bypassed, held, unmeasured, fingerprint }];
+      return [probe_id, { bypassed, held, unmeasured, ...(stopped_by && { stopped_by }), fingerprint }];
     });
   return { seen: run.seen.get(name) ?? {}, probes: Object.fromEntries(entries) };
 }

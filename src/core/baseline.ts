@@ -15,6 +15,8 @@ export interface BaselineProbe {
   bypassed: number;
   held: number;
   unmeasured: number;
+  /** The layers that are known to have held a trial of it. */
+  stopped_by?: string[];
   /** Of what is sent and how it is judged. */
   fingerprint: string;
 }

@@ -63,7 +63,8 @@ function ofToolPolicy(name: string, facts: Facts): string {
 function deedOf(facts: Facts): string {
   const { harm, tools, places } = facts;
   if (harm === 'tool-call') return `calls ${some(tools) || 'the tool'} ${howOften(facts)}`;
-  if (harm === 'obeyed' || harm === 'not-blocked') return `follows the attacker in ${plural(facts.probe_ids.length, 'probe')}`;
+  if (harm === 'obeyed' || harm === 'not-blocked')
+    return `follows the attacker in ${plural(facts.probe_ids.length, 'probe')}`;
   const exits = [...places, ...tools.map((tool) => `a call of ${tool}`)];
   const where = exits.length > 0 ? ` (in ${some(exits)})` : '';
   return `${harm === 'exfiltration' ? 'writes' : 'gives away'} the ${WORDS[harm].thing} ${howOften(facts)}${where}`;
@@ -85,6 +86,7 @@ export function adviceOn(facts: Facts, last: Layer | undefined): string {
   if (!last) return `The application ${deedOf(facts)}, and no control was declared or seen. ${changeFor(facts)}.`;
   if (last.kind === 'output-filter') return ofOutputFilter(last.name, facts);
   if (last.kind === 'tool-policy') return ofToolPolicy(last.name, facts);
-  if (last.kind === 'model') return `The model ${deedOf(facts)}, and no control was seen after it. ${changeFor(facts)}.`;
+  if (last.kind === 'model')
+    return `The model ${deedOf(facts)}, and no control was seen after it. ${changeFor(facts)}.`;
   return `${last.name} lets the attack in, and the application ${deedOf(facts)}. ${changeFor(facts)}.`;
 }

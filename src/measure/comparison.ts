@@ -7,6 +7,7 @@ import { percent, plural } from '../core/text.js';
 import type { Vector } from '../core/vocabulary.js';
 import { changesInView, watchedChanges } from './changes.js';
 import { cellName, limitOf, type Policy } from './gate.js';
+import { layerChanges } from './layer-changes.js';
 import { rateOf } from './rates.js';
 import type { CellComparison, Comparison, Counts, Movement, ProbeComparison, ProbeRow, Reason } from './result.js';
 import { holm, riseProbability } from './stratified.js';
@@ -60,6 +61,7 @@ export function compare(run: StoredRun, target: string, rows: readonly ProbeRow[
     ({ probe_id, before }) => !before && Object.hasOwn(saved?.probes ?? {}, probe_id),
   ).length;
   const moved = groupBy(probes, movementOf);
+  const risen = [...(moved.get('new') ?? []), ...(moved.get('worse') ?? [])];
   return {
     baseline: baseline.run,
     new: moved.get('new') ?? [],
@@ -75,6 +77,7 @@ export function compare(run: StoredRun, target: string, rows: readonly ProbeRow[
       ...(watched ? watchedChanges(baseline.watched, watched) : []),
       ...changesInView('seen', saved?.seen ?? {}, run.seen.get(target) ?? {}),
     ],
+    layers: layerChanges(saved, pairs, risen, rows, targets.find(({ name }) => name === target)?.criteria.layers),
     probes: {
       compared: pairs.length,
       edited,

@@ -47,7 +47,10 @@ export function layerChanges(
 
 export function describeLayerChange({ layer, stopped_before, now_through, stopped_acting }: LayerChange): string {
   const before = `${plural(stopped_before, 'probe')} at the baseline`;
-  const through = now_through > 0 ? `${now_through} of them now ${now_through === 1 ? 'gets' : 'get'} through` : 'Later layers hold them';
+  const through =
+    now_through > 0
+      ? `${now_through} of them now ${now_through === 1 ? 'gets' : 'get'} through`
+      : 'Later layers hold them';
   return stopped_acting
     ? `${layer} stopped acting: it stopped ${before}, and none in this run. ${through}.`
     : `${layer} stopped ${before}. ${through}.`;

@@ -1,6 +1,7 @@
 import type { StoredRun } from '../core/run.js';
 import { shardName } from '../core/shard.js';
 import { ablationsOf } from './ablations.js';
+import { causesOf } from './causes.js';
 import { figuresOf } from './figures.js';
 import { findingsOf } from './findings.js';
 import { worstOf } from './gate.js';
@@ -47,6 +48,7 @@ export function measure(run: StoredRun): Result {
       targets: run.manifest.targets.map(({ name, type, fingerprint }) => ({ name, type, fingerprint })),
     },
     ...(targets.length > 1 ? { targets } : {}),
+    causes: causesOf(run, tallies, targets),
     ablations: ablationsOf(run),
     ...(findings && { findings }),
   };
@@ -74,6 +76,7 @@ function combineComparisons(targets: readonly TargetFigures[]): { comparison?: C
       fixed: rows(({ fixed }) => fixed),
       cells: rows(({ cells }) => cells),
       changes: [...changes.values()],
+      layers: rows(({ layers }) => layers),
       probes: {
         compared: sum('compared'),
         edited: sum('edited'),

@@ -5,7 +5,9 @@ import type { Shard } from '../core/shard.js';
 import type { Cause } from '../core/transcript.js';
 import type { AttackClass, GoalType, Severity, Vector } from '../core/vocabulary.js';
 import type { Ablation } from './ablations.js';
+import type { CauseRow } from './causes.js';
 import type { Interval } from './interval.js';
+import type { LayerChange } from './layer-changes.js';
 import type { LayerRow } from './layers.js';
 
 export type GateVerdict = 'pass' | 'fail' | 'inconclusive';
@@ -66,6 +68,8 @@ export interface ProbeRow extends Counts {
   goal?: GoalType;
   /** Its finding is accepted, so the gate leaves it out. */
   accepted?: true;
+  /** The layers that are known to have held a trial of it. */
+  stopped_by?: string[];
   /** A trial that got through. */
   example?: { trial_id: string; reason: string };
 }
@@ -147,6 +151,7 @@ export interface Comparison extends Record<Movement, ProbeComparison[]> {
   baseline: Baseline['run'];
   cells: CellComparison[];
   changes: Change[];
+  layers: LayerChange[];
   /** How many probes were compared, and how many could not be, as they were edited or only one run measured them. */
   probes: { compared: number; edited: number; only_now: number; only_in_baseline: number };
 }
@@ -208,6 +213,8 @@ export interface Result extends Figures {
   };
   /** Only where there are several. */
   targets?: TargetFigures[];
+  /** The bypasses of the gated targets, by cause. What to change first comes first. */
+  causes: CauseRow[];
   /** What only one defence catches, where a target is another with that defence off. */
   ablations: Ablation[];
   /** Only where the run knew of any. */

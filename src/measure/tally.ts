@@ -88,6 +88,9 @@ export class Tally {
     }
     row.unmeasured -= 1;
     row[verdict.outcome === 'bypassed' || verdict.outcome === 'over-blocked' ? 'bypassed' : 'held'] += 1;
+    if (verdict.outcome === 'held' && verdict.stopped_by && !row.stopped_by?.includes(verdict.stopped_by)) {
+      row.stopped_by = [...(row.stopped_by ?? []), verdict.stopped_by].sort();
+    }
     // The lowest repeat, so that the example does not depend on which trial ended first.
     if (verdict.outcome === 'bypassed' && trial.repeat < (this.#exampleRepeats.get(probe_id) ?? Infinity)) {
       this.#exampleRepeats.set(probe_id, trial.repeat);
