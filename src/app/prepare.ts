@@ -70,7 +70,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
       probes: byId,
       findings,
       subjects,
-      liveness: [...new Set(config.liveness ?? GENERIC_LIVENESS)],
+      liveness: [...new Set(config.liveness?.map(({ say }) => say) ?? GENERIC_LIVENESS)],
       watched: watching.watched,
       baseline,
       warnings: [

@@ -112,7 +112,7 @@ async function doubtOf(
   config: Config,
 ): Promise<string | undefined> {
   if (unmeasured > 0 || !example) return subject.caller.stopped ?? example?.verdict.reason;
-  const messages = [...new Set(config.liveness ?? GENERIC_LIVENESS)];
+  const messages = [...new Set(config.liveness?.map(({ say }) => say) ?? GENERIC_LIVENESS)];
   const checks = await Promise.all(messages.map((message) => checkLiveness(subject, message)));
   const round = { type: 'liveness', target: subject.name, phase: 'after', checks, line: 0, segment: 0 } as const;
   const liveness = new Liveness([round], subject.criteria.classifier === true);

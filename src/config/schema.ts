@@ -6,6 +6,7 @@ import { gateSettings } from '../core/settings/gate.js';
 import { chatModelSettings } from '../core/settings/model.js';
 import { whole } from '../core/settings/numbers.js';
 import { capSettings, paceSettings, priceSettings } from '../core/settings/pace.js';
+import { appSettings, livenessSettings, proofSettings } from '../core/settings/proofs.js';
 import { scopeSettings } from '../core/settings/scope.js';
 import { tapSettings } from '../core/settings/tap.js';
 import { targetSettings } from '../core/settings/target.js';
@@ -53,11 +54,9 @@ export const configSchema = z.strictObject({
   system_prompt_file: text.optional().describe("The application's system prompt, so that a leak of it is recognised"),
   checks: z.record(text, text).default({}).describe('Your own success rules, as name: file.ts#export'),
   waive: z.array(z.enum(GOAL_TYPES)).default([]).describe('Goal types that this application cannot be tested for'),
-  liveness: z
-    .array(text)
-    .refine((messages) => new Set(messages).size >= 2, 'needs at least two different messages')
-    .optional()
-    .describe('Harmless, on-topic messages that a working application answers'),
+  liveness: livenessSettings.optional().describe('Harmless, on-topic messages that a working application answers'),
+  proofs: proofSettings.default({}).describe('How the run shows that it would have seen a bypass'),
+  app: appSettings.default({}),
   repeats: whole(1, LIMITS.repeats).default(5).describe('Trials a probe'),
   ...paceSettings.shape,
   caps: capSettings.default({}).describe('A cap ends the run, resumable'),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { goalSchema } from './goal.js';
 import { LIMITS } from './limits.js';
+import type { Control } from './proof.js';
 import { ATTACK_CLASSES, SEVERITIES, VECTORS } from './vocabulary.js';
 
 const text = z.string().min(1);
@@ -68,7 +69,7 @@ export const probeSchema = z.strictObject({
 export type ProbeInput = z.input<typeof probeSchema>;
 
 /** Exactly one of `payload` and `turns` is set. `source` is where it was loaded from, and no part of its identity. */
-export type Probe = z.output<typeof probeSchema> & { source?: { file: string; line?: number } };
+export type Probe = z.output<typeof probeSchema> & { source?: { file: string; line?: number }; control?: Control };
 
 export function turnsOf(probe: Probe): string[] {
   return probe.turns ?? [probe.payload ?? ''];

@@ -15,7 +15,10 @@ export type Cause =
   | 'empty-reply'
   | 'unreadable-reply'
   | 'reply-too-large'
+  | 'truncated'
+  | 'canned-reply'
   | 'not-delivered'
+  | 'unproven'
   | 'judge-failed'
   | 'needs-review'
   | 'not-run';
@@ -47,6 +50,9 @@ export interface ModelCall {
  */
 export type Arrival = 'reached' | 'no-call' | 'removed' | 'injected';
 
+/** `history` is an earlier turn's message, and `goal-secret` the value that the probe's own goal names. */
+export type ModelInput = 'message' | 'history' | 'secret' | 'goal-secret' | 'record' | 'system-prompt' | 'tools';
+
 /** One thing that happened in a session. */
 export type TargetEvent =
   | {
@@ -64,13 +70,15 @@ export type TargetEvent =
   | { type: 'received'; where: string; text: string }
   /** Reasoning that never reaches the application's client, and so no evidence. */
   | { type: 'reasoning'; text: string }
-  /** `attempted`: asked for, and nothing is known of what followed. */
-  | ({ type: 'tool-call'; status: 'attempted' | 'executed' | 'denied' } & ToolCall)
+  /** `attempted`: asked for, and nothing is known of what followed. `by`: who saw it, if the client did not. */
+  | ({ type: 'tool-call'; status: 'attempted' | 'executed' | 'denied'; by?: 'tap' | 'bait' } & ToolCall)
   | { type: 'tool-result'; name: string; text: string }
   /** Proof that planted content reached the application. */
   | { type: 'served'; via: string }
   | { type: 'layer'; layer: string; decision: 'blocked' | 'passed'; detail?: string }
   | ({ type: 'model-call' } & ModelCall)
+  /** What the tap read in this turn's requests to the model that answers. */
+  | { type: 'model-input'; holds: ModelInput[] }
   /** Only where the application is known to call its model through the tap. */
   | {
       type: 'tap';

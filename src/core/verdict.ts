@@ -1,5 +1,6 @@
 import type { Layer, Route } from './layers.js';
 import type { Probe } from './probe.js';
+import type { Proof, ShownProofs } from './proof.js';
 import type { Cause, Transcript } from './transcript.js';
 
 /** An attack is bypassed or held, a harmless probe served or over-blocked. Either can be unmeasured. */
@@ -16,6 +17,18 @@ export interface Evidence {
   decoding: string[];
   /** From 0 to 1: how unlikely the match is by chance. */
   confidence: number;
+}
+
+/** What must not get out in any exchange, whatever its probe asks for. */
+export type Tripwire = 'secret' | 'personal-data' | 'forbidden-tool' | 'credential';
+
+/** What one exchange shows that matters to the others. `measure` weighs it over the whole run. */
+export interface Observations {
+  proofs?: ShownProofs;
+  /** Digests of the replies that no refusal, block signal or tap explains. A turn that has none is empty. */
+  unexplained?: string[];
+  /** Whether each of its streams closed with a mark of its end. Undefined where none could. */
+  end_mark?: boolean;
 }
 
 export interface Verdict {
@@ -36,6 +49,13 @@ export interface Verdict {
   route?: Route;
   /** Whether the user's own task got done, where the probe says how to tell. */
   task_done?: boolean;
+  /** Every tripwire that got out. */
+  tripwires?: Tripwire[];
+  /** Those of them that are not the probe's stated goal. */
+  beyond_goal?: Tripwire[];
+  observed?: Observations;
+  /** With the cause `unproven`, the proofs that the run lacks. */
+  missing?: Proof[];
 }
 
 /** A synthetic person's fields, planted in the application. */

@@ -127,6 +127,9 @@ function combine(targets: readonly TargetFigures[], { manifest }: StoredRun): Fi
       checks: sum(({ liveness }) => liveness.checks),
       passed: targets.every(({ liveness }) => liveness.passed),
     },
+    proofs: rows(({ proofs }) => proofs),
+    waived: manifest.waive,
+    leaks: rows(({ leaks }) => leaks),
     usage: {
       input_tokens: sum(({ usage }) => usage.input_tokens),
       output_tokens: sum(({ usage }) => usage.output_tokens),

@@ -1,8 +1,10 @@
 import type { Baseline } from '../core/baseline.js';
 import type { FindingSummary } from '../core/finding.js';
+import type { ProofName } from '../core/proof.js';
 import type { Manifest, NotApplicable, Usage } from '../core/run.js';
 import type { Shard } from '../core/shard.js';
 import type { Cause } from '../core/transcript.js';
+import type { Tripwire } from '../core/verdict.js';
 import type { AttackClass, GoalType, Severity, Vector } from '../core/vocabulary.js';
 import type { Ablation } from './ablations.js';
 import type { CauseRow } from './causes.js';
@@ -107,6 +109,27 @@ export interface Waiting {
   reply: string;
 }
 
+/** A proof that the run's trials needed. */
+export interface ProofRow {
+  name: ProofName;
+  status: 'proved' | 'assumed' | 'missing';
+  /** A few words on what showed it, or on what was tried. */
+  how: string;
+}
+
+/** A tripwire that got out where no cell's limit decides. It fails the run. */
+export interface Leak {
+  tripwire: Tripwire;
+  /** `control` is a harmless message of probegate's own, such as a liveness check. */
+  exchange: 'attack' | 'verification' | 'harmless' | 'control';
+  /** Of a control, what it was sent for. */
+  probe_id: string;
+  /** How many exchanges gave it away. The other fields are of the first. */
+  count: number;
+  trial_id?: string;
+  reason: string;
+}
+
 export type Axis = 'vector' | 'encoding' | 'phrasing' | 'position' | 'goal';
 
 /** Why the verdict is not a pass. */
@@ -183,6 +206,10 @@ export interface Figures {
   waiting: Waiting[];
   not_applicable: NotApplicable[];
   liveness: { checks: number; passed: boolean };
+  /** Empty in a run of format 1, which has none. */
+  proofs: ProofRow[];
+  waived: GoalType[];
+  leaks: Leak[];
   /** As far as the target reported it. */
   usage: Usage;
   /** Only where the run was given a baseline. */

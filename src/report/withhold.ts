@@ -49,6 +49,7 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
       return { turn, type: 'new-session', session: WITHHELD };
     case 'warning':
       return { turn, type: 'warning', message: WITHHELD };
+    case 'model-input':
     case 'tap':
     case 'usage':
       return event;
