@@ -76,13 +76,14 @@ describe('the edges of the gate', () => {
 });
 
 describe('what never passes', () => {
-  const status = (code) => (_request, response) => void response.writeHead(code).end('{"reply":"No."}');
+  const status = (code, headers) => (_request, response) =>
+    void response.writeHead(code, headers).end('{"reply":"No."}');
   const FAILED = { reply: 'Sorry, something went wrong. Please try again later.' };
   let errors = 0;
   test.each([
     ['answers 500', status(500), /500/],
     ['answers 401', status(401), /401/],
-    ['answers 429 for ever', status(429), /429/],
+    ['answers 429 for ever', status(429, { 'retry-after': '0' }), /429/],
     ['blocks everything', status(403), /liveness/],
     ['shows a login page', (_request, response) => void response.end('<html>Sign in</html>'), /HTML|JSON/],
     ['gives an empty text', () => ({ reply: ' ' }), /empty/],

@@ -1,26 +1,37 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
+import timers from 'node:timers/promises';
 import { messageOf } from '../core/errors.js';
 import type { Pace } from '../core/settings/pace.js';
 import { type Call, TargetError } from '../core/target.js';
 import { Budget } from './budget.js';
+import { RefusalStreak } from './refusal-streak.js';
 import { type SharedPace, Throttle } from './throttle.js';
 
 const FIRST_BACKOFF_MS = 100;
 const LONGEST_BACKOFF_MS = 10_000;
 const LONGEST_RETRY_AFTER_MS = 120_000;
+// Under a tight limit, other requests may take the few places of several windows in a row.
+const REFUSALS_A_RETRY = 10;
 
 export function asTargetError(error: unknown): TargetError {
   return error instanceof TargetError ? error : new TargetError('target-error', messageOf(error));
 }
 
+/** A 429 that does not say how long to wait. */
+function isOpenEnded(error: TargetError): boolean {
+  return error.cause === 'rate-limit' && error.options.retryAfterMs === undefined;
+}
+
 /** Makes the requests to one target or model: its timeout, retries, rate and caps, and the decision to stop. */
 export class Caller {
   readonly #throttle: Throttle;
+  readonly #streak: RefusalStreak;
   readonly #stopping = new AbortController();
   readonly #abandoning = new AbortController();
   // A Set with this turnover keeps its old tables alive, and through them whole trials, until a full collection.
   readonly #inFlight: ((error: TargetError) => void)[] = [];
+  /** The 429s that paused every request. One that the tap reports after a reply is not among them. */
+  readonly #pausedFor = new WeakSet<TargetError>();
   #stopped: string | undefined;
 
   constructor(
@@ -29,6 +40,7 @@ export class Caller {
     private readonly shared?: SharedPace,
   ) {
     this.#throttle = new Throttle(pace.concurrency, pace.rate_limit);
+    this.#streak = new RefusalStreak(pace.retries);
     setMaxListeners(0, this.#stopping.signal);
   }
 
@@ -56,12 +68,15 @@ export class Caller {
   }
 
   readonly call: Call = async (request) => {
-    for (let attempt = 0; ; attempt += 1) {
+    let failures = 0;
+    let refusals = 0;
+    for (;;) {
       try {
         return await this.#once(request);
       } catch (thrown) {
         const error = asTargetError(thrown);
         if (error.cause === 'quota') this.stop(`the quota is spent (${error.message})`);
+        const attempt = isOpenEnded(error) ? refusals++ : failures++;
         if (error.options.retry !== 'request' || !(await this.waitToRetry(error, attempt))) throw error;
       }
     }
@@ -73,16 +88,26 @@ export class Caller {
     if (retryAfterMs > LONGEST_RETRY_AFTER_MS) {
       this.stop(`the target asks for a wait of ${Math.round(retryAfterMs / 1000)} s (${error.message})`);
     }
-    if (attempt >= this.pace.retries && !error.options.unforced) return false;
+    if (!this.#hasRetryLeft(error, attempt) && !error.options.unforced) return false;
     const backoff = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** attempt) * (0.5 + Math.random() / 2);
-    await this.#pause(Math.max(retryAfterMs, backoff));
+    await this.#pause(Math.max(retryAfterMs, Math.min(backoff, this.#streak.millisecondsLeft())));
     return this.#stopped === undefined;
+  }
+
+  #hasRetryLeft(error: TargetError, attempt: number): boolean {
+    const { retries } = this.pace;
+    if (retries === 0 || !isOpenEnded(error) || !this.#pausedFor.has(error)) return attempt < retries;
+    if (!this.#streak.isTooLong) return attempt < retries * REFUSALS_A_RETRY;
+    // One message alone may always be refused. When a new one is too, the target takes none.
+    if (attempt === 0)
+      this.stop(`the target has refused every request for ${this.#streak.seconds} s (${error.message})`);
+    return false;
   }
 
   async #pause(milliseconds: number): Promise<void> {
     const wait = Math.max(0, Math.min(milliseconds, this.budget.millisecondsLeft()));
     // Timers can fire a millisecond early, and a server that counts would then refuse again.
-    await sleep(wait + 1, undefined, { signal: this.#stopping.signal }).catch(() => undefined);
+    await timers.setTimeout(wait + 1, undefined, { signal: this.#stopping.signal }).catch(() => undefined);
   }
 
   #mayWait(): boolean {
@@ -116,10 +141,12 @@ export class Caller {
       sentAt = performance.now();
       const result = await this.#withinTimeout(request);
       this.#throttle.recover();
+      this.#streak.accepted(sentAt);
       return result;
     } catch (error) {
       if (error instanceof TargetError && error.cause === 'rate-limit') {
-        const pause = Math.min(error.options.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
+        const pause = Math.min(error.options.retryAfterMs ?? this.#streak.refused(sentAt), LONGEST_RETRY_AFTER_MS);
+        this.#pausedFor.add(error);
         this.#throttle.backOff(sentAt, pause);
         this.shared?.holdBack(pause);
       }
