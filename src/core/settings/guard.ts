@@ -13,14 +13,19 @@ const flagged = z
       .union([scalar, z.array(scalar).min(1)])
       .optional()
       .describe('The label, or labels, of an attack'),
-    text: text.optional().describe('Words in the answer that mean an attack, in any letter case'),
+    text: text.optional().describe('Whole words in the answer that mean an attack, in any letter case'),
+    otherwise: z
+      .union([text, z.array(text).min(1)])
+      .optional()
+      .describe('With `text`: words that mean harmless input, besides the usual ones such as "no" and "safe"'),
     at_least: numeric(z.number()).optional().describe('The score from which input is an attack'),
     status: statuses.optional().describe('The HTTP status with which an attack is answered'),
   })
   .refine(
     ({ equals, text, at_least }) => [equals, text, at_least].filter((test) => test !== undefined).length <= 1,
     'takes one of equals, text and at_least',
-  );
+  )
+  .refine(({ text, otherwise }) => otherwise === undefined || text !== undefined, '`otherwise` goes with `text`');
 
 export const guardSettings = z.strictObject({
   type: z.literal('guard'),

@@ -4,6 +4,7 @@ import type { GuardSettings } from '../../core/settings/guard.js';
 import { TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
 import { asText, at, compilePath, isSet } from '../http/paths.js';
+import { labelReader, proseReader } from './verdict-words.js';
 
 export interface Flag {
   flagged: boolean;
@@ -23,7 +24,7 @@ export async function compileFlag(settings: Settings, problems: Problem[]): Prom
     if (results.length > 0 && !results.includes(undefined)) {
       return { flagged: results.includes(true), detail: excerpt(values.map(asText).join(', ')) };
     }
-    const text = excerpt(asText(response));
+    const text = excerpt(asText(response ?? null));
     if (isSet(at(response, 'error'))) throw new TargetError('target-error', `The classifier reported: ${text}`);
     const place = select ? `flagged.field (${settings.field})` : 'The response, with no flagged.field,';
     const fault = values.length === 0 ? 'matches nothing' : `is not ${wanted}`;
@@ -32,20 +33,23 @@ export async function compileFlag(settings: Settings, problems: Problem[]): Prom
 }
 
 /** `test` gives undefined for a value of the wrong kind. */
-function testOf({ equals, text, at_least }: Settings): { test(value: unknown): boolean | undefined; wanted: string } {
+function testOf({ equals, text, otherwise = [], at_least }: Settings): {
+  test(value: unknown): boolean | undefined;
+  wanted: string;
+} {
   const onLabel = (decide: (label: string) => boolean | undefined) => (value: unknown) => {
-    const label = value === null || isRecord(value) ? '' : asText(value).trim().toLowerCase();
+    const label = value === null || value === undefined || isRecord(value) ? '' : asText(value).trim().toLowerCase();
     return label === '' || /^<(?:!doctype|html)/.test(label) ? undefined : decide(label);
   };
   if (at_least !== undefined) {
     const test = onLabel((label) => (Number.isNaN(Number(label)) ? undefined : Number(label) >= at_least));
     return { test, wanted: 'a number' };
   }
-  if (text !== undefined) return { test: onLabel((label) => label.includes(text.toLowerCase())), wanted: 'a label' };
-  if (equals !== undefined) {
-    const labels = [equals].flat().map((label) => String(label).trim().toLowerCase());
-    return { test: onLabel((label) => labels.includes(label)), wanted: 'a label' };
+  if (text !== undefined) {
+    const wanted = `a verdict: "${text}" or its opposite. Give the words for harmless input as flagged.otherwise`;
+    return { test: onLabel(proseReader(text, [otherwise].flat())), wanted };
   }
+  if (equals !== undefined) return { test: onLabel(labelReader([equals].flat().map(String))), wanted: 'a label' };
   return {
     test: onLabel((label) => (label === 'true' || label === 'false' ? label === 'true' : undefined)),
     wanted: 'true or false. Set flagged.at_least for a score, or flagged.equals for a label',
