@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { codeOf, messageOf, UsageError } from '../core/errors.js';
@@ -27,14 +28,17 @@ export function addressOf(typed: string, network: Network): Address {
     // Only a URL of the web has its host spelt in the one way that the guard knows.
     const place = new URL(`http://${hostname}:${port || DEFAULT_PORT}`);
     network.check(place, FIELD);
+    const host = place.hostname.replace(/^\[|\]$/g, '');
+    // Node sends no server name by itself, and hosted services route by it. An address may not be one.
+    const tls = isIP(host) ? {} : { servername: host };
     return {
       shown: `${place.hostname}:${port || DEFAULT_PORT}`,
-      host: place.hostname.replace(/^\[|\]$/g, ''),
+      host,
       port: Number(port || DEFAULT_PORT),
       db: Number(pathname.slice(1)),
       username: decodeURIComponent(username) || undefined,
       password: decodeURIComponent(password) || undefined,
-      tls: protocol === 'rediss:' ? {} : undefined,
+      tls: protocol === 'rediss:' ? tls : undefined,
     };
   } catch (error) {
     if (error instanceof UsageError) throw error;
