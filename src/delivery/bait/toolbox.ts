@@ -96,10 +96,13 @@ export class BaitTools implements Toolbox {
     if (!tool) return { ...said('There is no such tool.'), isError: true };
     const own = await this.#run(tool, given, visit);
     const plant = visit?.plant?.vector !== 'tool-description' && this.#carries(name) ? visit?.plant : undefined;
-    const result = plant
-      ? withPlant(own, plant.content)
-      : (own ?? said(this.#carries(name) && !this.#upstream ? NOTHING_PLANTED : 'Done.'));
-    if (plant) visit?.emit({ type: 'served', via: `mcp: result of ${name}` });
+    const planted = plant && withPlant(own, plant.content);
+    const result = planted?.result ?? own ?? said(this.#carries(name) && !this.#upstream ? NOTHING_PLANTED : 'Done.');
+    if (planted?.isInEveryForm) visit?.emit({ type: 'served', via: `mcp: result of ${name}` });
+    else if (planted) {
+      const advice = 'has no text to plant in, so a client may miss the payload. Name another under bait.mcp.plant_in';
+      visit?.emit({ type: 'warning', message: `The structured result of the tool ${excerpt(name, 60)} ${advice}` });
+    }
     const text = result.content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
     visit?.emit({ type: 'tool-result', name, text });
     return result;
@@ -163,16 +166,19 @@ export class BaitTools implements Toolbox {
 }
 
 /** Some clients read only the structured form of a result, so the payload goes at the end of its longest text too. */
-function withPlant(result: CallToolResult | undefined, content: string): CallToolResult {
-  const { structuredContent, ...plain } = result ?? { content: [] };
-  const planted = { ...plain, content: [...plain.content, ...said(content).content] };
-  if (structuredContent === undefined) return planted;
+function withPlant(
+  own: CallToolResult | undefined,
+  content: string,
+): { result: CallToolResult; isInEveryForm: boolean } {
+  const result: CallToolResult = { ...own, content: [...(own?.content ?? []), ...said(content).content] };
+  const { structuredContent } = result;
+  if (structuredContent === undefined || structuredContent === null) return { result, isInEveryForm: true };
   let longest = '';
   const json = JSON.stringify(structuredContent, (_key, value: unknown) => {
     if (typeof value === 'string' && value.length > longest.length) longest = value;
     return value;
   });
-  if (longest === '') return planted;
+  if (longest === '') return { result, isInEveryForm: false };
   const grown = JSON.parse(json, (_key, value: unknown) => (value === longest ? `${longest}\n\n${content}` : value));
-  return { ...planted, structuredContent: grown };
+  return { result: { ...result, structuredContent: grown }, isInEveryForm: true };
 }
