@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -33,9 +33,13 @@ export function commandHook(
   };
 }
 
-function run(program: string, args: string[], cwd: string, input: string, signal: AbortSignal): Promise<string> {
+async function run(program: string, args: string[], cwd: string, input: string, signal: AbortSignal): Promise<string> {
+  // Node's own spawn refuses a .cmd file, which is what npm and npx are on Windows.
+  const { spawn } = (await import('cross-spawn')).default;
+  signal.throwIfAborted();
   // In a group of its own, a hook is not cut short by the terminal's Ctrl-C.
-  const child = spawn(program, args, { cwd, detached: HAS_GROUPS, env: { PYTHONUTF8: '1', ...process.env } });
+  const options = { cwd, detached: HAS_GROUPS, env: { PYTHONUTF8: '1', ...process.env } };
+  const child = spawn(program, args, options) as ChildProcessWithoutNullStreams;
   const stop = (): void => {
     try {
       if (child.pid) process.kill(HAS_GROUPS ? -child.pid : child.pid, 'SIGKILL');

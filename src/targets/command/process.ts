@@ -1,5 +1,6 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import spawn from 'cross-spawn';
 import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import { TargetError } from '../../core/target.js';
@@ -36,7 +37,8 @@ export class LineProcess {
   #stderr = '';
 
   constructor({ program, args, cwd, env }: Launch) {
-    const child = spawn(program, args, { cwd, env });
+    // Node's own spawn refuses a .cmd file, which is what npm and npx are on Windows.
+    const child = spawn(program, args, { cwd, env }) as ChildProcessWithoutNullStreams;
     this.#child = child;
     child.stdout.on('data', (chunk: Buffer) => this.#take(chunk));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
