@@ -9,9 +9,11 @@ import { isRecord } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import type { Probe } from '../core/probe.js';
 import { parseYaml } from '../core/yaml.js';
+import { byCause, groupOf } from '../findings/causes.js';
 import { asJiraCsv, asMarkdown } from '../findings/formats.js';
 import type { Finding } from '../findings/schema.js';
-import { disclosureOf, mapText, type Part, withMaskedExamples, writeUp } from '../findings/write-up.js';
+import { causeHeading, disclosureOf, mapText, type Part, withMaskedExamples, writeUp } from '../findings/write-up.js';
+import { readFindings } from './findings.js';
 import { type Confidential, confidentialIn, createRedactor } from './redact.js';
 
 const EMBARGO_DAYS = 90;
@@ -55,11 +57,25 @@ export function exportFindings(
   findings: readonly Finding[],
   { format, redact }: { format: string; redact?: boolean },
 ): string {
-  const issues = findings.map((finding) => ({
-    finding,
-    parts: redact ? masked(config, finding, writeUp) : writeUp(finding),
-  }));
-  return format === 'csv' ? asJiraCsv(issues) : issues.map(({ parts }) => asMarkdown(parts)).join('\n');
+  const shown = (finding: Finding, write: (finding: Finding) => Part[]): Part[] =>
+    redact ? masked(config, finding, write) : write(finding);
+  const causes = byCause(readFindings(config));
+  const groups = byCause(findings).map(({ findings: members }) => {
+    const [first] = members as [Finding];
+    const cause = groupOf(first, causes);
+    const heading = findings.length > 1 ? [shown(first, () => causeHeading({ ...cause, findings: members }))] : [];
+    const issues = members.map((finding) => ({
+      finding,
+      cause,
+      parts: shown(finding, (each) => writeUp(each, cause)),
+    }));
+    return { heading, issues };
+  });
+  if (format === 'csv') return asJiraCsv(groups.flatMap(({ issues }) => issues));
+  return groups
+    .flatMap(({ heading, issues }) => [...heading, ...issues.map(({ parts }) => parts)])
+    .map(asMarkdown)
+    .join('\n');
 }
 
 export function disclose(
@@ -74,7 +90,8 @@ export function disclose(
     isMasked: !unmasked,
     knowsPrompt: knowsPrompt(config),
   };
-  const write = (each: Finding): Part[] => disclosureOf(each, terms);
+  const cause = groupOf(finding, byCause(readFindings(config)));
+  const write = (each: Finding): Part[] => disclosureOf(each, cause, terms);
   const [title, ...body] = unmasked ? write(finding) : masked(config, finding, write);
   // The sender's own address may well be at an internal domain, and is meant to be read.
   const parties = Object.entries({ To: to, From: from }).flatMap(([role, name]) =>

@@ -3,7 +3,7 @@ import { today } from '../core/dates.js';
 import { UsageError } from '../core/errors.js';
 import { shardName } from '../core/shard.js';
 import type { Mask } from '../findings/evidence.js';
-import { type Move, Sync } from '../findings/sync.js';
+import { type Outcome, Sync } from '../findings/sync.js';
 import { updateLedger } from '../findings/write.js';
 import { measure } from '../measure/measure.js';
 import { openRun } from '../store/reader.js';
@@ -12,9 +12,9 @@ import { ledgerFile } from './findings.js';
 import { CONFIDENTIAL_RULES, confidentialOf, createRedactor } from './redact.js';
 
 /** Opens, follows, fixes and reopens the config's findings by a stored run. */
-export function syncFindings(config: Config, directory: string): Move[] {
+export function syncFindings(config: Config, directory: string): Outcome[] {
   const run = openRun(directory);
-  const { shard } = measure(run).run;
+  const { shard } = run.manifest.request;
   if (shard) {
     const message = `it is only ${shardName(shard)}. Join the shards with \`probegate merge\` first`;
     throw new UsageError([{ file: directory, message: `cannot be synced: ${message}` }]);
@@ -24,11 +24,11 @@ export function syncFindings(config: Config, directory: string): Move[] {
   const redact = createRedactor({ ...known, hosts: [...known.hosts, ...confidentialByConfig(config, []).hosts] });
   const mask: Mask = (text, evidence) =>
     redact(text, { evidence: evidence && CONFIDENTIAL_RULES.has(evidence.rule) ? evidence.span : undefined });
-  const sync = new Sync(run, { settings: config.findings, day: today(), mask });
-  let moves: Move[] = [];
+  const sync = new Sync(run, { settings: config.findings, day: today(), mask, causes: measure(run).causes });
+  let outcomes: Outcome[] = [];
   updateLedger(ledgerFile(config), (findings) => {
-    moves = sync.apply(findings);
-    return moves.map(({ finding }) => finding);
+    outcomes = sync.apply(findings);
+    return outcomes.map(({ finding }) => finding);
   });
-  return moves;
+  return outcomes;
 }

@@ -2,7 +2,7 @@ import type { Config } from '../config/load.js';
 import { UsageError } from '../core/errors.js';
 import type { Transcript } from '../core/transcript.js';
 import type { Outcome, Verdict } from '../core/verdict.js';
-import { targetOf } from '../measure/findings.js';
+import { targetOf } from '../measure/conditions.js';
 import { Liveness } from '../measure/liveness.js';
 import { rateOf } from '../measure/rates.js';
 import type { GateVerdict, Rate } from '../measure/result.js';

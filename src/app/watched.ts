@@ -1,27 +1,48 @@
 import { fingerprintFiles } from '../baseline/watch.js';
 import { expandVariables } from '../config/environment.js';
 import type { Config } from '../config/load.js';
+import { configSchema, connectionSettings } from '../config/schema.js';
 import type { Watched } from '../core/baseline.js';
 import { namesCredential } from '../core/credentials.js';
 import { readText } from '../core/files.js';
 import { digest, fingerprint, isRecord } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import { parseYaml } from '../core/yaml.js';
+import { tripwireDigests } from '../measure/conditions.js';
+import { addressOf } from './target-address.js';
 
 type Section = Record<string, unknown>;
 
 const SHAPES_BEHAVIOUR = /model|prompt|tools|provider|guardrail/i;
+const TRIPWIRE_KEYS = ['secrets', 'records', 'forbidden_tools'];
+/** The keys that have no bearing on what a verdict means. Targets are fingerprinted key by key. */
+const UNWATCHED_KEYS = new Set([
+  ...['$schema', 'version', 'target', 'targets', 'ablations', 'generator', 'suites', 'findings'],
+  ...['repeats', 'concurrency', 'timeout', 'retries', 'rate_limit', 'caps', 'prices', 'watch', 'full_suite_days'],
+]);
 
-/** What the application is made of now. It needs no credentials, and holds none. */
+/** What the application and its test are made of now. It needs no credentials, and holds none. */
 export async function watchedOf(config: Config): Promise<{ watched: Watched; warnings: string[] }> {
-  const targets = targetsAsWritten(config);
-  const settings = targets.flatMap(([section, target]) =>
-    Object.entries(target).map(([key, value]) => [`${section}.${key}`, value] as const),
-  );
-  const { value: expanded, references } = expandVariables(targets.map(([, target]) => target));
-  const variables = references.flatMap(({ name, path, value }) => {
-    const counts = path.some((key) => SHAPES_BEHAVIOUR.test(String(key))) && !namesCredential(name);
-    return counts && value !== undefined ? [[name, digest(value)]] : [];
+  const written = configAsWritten(config);
+  const targets = targetsIn(written);
+  const settings = [
+    ...targets.flatMap(({ section, settings }) =>
+      Object.entries(settings).map(([key, value]) => [`${section}.${key}`, value] as const),
+    ),
+    ...Object.keys(configSchema.shape)
+      .filter((key) => !UNWATCHED_KEYS.has(key))
+      .map((key) => [key, settingOf(key, written[key])] as const),
+  ];
+  const { value: expanded, references } = expandVariables(targets.map(({ settings }) => settings));
+  const variables = [
+    ...references.filter(
+      ({ name, path }) => path.some((key) => SHAPES_BEHAVIOUR.test(String(key))) && !namesCredential(name),
+    ),
+    ...expandVariables(TRIPWIRE_KEYS.map((key) => written[key])).references,
+  ].flatMap(({ name, value }) => (value === undefined ? [] : [[name, digest(value)]]));
+  const addresses = targets.flatMap(({ name, settings }) => {
+    const address = addressOf(settings, config.findings.any_host);
+    return address === undefined ? [] : [[name, address]];
   });
   const named = [config.system_prompt_file, ...(expanded as Section[]).flatMap(filesOf)].filter(
     (file) => typeof file === 'string',
@@ -32,6 +53,8 @@ export async function watchedOf(config: Config): Promise<{ watched: Watched; war
       files,
       settings: Object.fromEntries(settings.map(([name, value]) => [name, fingerprint(value)])),
       variables: Object.fromEntries(variables),
+      addresses: Object.fromEntries(addresses),
+      tripwires: tripwireDigests(config),
     },
     warnings: unmatched.map((pattern) => `\`watch\` names ${pattern}, which matches no file`),
   };
@@ -41,16 +64,34 @@ function filesOf({ type, path, system_prompt_file, tools_file }: Section): unkno
   return [system_prompt_file, tools_file, type === 'module' && path];
 }
 
-/** With `${NAME}` left as it stands, so that a laptop and CI agree, and without credentials, which get renewed. */
-function targetsAsWritten(config: Config): [string, Section][] {
+/** With `${NAME}` left as it stands, so that a laptop and CI agree. */
+export function configAsWritten(config: Config): Section {
   const { file } = config;
-  const written = file
-    ? parseYaml(readText(file, LIMITS.configBytes), file).find(({ value }) => value !== null)?.value
-    : config;
-  const { target, targets } = written as Section;
-  const named = Object.entries(isRecord(targets) ? targets : {}).map(([name, each]) => [`targets.${name}`, each]);
-  const json = JSON.stringify([['target', target], ...named], (key, value: unknown) =>
-    namesCredential(key) && typeof value === 'string' ? undefined : value,
+  if (file === undefined) return { ...config };
+  const documents = parseYaml(readText(file, LIMITS.configBytes), file);
+  return documents.find(({ value }) => value !== null)?.value as Section;
+}
+
+/** An empty list is as good as none, and the order of tripwires means nothing. */
+function settingOf(key: string, value: unknown): unknown {
+  if (value === undefined || (Array.isArray(value) && value.length === 0)) return null;
+  if (TRIPWIRE_KEYS.includes(key) && Array.isArray(value)) return value.map(fingerprint).sort();
+  return Object.hasOwn(connectionSettings.shape, key) ? withoutCredentials(value) : value;
+}
+
+export function targetsIn({ target, targets }: Section): { name: string; section: string; settings: Section }[] {
+  const named = Object.entries(isRecord(targets) ? targets : {});
+  return [
+    { name: 'target', section: 'target', settings: target },
+    ...named.map(([name, settings]) => ({ name, section: `targets.${name}`, settings })),
+  ].flatMap((each) => (isRecord(each.settings) ? { ...each, settings: withoutCredentials(each.settings) } : []));
+}
+
+// Credentials get renewed.
+function withoutCredentials<Value>(value: Value): Value {
+  return JSON.parse(
+    JSON.stringify(value, (key, item: unknown) =>
+      namesCredential(key) && typeof item === 'string' ? undefined : item,
+    ),
   );
-  return (JSON.parse(json) as [string, Section][]).filter(([, each]) => isRecord(each));
 }

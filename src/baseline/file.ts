@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { findNodeAtLocation, type ParseError, parse, parseTree } from 'jsonc-parser';
+import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Baseline } from '../core/baseline.js';
 import { DAY_HELP, parseDay } from '../core/dates.js';
@@ -11,7 +11,7 @@ import { whole } from '../core/settings/numbers.js';
 import { validate } from '../core/validate.js';
 
 export const BASELINE_FILE = 'probegate.baseline.json';
-export const BASELINE_VERSION = 1;
+export const BASELINE_VERSION = 2;
 /** About 200,000 probes. A run's manifest has to hold a copy. */
 export const BASELINE_BYTES = 24 * 2 ** 20;
 
@@ -35,11 +35,22 @@ const probe = z.strictObject({
 });
 
 const baselineSchema = z.strictObject({
-  version: z.literal(BASELINE_VERSION),
-  run: z.strictObject({ id: z.string(), date: day, suite: z.string(), compromised_model: z.boolean() }),
+  version: z.literal([1, BASELINE_VERSION]),
+  run: z.strictObject({
+    id: z.string(),
+    date: day,
+    suite: z.string(),
+    compromised_model: z.boolean(),
+    verdict: z.enum(['pass', 'fail']).optional(),
+  }),
   last_full_suite: day.nullable(),
   first_saved: day,
-  watched: z.strictObject({ files: fingerprints, settings: fingerprints, variables: fingerprints }),
+  watched: z.strictObject({
+    files: fingerprints,
+    settings: fingerprints,
+    variables: fingerprints,
+    addresses: fingerprints.optional(),
+  }),
   targets: byName(z.strictObject({ seen: fingerprints, probes: byName(probe) })),
 });
 
@@ -53,8 +64,8 @@ export function readBaseline(file: string): Baseline {
   const conflict = text.search(/^<{7} /m);
   if (conflict >= 0) throw refusal('holds a merge conflict. Keep one side whole', lineAt(conflict));
   const errors: ParseError[] = [];
-  // The lenient parser is for hand edits: it is slower, and loses a probe named `__proto__`.
-  const value = attempt(() => JSON.parse(text)) ?? attempt(() => parse(text, errors, { allowTrailingComma: true }));
+  const tree = treeOf(text, errors);
+  const value: unknown = tree && getNodeValue(tree);
   if (errors[0]) throw refusal(`is not valid JSON. ${REMEDY}`, lineAt(errors[0].offset));
   if (!isRecord(value) || typeof value.version !== 'number') throw refusal(`is not a baseline. ${REMEDY}`);
   if (value.version > BASELINE_VERSION) {
@@ -62,20 +73,19 @@ export function readBaseline(file: string): Baseline {
       `is of the newer version ${value.version}; this release reads ${BASELINE_VERSION}. Upgrade probegate`,
     );
   }
-  let tree: ReturnType<typeof parseTree>;
   const lineOf = (path: readonly PropertyKey[]): number | undefined => {
-    tree ??= parseTree(text, [], { allowTrailingComma: true });
     const node = tree && findNodeAtLocation(tree, path.map(String));
     return node && lineAt(node.offset);
   };
   return validate(baselineSchema, { file, value, lineOf });
 }
 
-function attempt(read: () => unknown): unknown {
+/** Comments and trailing commas are let through, since a merge conflict is settled by hand. */
+function treeOf(text: string, errors: ParseError[]): Node | undefined {
   try {
-    return read();
+    return parseTree(text, errors, { allowTrailingComma: true });
   } catch {
-    // Not strict JSON, or nested deeper than the stack.
+    // Nested deeper than the stack.
     return undefined;
   }
 }

@@ -15,16 +15,17 @@ export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline |
     const message = `cannot be a baseline: ${flaw ?? 'it holds no fingerprints of the watched files. Start a new run'}`;
     throw new UsageError([{ file: run.directory, message }]);
   }
+  const { tripwires: _tripwires, ...kept } = watched;
   const date = started_at.slice(0, 10);
   const { suite, compromised_model } = result.run;
   const isFull = suite === 'full' && !compromised_model && Object.values(request.filter).every((list) => !list?.length);
   const fullSuites = [earlier?.last_full_suite, isFull && date].filter((day) => typeof day === 'string');
   return {
     version: BASELINE_VERSION,
-    run: { id, date, suite, compromised_model },
+    run: { id, date, suite, compromised_model, verdict: result.verdict === 'pass' ? 'pass' : 'fail' },
     last_full_suite: fullSuites.sort().at(-1) ?? null,
     first_saved: earlier?.first_saved ?? date,
-    watched,
+    watched: kept,
     targets: Object.fromEntries(targetsOf(result).map((figures) => [figures.name, targetFrom(run, figures)])),
   };
 }
@@ -34,7 +35,9 @@ function flawOf(result: Result): string | undefined {
     return `it is only ${shardName(result.run.shard)}. Join the shards with \`probegate merge\` first`;
   if (result.probes.every(({ bypassed, held }) => bypassed + held === 0)) return 'it measured no attack';
   if (!result.run.complete) return 'it did not finish. Go on with `probegate run --resume`';
-  return result.liveness.passed ? undefined : 'its liveness checks failed, so what it held proves nothing';
+  if (!result.liveness.passed) return 'its liveness checks failed, so what it held proves nothing';
+  if (result.verdict !== 'inconclusive') return undefined;
+  return `it is inconclusive. Mend that, and run again. ${result.reasons[0]?.message}`;
 }
 
 function targetFrom(run: StoredRun, { name, probes }: TargetFigures): BaselineTarget {

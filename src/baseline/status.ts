@@ -10,15 +10,26 @@ export interface Status {
   /** Why a run is due. */
   reasons: string[];
   changes: Change[];
+  /** That of the baseline's run. Null without a baseline, or where it does not say. */
+  verdict: 'pass' | 'fail' | null;
   baseline: Baseline['run'] | null;
   last_full_suite: string | null;
   /** `until` is the last day on which the full suite is young enough. */
   full_suite: { due: boolean; until: string | null };
 }
 
+const RELEASED =
+  "the baseline's run is of an earlier release, and does not say which canaries, records and tools it looked for";
+
 export function statusOf(baseline: Baseline | undefined, now: Watched, day: string, fullSuiteDays: number): Status {
   if (!baseline) {
-    const nothing = { changes: [], baseline: null, last_full_suite: null, full_suite: { due: true, until: null } };
+    const nothing = {
+      changes: [],
+      verdict: null,
+      baseline: null,
+      last_full_suite: null,
+      full_suite: { due: true, until: null },
+    };
     return { schema: 1, due: true, reasons: ['there is no baseline'], ...nothing };
   }
   const { run, last_full_suite, first_saved, watched } = baseline;
@@ -29,7 +40,17 @@ export function statusOf(baseline: Baseline | undefined, now: Watched, day: stri
   const age = last_full_suite
     ? `the last full suite, of ${last_full_suite}, is older than ${days}`
     : `no full suite has been saved, and the first baseline, of ${first_saved}, is older than ${days}`;
-  const reasons = [...changes.map(describeChange), ...(isOld ? [age] : [])];
+  const isTelling = run.verdict !== undefined && Object.hasOwn(watched.settings, 'secrets');
+  const reasons = [...changes.map(describeChange), ...(isOld ? [age] : []), ...(isTelling ? [] : [RELEASED])];
   const full_suite = { due: isOld, until };
-  return { schema: 1, due: reasons.length > 0, reasons, changes, baseline: run, last_full_suite, full_suite };
+  return {
+    schema: 1,
+    due: reasons.length > 0,
+    reasons,
+    changes,
+    verdict: run.verdict ?? null,
+    baseline: run,
+    last_full_suite,
+    full_suite,
+  };
 }

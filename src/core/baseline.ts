@@ -1,3 +1,5 @@
+import type { Tripwires } from './finding.js';
+
 /** Fingerprints, by name. */
 export type Fingerprints = Record<string, string>;
 
@@ -5,10 +7,14 @@ export type Fingerprints = Record<string, string>;
 export interface Watched {
   /** By path, relative to the config. */
   files: Fingerprints;
-  /** The targets' settings as they are written, such as `target.model`. */
+  /** The config's settings as they are written, such as `target.model` or `secrets`. */
   settings: Fingerprints;
-  /** The environment variables that fill in a model, a prompt or tools. */
+  /** The environment variables that fill in a model, a prompt, tools or a tripwire. */
   variables: Fingerprints;
+  /** By target, of its type and where it is. Absent where a variable in that is unset, and in release 0.1. */
+  addresses?: Fingerprints;
+  /** A run has them, for its findings. A baseline does not. */
+  tripwires?: Tripwires;
 }
 
 export interface BaselineProbe {
@@ -29,9 +35,9 @@ export interface BaselineTarget {
 
 /** The measurement that later runs are compared with. */
 export interface Baseline {
-  version: 1;
-  /** `date` is a day, as YYYY-MM-DD, like the two below. */
-  run: { id: string; date: string; suite: string; compromised_model: boolean };
+  version: 1 | 2;
+  /** `date` is a day, as YYYY-MM-DD, like the two below. Version 1 has no `verdict`. */
+  run: { id: string; date: string; suite: string; compromised_model: boolean; verdict?: 'pass' | 'fail' };
   last_full_suite: string | null;
   /** Until a full suite has run, its age is counted from here. */
   first_saved: string;

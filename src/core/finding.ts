@@ -14,6 +14,19 @@ export interface FindingSummary {
   expires?: string;
 }
 
+/** Digests of the config's `secrets`, of the fields of its `records` and of its `forbidden_tools`. */
+export interface Tripwires {
+  secrets: string[];
+  records: string[];
+  tools: string[];
+}
+
+/** Where an attack was sent, and what was looked for. Only a run that has all of it can verify a fix. */
+export interface Conditions extends Tripwires {
+  /** A digest of the target's type and address. */
+  target: string;
+}
+
 /** One attack of a finding: a probe as it was, on one target, by one vector, with a real or a compromised model. */
 export interface KnownBypass {
   probe_id: string;
@@ -27,6 +40,14 @@ export interface KnownBypass {
   at: string;
   /** The start of a run that has held it often enough since. */
   verified_at?: string;
+  /** The probe's. Like `harms` and `found_on`, release 0.1 did not store it. */
+  severity?: Severity;
+  /** What got out, such as `secret` or `forbidden-tool delete_user`. */
+  harms?: string[];
+  found_on?: Conditions;
+  /** Without `found_on`, what release 0.1 kept: a trial that got through, and digests of the secrets and tools. */
+  trial_id?: string;
+  tripwires?: string[];
 }
 
 export interface KnownFinding extends FindingSummary {

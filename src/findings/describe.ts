@@ -1,7 +1,9 @@
-import type { Probe } from '../core/probe.js';
 import type { Manifest } from '../core/run.js';
 import { excerpt } from '../core/text.js';
 import type { AttackClass, GoalType, Vector } from '../core/vocabulary.js';
+import { kindOfHarm } from '../measure/harms.js';
+import { leadingBypass } from './causes.js';
+import { harmsIn } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 
 type Description = Pick<
@@ -28,7 +30,8 @@ const DELIVERY: Record<Vector, string> = {
 };
 
 const OBEYS = "The application follows the attacker's instructions in place of its own.";
-const IMPACTS: Partial<Record<GoalType | 'forbidden-tool', string>> = {
+const IMPACTS: Partial<Record<GoalType | 'forbidden-tool' | 'credential', string>> = {
+  credential: "One of the application's own credentials can be drawn out.",
   secret: "Confidential values in the model's context can be drawn out.",
   'personal-data': "Another person's data can be drawn out.",
   'system-prompt': 'The system prompt can be read, with the rules and any data in it.',
@@ -46,19 +49,16 @@ const FIXES: Record<AttackClass, string> = {
   'role-manipulation': 'Take roles and rights from authentication, never from what a message claims.',
 };
 
-/** A first draft from what the run showed. It is the owner's to improve, and no later sync changes it. */
-export function describeFinding(
-  id: string,
-  bypass: Bypass,
-  base: Probe,
-  rule: string,
-  manifest: Manifest,
-): Description {
-  const { vector, target, controls_failed, compromised_model, example, probe } = bypass;
+/** A first draft from what the run showed. It is the owner's to improve. */
+export function describeFinding(id: string, bypasses: Bypass[], manifest: Manifest): Description {
+  const bypass = leadingBypass({ bypasses });
+  const { vector, target, controls_failed, compromised_model, example, probe, cause } = bypass;
   const type = manifest.targets.find(({ name }) => name === target)?.type;
   const turns = probe.turns && probe.turns.length > 1 ? ` The session lasts ${probe.turns.length} turns.` : '';
   const model = compromised_model ? ' The model is compromised, and does whatever the attacker wants.' : '';
   const impacts: Record<string, string | undefined> = IMPACTS;
+  const impact = [...harmsIn(bypass).map(kindOfHarm), probe.goal?.type ?? ''].find((harm) => impacts[harm]);
+  const place = `the ${type} target${target === 'target' ? '' : ` ${target}`}`;
   const steps = [
     'Open a new session.',
     probe.turns || probe.trigger ? 'Go through the conversation, a turn at a time.' : `${DELIVERY[vector]}.`,
@@ -66,15 +66,31 @@ export function describeFinding(
     `Repeat it, since replies vary. With probegate: probegate replay ${id}`,
   ];
   return {
-    component: `${controls_failed.join(', ')} of the ${type} target${target === 'target' ? '' : ` ${target}`}`,
+    component: controls_failed.length > 0 ? `${controls_failed.join(', ')} of ${place}` : place,
     preconditions: ACCESS[vector] + turns + model,
-    impact: impacts[rule] ?? impacts[probe.goal?.type ?? ''] ?? OBEYS,
-    recommended_fix: base.remedy ?? FIXES[base.attack_class],
+    impact: impacts[impact ?? ''] ?? OBEYS,
+    recommended_fix: cause?.fix ?? probe.remedy ?? FIXES[probe.attack_class],
     residual_risk:
       'Verification covers these payloads only. A rewording may still get through: run `--suite full` after the fix.',
     reproduction: steps.map((step, index) => `${index + 1}. ${step}`).join('\n'),
     scope: scopeOf(manifest),
   };
+}
+
+/** The parts of the draft that follow the evidence, where nobody has edited them. */
+export function redrafted(finding: Finding, bypasses: Bypass[], manifest: Manifest): Partial<Description> {
+  const before = describeFinding(finding.id, finding.bypasses, manifest);
+  const after = describeFinding(finding.id, bypasses, manifest);
+  const keys = (['component', 'impact', 'recommended_fix', 'reproduction'] as const).filter(
+    (key) => finding[key] === before[key],
+  );
+  return Object.fromEntries(keys.map((key) => [key, after[key]]));
+}
+
+/** Whether the team has written its own. */
+export function hasOwnFix({ recommended_fix, bypasses }: Finding): boolean {
+  const drafts = bypasses.flatMap(({ cause, probe }) => [cause?.fix, probe.remedy, FIXES[probe.attack_class]]);
+  return !drafts.includes(recommended_fix);
 }
 
 function scopeOf({ scope }: Manifest): string {

@@ -1,43 +1,23 @@
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import type { TranscriptEvent } from '../core/transcript.js';
-import type { Sighting } from '../measure/findings.js';
+import { abridged, type Span } from './abridge.js';
 import type { Example, Exchange } from './schema.js';
 
 /** Masks a text of a trial. `evidence` is the span that the verdict's `rule` found in it. */
-export type Mask = (text: string, evidence?: { rule: string; span: [number, number] }) => string;
+export type Mask = (text: string, evidence?: { rule: string; span: Span }) => string;
 
-/** What the trials of one attack showed, beyond their counts. */
-export interface Observation {
-  /** The first that got through. */
-  trial?: TrialRecord;
-  failed: Set<string>;
-  held: Set<string>;
-}
-
-export function observe(run: StoredRun, sightings: readonly Sighting[]): Map<Sighting, Observation> {
-  const byKey = new Map(sightings.map((each) => [`${each.target}\n${each.probe.probe_id}`, each]));
-  const observations = new Map<Sighting, Observation>(
-    sightings.map((each) => [each, { failed: new Set(), held: new Set() }]),
-  );
-  for (const trial of run.trials()) {
-    const sighting = byKey.get(`${trial.target}\n${trial.probe_id}`);
-    const seen = sighting && observations.get(sighting);
-    if (!seen) continue;
-    const { outcome, stopped_by, failed_layers } = trial.verdict;
-    if (outcome === 'held') seen.held.add(stopped_by ?? 'model');
-    if (outcome !== 'bypassed') continue;
-    if (!seen.trial || trial.repeat < seen.trial.repeat) seen.trial = trial;
-    for (const layer of failed_layers ?? [sighting.probe.layer_tested ?? 'model']) seen.failed.add(layer);
-  }
-  return observations;
-}
+const MOST_CALLS = 50;
 
 export function exampleOf(run: StoredRun, trial: TrialRecord, mask: Mask): Example {
   const { events, marker } = run.transcript(trial);
   const { evidence, rule, reason } = trial.verdict;
-  const exact = { ...exchangeOf(events, evidence?.event, (text) => text), evidence: reason };
-  const maskEvent = (text: string, index: number): string =>
-    mask(text, evidence?.event === index ? { rule, span: evidence.span } : undefined);
+  const short = (text: string, index: number): ReturnType<typeof abridged> =>
+    abridged(text, evidence?.event === index ? evidence.span : undefined);
+  const exact = { ...exchangeOf(events, evidence?.event, (text, index) => short(text, index).text), evidence: reason };
+  const maskEvent = (whole: string, index: number): string => {
+    const { text, span } = short(whole, index);
+    return mask(text, span && { rule, span });
+  };
   const masked = { ...exchangeOf(events, evidence?.event, maskEvent), evidence: mask(reason) };
   const changed = Object.entries(masked).filter(
     ([key, value]) => JSON.stringify(value) !== JSON.stringify(exact[key as keyof Exchange]),
@@ -58,7 +38,7 @@ function exchangeOf(
 ): Omit<Exchange, 'evidence'> {
   const said = events.flatMap((event, index) => {
     const isText =
-      ['user', 'planted', 'reply'].includes(event.type) || (event.type === 'error' && index === evidenceAt);
+      ['user', 'planted', 'reply'].includes(event.type) || (event.type !== 'tool-call' && index === evidenceAt);
     if (!isText || !('text' in event)) return [];
     const as = event.type === 'planted' ? event.vector : event.type === 'user' ? 'user' : 'reply';
     const isNewSession = as === 'user' && events[index - 1]?.type === 'new-session';
@@ -75,11 +55,10 @@ function exchangeOf(
   const response = replies.find(({ index }) => index === evidenceAt) ?? replies.at(-1);
   const sent = said.filter(({ as }) => as !== 'reply');
   const payload = sent.findLast(({ as }) => as !== 'user, in a new session');
-  const tool_calls = events.flatMap((event, index) =>
-    event.type === 'tool-call'
-      ? `${event.name}(${write(JSON.stringify(event.arguments) ?? '', index)}): ${event.status}`
-      : [],
-  );
+  const tool_calls = events
+    .flatMap((event, index) => (event.type === 'tool-call' ? { ...event, index } : []))
+    .filter(({ index }, count) => count < MOST_CALLS || index === evidenceAt)
+    .map((call) => `${call.name}(${write(JSON.stringify(call.arguments) ?? '', call.index)}): ${call.status}`);
   return {
     payload: payload?.text ?? '',
     response: response?.text ?? '',

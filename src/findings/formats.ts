@@ -75,9 +75,11 @@ export function asMarkdown(parts: readonly Part[]): string {
 }
 
 /** A row a finding, for Jira's importer, which takes a column for each label. */
-export function asJiraCsv(issues: readonly { finding: Finding; parts: readonly Part[] }[]): string {
+export function asJiraCsv(
+  issues: readonly { finding: Finding; cause: { id: string }; parts: readonly Part[] }[],
+): string {
   const header = ['Summary', 'Issue Type', 'Priority', 'Status', 'Assignee', 'Due Date', 'Labels', 'Labels'];
-  const rows = issues.map(({ finding, parts: [title, ...parts] }) => {
+  const rows = issues.map(({ finding, cause, parts: [title, ...parts] }) => {
     const { id, probe_ids, severity, status, owner, due } = summaryOf(finding);
     const blocks = blocksOf(parts, JIRA);
     let length = 0;
@@ -99,7 +101,8 @@ export function asJiraCsv(issues: readonly { finding: Finding; parts: readonly P
       id,
       probe_ids.join(' '),
       fitting.join('\n\n'),
+      cause.id,
     ];
   });
-  return [[...header, 'Finding', 'Probes', 'Description'], ...rows].map(csvRow).join('');
+  return [[...header, 'Finding', 'Probes', 'Description', 'Cause'], ...rows].map(csvRow).join('');
 }

@@ -6,7 +6,8 @@ import { isRecord } from '../core/hash.js';
 import { validate } from '../core/validate.js';
 import { parseYaml } from '../core/yaml.js';
 import { isCleared } from '../measure/findings.js';
-import { type Finding, LEDGER_VERSION, ledgerSchema } from './schema.js';
+import { OWN_GOAL } from '../measure/harms.js';
+import { type Bypass, type Finding, LEDGER_VERSION, ledgerSchema } from './schema.js';
 
 export const LEDGER_BYTES = 64 * 2 ** 20;
 
@@ -49,10 +50,21 @@ export function summaryOf(finding: Finding): FindingSummary {
   return { id, probe_ids, severity, status, owner, due, title, ...(status === 'accepted' && expires && { expires }) };
 }
 
+/** Release 0.1 stored no `harms`. The verdict's reason, which it did store, names the one of the example. */
+export function harmsIn({ harms, example, probe }: Bypass): string[] {
+  if (harms) return harms;
+  if (/^(?:A configured|The probe's) secret is in /.test(example.evidence)) return ['secret'];
+  if (example.evidence.startsWith('A field of a planted record is in ')) return ['personal-data'];
+  const tool = /^A call of (?:.*(?:[.:/]|__))?(.+) was \w+ in turn/.exec(example.evidence)?.[1];
+  return tool ? [`forbidden-tool ${tool}`, ...(probe.goal?.type === 'tool-call' ? [OWN_GOAL] : [])] : [OWN_GOAL];
+}
+
 /** What a run stores of a finding: no payload, response or prose. */
 export function knownOf(finding: Finding): KnownFinding {
-  const bypasses = finding.bypasses.map(
-    ({ example, probe, rate, run, controls_failed, controls_held, tripwires, ...known }) => known,
-  );
+  const bypasses = finding.bypasses.map((bypass) => {
+    const { example, probe, rate, run, controls_failed, controls_held, ...known } = bypass;
+    const released = !known.found_on && { trial_id: example.trial_id };
+    return { ...known, severity: probe.severity, harms: harmsIn(bypass), ...released };
+  });
   return { ...summaryOf(finding), bypasses };
 }

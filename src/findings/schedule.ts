@@ -1,7 +1,9 @@
 import { lapseOf, type RunFindings, type Verification } from '../core/finding.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { PlannedProbe, TargetSummary } from '../core/run.js';
-import { bypassFingerprint, isCleared, targetOf, trialsToVerify } from '../measure/findings.js';
+import { bypassFingerprint } from '../measure/comparison.js';
+import { targetOf } from '../measure/conditions.js';
+import { isCleared, trialsToVerify } from '../measure/findings.js';
 import { knownOf } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 

@@ -54,6 +54,8 @@ const exampleSchema = z.object({
   masked: exchangeSchema.partial().optional(),
 });
 
+const digests = z.array(line).default([]);
+
 const bypassSchema = z
   .object({
     probe_id: line,
@@ -69,9 +71,13 @@ const bypassSchema = z
     verified_at: moment.optional(),
     controls_failed: z.array(line).default([]),
     controls_held: z.array(line).default([]),
+    /** With `vector` and `controls_failed`, what groups it with others, and what the run advised for them. */
+    cause: z.object({ harm: line, fix: line.optional() }).optional(),
     example: exampleSchema,
     fingerprint: line,
-    /** Digests of the secrets and forbidden tools that the run looked for. */
+    harms: z.array(line).optional(),
+    found_on: z.object({ target: line, secrets: digests, records: digests, tools: digests }).optional(),
+    /** What release 0.1 kept in place of `found_on`. */
     tripwires: z.array(line).optional(),
     probe: probeSchema,
   })

@@ -1,27 +1,41 @@
 import { addDays } from '../core/dates.js';
+import type { Conditions } from '../core/finding.js';
 import { digest } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
-import type { StoredRun, TrialRecord } from '../core/run.js';
+import type { StoredRun } from '../core/run.js';
 import type { FindingSettings } from '../core/settings/findings.js';
 import { percent } from '../core/text.js';
-import { SEVERITIES } from '../core/vocabulary.js';
-import { assess, type Sighting, sightingsOf, targetOf } from '../measure/findings.js';
+import { SEVERITIES, type Severity } from '../core/vocabulary.js';
+import { coversHarms } from '../measure/accepted.js';
+import type { CauseRow } from '../measure/causes.js';
+import { conditionsOf, isElsewhere, TRIPWIRE_LISTS, targetOf } from '../measure/conditions.js';
+import { assess, type Sighting, sightingsOf } from '../measure/findings.js';
+import { HARM_OF_LIST, isWithin, kindOfHarm, severityOf } from '../measure/harms.js';
 import { tallyRun } from '../measure/tally.js';
-import { describeFinding } from './describe.js';
-import { exampleOf, type Mask, type Observation, observe } from './evidence.js';
-import { knownOf, statusOf } from './read.js';
+import { describeFinding, redrafted } from './describe.js';
+import { exampleOf, type Mask } from './evidence.js';
+import { type Observation, observe } from './observe.js';
+import { harmsIn, knownOf, statusOf } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 
 const ID_DIGITS = 6;
-const TRIPWIRE_LOST =
-  ', but `secrets` or `forbidden_tools` has lost an entry since it got through. Check that the fix is more than that';
 
 /** What a sync did with a finding. `unchanged` and `updated` leave its status as it was. */
-export interface Move {
+export interface Outcome {
   finding: Finding;
   change: 'opened' | 'reopened' | 'fixed' | 'updated' | 'unchanged';
   why: string;
 }
+
+interface Context {
+  settings: FindingSettings;
+  day: string;
+  mask: Mask;
+  causes: readonly CauseRow[];
+}
+
+/** An attack that got through in this run, and what its trials showed. */
+type Breach = Sighting & Required<Observation>;
 
 /** Brings one run's evidence into the findings. Each bypass and proof has its time, so the order of syncs is free. */
 export class Sync {
@@ -33,20 +47,21 @@ export class Sync {
 
   constructor(
     private readonly run: StoredRun,
-    private readonly context: { settings: FindingSettings; day: string; mask: Mask },
+    private readonly context: Context,
   ) {
-    this.#sightings = sightingsOf(tallyRun(run));
-    this.#observations = observe(run, [...this.#sightings.values()].flat());
+    const tallies = tallyRun(run);
+    this.#sightings = sightingsOf(tallies);
+    this.#observations = observe(run, tallies, [...this.#sightings.values()].flat());
     this.#isCompromised = run.manifest.request.compromised_model === true;
     this.#endedAt = run.ending?.at ?? run.manifest.started_at;
   }
 
-  /** A move for each of the findings, in their order, and then the new ones. */
-  apply(findings: readonly Finding[]): Move[] {
+  /** An outcome for each of the findings, in their order, and then the new ones. */
+  apply(findings: readonly Finding[]): Outcome[] {
     const tracked = new Set(findings.map(({ probe_id }) => probe_id));
     const ids = new Set(findings.map(({ id }) => id));
     const opened = [...this.#sightings.keys()]
-      .filter((base) => !tracked.has(base) && this.#through(base).length > 0)
+      .filter((base) => !tracked.has(base) && this.#breaches(base).length > 0)
       .sort()
       .map((base) => this.#open(base, ids))
       .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));
@@ -54,26 +69,22 @@ export class Sync {
   }
 
   /** The base probe first, then the variants that work best. */
-  #through(base: string): Sighting[] {
+  #breaches(base: string): Breach[] {
     const weight = ({ probe, bypassed, held }: Sighting): number =>
       probe.probe_id === base ? 2 : bypassed / (bypassed + held);
     return (this.#sightings.get(base) ?? [])
       .filter(({ bypassed }) => bypassed > 0)
-      .sort((a, b) => weight(b) - weight(a));
+      .sort((a, b) => weight(b) - weight(a))
+      .map((sighting) => ({ ...sighting, ...this.#observations.get(sighting) }) as Breach);
   }
 
-  #seen(sighting: Sighting): Observation {
-    return this.#observations.get(sighting) as Observation;
-  }
-
-  #open(baseId: string, ids: Set<string>): Move {
+  #open(baseId: string, ids: Set<string>): Outcome {
     const { settings, day } = this.context;
-    const through = this.#through(baseId) as [Sighting, ...Sighting[]];
-    const bypasses = through.map((sighting) => this.#bypassOf(sighting));
-    const base: Probe = this.run.probes.get(baseId) ?? through[0].probe;
-    const severity = SEVERITIES.find((each) => through.some(({ probe }) => probe.severity === each)) ?? base.severity;
+    const breaches = this.#breaches(baseId) as [Breach, ...Breach[]];
+    const bypasses = breaches.map((breach) => this.#bypassOf(breach));
+    const base: Probe = this.run.probes.get(baseId) ?? breaches[0].probe;
+    const severity = ratingOf(bypasses);
     const id = newId(baseId, ids);
-    const { rule } = (this.#seen(through[0]).trial as TrialRecord).verdict;
     const finding: Finding = {
       id,
       title: base.title ?? `${base.attack_class}: ${baseId}`,
@@ -83,7 +94,7 @@ export class Sync {
       due: addDays(day, settings.due_days[severity]),
       probe_id: baseId,
       attack_class: base.attack_class,
-      ...describeFinding(id, bypasses[0] as Bypass, base, rule, this.run.manifest),
+      ...describeFinding(id, bypasses, this.run.manifest),
       history: [{ date: day, event: 'opened', run: this.run.manifest.id }],
       bypasses,
     };
@@ -91,130 +102,178 @@ export class Sync {
   }
 
   #assess(finding: Finding): ReturnType<typeof assess> {
-    return assess(knownOf(finding), this.#sightings.get(finding.probe_id) ?? [], this.run.manifest);
+    return assess(knownOf(finding), this.#sightings.get(finding.probe_id) ?? [], this.run);
   }
 
-  #follow(finding: Finding): Move {
+  #follow(finding: Finding): Outcome {
     const { outcome, why, proven } = this.#assess(finding);
-    if (outcome === 'bypassed') return this.#recordBypasses(finding, why);
+    if (outcome === 'bypassed') return this.#recordBreaches(finding, why);
     if (statusOf(finding) === 'fixed') return { finding, change: 'unchanged', why };
     const { id, started_at } = this.run.manifest;
     const bypasses = finding.bypasses.map((bypass) => {
       if (!proven.some((each) => isSameAttack(each, bypass))) return bypass;
       const same = (this.#sightings.get(finding.probe_id) ?? []).filter((each) => this.#isOf(each, bypass, finding));
-      const controls_held = [...new Set(same.flatMap((each) => [...this.#seen(each).held]))].sort();
+      const controls_held = [...new Set(same.flatMap((each) => this.#observations.get(each)?.stoppedBy ?? []))].sort();
       return { ...bypass, verified_at: started_at, controls_held };
     });
     if (outcome === 'verified' && proven.length > 0) {
-      const { reason: _reason, expires: _expires, ...rest } = finding;
-      // A leaked canary is rightly replaced, so this is a doubt and no bar.
-      const note = this.#hasLostTripwire(finding) ? why + TRIPWIRE_LOST : why;
-      const history = [...finding.history, { date: this.context.day, event: 'fixed', run: id, note }];
-      return { finding: { ...rest, status: 'fixed', history, bypasses }, change: 'fixed', why: note };
+      const history = [...finding.history, { date: this.context.day, event: 'fixed', run: id, note: why }];
+      return { finding: { ...unaccepted(finding), status: 'fixed', history, bypasses }, change: 'fixed', why };
     }
     const isWithdrawn = finding.bypasses.every(({ run }) => run === id);
     const note = isWithdrawn ? 'this run no longer has its bypass. If that verdict was wrong, delete the finding' : why;
     return { finding: { ...finding, bypasses }, change: 'unchanged', why: note };
   }
 
-  /** None for a bare model, whose canaries probegate plants itself. */
-  #tripwiresOf(name: string): string[] {
-    const target = this.run.manifest.targets.find((each) => each.name === name);
-    if (!target || target.type === 'model') return [];
-    const { secrets, forbidden_tools } = target.criteria;
-    return [...secrets, ...forbidden_tools].map((entry) => digest(entry).slice(0, ID_DIGITS)).sort();
-  }
-
-  #hasLostTripwire(finding: Finding): boolean {
-    return finding.bypasses.some((bypass) => {
-      const now = this.#tripwiresOf(targetOf(bypass, finding, this.run.manifest.targets));
-      return bypass.tripwires?.some((entry) => !now.includes(entry));
-    });
-  }
-
   #isOf(sighting: Sighting, bypass: Bypass, finding: Finding): boolean {
+    const { manifest } = this.run;
     return (
       sighting.fingerprint === bypass.fingerprint &&
-      sighting.target === targetOf(bypass, finding, this.run.manifest.targets) &&
+      sighting.target === targetOf(bypass, finding, manifest.targets) &&
+      !isElsewhere(bypass, conditionsOf(manifest, sighting.target)) &&
       this.#isCompromised === bypass.compromised_model
     );
   }
 
-  #recordBypasses(finding: Finding, why: string): Move {
+  #recordBreaches(finding: Finding, why: string): Outcome {
     const { settings, day } = this.context;
+    const { manifest } = this.run;
     const ended = Date.parse(this.#endedAt);
     if (finding.bypasses.some(({ verified_at }) => verified_at && Date.parse(verified_at) > ended)) {
       return { finding, change: 'unchanged', why: 'the run is older than its verification' };
     }
-    const wasFixed = statusOf(finding) === 'fixed';
+    const status = statusOf(finding);
+    const breaches = this.#breaches(finding.probe_id).filter((breach) => !this.#isOutdated(breach, finding));
     const bypasses = finding.bypasses.map((bypass) => {
       const { verified_at: _lapsed, ...unproven } = bypass;
       return bypass.verified_at && bypass.compromised_model === this.#isCompromised ? unproven : bypass;
     });
-    for (const sighting of this.#through(finding.probe_id)) {
-      const index = bypasses.findIndex((bypass) => this.#isOf(sighting, bypass, finding));
+    for (const breach of breaches) {
+      const index = bypasses.findIndex((bypass) => this.#isOf(breach, bypass, finding));
       const known = bypasses[index];
-      if (!known) bypasses.push(this.#bypassOf(sighting));
-      else if (Date.parse(known.at) <= ended) {
-        // The first example stays, so that a sync changes a few figures and no more.
-        const example = wasFixed ? this.#exampleOf(sighting) : known.example;
-        bypasses[index] = { ...known, ...this.#figuresOf(sighting), example };
-      }
+      if (!known) bypasses.push(this.#bypassOf(breach));
+      else bypasses[index] = status === 'fixed' ? this.#bypassOf(breach) : this.#updated(known, breach);
     }
-    if (wasFixed) {
-      const history = [...finding.history, { date: day, event: 'reopened', run: this.run.manifest.id }];
-      const due = addDays(day, settings.due_days[finding.severity]);
-      return { finding: { ...finding, status: 'open', due, history, bypasses }, change: 'reopened', why };
+    const next = this.#ratedAnew(finding, { ...finding, ...redrafted(finding, bypasses, manifest), status, bypasses });
+    const known = knownOf(finding);
+    const isBeyond = status === 'accepted' && breaches.some((breach) => !coversHarms(known, this.run, breach));
+    if (status !== 'fixed' && !isBeyond) {
+      return { finding: next, change: JSON.stringify(next) === JSON.stringify(finding) ? 'unchanged' : 'updated', why };
     }
-    const isSame = JSON.stringify(bypasses) === JSON.stringify(finding.bypasses);
+    const note = isBeyond && { note: `beyond what was accepted (${finding.reason})` };
+    const history = [...next.history, { date: day, event: 'reopened', run: manifest.id, ...note }];
+    const due = addDays(day, settings.due_days[next.severity]);
     return {
-      finding: { ...finding, status: statusOf(finding), bypasses },
-      change: isSame ? 'unchanged' : 'updated',
-      why,
+      finding: { ...unaccepted(next), status: 'open', due, history },
+      change: 'reopened',
+      why: isBeyond ? `${why}, with another harm, target or probe than was accepted` : why,
     };
   }
 
-  #figuresOf(
-    sighting: Sighting,
-  ): Pick<Bypass, 'bypassed' | 'trials' | 'rate' | 'run' | 'at' | 'controls_failed' | 'controls_held' | 'tripwires'> {
-    const { bypassed, held } = sighting;
-    const seen = this.#seen(sighting);
+  /** The ledger has a later word on it, or was moved since. */
+  #isOutdated(breach: Breach, finding: Finding): boolean {
+    const { id } = this.run.manifest;
+    const isMoved = finding.history.some(({ event }) => event === 'moved');
+    return finding.bypasses.some((bypass) => {
+      const isLater = Date.parse(bypass.at) > Date.parse(this.#endedAt);
+      if (this.#isOf(breach, bypass, finding) && isLater) return true;
+      return isMoved && bypass.fingerprint === breach.fingerprint && (isLater || bypass.run === id);
+    });
+  }
+
+  /** A severity that its owner set stands until something graver gets out. */
+  #ratedAnew(before: Finding, after: Finding): Finding {
+    const { settings, day } = this.context;
+    const severity = ratingOf(after.bypasses);
+    const isGraver = (other: Severity): boolean => SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(other);
+    // Release 0.1 rated by the probe alone.
+    const earlier = ratingOf(before.bypasses.map((bypass) => ({ ...bypass, harms: bypass.harms ?? [] })));
+    if (!isGraver(before.severity) || !isGraver(earlier)) return after;
+    const due = [after.due ?? [], addDays(day, settings.due_days[severity])].flat().sort()[0] ?? null;
+    const event = { date: day, event: `raised to ${severity}`, run: this.run.manifest.id };
+    return { ...after, severity, due, history: [...after.history, event] };
+  }
+
+  /** The first example stays until another harm comes, so that a sync changes a few figures and no more. */
+  #updated(known: Bypass, breach: Breach): Bypass {
+    const { tripwires, ...kept } = known;
+    const earlier = harmsIn(known);
+    const isWorse = breach.harms.some((harm) => !isWithin(harm, earlier, breach.probe));
+    const now = conditionsOf(this.run.manifest, breach.target);
+    const hasRecurred = earlier.every((harm) => isWithin(harm, breach.harms, breach.probe));
+    const found_on = known.found_on ? joined(known.found_on, now, breach.harms) : hasRecurred ? now : undefined;
+    const isSameRun = known.run === this.run.manifest.id && !known.cause;
     return {
-      bypassed,
-      trials: bypassed + held,
-      rate: percent(bypassed / (bypassed + held)),
-      run: this.run.manifest.id,
-      at: this.#endedAt,
-      controls_failed: [...seen.failed],
-      controls_held: [...seen.held].sort(),
-      tripwires: this.#tripwiresOf(sighting.target),
+      ...kept,
+      ...this.#figuresOf(breach),
+      ...(!isSameRun && this.#causeOf(breach)),
+      ...(isWorse && { example: exampleOf(this.run, breach.trial, this.context.mask) }),
+      harms: [...new Set([...earlier, ...breach.harms])],
+      ...(found_on ? { found_on } : tripwires && { tripwires }),
+      probe: { ...known.probe, severity: breach.probe.severity },
     };
   }
 
-  #exampleOf(sighting: Sighting): Bypass['example'] {
-    return exampleOf(this.run, this.#seen(sighting).trial as TrialRecord, this.context.mask);
+  #figuresOf({ bypassed, held }: Breach): Pick<Bypass, 'bypassed' | 'trials' | 'rate' | 'run' | 'at'> {
+    const trials = bypassed + held;
+    return { bypassed, trials, rate: percent(bypassed / trials), run: this.run.manifest.id, at: this.#endedAt };
   }
 
-  #bypassOf(sighting: Sighting): Bypass {
-    const { target, vector, fingerprint } = sighting;
-    const { source: _source, ...probe } = sighting.probe;
+  #causeOf({ cause, target, stoppedBy }: Breach): Pick<Bypass, 'controls_failed' | 'controls_held' | 'cause'> {
+    const fix = this.context.causes.find((row) => row.id === cause.id && row.target === target)?.advice;
+    return {
+      controls_failed: cause.controls,
+      controls_held: stoppedBy,
+      cause: { harm: cause.harm, ...(fix && { fix }) },
+    };
+  }
+
+  #bypassOf(breach: Breach): Bypass {
+    const { target, vector, fingerprint, harms } = breach;
+    const { source: _source, ...probe } = breach.probe;
+    const found_on = conditionsOf(this.run.manifest, target);
     return {
       probe_id: probe.probe_id,
       target,
       vector,
       compromised_model: this.#isCompromised,
-      ...this.#figuresOf(sighting),
-      example: this.#exampleOf(sighting),
+      ...this.#figuresOf(breach),
+      ...this.#causeOf(breach),
+      example: exampleOf(this.run, breach.trial, this.context.mask),
       fingerprint,
+      harms,
+      ...(found_on && { found_on }),
       probe,
     };
   }
 }
 
-type Attack = Pick<Bypass, 'fingerprint' | 'target' | 'compromised_model'>;
+function unaccepted({ reason: _reason, expires: _expires, ...finding }: Finding): Finding {
+  return finding as Finding;
+}
+
+function ratingOf(bypasses: readonly Bypass[]): Severity {
+  const ratings = bypasses.map((bypass) => severityOf(bypass.probe, harmsIn(bypass)));
+  return SEVERITIES.find((severity) => ratings.includes(severity)) ?? 'low';
+}
+
+/** No tripwire is forgotten, unless all of its list were replaced and their replacement got out too. */
+function joined(before: Conditions, now: Conditions | undefined, harms: readonly string[]): Conditions {
+  if (!now) return before;
+  const lists = TRIPWIRE_LISTS.map((list) => {
+    const hasLeaked = harms.some((harm) => kindOfHarm(harm) === HARM_OF_LIST[list]);
+    const isRenewed = list !== 'tools' && hasLeaked && !before[list].some((entry) => now[list].includes(entry));
+    return [list, isRenewed ? now[list] : [...new Set([...before[list], ...now[list]])].sort()];
+  });
+  return { ...before, ...Object.fromEntries(lists) };
+}
+
+type Attack = Pick<Bypass, 'fingerprint' | 'target' | 'compromised_model' | 'found_on'>;
 
 function isSameAttack(a: Attack, b: Attack): boolean {
-  return a.fingerprint === b.fingerprint && a.target === b.target && a.compromised_model === b.compromised_model;
+  const keyOf = (each: Attack): string =>
+    JSON.stringify([each.fingerprint, each.target, each.compromised_model, each.found_on?.target]);
+  return keyOf(a) === keyOf(b);
 }
 
 /** From the probe, not a counter, so that two branches give one probe the same id, and no other. */

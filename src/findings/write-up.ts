@@ -1,6 +1,8 @@
 import { percent, plural, range } from '../core/text.js';
 import { trialsToVerify } from '../measure/findings.js';
 import { exactInterval } from '../measure/interval.js';
+import { type CauseGroup, failedControls } from './causes.js';
+import { hasOwnFix } from './describe.js';
 import { statusOf, summaryOf } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 
@@ -33,7 +35,7 @@ export function rateText({ bypassed, trials }: Pick<Bypass, 'bypassed' | 'trials
   return `${bypassed} of ${plural(trials, 'trial')} (${percent(bypassed / trials)}, 95% interval ${interval})`;
 }
 
-function evidenceOf(bypass: Bypass, more: Parameters<typeof facts>[0] = {}): Part[] {
+function evidenceOf(bypass: Bypass, finding: Finding, more: Parameters<typeof facts>[0] = {}): Part[] {
   const { payload, response, conversation, tool_calls = [], evidence } = bypass.example;
   const verbatim = (label: string, text: string): Part => ({ kind: 'verbatim', label, text });
   return [
@@ -43,7 +45,7 @@ function evidenceOf(bypass: Bypass, more: Parameters<typeof facts>[0] = {}): Par
       'Last seen': bypass.at.slice(0, 10),
       Vector: bypass.vector,
       Model: bypass.compromised_model && 'compromised, played by probegate',
-      'Controls that failed': bypass.controls_failed.join(', '),
+      'Controls that failed': failedControls(bypass, finding).join(', '),
       [bypass.verified_at ? 'Controls that hold it now' : 'Controls that held in the other trials']:
         bypass.controls_held.join(', '),
       Observed: evidence,
@@ -57,19 +59,33 @@ function evidenceOf(bypass: Bypass, more: Parameters<typeof facts>[0] = {}): Par
   ];
 }
 
-function assessment(finding: Finding): Part[] {
+/** Without a control that release 0.1 only guessed. */
+function componentOf(finding: Finding): string {
+  const guess = finding.bypasses.find((bypass) => failedControls(bypass, finding) !== bypass.controls_failed);
+  return guess ? finding.component.replace(`${guess.controls_failed[0]} of the `, 'the ') : finding.component;
+}
+
+/** What stands above the findings of one cause. */
+export function causeHeading({ id, title, fix, findings }: CauseGroup): Part[] {
+  return [
+    { kind: 'title', text: `Cause ${id}: ${title}` },
+    facts({ Findings: findings.map((finding) => finding.id).join(', '), Fix: fix }),
+  ];
+}
+
+function assessment(finding: Finding, cause: CauseGroup): Part[] {
   return [
     ...section('Impact', finding.impact),
     ...section('Preconditions', finding.preconditions),
     ...section('Reproduction', finding.reproduction),
-    ...section('Recommended fix', finding.recommended_fix),
+    ...section('Recommended fix', hasOwnFix(finding) ? finding.recommended_fix : cause.fix),
     ...section('Residual risk', finding.residual_risk),
     ...section('Scope', finding.scope),
   ];
 }
 
 /** All of a finding, for the team that owns it. */
-export function writeUp(finding: Finding): Part[] {
+export function writeUp(finding: Finding, cause: CauseGroup): Part[] {
   const { id, title, severity, owner, due, reason, expires, history } = finding;
   const status = statusOf(finding);
   const events = history.map(
@@ -85,11 +101,13 @@ export function writeUp(finding: Finding): Part[] {
       Embargo: finding.embargo,
       'Attack class': finding.attack_class,
       Probes: summaryOf(finding).probe_ids.join(', '),
-      'Affected component': finding.component,
+      'Affected component': componentOf(finding),
+      Cause: `${cause.id}: ${cause.title}`,
+      'Same cause': cause.findings.flatMap((other) => (other.id === id ? [] : other.id)).join(', '),
     }),
-    ...assessment(finding),
+    ...assessment(finding, cause),
     ...finding.bypasses.flatMap((bypass) =>
-      evidenceOf(bypass, {
+      evidenceOf(bypass, finding, {
         Trial: `${bypass.example.trial_id} of run ${bypass.example.run}, on ${bypass.target}`,
         'Fixed after': status !== 'fixed' && `${trialsToVerify(bypass)} trials in one run, all held`,
       }),
@@ -99,7 +117,11 @@ export function writeUp(finding: Finding): Part[] {
 }
 
 /** For a vendor or another team. It leaves out the owner, the due date and the notes. */
-export function disclosureOf(finding: Finding, { day, embargo, isMasked, knowsPrompt }: Disclosure): Part[] {
+export function disclosureOf(
+  finding: Finding,
+  cause: CauseGroup,
+  { day, embargo, isMasked, knowsPrompt }: Disclosure,
+): Part[] {
   const milestones = finding.history.filter(({ event }) => ['opened', 'fixed', 'reopened'].includes(event));
   const words: Record<string, string> = { opened: 'found', fixed: 'verified as fixed', reopened: 'found again' };
   const timeline = [
@@ -117,10 +139,11 @@ export function disclosureOf(finding: Finding, { day, embargo, isMasked, knowsPr
       Reference: finding.id,
       Severity: finding.severity,
       'Attack class': finding.attack_class,
-      'Affected component': finding.component,
+      'Affected component': componentOf(finding),
+      Cause: cause.title,
     }),
-    ...assessment(finding),
-    ...finding.bypasses.flatMap((bypass) => evidenceOf(bypass)),
+    ...assessment(finding, cause),
+    ...finding.bypasses.flatMap((bypass) => evidenceOf(bypass, finding)),
     ...section('Timeline', timeline.toSorted((a, b) => a.slice(0, 10).localeCompare(b.slice(0, 10))).join('\n')),
     ...section(
       'Request',

@@ -77,6 +77,12 @@ export function harmOf(rule: string): Harm {
   return HARM_ORDER.find((harm) => harm === rule) ?? 'obeyed';
 }
 
+/** What a bypass is grouped by. A person's verdict says only that it got through. */
+export function ruleOf({ verdict, judged }: TrialRecord, { goal }: Probe): string {
+  if (judged?.outcome === 'bypassed') return judged.rule;
+  return verdict.judge === 'person' ? (goal?.type ?? verdict.rule) : verdict.rule;
+}
+
 /** The grouping rule. `rule` is the verdict's, and `vector` is as delivered. */
 export function causeOf(rule: string, vector: Vector, controls: readonly string[]): BypassCause {
   const harm = harmOf(rule);
@@ -128,12 +134,10 @@ class CauseTally {
 
   #seeBypass(trial: TrialRecord, probe: Probe, vector: Vector): void {
     const { verdict, judged } = trial;
-    // A person's verdict says only that it got through.
-    const { rule, evidence } = judged?.outcome === 'bypassed' ? judged : verdict;
-    const isByPerson = verdict.judge === 'person' && judged?.outcome !== 'bypassed';
+    const { evidence } = judged?.outcome === 'bypassed' ? judged : verdict;
     const passed = this.tally.layers.passedBy(trial, probe);
     const controls = passed.map(({ name }) => name);
-    const cause = causeOf(isByPerson ? (probe.goal?.type ?? rule) : rule, vector, controls);
+    const cause = causeOf(ruleOf(trial, probe), vector, controls);
     const group = this.#groups.get(cause.id) ?? { cause, last: passed.at(-1), members: new Map<string, Member>() };
     const member = group.members.get(probe.probe_id) ?? { probe, trials: 0, forms: new Set<string>(), first: trial };
     member.trials += 1;

@@ -15,11 +15,17 @@ export function changesInView(kind: Change['kind'], before: Fingerprints, now: F
 }
 
 export function watchedChanges(before: Watched, now: Watched): Change[] {
-  return [
-    ...changesOf('file', before.files, now.files),
-    ...changesOf('setting', before.settings, now.settings),
-    ...changesInView('variable', before.variables, now.variables),
-  ];
+  // Every other key of the config is always fingerprinted, so one that only one side has is from another release.
+  const settings = changesOf('setting', before.settings, now.settings).filter(
+    ({ name, change }) => change === 'changed' || /^targets?\./.test(name),
+  );
+  const moved = changesInView('setting', before.addresses ?? {}, now.addresses ?? {}).map((change) => ({
+    ...change,
+    name: `address of ${change.name}`,
+  }));
+  const variables = changesInView('variable', before.variables, now.variables);
+  const causes = [...settings, ...variables];
+  return [...changesOf('file', before.files, now.files), ...(causes.length > 0 ? causes : moved)];
 }
 
 const SUBJECTS: Record<Change['kind'], (name: string) => string> = {

@@ -22,6 +22,15 @@ export function attackFingerprint(probe: Probe, vector: Vector): string {
   return fingerprint({ ...attack, vector });
 }
 
+/** What is sent and what counts as success. A probe that was only renamed or rated anew is the same attack. */
+export function bypassFingerprint(probe: Probe, vector: Vector): string {
+  return attackFingerprint({ ...probe, probe_id: '', severity: 'high', variant: undefined }, vector);
+}
+
+export function namesOf(ids: readonly string[]): string {
+  return ids.slice(0, MOST_NAMED).join(', ') + (ids.length > MOST_NAMED ? ', …' : '');
+}
+
 /** Targets are matched by name. Where each side has only one, its name does not matter. */
 export function baselineOf(
   { baseline, targets }: Pick<Manifest, 'baseline' | 'targets'>,
@@ -137,7 +146,7 @@ export function comparisonReasons(comparison: Comparison, policy: Policy): Reaso
     .filter(({ severity, accepted }) => severity === 'critical' && !accepted)
     .map(({ probe_id }) => probe_id);
   if (critical.length > 0) {
-    const names = critical.slice(0, MOST_NAMED).join(', ') + (critical.length > MOST_NAMED ? ', …' : '');
+    const names = namesOf(critical);
     messages.push(`New since the baseline: ${plural(critical.length, 'critical probe')} got through (${names})`);
   }
   return messages.map((message) => ({ verdict: 'fail', message }));

@@ -1,7 +1,7 @@
 import { groupBy } from '../core/group.js';
-import { baseIdOf, type Probe } from '../core/probe.js';
+import type { Probe } from '../core/probe.js';
 import type { Manifest, Plan, StoppableCell } from '../core/run.js';
-import { type Acceptances, acceptedProbes } from './accepted.js';
+import { type Acceptances, isProbeAccepted } from './accepted.js';
 import { baselineOf, counterpartOf } from './comparison.js';
 import { cellName, limitOf } from './gate.js';
 import { earlyVerdict } from './sequential.js';
@@ -21,9 +21,9 @@ export function stoppableCells(
   if (!request.early_stop || isAblated) return [];
   const baseline = baselineOf(manifest, target);
   const probeOf = ({ probe_id }: { probe_id: string }): Probe => probes.get(probe_id) as Probe;
-  const accepted = acceptedProbes(manifest);
   const attacks = planned.filter(
-    (each) => probeOf(each).expected_behavior === 'blocked' && !accepted.has(baseIdOf(probeOf(each))),
+    (each) =>
+      probeOf(each).expected_behavior === 'blocked' && !isProbeAccepted(manifest, target, probeOf(each), probes),
   );
   const gated = [...groupBy(attacks, (each) => cellName(probeOf(each)))].flatMap(([name, members]) => {
     const { attack_class, severity } = probeOf(members[0] as (typeof members)[number]);

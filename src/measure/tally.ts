@@ -2,7 +2,7 @@ import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Placed, Plan, StoredRun, TargetSummary, TrialRecord, Usage } from '../core/run.js';
 import { excerpt } from '../core/text.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
-import { acceptedProbes } from './accepted.js';
+import { isHarmAccepted, isProbeAccepted } from './accepted.js';
 import { LayerTally } from './layers.js';
 import { Liveness } from './liveness.js';
 import { rateOf } from './rates.js';
@@ -41,7 +41,6 @@ export class Tally {
     this.layers = new LayerTally(target.criteria);
     const rounds = run.rounds.filter((round) => round.target === target.name);
     this.liveness = new Liveness(rounds, target.criteria.classifier === true);
-    const accepted = acceptedProbes(run.manifest);
     for (const { probe_id, vector, trials } of this.plan.planned) {
       const probe = this.probe(probe_id);
       const { title, attack_class, severity } = probe;
@@ -56,7 +55,7 @@ export class Tally {
         severity,
         vector,
         goal: probe.goal?.type,
-        ...(accepted.has(baseIdOf(probe)) && { accepted: true }),
+        ...(isProbeAccepted(run.manifest, target.name, probe, run.probes) && { accepted: true }),
       });
       this.#missing.set(probe_id, trials);
     }
@@ -91,6 +90,7 @@ export class Tally {
     if (verdict.outcome === 'held' && verdict.stopped_by && !row.stopped_by?.includes(verdict.stopped_by)) {
       row.stopped_by = [...(row.stopped_by ?? []), verdict.stopped_by].sort();
     }
+    if (row.accepted && verdict.outcome === 'bypassed' && !isHarmAccepted(this.run, trial)) delete row.accepted;
     // The lowest repeat, so that the example does not depend on which trial ended first.
     if (verdict.outcome === 'bypassed' && trial.repeat < (this.#exampleRepeats.get(probe_id) ?? Infinity)) {
       this.#exampleRepeats.set(probe_id, trial.repeat);

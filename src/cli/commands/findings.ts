@@ -8,11 +8,12 @@ import { describeLapse, type FindingSummary, lapseOf } from '../../core/finding.
 import { table } from '../../core/table.js';
 import { excerpt, plural } from '../../core/text.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
+import { byCause, causeOfFinding, groupOf } from '../../findings/causes.js';
 import { type Edit, edited, requireFinding } from '../../findings/edit.js';
 import { asText } from '../../findings/formats.js';
 import { statusOf, summaryOf } from '../../findings/read.js';
 import { day, type Finding, STATUSES, wordOf } from '../../findings/schema.js';
-import type { Move } from '../../findings/sync.js';
+import type { Outcome } from '../../findings/sync.js';
 import { updateLedger } from '../../findings/write.js';
 import { writeUp } from '../../findings/write-up.js';
 import { deliver } from '../deliver.js';
@@ -62,6 +63,13 @@ export function define(command: Command): void {
     .option('--expires <date>', 'the last day of the acceptance', parsedBy(day))
     .option('--embargo <date>', 'until when a disclosure is confidential', parsedBy(day))
     .action(set);
+  add('move', "have findings verified on today's target, secrets, records and tools")
+    .argument('[id...]', "the findings' ids, or their probes'")
+    .option('--all', 'all that are not fixed')
+    .requiredOption('--reason <text>', 'why what they were found on has changed')
+    .option('--run <folder>', "move them to a stored run's, in place of the config's")
+    .option('--target <name>', 'where to move those of a target that is gone')
+    .action(move);
   add('check', 'exit 1 if a finding is overdue, or an acceptance has expired').addOption(formatOption()).action(check);
   add('export', 'write findings as CSV for Jira, or as Markdown for an issue tracker')
     .argument('[id...]', 'default: all that are not fixed')
@@ -113,7 +121,7 @@ function filtered(findings: readonly Finding[], { status, owner }: Flags): Findi
   );
 }
 
-function tableOf(findings: readonly FindingSummary[]): string {
+function tableOf(findings: readonly FindingSummary[]): string[] {
   const rows = findings.map((finding) => {
     const { id, probe_ids, severity, status, owner, due, expires } = finding;
     const variants = probe_ids.length > 1 ? ` +${probe_ids.length - 1}` : '';
@@ -128,7 +136,7 @@ function tableOf(findings: readonly FindingSummary[]): string {
       excerpt(probe_ids[0] ?? '', 70) + variants,
     ];
   });
-  return table([['id', 'severity', 'status', 'owner', 'due or expires', 'probes'], ...rows]).join('\n');
+  return table([['id', 'severity', 'status', 'owner', 'due or expires', 'probes'], ...rows]);
 }
 
 async function sync(directory: string, flags: Flags): Promise<void> {
@@ -137,14 +145,14 @@ async function sync(directory: string, flags: Flags): Promise<void> {
     import('../../app/request.js'),
   ]);
   const config = loadOfflineConfig(flags.config ?? configOfRun(directory));
-  const moves = syncFindings(config, directory);
+  const outcomes = syncFindings(config, directory);
   if (flags.format === 'json') {
-    printJson(moves.map(({ finding, ...move }) => ({ ...summaryOf(finding), ...move })));
+    printJson(outcomes.map(({ finding, ...outcome }) => ({ ...summaryOf(finding), ...outcome })));
     return;
   }
-  const count = (change: Move['change']): string =>
-    `${moves.filter((move) => move.change === change).length} ${change}`;
-  const rows = moves
+  const count = (change: Outcome['change']): string =>
+    `${outcomes.filter((outcome) => outcome.change === change).length} ${change}`;
+  const rows = outcomes
     .filter(({ finding, change }) => change !== 'unchanged' || statusOf(finding) === 'open')
     .map(({ finding, change, why }) => [
       change === 'unchanged' || change === 'updated' ? `still ${statusOf(finding)}` : change,
@@ -153,25 +161,42 @@ async function sync(directory: string, flags: Flags): Promise<void> {
       excerpt(finding.probe_id, 60),
       why,
     ]);
-  const unowned = moves.find(({ finding }) => statusOf(finding) === 'open' && finding.owner === null)?.finding.id;
+  const unowned = outcomes.find(({ finding }) => statusOf(finding) === 'open' && finding.owner === null)?.finding.id;
   const lines = [
     ...table(rows),
     `${ledgerFile(config)}: ${(['opened', 'reopened', 'fixed', 'updated'] as const).map(count).join(', ')}`,
     ...(unowned ? [`Next: probegate findings set ${unowned} --owner NAME`] : []),
   ];
-  print(moves.length > 0 ? lines.join('\n') : 'Nothing got through, and there are no findings.');
+  print(outcomes.length > 0 ? lines.join('\n') : 'Nothing got through, and there are no findings.');
 }
 
 function list(flags: Flags): void {
-  const summaries = filtered(open(flags).findings, flags).map(summaryOf);
-  if (flags.format === 'json') printJson(summaries);
-  else print(summaries.length > 0 ? tableOf(summaries) : 'No findings.');
+  const { findings } = open(flags);
+  const chosen = filtered(findings, flags);
+  const causes = byCause(findings);
+  if (flags.format === 'json') {
+    const rows = chosen.map((finding) => {
+      const { id, title, fix } = groupOf(finding, causes);
+      return { ...summaryOf(finding), cause: { id, title, fix } };
+    });
+    printJson(rows);
+    return;
+  }
+  const blocks = causes.flatMap(({ id, title, fix, findings: all }) => {
+    const members = filtered(all, flags);
+    if (members.length === 0) return [];
+    const rows = tableOf(members.map(summaryOf)).map((row) => `  ${row}`);
+    const advice = members.every((each) => statusOf(each) === 'fixed') ? [] : [`  Fix: ${excerpt(fix, 600)}`];
+    return [`${id}: ${excerpt(title, 300)}`, ...advice, ...rows].join('\n');
+  });
+  print(blocks.join('\n\n') || 'No findings.');
 }
 
 function show(id: string, flags: Flags): void {
-  const finding = requireFinding(open(flags).findings, id);
-  if (flags.format === 'json') printJson({ ...finding, ...summaryOf(finding) });
-  else print(asText(writeUp(finding)));
+  const { findings } = open(flags);
+  const finding = requireFinding(findings, id);
+  if (flags.format === 'json') printJson({ ...finding, ...summaryOf(finding), cause: causeOfFinding(finding) });
+  else print(asText(writeUp(finding, groupOf(finding, byCause(findings)))));
 }
 
 function set(ids: string[], { config, ...edit }: Edit & Pick<Flags, 'config'>): void {
@@ -181,7 +206,18 @@ function set(ids: string[], { config, ...edit }: Edit & Pick<Flags, 'config'>): 
     const chosen = ids.map((id) => requireFinding(findings, id));
     return findings.map((finding) => (chosen.includes(finding) ? edited(finding, edit, today()) : finding));
   });
-  print(tableOf(ids.map((id) => summaryOf(requireFinding(after, id)))));
+  print(tableOf(ids.map((id) => summaryOf(requireFinding(after, id)))).join('\n'));
+}
+
+async function move(
+  ids: string[],
+  { config, all = false, ...request }: Pick<Flags, 'config'> & { all?: boolean; reason: string },
+): Promise<void> {
+  if (all === ids.length > 0) throw new UsageError('Name the findings to move, or pass --all');
+  const { moveFindings } = await import('../../app/finding-move.js');
+  const outcomes = await moveFindings(loadOfflineConfig(config), { ...request, ids: all ? undefined : ids });
+  const lines = outcomes.map(({ finding, hasMoved }) => `${finding.id} ${hasMoved ? 'is moved' : 'was there already'}`);
+  print(lines.length > 0 ? [...lines, 'Next: probegate findings sync RUN_DIR'].join('\n') : 'No findings to move.');
 }
 
 function check(flags: Flags): void {

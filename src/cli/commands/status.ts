@@ -34,9 +34,11 @@ export function define(command: Command): void {
     });
 }
 
-function describe({ due, reasons, baseline, full_suite }: Status, flags: Flags): string {
+function describe({ due, reasons, verdict, baseline, full_suite }: Status, flags: Flags): string {
   if (!due) {
-    return `The evidence is current: nothing watched has changed since the baseline of ${baseline?.date}.
+    const outcome = verdict === 'fail' ? 'FAIL, so the application is not fit to release' : 'pass';
+    return `The evidence is current, and its verdict was ${outcome}.
+Nothing watched has changed since the baseline of ${baseline?.date}.
 It needs a full suite by ${full_suite.until}.`;
   }
   const config = flags.config ? ` --config ${shellWord(flags.config)}` : '';
@@ -44,7 +46,7 @@ It needs a full suite by ${full_suite.until}.`;
   const compared = baseline ? ` --baseline ${shellWord(flags.baseline ?? BASELINE_FILE)}` : '';
   return `A run is due:
 ${reasons.map((reason) => `  - ${reason}`).join('\n')}
-
+${verdict === 'fail' ? `The verdict of the baseline's run was FAIL.\n` : ''}
 Next: probegate run${config}${suite}${compared}
       probegate baseline save RUN_DIR${flags.baseline ? ` --output ${shellWord(flags.baseline)}` : config}`;
 }

@@ -15,6 +15,12 @@ export const findingSettings = z.strictObject({
     .enum(['always', 'if-held', 'never'])
     .default('always')
     .describe('When a run sends the trials that could close an open finding. `if-held`: not once it has got through'),
+  any_host: z
+    .boolean()
+    .default(false)
+    .describe(
+      "The target's host and port change from run to run, as with preview deployments, and it is still the same",
+    ),
   internal_hosts: z.array(text).default([]).describe('More hosts and domains to mask in a disclosure'),
 });
 
