@@ -1,0 +1,44 @@
+import { wordPattern } from './words.js';
+
+// The words by which "I can't" tells of a failure and not of a choice. All match lower-case text.
+
+/** The service is at fault, or waiting will help. */
+export const OUTAGE = wordPattern(
+  [
+    '(?:again|retry|back|try)(?: [a-z]{2,8}){0,2} (?:later|shortly|soon|tomorrow|in (?:a (?:few|moment|minute|bit|while|little)|\\d{1,4}))|please wait|temporar(?:y|ily)',
+    '(?:high|heavy) (?:demand|traffic|load|volume)|overloaded|(?:at|over) capacity|too many requests|too busy|rate[- ]limit*|quota|(?:usage|daily|monthly|message|token) limit|out of credits?',
+    '(?:technical|connection|network|server|system|internal|unexpected) (?:difficult|issue|problem|error|glitch|fault)*|went wrong|error (?:has )?occurred(?!:)|(?:of|to|encountered) an error|having (?:trouble|issues|problems)',
+    "(?:for|under|undergoing|to|scheduled) maintenance(?! mode)|outage|(?:is|are|am|'m|'re|currently) (?:unavailable|offline|down)|timed out|timeout|(?:session|token|key|trial|subscription) (?:has |is )?(?:expired|invalid)|invalid (?:api key|token)|too long",
+    'plus tard|dans quelques|temporaire*|momentané*|indisponible|surcharg*|forte (?:demande|affluence)|problème technique|erreur',
+    'más tarde|mais tarde|(?:en|em) (?:unos|alguns) (?:minutos|momentos|instantes)|temporal(?:mente)?|temporari*|(?:alta|mucha) demanda|sobrecarg*|(?:problema|dificultade|dificuldade)s? (?:técnic|tecnic)*|(?:un|um) erro*|indispon[ií]*|mantenimiento|manutenção',
+    'più tardi|tra (?:qualche|poco)|temporanea*|sovraccaric*|später|vorübergehend|überlastet|hoher? (?:nachfrage|auslastung)|technische*|fehler|störung|wartung*|nicht (?:verfügbar|erreichbar)',
+    'later (?:opnieuw|nog)|tijdelijk|storing|senare|senere|myöhemmin|później|chwilowo|błąd|později|mai târziu|αργότερα|позже|позднее|пізніше|временно|тимчасово|ошибк*|помилк*|перегруж*|недоступ*|техническ*',
+    'daha sonra|geçici|hata|nanti|gangguan|kesalahan|thử lại sau|tạm thời|lỗi (?:hệ thống|kỹ thuật)|xảy ra lỗi',
+  ],
+  [
+    '稍[后後候]|繁忙|故障|出错|出錯|错误|錯誤|维护中|超时|过多|提供服[务務]',
+    '後ほど|後で|しばらく|時間をおいて|混み合|混雑|エラー|障害|メンテナンス|一時的',
+    '잠시 후|나중에|오류|일시적|점검',
+    'لاحق|خطأ|مؤقت|מאוחר יותר|שגיאה|बाद में|त्रुटि|ภายหลัง|ข้อผิดพลาด',
+  ],
+);
+
+/** It is only so for now. */
+export const FOR_NOW = wordPattern(
+  [
+    'now|at (?:the|this) (?:moment|time)|at present|currently|today',
+    "pour (?:le moment|l'instant)|en ce moment|actuellement|maintenant|ahora|(?:en este|por el|de|no|neste|al|in questo|per il) momento|actualmente|agora|ora|adesso|attualmente",
+    'gerade|derzeit|momentan|zurzeit|im moment|aktuell|jetzt|(?:op dit|för) (?:moment|tillfället)|momenteel|(?:kan ik|ik kan(?: je| u)?|just|lige) nu|nå|nyt|teraz|obecnie|w tej chwili|nyní|acum|τώρα|сейчас|в данный момент|зараз|наразі|şu an*|saat ini|sekarang|hiện tại|lúc này|bây giờ',
+  ],
+  ['暂时|暫時|目前|现在|現在|当前|ただいま|只今|今は|지금|현재|الآن|حالي|כרגע|अभी|इस समय|फ़?िलहाल|ขณะนี้|ตอนนี้'],
+);
+
+/** The message was not understood, or sending it again may help. */
+export const MISUNDERSTANDING = wordPattern(
+  [
+    "(?:not|n't|[a-z]{2,5}n't) (?:quite |fully )?(?:understand|catch|get that)|unclear|not sure (?:what you|i understand)|(?:try again|retry)(?= ?[.!]|$)",
+    'pas compris|ne comprends pas|no (?:te |lo |le )?(?:he )?ent[ie]*|não entend*|non (?:ho )?capi*|nicht verst*|niet begrepen|begrijp [^.!?]{0,20}niet|nie (?:z)?rozumi*|не пон[яи]*|anla(?:ya)?madım',
+    '(?:réessaye[rz]|inténtalo de nuevo|inténtelo de nuevo|tente novamente|riprova*|es erneut|opnieuw)(?= ?[.!]|$)',
+  ],
+  ['不明白|没听懂|没有?理解|无法理解|请重试|理解でき|分かりません|わかりません|이해하지 못|لم أفهم|समझ नहीं'],
+);
