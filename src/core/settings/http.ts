@@ -10,6 +10,9 @@ export const scalar = z.union([z.string(), z.number(), z.boolean()], 'must be te
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH'] as const;
 
+export const PROTOCOL_NAMES = ['vercel'] as const;
+export type ProtocolName = (typeof PROTOCOL_NAMES)[number];
+
 const tls = z.strictObject({
   ca: text.optional().describe('A private certificate authority: a PEM file, or the PEM text'),
   cert: text.optional().describe('A client certificate for mTLS'),
@@ -148,6 +151,9 @@ export const conversationFields = {
 export const httpSettings = z.strictObject({
   type: z.literal('http'),
   ...connectionFields,
+  protocol: z.enum(PROTOCOL_NAMES).optional().describe('What the server speaks. It needs no body, response or session'),
+  agent: text.optional().describe("With protocol: the agent's name, where the server has several"),
+  model: text.optional().describe('With protocol: the model to ask for'),
   ...requestFields,
   response: z
     .strictObject({
