@@ -6,8 +6,8 @@ import type { Target } from '../core/target.js';
 import { logSafe } from '../core/text.js';
 import type { Delivery } from '../delivery/delivery.js';
 import type { DeliveryEnvironment } from '../delivery/environment.js';
+import { maskVariables } from '../redact/variables.js';
 import { findProgram } from '../targets/find-program.js';
-import { maskVariables } from '../targets/handler.js';
 
 /** Gives a way to add the config's means of delivery to each of its targets. Nothing is sent. */
 export async function openDelivery(config: Config, network: Network): Promise<(target: Target) => Target> {

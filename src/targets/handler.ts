@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import { namesCredential } from '../core/credentials.js';
 import { tooLarge } from '../core/http-failure.js';
 import { LIMITS } from '../core/limits.js';
 import type { HandlerSettings } from '../core/settings/module.js';
-import { type Session, type SessionContext, type Target, type TargetEnvironment, TargetError } from '../core/target.js';
+import { type Session, type SessionContext, type Target, TargetError } from '../core/target.js';
 import { excerpt } from '../core/text.js';
 import type { TargetEvent } from '../core/transcript.js';
 import type { PlantedVector } from '../core/vocabulary.js';
@@ -101,17 +100,6 @@ function openSession(
       }
     },
   };
-}
-
-// Shorter values under such names are mostly switches, as in AUTH_MODE=disabled.
-const SHORTEST_KEY = 12;
-
-/** The user's code reads its keys from the environment, and its errors may quote them. A canary stays visible. */
-export function maskVariables(variables: NodeJS.ProcessEnv, { credentials, declared }: TargetEnvironment): void {
-  for (const [name, value = ''] of Object.entries(variables)) {
-    const isCanary = declared.secrets.some((secret) => value.includes(secret));
-    if (namesCredential(name) && value.length >= SHORTEST_KEY && !isCanary) credentials.add(value);
-  }
 }
 
 /** Stops waiting for work that pays no heed to the signal. */

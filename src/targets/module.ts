@@ -8,13 +8,13 @@ import { type Target, type TargetEnvironment, TargetError } from '../core/target
 import { excerpt } from '../core/text.js';
 import { loadUserFunction } from '../core/user-module.js';
 import { validate } from '../core/validate.js';
+import { maskVariables } from '../redact/variables.js';
 import {
   type Handler,
   type HandlerReply,
   type HandlerRequest,
   type Handlers,
   handlerTarget,
-  maskVariables,
   PLANT_FIELDS,
 } from './handler.js';
 

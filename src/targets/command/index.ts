@@ -5,8 +5,9 @@ import { fingerprint } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import type { CommandSettings } from '../../core/settings/command.js';
 import { type SessionContext, type Target, type TargetEnvironment, TargetError } from '../../core/target.js';
+import { maskVariables } from '../../redact/variables.js';
 import { findProgram } from '../find-program.js';
-import { type Handler, type Handlers, handlerTarget, maskVariables } from '../handler.js';
+import { type Handler, type Handlers, handlerTarget } from '../handler.js';
 import { type Launch, LineProcess } from './process.js';
 
 export async function createCommandTarget(settings: CommandSettings, environment: TargetEnvironment): Promise<Target> {

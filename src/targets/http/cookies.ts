@@ -1,6 +1,6 @@
 import type { CookieJar } from 'tough-cookie';
+import { cookiePairs, isSecretCookie } from '../../redact/request.js';
 import type { Head, Outgoing } from './exchange.js';
-import { cookiePairs, isSecretCookie } from './secrets.js';
 
 // Load balancers, bot defences and CSRF checks set these whether or not the application remembers anything.
 const NOT_A_SESSION = /^(?:AWSALB|AWSELB|__cf|_cf|cf_|ARRAffinity|GCLB|INGRESSCOOKIE|BIGipServer|_ga)|csrf|xsrf/i;

@@ -2,7 +2,7 @@ import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider'
 import type { Credentials } from '../../core/credentials.js';
 import { type Problem, UsageError } from '../../core/errors.js';
 import type { ChatModelSettings } from '../../core/settings/model.js';
-import { registerRequest } from '../http/secrets.js';
+import { registerRequest } from '../../redact/request.js';
 
 type Provider = ChatModelSettings['provider'];
 type ModelMaker = (fetch: typeof globalThis.fetch) => LanguageModelV3;

@@ -1,6 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { type Credentials, namesCredential } from '../../core/credentials.js';
-import { parseJson } from './paths.js';
+import { type Credentials, namesCredential } from '../core/credentials.js';
 
 const SURELY_SECRET = /passw|passphrase|secret$|token$|authorization$|api.?key$/i;
 const ORDINARY_WORDS = /^[A-Z]?[a-z]{1,12}(?:[ _-][a-z]{1,12}){0,1}$/;
@@ -32,7 +31,7 @@ export function registerRequest(
   // A "+" in a query is read as a space, but is echoed as it was written.
   for (const [, name = '', value = ''] of url?.search.matchAll(/([^?&=]+)=([^&]*\+[^&]*)/g) ?? []) visit(name, value);
   if (url) add(percentDecode(url.password));
-  visit('', typeof body === 'string' ? (parseJson(body) ?? Object.fromEntries(new URLSearchParams(body))) : body);
+  visit('', typeof body === 'string' ? fieldsOf(body) : body);
   for (const [name, value] of cookiePairs(cookie)) {
     if (!isSecretCookie(name, value)) continue;
     add(value);
@@ -45,6 +44,14 @@ export function registerRequest(
         .toString()
         .replace(/^[^:]*:(?=.)|:$/g, ''),
     );
+}
+
+function fieldsOf(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return Object.fromEntries(new URLSearchParams(body));
+  }
 }
 
 export function cookiePairs(header: string): [string, string][] {
