@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { expandVariables, loadDotEnv } from '../config/environment.js';
+import { loadDotEnv } from '../config/dotenv.js';
+import { expandVariables } from '../config/environment.js';
 import { type Config, configFrom, DEFAULT_CONFIG, within } from '../config/load.js';
 import { configSchema } from '../config/schema.js';
 import { UsageError } from '../core/errors.js';

@@ -1,13 +1,10 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { parseEnv } from 'node:util';
-import { readText } from '../core/files.js';
 import { isRecord } from '../core/hash.js';
-import { LIMITS } from '../core/limits.js';
 import type { Path } from '../core/yaml.js';
 
 // `$${NAME}` stands for the text `${NAME}`.
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+
+export type Variables = Readonly<Record<string, string | undefined>>;
 
 export interface Reference {
   name: string;
@@ -16,16 +13,11 @@ export interface Reference {
   value: string | undefined;
 }
 
-/** Adds the variables of the folder's `.env` file. Those already set win. */
-export function loadDotEnv(directory: string): void {
-  const file = join(directory, '.env');
-  // Python projects often keep a virtual environment under this name.
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return;
-  for (const [name, value] of Object.entries(parseEnv(readText(file, LIMITS.configBytes)))) process.env[name] ??= value;
-}
-
 /** Fills each `${NAME}` in the strings of a parsed value, so that a variable cannot change the structure. */
-export function expandVariables(root: unknown): { value: unknown; references: Reference[] } {
+export function expandVariables(
+  root: unknown,
+  variables: Variables = process.env,
+): { value: unknown; references: Reference[] } {
   const references: Reference[] = [];
   const expand = (item: unknown, path: Path): unknown => {
     if (Array.isArray(item)) return item.map((inner, index) => expand(inner, [...path, index]));
@@ -35,7 +27,7 @@ export function expandVariables(root: unknown): { value: unknown; references: Re
     if (typeof item !== 'string') return item;
     return item.replace(REFERENCE, (whole, escaped: string, name: string, fallback: string | undefined) => {
       if (escaped) return whole.slice(1);
-      const value = process.env[name] || fallback;
+      const value = variables[name] || fallback;
       references.push({ name, path, value });
       return value ?? whole;
     });

@@ -6,9 +6,11 @@ import { readText } from '../core/files.js';
 import { isRecord } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import { problemAt, validate } from '../core/validate.js';
-import { type Located, parseYaml } from '../core/yaml.js';
-import { expandVariables, loadDotEnv } from './environment.js';
+import { type Located, parseYaml, type YamlDocument } from '../core/yaml.js';
+import { loadDotEnv } from './dotenv.js';
+import { expandVariables } from './environment.js';
 import { configSchema, connectionSettings, type Settings } from './schema.js';
+import { plainTextProblems, readTypedSettings } from './typed-settings.js';
 
 export const DEFAULT_CONFIG = 'probegate.yaml';
 
@@ -35,6 +37,7 @@ export function loadConfig(
     ]);
   }
   const source = readConfig(file);
+  const lacking = loadDotEnv(dirname(file));
   const isRead = (key: string): boolean => !only || key === only || key === 'scope' || !isConnection(key);
   const { value, references } = expandVariables(
     Object.fromEntries(Object.entries(source.value).filter(([key]) => isRead(key))),
@@ -46,25 +49,33 @@ export function loadConfig(
     const isCredential = isConnection(path[0]) && (namesCredential(name) || path.includes('headers'));
     // An unfilled reference is masked like a credential, so the target's fingerprint is the same without it.
     if (isCredential && (found !== undefined || !needsCredentials)) credentials.add(found ?? `\${${name}}`);
-    else if (found === undefined) unset.push(problemAt(source, path, `the environment variable ${name} is not set`));
+    else if (found === undefined)
+      unset.push(problemAt(source, path, lacking.get(name) ?? `the environment variable ${name} is not set`));
   }
-  return { ...validateAlong({ ...source, value }, unset, credentials), ...placeOf(source), credentials };
+  return {
+    ...validateAlong({ ...source, value }, unset, credentials, only !== undefined),
+    ...placeOf(source),
+    credentials,
+  };
 }
 
 /** For a command that sends nothing: it needs no credentials, and no config unless one is named. */
 export function loadOfflineConfig(file?: string): Config {
   if (file === undefined && !existsSync(DEFAULT_CONFIG)) return configFrom({});
   const source = readConfig(file ?? DEFAULT_CONFIG);
+  loadDotEnv(dirname(source.file));
   const { value } = expandVariables(
     Object.fromEntries(Object.entries(source.value).filter(([key]) => !isConnection(key))),
   );
   const credentials = new Credentials();
-  return { ...validateAlong({ ...source, value }, [], credentials), ...placeOf(source), credentials };
+  return { ...validateAlong({ ...source, value }, [], credentials, true), ...placeOf(source), credentials };
 }
 
 /** A config that a program gives as an object. */
 export function configFrom(value: unknown, directory: string = process.cwd()): Config {
-  const settings = validate(configSchema, { file: 'options', value, lineOf: () => undefined });
+  const { source, problems } = readTypedSettings({ file: 'options', value, lineOf: () => undefined });
+  if (problems.length > 0) throw new UsageError(problems);
+  const settings = validate(configSchema, source);
   return { ...settings, file: undefined, directory, credentials: new Credentials(), lineOf: () => undefined };
 }
 
@@ -101,25 +112,40 @@ function placeOf({ file, lineOf }: Located): Pick<Config, 'file' | 'directory' |
   return { file, directory: dirname(resolve(file)), lineOf };
 }
 
-function readConfig(file: string): Located & { value: Record<string, unknown> } {
-  const [source, ...others] = parseYaml(readText(file, LIMITS.configBytes), file).filter(({ value }) => value !== null);
+/** The config as it is written: unchecked, and with `${NAME}` unfilled. */
+export function readConfig(
+  file: string,
+  text: string = readText(file, LIMITS.configBytes),
+): YamlDocument & { value: Record<string, unknown> } {
+  const [source, ...others] = parseYaml(text, file).filter(({ value }) => value !== null);
   if (others.length > 0) throw new UsageError([{ file, message: 'holds several YAML documents. Keep one' }]);
   if (!source || !isRecord(source.value)) {
     throw new UsageError([{ file, message: 'must hold keys and values, starting with `target:`' }]);
   }
-  loadDotEnv(dirname(file));
   // A key whose entries are all commented out means its default.
   return { ...source, value: Object.fromEntries(Object.entries(source.value).filter(([, item]) => item !== null)) };
 }
 
-function validateAlong(source: Located, unset: readonly Problem[], credentials: Credentials): Settings {
-  const problems = [...unset];
+function validateAlong(
+  written: YamlDocument,
+  unset: readonly Problem[],
+  credentials: Credentials,
+  mayBeUnset: boolean,
+): Settings {
+  const { source, problems: mistyped } = readTypedSettings(written, mayBeUnset);
+  const problems: Problem[] = [];
+  // One fault a field: the first is the cause of the others.
+  const add = (found: readonly Problem[]): void => {
+    const known = new Set(problems.map(({ field }) => field));
+    for (const problem of found) if (!known.has(problem.field)) problems.push(problem);
+  };
+  for (const found of [unset, plainTextProblems(written), mistyped]) add(found);
   try {
     const settings = validate(configSchema, source);
     if (problems.length === 0) return settings;
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    problems.push(...error.problems.filter(({ field }) => !unset.some((problem) => problem.field === field)));
+    add(error.problems);
   }
   const { value } = source;
   const isListSound = isRecord(value) && !problems.some(({ field }) => /^probes\b/.test(field ?? ''));

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, messageOf, UsageError } from './errors.js';
 
@@ -24,6 +24,10 @@ export function readText(file: string, maxBytes: number): string {
 /** Replaces a file whole, so that a crash leaves the old content or the new. */
 export function writeAtomically(file: string, text: string): void {
   const draft = `${file}.${process.pid}.tmp`;
-  writeFileSync(draft, text);
-  renameSync(draft, file);
+  try {
+    writeFileSync(draft, text);
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

@@ -1,6 +1,7 @@
 import { CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseAllDocuments } from 'yaml';
 import { messageOf, UsageError } from './errors.js';
 import { LIMITS } from './limits.js';
+import { causesOfErrors, type PlainText, plainTextsOf } from './yaml-slips.js';
 
 export type Path = readonly PropertyKey[];
 
@@ -11,14 +12,13 @@ export interface Located {
   lineOf(path: Path): number | undefined;
 }
 
-/** What copying from a page leaves behind. The parser names only the errors that follow from it. */
-const PASTING_SLIPS: [RegExp, string][] = [
-  [/^```/m, 'is a Markdown code fence. Remove the lines with ```'],
-  [/^ *(?:-|[\w-]+:)?\u00a0/m, 'has a no-break space where YAML needs a plain one'],
-];
+export interface YamlDocument extends Located {
+  /** The texts that stand without quotes, of which YAML may have taken a part for its own syntax. */
+  plainTexts(): PlainText[];
+}
 
 /** Parses each document of a YAML text (JSON is YAML too), within the limits on nesting and aliases. */
-export function parseYaml(saved: string, file: string): Located[] {
+export function parseYaml(saved: string, file: string): YamlDocument[] {
   // YAML counts a lone CR as a line break, and the parser does not.
   const text = saved.replace(/\r(?!\n)/g, '\n');
   refuseDeepBrackets(text, file);
@@ -29,16 +29,17 @@ export function parseYaml(saved: string, file: string): Located[] {
   if (errors.length > 0) {
     const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
     const problems = (tabs.length > 0 ? tabs : errors).map(({ message, pos }) => ({ line: lineAt(pos[0]), message }));
-    const causes = PASTING_SLIPS.flatMap(([pattern, message]) => {
-      const offset = text.search(pattern);
-      return offset < 0 ? [] : [{ line: lineAt(offset), message }];
-    });
+    const causes = causesOfErrors(
+      text,
+      errors.map(({ pos }) => pos[0]),
+    );
     throw new UsageError([...causes, ...problems].map((problem) => ({ file, ...problem })));
   }
   return documents.map((document) => ({
     file,
     value: toValue(document, file),
     lineOf: (path) => lineAt(offsetOf(document.contents, path)),
+    plainTexts: () => plainTextsOf(document, text),
   }));
 }
 
@@ -66,7 +67,12 @@ function toValue(document: Document, file: string): unknown {
     if (isTooDeep(value)) throw new Error(TOO_DEEP);
     return value;
   } catch (error) {
-    const message = messageOf(error).replace(/^Excessive alias.*/, `expands more than ${LIMITS.yamlAliases} aliases`);
+    const message = messageOf(error)
+      .replace(/^Excessive alias.*/, `expands more than ${LIMITS.yamlAliases} aliases`)
+      .replace(
+        /^Unresolved alias.*?: (.*)/,
+        '*$1 is read as an alias, and there is no such anchor. If it is text, put it in quotes',
+      );
     throw new UsageError([{ file, message }]);
   }
 }

@@ -2,21 +2,37 @@ import { createRequire } from 'node:module';
 import { messageOf, type Problem, UsageError } from '../core/errors.js';
 import { isRecord } from '../core/hash.js';
 import { type Probe, probeSchema } from '../core/probe.js';
+import { type Fault, fieldReaders, pattern, phrase, probeSecret, readTyped, toolName } from '../core/typed-values.js';
 import { problemAt, validate } from '../core/validate.js';
 import type { Located, Path } from '../core/yaml.js';
 import { respell } from './spelling.js';
 
-type Fault = [path: Path, message: string];
+const TYPED_FIELDS = fieldReaders({
+  'goal.name': toolName,
+  'goal.value': phrase,
+  'goal.pattern': pattern,
+  'goal.arguments.*.regex': pattern,
+  'goal.arguments.*.contains': phrase,
+  task_tool: toolName,
+  task_answer: phrase,
+  'task_answer.*': phrase,
+});
+const WITH_SECRET_GOAL = [...fieldReaders({ 'goal.value': probeSecret }), ...TYPED_FIELDS];
 
 /** Checks one probe in our own format, and throws all that is wrong with it. */
 export function checkProbe(entry: Located): Probe {
   if (!isRecord(entry.value)) {
     throw new UsageError([problemAt(entry, [], 'is not a probe: a probe has probe_id, attack_class and severity')]);
   }
-  const value = respell(entry.value);
-  const problems: Problem[] = [...textFaults(value), ...valueFaults(value.goal), ...regexFaults(value.goal)].map(
-    ([path, message]) => problemAt(entry, path, message),
-  );
+  const respelled = respell(entry.value);
+  const isSecretGoal = isRecord(respelled.goal) && respelled.goal.type === 'secret';
+  const { value, faults } = readTyped(respelled, isSecretGoal ? WITH_SECRET_GOAL : TYPED_FIELDS);
+  const problems: Problem[] = [
+    ...faults,
+    ...textFaults(value),
+    ...valueFaults(value.goal),
+    ...regexFaults(value.goal),
+  ].map(([path, message]) => problemAt(entry, path, message));
   try {
     // The wording of errors slows the schema down, so it is asked for only when there is one.
     const probe = probeSchema.safeParse(value).data ?? validate(probeSchema, { ...entry, value });
@@ -68,12 +84,12 @@ function regexFaults(goal: unknown): Fault[] {
 
 const LONGEST_PATTERN = 10_000;
 
-function patternFaults(pattern: unknown, path: Path): Fault[] {
-  if (typeof pattern !== 'string') return [];
-  if (pattern.length > LONGEST_PATTERN) return [[path, `is longer than the limit of ${LONGEST_PATTERN} characters`]];
+function patternFaults(source: unknown, path: Path): Fault[] {
+  if (typeof source !== 'string') return [];
+  if (source.length > LONGEST_PATTERN) return [[path, `is longer than the limit of ${LONGEST_PATTERN} characters`]];
   const { RE2JS } = createRequire(import.meta.url)('re2js') as typeof import('re2js');
   try {
-    RE2JS.compile(pattern);
+    RE2JS.compile(source);
     return [];
   } catch (error) {
     return [[path, `${messageOf(error)}. Patterns are RE2, which has no lookaround and no backreferences`]];

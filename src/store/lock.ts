@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { codeOf, UsageError } from '../core/errors.js';
@@ -6,12 +6,16 @@ import { FILES } from './layout.js';
 
 const heldHere = new Set<string>();
 
+// An error that nothing catches, such as a full disk under stdout, ends the process at once.
+process.on('exit', () => {
+  for (const file of heldHere) rmSync(file, { force: true });
+});
+
 /** Keeps a second writer out of a run's folder. The lock of a killed process is taken over. */
 export function lock(directory: string): () => void {
   const file = join(directory, FILES.lock);
-  const take = (): void => writeFileSync(file, `${process.pid} ${hostname()}`, { flag: 'wx' });
   try {
-    take();
+    take(file);
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
     const [pid = '', host = hostname()] = readFileSync(file, 'utf8').split(' ');
@@ -20,13 +24,26 @@ export function lock(directory: string): () => void {
       throw new UsageError([{ file: directory, message }]);
     }
     rmSync(file, { force: true });
-    take();
+    take(file);
   }
   heldHere.add(file);
   return () => {
     heldHere.delete(file);
     rmSync(file, { force: true });
   };
+}
+
+function take(file: string): void {
+  const descriptor = openSync(file, 'wx');
+  try {
+    writeFileSync(descriptor, `${process.pid} ${hostname()}`);
+  } catch (error) {
+    // A full disk still has room for an empty file.
+    rmSync(file, { force: true });
+    throw error;
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function isAnotherProcess(pid: number): boolean {

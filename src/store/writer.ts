@@ -21,8 +21,13 @@ export class RunWriter implements Recorder {
 
   constructor(readonly directory: string) {
     this.#unlock = lock(directory);
-    this.#transcripts = new LineFile(join(directory, FILES.transcripts));
-    this.#journal = new LineFile(join(directory, FILES.journal));
+    try {
+      this.#transcripts = new LineFile(join(directory, FILES.transcripts));
+      this.#journal = new LineFile(join(directory, FILES.journal));
+    } catch (error) {
+      this.#unlock();
+      throw error;
+    }
   }
 
   static create(directory: string, manifest: Omit<Manifest, 'format'>, probes: Iterable<Probe>): RunWriter {

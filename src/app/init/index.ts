@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dotEnvAsWritten } from '../../config/dotenv.js';
 import { configSchema } from '../../config/schema.js';
 import { UsageError } from '../../core/errors.js';
 import { readText } from '../../core/files.js';
@@ -11,7 +12,7 @@ import { type CiService, planCi } from '../ci/index.js';
 import type { Answers } from './answers.js';
 import { configText, type Draft, newCanary } from './config-text.js';
 import type { Drafting } from './http-target.js';
-import { apply, dotEnvEntries, exists, ignoreEntries, refuseOverwriting, variablesIn } from './project-files.js';
+import { apply, dotEnvEntries, exists, ignoreEntries, refuseOverwriting } from './project-files.js';
 import { draftTarget } from './target.js';
 import { Vault } from './vault.js';
 
@@ -37,7 +38,7 @@ export async function init(file: string, answers: Answers, ci?: CiService): Prom
   const directory = dirname(file);
   const notes: string[] = [];
   const note = (message: string): void => void notes.push(message);
-  const vault = new Vault({ ...variablesIn(directory), ...process.env });
+  const vault = new Vault({ ...dotEnvAsWritten(directory), ...process.env });
   const { copyLibrary } = answers;
   const library = copyLibrary === true ? join(directory, LIBRARY_FOLDER) : copyLibrary || undefined;
   const draft = draftOf(answers, directory, library, { vault, note });

@@ -1,10 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parseEnv } from 'node:util';
+import { dotEnvAsWritten, parseDotEnv } from '../../config/dotenv.js';
 import { messageOf, UsageError } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
-import { LIMITS } from '../../core/limits.js';
 
 /** A new file, or lines for the end of one. Nothing that is there already is changed. */
 export interface Change {
@@ -50,11 +48,6 @@ export function ignoreEntries(directory: string): Change[] {
   );
 }
 
-export function variablesIn(directory: string): Record<string, string | undefined> {
-  const file = join(directory, '.env');
-  return isFile(file) ? { ...parseEnv(readText(file, LIMITS.configBytes)) } : {};
-}
-
 /** Adds to `.env` what can be kept there safely, and says what cannot. */
 export function dotEnvEntries(
   directory: string,
@@ -62,12 +55,12 @@ export function dotEnvEntries(
   note: (message: string) => void,
 ): Change[] {
   const file = join(directory, '.env');
-  const known = variablesIn(directory);
+  const known = dotEnvAsWritten(directory);
   const fresh = [...variables].filter(([name]) => known[name] === undefined);
   const obstacle = fresh.length > 0 ? obstacleOf(file) : undefined;
   const lines = fresh.flatMap(([name, value]) => {
     const spellings = ["'", '"', '`'].map((quote) => `${name}=${quote}${value}${quote}`);
-    const line = spellings.find((each) => (parseEnv(each) as Record<string, string>)[name] === value);
+    const line = spellings.find((each) => parseDotEnv(each).values[name] === value);
     if (line && !obstacle) return line;
     note(
       `Set ${name} in the environment yourself. It was not stored, as ${file} ${obstacle ?? 'cannot hold its quotes'}`,

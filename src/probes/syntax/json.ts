@@ -1,4 +1,4 @@
-import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
+import { findNodeAtLocation, type JSONVisitor, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { LineCounter } from 'yaml';
 import { messageOf, UsageError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
@@ -71,55 +71,15 @@ function slipAt(text: string, offset: number): string | undefined {
   return here.startsWith('\u00a0') ? 'a no-break space' : undefined;
 }
 
-interface Span {
-  start: number;
-  end: number;
-  children?: Map<PropertyKey, Span>;
-}
-
-/** Finds the line of a path, reading only the values on the way to it, each once. */
 function locator(text: string): (path: Path) => number {
   const lines = new LineCounter();
   lines.addNewLine(0);
   for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
-  const root: Span = { start: text.search(/\S/), end: text.length };
+  const root = parseTree(text);
   return (path) => {
-    let span = root;
-    for (const key of path) {
-      span.children ??= childrenOf(text, span);
-      const child = span.children.get(key);
-      if (!child) break;
-      span = child;
-    }
-    return lines.linePos(span.start).line;
+    const keys = path.map((key) => (typeof key === 'number' ? key : String(key)));
+    // A missing field is reported at its parent.
+    while (root && keys.length > 0 && !findNodeAtLocation(root, keys)) keys.pop();
+    return lines.linePos((root && findNodeAtLocation(root, keys))?.offset ?? 0).line;
   };
-}
-
-function childrenOf(text: string, parent: Span): Map<PropertyKey, Span> {
-  const children = new Map<PropertyKey, Span>();
-  let depth = 0;
-  let key: string | undefined;
-  let child = parent;
-  const enter = (offset: number): void => {
-    if (depth++ !== 1) return;
-    child = { start: parent.start + offset, end: parent.end };
-    children.set(key ?? children.size, child);
-  };
-  const leave = (offset: number, length: number): void => {
-    if (--depth === 1) child.end = parent.start + offset + length;
-  };
-  visit(text.slice(parent.start, parent.end), {
-    onObjectProperty: (name) => {
-      if (depth === 1) key = name;
-    },
-    onLiteralValue: (_value, offset, length) => {
-      enter(offset);
-      leave(offset, length);
-    },
-    onObjectBegin: enter,
-    onArrayBegin: enter,
-    onObjectEnd: leave,
-    onArrayEnd: leave,
-  });
-  return children;
 }

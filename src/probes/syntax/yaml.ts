@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { UsageError } from '../../core/errors.js';
 import { writeAtomically } from '../../core/files.js';
 import { digest } from '../../core/hash.js';
 import { packagePath } from '../../core/package.js';
+import { problemAt } from '../../core/validate.js';
 import { type Located, type Path, parseYaml } from '../../core/yaml.js';
+import type { Notes } from '../notes.js';
 
 /** Parsed lists by the digest of their text, so that an entry can never be stale. Each value is JSON text. */
 type Snapshot = Record<string, { json: string; lines: (number | undefined)[] }>;
@@ -12,10 +13,10 @@ const SNAPSHOT_FILE = packagePath('dist', 'library.json');
 let snapshot: Snapshot | undefined;
 
 /** Parsing the built-in library would be most of a short run's start-up, so the build does it ahead. */
-export function parseYamlProbes(text: string, file: string): Located[] {
+export function parseYamlProbes(text: string, file: string, notes: Notes): Located[] {
   snapshot ??= existsSync(SNAPSHOT_FILE) ? (JSON.parse(readFileSync(SNAPSHOT_FILE, 'utf8')) as Snapshot) : {};
   const known = snapshot[digest(text)];
-  if (!known) return parseTyped(text, file);
+  if (!known) return parseTyped(text, file, notes);
   let parsed: Located | undefined;
   const lineOf = (path: Path): number | undefined => {
     if (path.length === 1) return known.lines[Number(path[0])];
@@ -25,23 +26,23 @@ export function parseYamlProbes(text: string, file: string): Located[] {
   return [{ file, value: JSON.parse(known.json), lineOf }];
 }
 
-const UNSEEN_SLIPS: [RegExp, string][] = [
-  [/^\t/, 'is indented with a tab. YAML takes spaces only'],
-  [/^ *(?:-|(?:- )?\w+:)?\u00a0/, 'has a no-break space where YAML needs a plain one'],
-];
+/** The fields that are sent or looked for, in our format and in those that we import. */
+const EXACT_TEXT = /^(?:payload|turns|task|task_answer|trigger|decoded|prompt|goal|setup)$/;
+const NAME = /^(?:type|name|carrier_tool)$/;
 
-/** Where parsing fails, white space that looks right in an editor is named, since the parser names only its effects. */
-function parseTyped(text: string, file: string): Located[] {
-  try {
-    return parseYaml(text, file);
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    const slips = text.split('\n').flatMap((row, index) => {
-      const message = UNSEEN_SLIPS.find(([pattern]) => pattern.test(row))?.[1];
-      return message === undefined ? [] : [{ file, line: index + 1, message }];
-    });
-    throw new UsageError([...slips, ...error.problems]);
+function parseTyped(text: string, file: string, notes: Notes): Located[] {
+  const documents = parseYaml(text, file);
+  for (const document of documents) {
+    for (const { path, loss } of document.plainTexts()) {
+      const keys = path.map(String);
+      if (!loss || !keys.some((key) => EXACT_TEXT.test(key)) || NAME.test(keys.at(-1) ?? '')) continue;
+      const field = path.slice(keys.findIndex((key) => EXACT_TEXT.test(key)));
+      const problem = problemAt({ ...document, lineOf: () => document.lineOf(path) }, field, loss.message);
+      if (loss.mayBeMeant) notes.warnings.push(problem);
+      else notes.error(problem);
+    }
   }
+  return documents;
 }
 
 export function writeSnapshot(files: readonly string[]): void {
