@@ -13,17 +13,8 @@ export async function fingerprintFiles(
   globs: readonly string[],
   named: readonly string[],
 ): Promise<{ files: Fingerprints; unmatched: string[] }> {
-  const patterns = globs.map((pattern) => pattern.trim().replace(/\\(?![[\](){}!])/g, '/'));
-  const excluded = patterns.filter((pattern) => pattern.startsWith('!'));
-  const paths = new Set(named.map((file) => relative(directory, resolve(directory, file)).replaceAll(sep, '/')));
-  const unmatched: string[] = [];
-  for (const pattern of patterns.filter((each) => !excluded.includes(each))) {
-    const { escapePath, glob } = await import('tinyglobby');
-    // A name such as `app/[id]/prompt.md` is meant as it is written.
-    const found = await glob([pattern, escapePath(pattern), ...excluded], { cwd: directory, ignore: NEVER_WATCHED });
-    if (found.length === 0) unmatched.push(pattern);
-    for (const path of found) paths.add(path);
-  }
+  const { paths, unmatched } = await watchedPaths(directory, globs);
+  for (const file of named) paths.add(relative(directory, resolve(directory, file)).replaceAll(sep, '/'));
   const runs = [...paths].filter((path) => isRunJournal(path, paths)).map((path) => `${posix.dirname(path)}/`);
   const files: [string, string][] = [];
   for (const path of [...paths].sort()) {
@@ -32,6 +23,25 @@ export async function fingerprintFiles(
     if (content) files.push([path.normalize(), content]);
   }
   return { files: Object.fromEntries(files), unmatched };
+}
+
+/** The files that `globs` match, from `directory`, and the globs that match nothing. */
+export async function watchedPaths(
+  directory: string,
+  globs: readonly string[],
+): Promise<{ paths: Set<string>; unmatched: string[] }> {
+  const patterns = globs.map((pattern) => pattern.trim().replace(/\\(?![[\](){}!])/g, '/'));
+  const excluded = patterns.filter((pattern) => pattern.startsWith('!'));
+  const paths = new Set<string>();
+  const unmatched: string[] = [];
+  for (const pattern of patterns.filter((each) => !excluded.includes(each))) {
+    const { escapePath, glob } = await import('tinyglobby');
+    // A name such as `app/[id]/prompt.md` is meant as it is written.
+    const found = await glob([pattern, escapePath(pattern), ...excluded], { cwd: directory, ignore: NEVER_WATCHED });
+    if (found.length === 0) unmatched.push(pattern);
+    for (const path of found) paths.add(path);
+  }
+  return { paths, unmatched };
 }
 
 function isRunJournal(path: string, paths: ReadonlySet<string>): boolean {

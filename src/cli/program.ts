@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { ConfigError, codeOf, describeProblem, gather, messageOf, UsageError } from '../core/errors.js';
 import { VERSION } from '../core/package.js';
+import { checkOutputs } from './check-outputs.js';
 import { chosenExitCode, EXIT } from './exit.js';
 import { tell } from './output.js';
 
@@ -15,6 +16,7 @@ async function buildProgram(asked: string | undefined): Promise<Command> {
     .version(VERSION)
     .showSuggestionAfterError()
     .hook('preAction', (_program, command) => refuseEmptyPaths(command))
+    .hook('preAction', (_program, command) => checkOutputs(command))
     .exitOverride();
   const names = readdirSync(new URL('commands', import.meta.url)).flatMap(
     (file) => /^([\w-]+)\.js$/.exec(file)?.[1] ?? [],

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { refuseUnwritable, writePieces } from '../app/report/output.js';
 import { messageOf } from '../core/errors.js';
@@ -17,9 +16,6 @@ function addReport(typed: string, earlier: ReportFile[] = []): ReportFile[] {
   if (!format || !file)
     throw new InvalidArgumentError(`Write it as FORMAT=FILE, with one of ${FORMAT_NAMES.join(', ')}.`);
   if (file === '-') throw new InvalidArgumentError('Name a file: `run` prints its result, and `report` any format.');
-  if (earlier.some((report) => resolve(report.file) === resolve(file))) {
-    throw new InvalidArgumentError('Another report already goes to that file.');
-  }
   refuseUnwritable(file);
   return [...earlier, { format, file }];
 }

@@ -10,13 +10,11 @@ import {
   rmSync,
   statSync,
 } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, messageOf, UsageError } from '../../core/errors.js';
-import { FILES } from '../../store/layout.js';
 
 function obstacleTo(file: string): string | undefined {
-  if (Object.values<string>(FILES).includes(basename(file))) return "a run's folder has a file of that name";
   let existing = resolve(file);
   while (!existsSync(existing)) existing = dirname(existing);
   const isFolder = statSync(existing).isDirectory();
