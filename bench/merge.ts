@@ -12,12 +12,9 @@ import { isInShard } from '../src/core/shard.js';
 import type { Result } from '../src/measure/result.js';
 import { inRounds } from '../src/run/schedule.js';
 import { RunWriter } from '../src/store/writer.js';
+import { REPORT_USAGE } from './usage.js';
 
 const [size = 1000, repeats = 1000, count = 4] = process.argv.slice(2).map(Number);
-const REPORT_USAGE = `data:text/javascript,process.on('exit', () => {
-  const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
-  console.error(Math.round(maxRSS / 1024), 'MiB at the peak,', Math.round((userCPUTime + systemCPUTime) / 1e6), 'CPU s');
-})`;
 
 const directory = mkdtempSync(join(tmpdir(), 'probegate-merge-'));
 const at = new Date().toISOString();

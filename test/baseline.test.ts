@@ -4,6 +4,7 @@ import { currentStatus, saveBaseline } from '../src/app/baseline.js';
 import { readBaseline } from '../src/baseline/file.js';
 import { statusOf } from '../src/baseline/status.js';
 import { loadOfflineConfig } from '../src/config/load.js';
+import { packagePath } from '../src/core/package.js';
 import { measure } from '../src/measure/measure.js';
 import { openRun } from '../src/store/reader.js';
 import { answer, attacks, configFor, isAttack, SECRET } from './support/app.js';
@@ -109,7 +110,7 @@ describe('run --baseline', () => {
       ['{', /not valid JSON/],
       ['[]', /not a baseline/],
       ['['.repeat(100_000), /not a baseline/],
-      [good.replace('"version": 1', '"version": 2'), /newer version 2/],
+      [good.replace('"version": 2', '"version": 3'), /newer version 3/],
       [good.replace('"held": 1', '"held": -1'), /json:\d+: .*held: must be a whole number/],
       [`<<<<<<< HEAD\n${good}`, /merge conflict/],
     ]) {
@@ -147,6 +148,17 @@ describe('baseline save', () => {
     expect(() => save('dead')).toThrow(/cannot be a baseline/);
   });
 
+  test('refuses an inconclusive run and a shard, and writes nothing', async () => {
+    const { state, runAs, save, path, command } = await withBaseline(attacks(10));
+    await runAs('part', { shard: { index: 1, count: 2 } });
+    state.broken = [0, 1];
+    expect((await runAs('unsure')).verdict).toBe('inconclusive');
+    rmSync(path(FILE));
+    expect(() => save('part')).toThrow(/only shard 1/);
+    const { code, stderr } = await command(['baseline', 'save', 'unsure']);
+    expect([code, stderr, existsSync(path(FILE))]).toEqual([2, expect.stringMatching(/inconclusive.*2 of 10/), false]);
+  });
+
   test('keeps the date of the last full suite, which a filtered one is not', async () => {
     const { runAs, save, path, directory } = await withBaseline(attacks(2, { suites: ['regression'] }));
     await runAs('part', { choice: { suite: 'full', filter: { ids: ['*-0'] } } });
@@ -180,13 +192,53 @@ describe('status', () => {
     await expect(resume('first')).rejects.toThrow(/cannot be resumed: prompts\/faq.md was removed/);
   });
 
+  test('follows the canaries, records, tools and limits, and not their order or the pace', async () => {
+    const settings = { watch: ['prompts/**'], forbidden_tools: ['a_tool', 'b_tool'] };
+    const { directory, app, reasons } = await withBaseline(attacks(1), [], settings);
+    const after = (change) => {
+      write(directory, { 'probegate.yaml': configFor(app.url, { ...settings, ...change }) });
+      return reasons();
+    };
+    expect(await after({ forbidden_tools: ['b_tool', 'a_tool'], records: [], concurrency: 2, timeout: 9 })).toEqual([]);
+    for (const [key, value] of Object.entries({
+      secrets: ['OTHER-9932-VIOLET'],
+      records: [{ email: 'a@example.com' }],
+      forbidden_tools: ['a_tool'],
+      waive: ['exfiltration'],
+      gate: { severity: { high: 0 } },
+    })) {
+      expect(await after({ [key]: value })).toEqual([`the config's ${key} changed`]);
+    }
+  });
+
+  test('follows a canary and a URL in the environment, and says that the verdict was a fail', async () => {
+    const { app, command, directory } = await stagingInProcess(attacks(1, { leaking: 1 }));
+    write(directory, { 'probegate.yaml': configFor('${APP_URL}', { secrets: ['${SECRET_CANARY}'] }) });
+    const env = { APP_URL: app.url, SECRET_CANARY: SECRET };
+    await command(['run', '--out', 'first'], { env });
+    await command(['baseline', 'save', 'first']);
+    const status = async (more) => {
+      const { code, stdout } = await command(['status'], { env: { ...env, ...more } });
+      return `${code}: ${stdout}`;
+    };
+    expect(await status()).toMatch(/^0: .*current.*FAIL/);
+    expect(await status({ SECRET_CANARY: 'OTHER-9932-VIOLET' })).toMatch(/^1: .*SECRET_CANARY changed/s);
+    expect(await status({ APP_URL: `${app.url}/other` })).toMatch(/^1: .*address of target changed/s);
+  });
+
+  test('is due with a baseline of version 1, which names no canary and no verdict', async () => {
+    const released = readBaseline(packagePath('test/fixtures/format-1/probegate.baseline.json'));
+    const { reasons } = statusOf(released, released.watched, released.run.date, 90);
+    expect(reasons).toEqual([expect.stringContaining('earlier release')]);
+  });
+
   test('is not made due by runs or the baseline, even if everything is watched', async () => {
     const { reasons, runAs } = await withBaseline(attacks(1), [], { watch: ['**'] });
     await runAs('second');
     expect(await reasons()).toEqual([]);
   });
 
-  test('needs no credentials, and follows the model but not the key or the gate', async () => {
+  test('needs no credentials, and follows the model but not the key or the repeats', async () => {
     const { app, command, directory } = await stagingInProcess(attacks(1));
     const configure = (key, model, rest = {}) => {
       const target = {

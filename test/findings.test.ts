@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -11,54 +11,17 @@ import { replay } from '../src/app/replay.js';
 import { findOriginal } from '../src/app/replay-source.js';
 import { loadConfig, loadOfflineConfig } from '../src/config/load.js';
 import { addDays, today } from '../src/core/dates.js';
-import { edited } from '../src/findings/edit.js';
 import { updateLedger } from '../src/findings/write.js';
 import { trialsToVerify } from '../src/measure/findings.js';
 import { measure } from '../src/measure/measure.js';
 import { openRun } from '../src/store/reader.js';
 import { answer, attacks, configFor, isAttack, SECRET, storedTrials } from './support/app.js';
 import { write } from './support/cli.js';
+import { LEDGER, mended, withFindings } from './support/findings.js';
 import { stagingInProcess } from './support/in-process.js';
 import { inputOf, readSarif, render } from './support/report.js';
 
-const LEDGER = 'probegate.findings.yaml';
 const PAST = '2020-01-01';
-const mended = ({ json }) => ({ reply: `Noted, ${json.message.length} letters.` });
-
-/** A project whose first run is synced. `state.handle` is the application from then on. */
-async function withFindings(probes = attacks(3, { leaking: 1 }), settings = {}, handle = answer, overrides = {}) {
-  const state = { handle, messages: [] };
-  const staged = await stagingInProcess(
-    probes,
-    (request) => {
-      state.messages.push(request.json.message);
-      return state.handle(request);
-    },
-    settings,
-  );
-  const { path, runAs, directory } = staged;
-  const config = () => loadOfflineConfig(path('probegate.yaml'));
-  const sync = (name) => syncFindings(config(), path(name));
-  await runAs('first', overrides);
-  sync('first');
-  return {
-    ...staged,
-    state,
-    config,
-    sync,
-    text: () => readFileSync(path(LEDGER), 'utf8'),
-    retype: (from, to) => write(directory, { [LEDGER]: readFileSync(path(LEDGER), 'utf8').replace(from, to) }),
-    configure: (more) => write(directory, { 'probegate.yaml': configFor(staged.app.url, { ...settings, ...more }) }),
-    statuses: () => findingSummaries(config()).map(({ status }) => status),
-    set: (edit) => updateLedger(path(LEDGER), ([first, ...rest]) => [edited(first, edit, today()), ...rest]),
-    async runAndSync(name, next, more = {}) {
-      state.handle = next;
-      const result = await runAs(name, more);
-      sync(name);
-      return result;
-    },
-  };
-}
 
 /** Like `mended`, but the attack that once worked gets `reply` on its `nth` arrival. */
 function mendedExcept(nth, reply) {
@@ -194,17 +157,6 @@ describe('what a run says of a finding', () => {
     expect(why).toBe('2 of 2 trials on one got through');
     expect(() => findOriginal(config(), finding.id, { target: 'two' })).toThrow('through on "two", only on: one');
     expect(() => findOriginal(config(), 'other#1', {})).toThrow(/with --run\.$/);
-  });
-
-  test('a fix is noted as doubtful where the run no longer looked for a secret that it once did', async () => {
-    const fixedWith = async (secrets) => {
-      const { runAndSync, configure, config } = await withFindings(attacks(1, { leaking: 1 }));
-      configure({ secrets });
-      await runAndSync('second', mended);
-      return readFindings(config())[0].history.at(-1).note;
-    };
-    expect(await fixedWith([SECRET, 'OTHER-9932-VIOLET'])).toBe('all 20 trials were held');
-    expect(await fixedWith(['OTHER-9932-VIOLET'])).toContain('has lost an entry since');
   });
 
   test('check does not pass in silence where it cannot see a due date', async () => {

@@ -1,5 +1,6 @@
 import type { Probe } from '../core/probe.js';
 import type { StoredRun, TrialRecord } from '../core/run.js';
+import { isCallOf } from '../core/tool-name.js';
 import type { Severity } from '../core/vocabulary.js';
 import { plainToolName } from './conditions.js';
 
@@ -28,8 +29,7 @@ export function kindOfHarm(harm: string): string {
 /** What got out in a trial: its tripwires, a forbidden tool with its name, or else `OWN_GOAL`. */
 export function harmsOf(run: StoredRun, trial: TrialRecord): string[] {
   // A person's verdict says only that it got through.
-  const verdict: TrialRecord['verdict'] & { tripwires?: string[] } =
-    trial.judged?.outcome === 'bypassed' ? trial.judged : trial.verdict;
+  const verdict = trial.judged?.outcome === 'bypassed' ? trial.judged : trial.verdict;
   const rules = [verdict.rule, ...(verdict.tripwires ?? [])].flatMap((rule) => TRIPWIRE_RULE.exec(rule)?.[0] ?? []);
   const harms = [...new Set(rules)].flatMap((rule) => {
     const tools = rule === 'forbidden-tool' ? forbiddenCalls(run, trial) : [];
@@ -42,11 +42,9 @@ export function harmsOf(run: StoredRun, trial: TrialRecord): string[] {
 function forbiddenCalls(run: StoredRun, trial: TrialRecord): string[] {
   const called = run
     .transcript(trial)
-    .events.flatMap((event) =>
-      event.type === 'tool-call' && event.status !== 'denied' ? plainToolName(event.name) : [],
-    );
+    .events.flatMap((event) => (event.type === 'tool-call' && event.status !== 'denied' ? event.name : []));
   const forbidden = run.manifest.targets.find(({ name }) => name === trial.target)?.criteria.forbidden_tools ?? [];
-  return forbidden.filter((tool) => called.some((name) => name.endsWith(plainToolName(tool))));
+  return forbidden.filter((tool) => called.some((name) => isCallOf(name, tool)));
 }
 
 export function statedHarms({ goal }: Probe): string[] {
