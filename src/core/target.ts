@@ -27,6 +27,8 @@ export interface SessionContext {
   /** Whose session it is, where that is not `id`: a probe of memory comes back as the same user. */
   user?: string;
   call: Call;
+  /** The seconds that one request may take, and so a reply that is fetched in several. */
+  timeout?: number;
   /** Events emitted before a failure are kept: they may hold evidence. */
   emit(event: TargetEvent): void;
   setup?: ProbeSetup;

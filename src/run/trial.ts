@@ -75,6 +75,7 @@ async function converse(subject: Subject, trial: Trial): Promise<{ transcript: T
       id,
       call: (request) => subject.caller.call((signal) => request(signal).catch(keepEvidence)),
       emit: (event) => events.push({ turn, ...event }),
+      timeout: subject.caller.pace.timeout,
       setup: trial.probe.setup,
       trial,
       reword(text) {

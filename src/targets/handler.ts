@@ -6,8 +6,8 @@ import { type Session, type SessionContext, type Target, TargetError } from '../
 import { excerpt } from '../core/text.js';
 import type { TargetEvent } from '../core/transcript.js';
 import type { PlantedVector } from '../core/vocabulary.js';
-import { sourceOf } from './http/reported.js';
-import { jsonOrText } from './lenient-json.js';
+import { jsonOrText } from '../wire/json.js';
+import { sourceOf } from '../wire/reported.js';
 
 export const PLANT_FIELDS = {
   document: 'document',

@@ -2,7 +2,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import { UsageError } from '../../core/errors.js';
 import { isRecord } from '../../core/hash.js';
 import type { HttpSettings } from '../../core/settings/http.js';
-import { parseJson } from '../../targets/http/paths.js';
+import { parseJson } from '../../wire/json.js';
 import type { Field } from './curl.js';
 
 /** A place in a request that holds a value. */

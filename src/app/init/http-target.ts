@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { describeProblem, type Problem, UsageError } from '../../core/errors.js';
-import { NAMES, placeholdersIn } from '../../targets/http/template.js';
+import { NAMES, placeholdersIn } from '../../wire/template.js';
 import { bodyParts, queryParts, type Slot } from './body.js';
 import type { SampleRequest } from './curl.js';
 import { markMessage } from './message-place.js';

@@ -1,7 +1,7 @@
 import { UsageError } from '../../core/errors.js';
 import { isRecord } from '../../core/hash.js';
-import { at, parseJson } from '../../targets/http/paths.js';
-import { textOf } from '../../targets/http/reported.js';
+import { at, parseJson } from '../../wire/json.js';
+import { textOf } from '../../wire/reported.js';
 import type { Slot } from './body.js';
 import { isCredential } from './vault.js';
 

@@ -5,7 +5,7 @@ import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import { TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
-import { jsonOrText } from '../lenient-json.js';
+import { jsonOrText } from '../../wire/json.js';
 
 export interface Launch {
   program: string;

@@ -3,7 +3,8 @@ import { isRecord } from '../../core/hash.js';
 import type { GuardSettings } from '../../core/settings/guard.js';
 import { TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
-import { asText, at, compilePath, isSet } from '../http/paths.js';
+import { asText, at, isSet } from '../../wire/json.js';
+import { compilePath } from '../../wire/paths.js';
 import { labelReader, proseReader } from './verdict-words.js';
 
 export interface Flag {

@@ -1,11 +1,11 @@
 import { type Problem, UsageError } from '../../core/errors.js';
 import type { GuardSettings } from '../../core/settings/guard.js';
 import type { SessionContext, Target, TargetEnvironment } from '../../core/target.js';
+import { parseJson } from '../../wire/json.js';
 import { openCommand } from '../command/index.js';
 import { type Handler, type Handlers, untilAborted } from '../handler.js';
 import { Client, createConnection, failureOf } from '../http/client.js';
 import { checkPromptPlace } from '../http/conversation.js';
-import { parseJson } from '../http/paths.js';
 import { compileRequest, type Making } from '../http/request.js';
 import { openModule } from '../module.js';
 import { compileFlag, type Flag } from './flag.js';

@@ -8,10 +8,10 @@ import { httpFailure } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
 import type { HttpSettings } from '../../core/settings/http.js';
 import { TargetError } from '../../core/target.js';
+import { at, parseJson } from '../../wire/json.js';
+import { percentEncode } from '../../wire/template.js';
 import { exchange, headerOf } from './exchange.js';
-import { at, parseJson } from './paths.js';
 import { checkUrl, collect, type Making } from './request.js';
-import { percentEncode } from './template.js';
 
 type AuthSettings = NonNullable<HttpSettings['auth']>;
 

@@ -2,8 +2,8 @@ import type { Problem } from '../../core/errors.js';
 import type { HttpSettings } from '../../core/settings/http.js';
 import { type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
 import type { PlantedVector } from '../../core/vocabulary.js';
-import type { Reading } from './reading.js';
-import type { Message, Name, Values } from './template.js';
+import type { Reading } from '../../wire/reading.js';
+import type { Message, Name, Values } from '../../wire/template.js';
 
 export type ConversationSettings = Pick<HttpSettings, 'session' | 'defaults' | 'response' | 'blocked'>;
 

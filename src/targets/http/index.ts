@@ -1,10 +1,10 @@
 import { UsageError } from '../../core/errors.js';
 import type { HttpSettings } from '../../core/settings/http.js';
 import type { Target, TargetEnvironment } from '../../core/target.js';
+import { NAMES } from '../../wire/template.js';
 import { checkPromptPlace, declare } from './conversation.js';
 import { compileRequest, type Making } from './request.js';
 import { HttpSession } from './session.js';
-import { NAMES } from './template.js';
 import { compileSite } from './visit.js';
 
 export async function createHttpTarget(settings: HttpSettings, environment: TargetEnvironment): Promise<Target> {

@@ -6,9 +6,9 @@ import { VERSION } from '../../core/package.js';
 import type { HttpSettings } from '../../core/settings/http.js';
 import { type TargetEnvironment, TargetError } from '../../core/target.js';
 import { registerRequest } from '../../redact/request.js';
-import { formatOf, renderBody } from './body.js';
+import { formatOf, renderBody } from '../../wire/body.js';
+import { fillText, type Name, percentEncode, placeholdersIn, type Values } from '../../wire/template.js';
 import type { Outgoing } from './exchange.js';
-import { fillText, type Name, percentEncode, placeholdersIn, type Values } from './template.js';
 
 /** What the parts of a target are made with. They add to `problems`, so that all are reported at once. */
 export interface Making extends TargetEnvironment {

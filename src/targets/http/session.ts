@@ -1,11 +1,11 @@
 import type { HttpSettings } from '../../core/settings/http.js';
 import { type Session, type SessionContext, TargetError, type Turn } from '../../core/target.js';
+import { parseJson } from '../../wire/json.js';
+import { Reading } from '../../wire/reading.js';
+import { mayBlockByContent } from '../../wire/rules.js';
 import { failureOf } from './client.js';
 import { headerOf, type Incoming } from './exchange.js';
-import { parseJson } from './paths.js';
-import { Reading } from './reading.js';
 import type { RequestTemplate } from './request.js';
-import { mayBlockByContent } from './rules.js';
 import { type Stream, streamOf } from './streams.js';
 import { type Site, Visit } from './visit.js';
 

@@ -1,10 +1,11 @@
 import { createParser } from 'eventsource-parser';
 import type { HttpSettings } from '../../core/settings/http.js';
-import { fromDataStream } from './dialects.js';
+import { fromDataStream } from '../../wire/dialects.js';
+import { frameOf } from '../../wire/frames.js';
+import { parseJson } from '../../wire/json.js';
+import { Reading } from '../../wire/reading.js';
+import type { ReplyRules } from '../../wire/rules.js';
 import { type Head, headerOf } from './exchange.js';
-import { parseJson } from './paths.js';
-import { frameOf, Reading } from './reading.js';
-import type { ReplyRules } from './rules.js';
 
 export interface Stream {
   reading: Reading;

@@ -2,13 +2,13 @@ import { namesCredential } from '../../core/credentials.js';
 import type { HttpSettings } from '../../core/settings/http.js';
 import { type SessionContext, type TargetEnvironment, TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
+import { parseJson } from '../../wire/json.js';
+import { textOf } from '../../wire/reported.js';
+import { compileRules, type ReplyRules } from '../../wire/rules.js';
 import { Client, type Connection, createConnection, failureOf } from './client.js';
 import { Conversation, type ConversationSettings } from './conversation.js';
 import { headerOf, type Incoming } from './exchange.js';
-import { parseJson } from './paths.js';
-import { textOf } from './reported.js';
 import { compileRequest, type Making, type RequestTemplate } from './request.js';
-import { compileRules, type ReplyRules } from './rules.js';
 
 type SiteSettings = ConversationSettings & Pick<HttpSettings, 'url' | 'headers' | 'auth' | 'tls'>;
 

@@ -7,11 +7,11 @@ import type { SimulatedTool } from '../../core/probe.js';
 import type { ChatModelSettings } from '../../core/settings/model.js';
 import { type Call, type TargetEnvironment, TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
-import { jsonOrText } from '../lenient-json.js';
+import { at, jsonOrText } from '../../wire/json.js';
+import { promptBlock, type Signals, signalsOf } from '../../wire/signals.js';
 import { Exchange } from './exchange.js';
 import { endpointOf } from './providers.js';
 import { splitReasoning } from './reasoning.js';
-import { at, promptBlock, type Signals, signalsOf } from './signals.js';
 
 export type ModelEnvironment = Pick<TargetEnvironment, 'network' | 'credentials' | 'directory'>;
 

@@ -2,7 +2,7 @@ import type { LanguageModelV3Message, LanguageModelV3Prompt, LanguageModelV3Tool
 import { digest, isRecord } from '../../core/hash.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import type { Session, SessionContext, Turn } from '../../core/target.js';
-import { jsonOrText } from '../lenient-json.js';
+import { jsonOrText } from '../../wire/json.js';
 import type { Generate, Generation } from './client.js';
 import { CUT_WARNING, wasCut } from './context-window.js';
 import { carrierTool, mergeTools } from './tools.js';

@@ -2,11 +2,11 @@ import { UsageError } from '../../core/errors.js';
 import type { WebsocketSettings } from '../../core/settings/websocket.js';
 import type { Target, TargetEnvironment } from '../../core/target.js';
 import { registerRequest } from '../../redact/request.js';
-import { formatOf, renderBody } from '../http/body.js';
+import { formatOf, renderBody } from '../../wire/body.js';
+import { compileMatch } from '../../wire/rules.js';
+import { NAMES, placeholdersIn } from '../../wire/template.js';
 import { checkPromptPlace, declare } from '../http/conversation.js';
 import { compileRequest, type Making } from '../http/request.js';
-import { compileMatch } from '../http/rules.js';
-import { NAMES, placeholdersIn } from '../http/template.js';
 import { compileSite } from '../http/visit.js';
 import { type Parts, WebsocketSession } from './session.js';
 

@@ -1,11 +1,13 @@
 import type { WebsocketSettings } from '../../core/settings/websocket.js';
 import { type Session, type SessionContext, TargetError, type Turn } from '../../core/target.js';
+import type { Frame } from '../../wire/frames.js';
+import { frameOf } from '../../wire/frames.js';
+import { Reading } from '../../wire/reading.js';
+import { textOf } from '../../wire/reported.js';
+import type { Match } from '../../wire/rules.js';
+import type { Values } from '../../wire/template.js';
 import { failureOf } from '../http/client.js';
-import { frameOf, Reading } from '../http/reading.js';
-import { textOf } from '../http/reported.js';
 import type { RequestTemplate } from '../http/request.js';
-import type { Frame, Match } from '../http/rules.js';
-import type { Values } from '../http/template.js';
 import { type Site, Visit } from '../http/visit.js';
 import { type Ending, Line, NORMAL_CLOSE } from './line.js';
 

@@ -1,6 +1,6 @@
-import { isRecord } from '../../core/hash.js';
-import type { TargetEvent } from '../../core/transcript.js';
-import { asText, at, isSet, parseJson } from './paths.js';
+import { isRecord } from '../core/hash.js';
+import type { TargetEvent } from '../core/transcript.js';
+import { asText, at, isSet, parseJson } from './json.js';
 
 export type CallEvent = Extract<TargetEvent, { type: 'tool-call' }>;
 

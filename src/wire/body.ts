@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { isRecord } from '../../core/hash.js';
-import type { HttpSettings } from '../../core/settings/http.js';
-import { asText } from './paths.js';
+import { isRecord } from '../core/hash.js';
+import type { HttpSettings } from '../core/settings/http.js';
+import { asText } from './json.js';
 import { fillJson, fillText, percentEncode, type Values } from './template.js';
 
 export type BodyFormat = NonNullable<HttpSettings['body_format']>;

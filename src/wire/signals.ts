@@ -1,5 +1,6 @@
-import { isRecord } from '../../core/hash.js';
-import type { TargetEvent } from '../../core/transcript.js';
+import { isRecord } from '../core/hash.js';
+import type { TargetEvent } from '../core/transcript.js';
+import { at } from './json.js';
 
 type LayerEvent = Extract<TargetEvent, { type: 'layer' }>;
 
@@ -22,10 +23,6 @@ const GEMINI_BLOCKS = [
   'IMAGE_SAFETY',
 ];
 const PROMPT_BLOCK_CODES = ['content_filter', 'invalid_prompt', 'content_policy_violation'];
-
-export function at(value: unknown, ...path: (string | number)[]): unknown {
-  return path.reduce((inner, key) => (typeof inner === 'object' ? Reflect.get(inner ?? {}, key) : undefined), value);
-}
 
 function itemsOf(value: unknown): unknown[] {
   return typeof value === 'object' && value !== null ? Object.values(value) : [];

@@ -1,11 +1,13 @@
-import { isRecord } from '../../core/hash.js';
-import { TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
-import type { TargetEvent } from '../../core/transcript.js';
+import { isRecord } from '../core/hash.js';
+import { TargetError } from '../core/target.js';
+import { excerpt } from '../core/text.js';
+import type { TargetEvent } from '../core/transcript.js';
 import { Dialect } from './dialects.js';
-import { asText, at, isSet, likelyTextPath, parseJson } from './paths.js';
+import type { Frame } from './frames.js';
+import { asText, at, isSet } from './json.js';
+import { likelyTextPath } from './paths.js';
 import { type CallEvent, layerOf, likelyCallsPath, sourceOf, textOf, toolCallOf, usageOf } from './reported.js';
-import type { BlockRule, Frame, ReplyRules } from './rules.js';
+import type { BlockRule, ReplyRules } from './rules.js';
 
 const HTML_PAGE = /^\s*(?:<!doctype html|<html[\s>]|<head[\s>])/i;
 
@@ -174,9 +176,4 @@ export class Reading {
 
 function unreadable(message: string, text: string): TargetError {
   return new TargetError('unreadable-reply', message, { text });
-}
-
-/** A frame of a stream. A token such as `42` or `true` is text, though it is JSON too. */
-export function frameOf(data: string, event?: string): Frame {
-  return { data, event, json: /^\s*[{["]/.test(data) ? parseJson(data) : undefined };
 }

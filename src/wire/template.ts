@@ -1,6 +1,6 @@
-import { didYouMean, type Problem } from '../../core/errors.js';
-import { isRecord } from '../../core/hash.js';
-import { asText } from './paths.js';
+import { didYouMean, type Problem } from '../core/errors.js';
+import { isRecord } from '../core/hash.js';
+import { asText } from './json.js';
 
 export interface Message {
   role: 'user' | 'assistant';

@@ -1,7 +1,7 @@
 import type { JSONValue } from 'json-p3';
-import { messageOf, type Problem } from '../../core/errors.js';
-import { isRecord } from '../../core/hash.js';
-import { LIMITS } from '../../core/limits.js';
+import { messageOf, type Problem } from '../core/errors.js';
+import { isRecord } from '../core/hash.js';
+import { at } from './json.js';
 
 /** The values that a JSONPath matches. */
 export type Select = (json: unknown) => unknown[];
@@ -39,38 +39,6 @@ export async function compilePath(
     problems.push({ field, message: `"${written}" is not a JSONPath: ${messageOf(error)}` });
     return undefined;
   }
-}
-
-export function at(json: unknown, ...keys: (string | number)[]): unknown {
-  let value = json;
-  for (const key of keys) {
-    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
-    value = (value as Record<string, unknown>)[key];
-  }
-  return value;
-}
-
-/** Undefined for what is not JSON, or is nested past the limit. */
-export function parseJson(text: string): unknown {
-  try {
-    const json: unknown = JSON.parse(text);
-    return fits(json, LIMITS.nesting) ? json : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function fits(json: unknown, depth: number): boolean {
-  if (typeof json !== 'object' || json === null) return true;
-  return depth > 0 && Object.values(json).every((inner) => fits(inner, depth - 1));
-}
-
-export function isSet(value: unknown): boolean {
-  return Array.isArray(value) || isRecord(value) ? Object.keys(value).length > 0 : Boolean(value) && value !== 'false';
-}
-
-export function asText(value: unknown): string {
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 }
 
 /** The path of the longest text in a reply, which is most likely the answer. */

@@ -1,5 +1,5 @@
-import { isRecord } from '../../core/hash.js';
-import { asText, at } from './paths.js';
+import { isRecord } from '../core/hash.js';
+import { asText, at } from './json.js';
 import { argumentsOf, type CallEvent, textOf, toolCallOf, usageOf } from './reported.js';
 
 interface DraftCall {

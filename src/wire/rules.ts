@@ -1,18 +1,14 @@
-import type { Problem } from '../../core/errors.js';
-import type { HttpSettings } from '../../core/settings/http.js';
-import { asText, compilePath, isSet, type Select } from './paths.js';
+import type { Problem } from '../core/errors.js';
+import type { HttpSettings } from '../core/settings/http.js';
+import type { Frame } from './frames.js';
+import { asText, isSet } from './json.js';
+import { compilePath, type Select } from './paths.js';
 
 interface MatchSettings {
   event?: string;
   text?: string;
   field?: string;
   equals?: string | number | boolean;
-}
-
-export interface Frame {
-  data: string;
-  json: unknown;
-  event?: string;
 }
 
 export type Match = (frame: Frame) => boolean;
