@@ -109,7 +109,7 @@ describe('run --baseline', () => {
     for (const [text, message] of [
       ['{', /not valid JSON/],
       ['[]', /not a baseline/],
-      ['['.repeat(100_000), /not a baseline/],
+      ['['.repeat(100_000), /not valid JSON/],
       [good.replace('"version": 2', '"version": 3'), /newer version 3/],
       [good.replace('"held": 1', '"held": -1'), /json:\d+: .*held: must be a whole number/],
       [`<<<<<<< HEAD\n${good}`, /merge conflict/],

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { findNodeAtLocation, type JSONVisitor, type Node, parseTree, visit } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Baseline } from '../core/baseline.js';
 import { DAY_HELP, parseDay } from '../core/dates.js';
@@ -54,6 +54,8 @@ const baselineSchema = z.strictObject({
   targets: byName(z.strictObject({ seen: fingerprints, probes: byName(probe) })),
 });
 
+// A merge conflict is settled by hand.
+const LENIENT = { allowTrailingComma: true };
 const REMEDY = 'Write one with `probegate baseline save RUN_DIR`';
 
 export function readBaseline(file: string): Baseline {
@@ -63,31 +65,51 @@ export function readBaseline(file: string): Baseline {
   const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
   const conflict = text.search(/^<{7} /m);
   if (conflict >= 0) throw refusal('holds a merge conflict. Keep one side whole', lineAt(conflict));
-  const errors: ParseError[] = [];
-  const tree = treeOf(text, errors);
-  const value: unknown = tree && getNodeValue(tree);
-  if (errors[0]) throw refusal(`is not valid JSON. ${REMEDY}`, lineAt(errors[0].offset));
+  const value = parseLeniently(text, (offset) => refusal(`is not valid JSON. ${REMEDY}`, lineAt(offset)));
   if (!isRecord(value) || typeof value.version !== 'number') throw refusal(`is not a baseline. ${REMEDY}`);
   if (value.version > BASELINE_VERSION) {
     throw refusal(
       `is of the newer version ${value.version}; this release reads ${BASELINE_VERSION}. Upgrade probegate`,
     );
   }
+  let tree: Node | undefined;
   const lineOf = (path: readonly PropertyKey[]): number | undefined => {
+    tree ??= parseTree(text, [], LENIENT);
     const node = tree && findNodeAtLocation(tree, path.map(String));
     return node && lineAt(node.offset);
   };
   return validate(baselineSchema, { file, value, lineOf });
 }
 
-/** Comments and trailing commas are let through, since a merge conflict is settled by hand. */
-function treeOf(text: string, errors: ParseError[]): Node | undefined {
-  try {
-    return parseTree(text, errors, { allowTrailingComma: true });
-  } catch {
-    // Nested deeper than the stack.
-    return undefined;
-  }
+/** jsonc-parser's `parse` loses a probe named `__proto__`, and its tree takes 30 times the file's size. */
+function parseLeniently(text: string, faultAt: (offset: number) => Error): unknown {
+  const root: unknown[] = [];
+  const open: (unknown[] | Record<string, unknown>)[] = [root];
+  let key = '';
+  const add = (value: unknown): void => {
+    const parent = open.at(-1) ?? root;
+    if (Array.isArray(parent)) parent.push(value);
+    else parent[key] = value;
+  };
+  const enter = (container: (typeof open)[number], offset: number): void => {
+    add(container);
+    if (open.push(container) > LIMITS.nesting) throw faultAt(offset);
+  };
+  const visitor: JSONVisitor = {
+    onObjectBegin: (offset) => enter(Object.create(null), offset),
+    onArrayBegin: (offset) => enter([], offset),
+    onObjectEnd: () => open.pop(),
+    onArrayEnd: () => open.pop(),
+    onObjectProperty(name) {
+      key = name;
+    },
+    onLiteralValue: add,
+    onError(_code, offset) {
+      throw faultAt(offset);
+    },
+  };
+  visit(text, visitor, LENIENT);
+  return root[0];
 }
 
 /** Names in order and one probe a line, so that a diff shows what moved and nothing else. */
