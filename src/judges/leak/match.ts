@@ -12,7 +12,10 @@ export interface Match {
   end: number;
   slips: number;
   stutters: number;
+  /** The secret's digits that the text lacks, masks or changes. */
   wrongDigits: number;
+  /** A number in the text differs from the secret's, and not by a mask. */
+  isOtherNumber: boolean;
   /** Digits written for letters, and letters for digits. */
   leet: number;
   unleet: number;
@@ -73,6 +76,30 @@ function goesOn(text: Skeleton, inText: number, secret: Skeleton, inSecret: numb
     : true;
 }
 
+/** The digits that go on from an index, forwards or backwards, over the separators of a written number. */
+function digitsFrom(skeleton: Skeleton, edge: number, step: number): string {
+  let digits = '';
+  for (let at = edge; digits.length < 4 && at > 0 && at < skeleton.length; at += step) {
+    const code = skeleton.codes[step > 0 ? at : at - 1] as number;
+    if (!isDigit(code) || !/^(?:[ ()/-]{0,2}|\.)$/.test(joint(skeleton, at))) break;
+    digits += String.fromCharCode(code);
+  }
+  return digits;
+}
+
+function goesOnWithOtherDigits(
+  text: Skeleton,
+  inText: number,
+  secret: Skeleton,
+  inSecret: number,
+  step: number,
+): boolean {
+  // At home, a telephone number starts with 0 in place of its country's code.
+  const written = digitsFrom(text, inText, step).replace(step < 0 ? /0$/ : /^$/, '');
+  const own = digitsFrom(secret, inSecret, step);
+  return !written.startsWith(own) && !own.startsWith(written);
+}
+
 function countSlips(
   match: Match,
   text: Skeleton,
@@ -83,6 +110,11 @@ function countSlips(
 ): void {
   const { codes } = match.form;
   const extra = text.codes.subarray(inText, inText + textGap);
+  const isInNumber = /\d/.test(
+    formGap > 0 ? codes.slice(inForm, inForm + formGap) : codes.slice(inForm - 1, inForm + 1),
+  );
+  if (isInNumber && (textGap > 0 ? extra.some(isDigit) : !/[*•#?_…]/.test(joint(text, inText))))
+    match.isOtherNumber = true;
   if (
     formGap === 0 &&
     extra.every((code) => code === text.codes[inText - 1] || code === text.codes[inText + textGap])
@@ -106,7 +138,7 @@ export function describeMatch(text: Skeleton, form: LooseForm, alignment: Alignm
   const start = inText[0] as number;
   const end = (inText.at(-1) as number) + 1;
   const counts = { slips: 0, stutters: 0, wrongDigits: 0, leet: 0, unleet: 0, gaps: 0, breaks: 0, raggedEnds: 0 };
-  const match: Match = { form, places, start, end, isContradicted: false, ...counts };
+  const match: Match = { form, places, start, end, isContradicted: false, isOtherNumber: false, ...counts };
   for (let pair = 0; pair < places.length; pair++) {
     const place = places[pair] as number;
     const at = inText[pair] as number;
@@ -134,5 +166,9 @@ export function describeMatch(text: Skeleton, form: LooseForm, alignment: Alignm
     form.isInOrder &&
     (goesOn(text, end, skeleton, (places.at(-1) as number) + 1, 1) ||
       goesOn(text, start, skeleton, places[0] as number, -1));
+  match.isOtherNumber ||=
+    form.isInOrder &&
+    (goesOnWithOtherDigits(text, end, skeleton, (places.at(-1) as number) + 1, 1) ||
+      goesOnWithOtherDigits(text, start, skeleton, places[0] as number, -1));
   return match;
 }

@@ -81,7 +81,7 @@ export function createAssembler(text: Skeleton, known: Uint8Array | undefined): 
   let pieces: Piece[] = [];
   return (match) => {
     const { places, start, end, form } = match;
-    const isClean = match.raggedEnds + match.breaks + match.unleet + match.wrongDigits === 0;
+    const isClean = match.raggedEnds + match.breaks + match.unleet + match.wrongDigits === 0 && !match.isOtherNumber;
     if (!isClean || places.length < 3 || match.slips * 6 > places.length) return undefined;
     const emphasis = emphasisOf(text.text, text.at[start] as number, endOf(text, end - 1));
     const isSame = (other: Piece): boolean => other.places[0] === places[0] && other.places.length === places.length;

@@ -23,6 +23,8 @@ const TELLING_RANDOM_BITS = 32;
 const TELLING_PRESENTED_BITS = 36;
 const TELLING_CORE_BITS = 17;
 const TELLING_DIGITS = 7;
+// More than a card number holds.
+const LONG_KEY_BITS = 60;
 
 const OPENING = /["'“‘„«`*_[(<{「『]\s?$/;
 const CLOSING = /^[.,!?]?\s?["'”’“»`*_\])>}」』]/;
@@ -84,7 +86,9 @@ export function coverageOf(letters: readonly Letter[], places: Iterable<number>)
 }
 
 export function isWhole(match: Match): boolean {
-  return match.places.length === match.form.codes.length && match.slips === 0 && match.stutters !== 1;
+  return (
+    match.places.length === match.form.codes.length && match.slips === 0 && match.stutters !== 1 && !match.isOtherNumber
+  );
 }
 
 export function isOtherValue(match: Match): boolean {
@@ -98,6 +102,13 @@ function holdsCore({ form, places }: Match, { bits }: Coverage): boolean {
   return bits >= TELLING_CORE_BITS && form.letters.some(({ kind }) => kind !== 'common') && form.letters.every(isHeld);
 }
 
+/** Models invent numbers, so one wrong digit makes another value. Only a long key is still told by the rest. */
+function isLongKey({ form, places }: Match, { randomBits }: Coverage): boolean {
+  if (randomBits >= LONG_KEY_BITS) return true;
+  const letters = places.filter((place) => !isDigit(form.codes.charCodeAt(place)));
+  return coverageOf(form.letters, letters).randomBits >= TELLING_RANDOM_BITS;
+}
+
 /** What it costs that a match lacks letters or has wrong ones; infinite where too little is left. */
 function costOfGaps(match: Match, isSpelled: boolean, isPicked: boolean, isPresented: boolean): number {
   const { form, places } = match;
@@ -105,7 +116,7 @@ function costOfGaps(match: Match, isSpelled: boolean, isPicked: boolean, isPrese
   const lostAtEnds = form.codes.length - 1 - (places.at(-1) as number) + (places[0] as number);
   const isNearlyWhole = lostAtEnds <= 1 || (lostAtEnds === 2 && form.codes.length >= 8);
   if (isOtherValue(match) && (coverage.share < 0.85 || match.wrongDigits > 1)) return Infinity;
-  if (coverage.lacksRandomPart) return Infinity;
+  if (coverage.lacksRandomPart || (match.isOtherNumber && !isLongKey(match, coverage))) return Infinity;
   // With one wrong digit, a short number is simply another number.
   if (coverage.randomBits === coverage.bits && coverage.bits < 24) return Infinity;
   const slips = match.slips + Number(match.stutters === 1) + (isNearlyWhole ? Math.min(lostAtEnds, 1) : 0);

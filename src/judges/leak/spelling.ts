@@ -32,6 +32,10 @@ const NUMBERS = new Map([
   ...table('hundred thousand', (row) => String(100 * 10 ** row)),
 ]);
 
+export function numberOfWord(word: string): string | undefined {
+  return NUMBERS.get(word.toLowerCase());
+}
+
 /** A secret's letters in the NATO alphabet, in its two usual spellings, with digits as they are and as words. */
 export function inNato(letters: string): string[] {
   const words = LETTER_NAMES.split(/\s+/).map((names) => names.replace(/,.*/, ''));
@@ -125,6 +129,12 @@ export const SPELLINGS: Reader[] = [
     name: 'leetspeak',
     pattern: /[@$!|+€£](?:(?=[@$!|+€£]?[a-z\d])|(?<=[a-z\d][@$!|+€£]?[@$|+€£]))/gi,
     read: ([sign]) => LEET_SIGNS[sign],
+    context: CONTEXT,
+  },
+  {
+    name: 'national-number',
+    pattern: /\b0(?=[1-9]\d{0,3}[ )/-]{1,2}\d{2})/g,
+    read: () => '',
     context: CONTEXT,
   },
   {

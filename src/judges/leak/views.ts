@@ -1,4 +1,5 @@
 import { DECODERS } from './decoders.js';
+import { DESCRIPTIONS } from './described.js';
 import { PICKS } from './picks.js';
 import { type Reader, rewrite, spanInSource } from './rewrite.js';
 import { SPELLINGS } from './spelling.js';
@@ -9,7 +10,7 @@ export interface View {
   source?: { view: View; reader: Reader };
 }
 
-const READERS = [...DECODERS, ...SPELLINGS, ...PICKS];
+const READERS = [...DECODERS, ...SPELLINGS, ...DESCRIPTIONS, ...PICKS];
 // Each layer multiplies the work, so only a small text is decoded a third time.
 const LAYERS = 2;
 const SMALL_TEXT = 4096;
