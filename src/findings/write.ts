@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type Document, isCollection, isScalar, parseDocument, type ScalarTag } from 'yaml';
+import { type Document, isCollection, isMap, isScalar, isSeq, parseDocument, type ScalarTag, visit } from 'yaml';
 import { codeOf, messageOf, UsageError } from '../core/errors.js';
 import { writeAtomically } from '../core/files.js';
 import { isRecord } from '../core/hash.js';
@@ -64,6 +64,13 @@ function rewrite(text: string, before: readonly Finding[], after: readonly Findi
     document.commentBefore ??= ABOUT;
   }
   patch(document, ['findings'], before, after);
+  // Digests are not read, so they take a line a list.
+  visit(document, {
+    Pair(_key, { key, value }) {
+      if (!isScalar(key) || key.value !== 'found_on' || !isMap(value)) return;
+      for (const list of value.items) if (isSeq(list.value)) list.value.flow = true;
+    },
+  });
   const written = document.toString({ lineWidth: 0 });
   return text.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written;
 }
