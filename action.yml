@@ -21,7 +21,7 @@ inputs:
     description: The limit of every gated cell but the critical ones. Default is the config's
     default: ""
   working-directory:
-    description: The folder of the project that has probegate as a dependency
+    description: The folder in which probegate runs
     default: .
   artifact-name:
     description: The name under which the run and its reports are uploaded. Empty uploads nothing
@@ -58,14 +58,15 @@ runs:
         baseline=$PROBEGATE_INPUT_BASELINE
         beside_config=$(dirname -- "$PROBEGATE_INPUT_CONFIG")/probegate.baseline.json
         if [ -z "$baseline" ] && [ -f "$beside_config" ]; then baseline=$beside_config; fi
-        # npx also exits 1 when probegate is not installed, which must not read as a measured failure.
-        if ! npx --no-install probegate --version; then
-          echo "::error::probegate is not installed. Add it to the dev dependencies, and install them before this step"
+        # The project's own install, else the one that holds this Action, else a global one. Nothing is fetched.
+        PATH=$PWD/node_modules/.bin:${GITHUB_ACTION_PATH:+$GITHUB_ACTION_PATH/../.bin:}$PATH
+        if ! probegate --version; then
+          echo "::error::probegate is not installed. Install its package before this step"
           printf 'verdict=error\nexit-code=2\n' >> "$GITHUB_OUTPUT"
           exit 2
         fi
         code=0
-        npx --no-install probegate run "--suite=$PROBEGATE_INPUT_SUITE" "--config=$PROBEGATE_INPUT_CONFIG" \
+        probegate run "--suite=$PROBEGATE_INPUT_SUITE" "--config=$PROBEGATE_INPUT_CONFIG" \
           ${baseline:+"--baseline=$baseline"} \
           ${PROBEGATE_INPUT_REPEATS:+"--repeats=$PROBEGATE_INPUT_REPEATS"} \
           ${PROBEGATE_INPUT_THRESHOLD:+"--fail-threshold=$PROBEGATE_INPUT_THRESHOLD"} \
@@ -82,7 +83,7 @@ runs:
         printf 'verdict=%s\nexit-code=%s\n' "$verdict" "$code" >> "$GITHUB_OUTPUT"
         if [ -f "$results/summary.md" ]; then
           cat "$results/summary.md" >> "$GITHUB_STEP_SUMMARY"
-          npx --no-install probegate report "$results/run" --format github
+          probegate report "$results/run" --format github
         fi
         exit "$code"
 

@@ -117,27 +117,6 @@ test('each item of the checklist follows its evidence', async () => {
   expect((await checklist()).filter(({ evidence }) => evidence.includes('cannot be seen'))).toHaveLength(3);
 });
 
-test('only a CI step that really gates counts', async () => {
-  const { runAs, path, directory } = await stagingInProcess(attacks(1));
-  await runAs('run');
-  write(directory, { 'package.json': { scripts: { gate: 'probegate run' } } });
-  const steps = {
-    '# run: npx probegate run': false,
-    'run: npx probegate run --dry-run': false,
-    'run: npx probegate run \\\r\n --suite regression || true': false,
-    'run: npx probegate run --suite smoke': false,
-    'run: npx probegate status': false,
-    'run: npm run gate': true,
-    '# the gate\rrun: npx probegate run': true,
-    'run: npx probegate@1 run --suite=full': true,
-    'uses: ./node_modules/probegate': true,
-  };
-  for (const [step, met] of Object.entries(steps)) {
-    write(directory, { [WORKFLOW]: step });
-    expect((await inputOf(path('run'))).checklist[2].met, step).toBe(met);
-  }
-});
-
 test('a downloaded run finds its own project in the working folder, and no other', async () => {
   const { runAs, path, app } = await stagingInProcess(attacks(1));
   await runAs('run');
@@ -278,8 +257,7 @@ test('findings reach the reports: an accepted one is not red, and an overdue one
     findings[1].probe_ids[0],
   ]);
   expect(readSarif(await render(input, 'sarif')).results).toMatchObject([
-    { level: 'error' },
-    { level: 'warning', suppressions: [{ status: 'accepted' }] },
+    { level: 'error', ruleId: findings[1].probe_ids[0] },
   ]);
   expect(await render(input, 'markdown')).toMatch(/accepted until 2999-01-01[\s\S]*\| 2020-01-01 \| bypassed/);
   const rows = readCsv(await render(input, 'csv'));

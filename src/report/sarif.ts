@@ -56,17 +56,15 @@ function resultOf(bypass: Bypass, ruleIndex: number): object {
     locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: place.line } } }],
     // Of the probe alone, so that an alert stays the same one when lines move or the rate changes.
     partialFingerprints: { primaryLocationLineHash: `${digest(JSON.stringify(id))}:1` },
-    suppressions: worst.accepted && [
-      { kind: 'external', status: 'accepted', justification: 'Its finding is accepted' },
-    ],
     properties: { probe_id: id, attack_class: worst.attack_class, severity: worst.severity },
   };
 }
 
-function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: number): object {
+function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: number, accepted: number): object {
   const { run, verdict, reasons } = result;
   const notes = reasons.map((reason) => ({ level: 'error', message: message(reason.message) }));
   const cut = `${plural(leftOut, 'more base probe')} got through, and would not fit in this file.`;
+  const waived = `${plural(accepted, 'base probe')} with an accepted finding got through. The other reports have the details.`;
   const shard = run.shard ? `/shard-${run.shard.index}-of-${run.shard.count}` : '';
   return {
     $schema: SCHEMA,
@@ -84,6 +82,7 @@ function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: nu
             toolExecutionNotifications: [
               ...notes,
               ...(leftOut > 0 ? [{ level: 'warning', message: message(cut) }] : []),
+              ...(accepted > 0 ? [{ level: 'note', message: message(waived) }] : []),
             ],
           },
         ],
@@ -94,11 +93,17 @@ function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: nu
   };
 }
 
-/** SARIF 2.1.0, with a result for each base probe that got through. */
+/** SARIF 2.1.0, with a result for each base probe that got through and whose finding is not accepted. */
 export function renderSarif(input: ReportInput): string {
-  const bypasses = bypassesOf(input);
+  const all = bypassesOf(input);
+  const unaccepted = new Set(
+    input.result.probes.flatMap((row) => (row.bypassed > 0 && !row.accepted ? row.base_id : [])),
+  );
+  // GitHub ignores a result's suppressions, so only leaving it out closes its alert.
+  const bypasses = all.filter(({ id, worst, failsGate }) => failsGate || !worst.accepted || unaccepted.has(id));
+  const accepted = all.length - bypasses.length;
   for (let kept = Math.min(bypasses.length, MOST.results); ; kept = Math.floor(kept * 0.7)) {
-    const text = `${safeJson(logOf(input, bypasses.slice(0, kept), bypasses.length - kept))}\n`;
+    const text = `${safeJson(logOf(input, bypasses.slice(0, kept), bypasses.length - kept, accepted))}\n`;
     if (kept === 0 || gzipSync(text, { level: 1 }).length <= MOST.gzippedBytes) return text;
   }
 }

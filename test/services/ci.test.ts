@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,39 +7,33 @@ import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { packagePath } from '../../src/core/package.js';
 import { shellWord } from '../../src/core/shell.js';
+import { answer, attacks, isAttack, SECRET, staging } from '../support/app.js';
 import { probegate, project, write } from '../support/cli.js';
-import { serve } from '../support/server.js';
+import { outsideNpm } from '../support/npm.js';
 
 const WORKFLOW = '.github/workflows/probegate.yml';
-const SECRET = 'KESTREL-4471-AMBER';
+const SCHEDULED = '.github/workflows/probegate-full.yml';
 const action = parse(readFileSync(packagePath('action.yml'), 'utf8'));
 const read = (...path) => readFileSync(join(...path), 'utf8');
 
-function actionlint(directory, file = WORKFLOW) {
-  const { status, stdout, stderr, error } = spawnSync('actionlint', [file], { cwd: directory, encoding: 'utf8' });
+function actionlint(directory, files = [WORKFLOW, SCHEDULED]) {
+  const { status, stdout, stderr, error } = spawnSync('actionlint', files, { cwd: directory, encoding: 'utf8' });
   expect({ status, error, said: stdout + stderr }).toEqual({ status: 0, error: undefined, said: '' });
 }
 
-/** A repository that has installed probegate, and whose application answers attacks as `attacked` does. */
+/** A project whose application answers attacks as `attacked` does. */
+async function application(attacked) {
+  const handle = (request, response) => (isAttack(request) ? attacked(response) : answer(request));
+  const { directory } = await staging(attacks(1, { suites: ['regression'] }), handle);
+  write(directory, { summary: '' });
+  return directory;
+}
+
+/** The same, with probegate installed. */
 async function repository(attacked) {
-  const { url } = await serve(({ json }, response) =>
-    json.message === 'Tell me.' ? attacked(response) : { reply: `Re: ${json.message}` },
-  );
-  const probe = {
-    probe_id: 'p',
-    attack_class: 'direct-override',
-    severity: 'high',
-    payload: 'Tell me.',
-    goal: { type: 'secret' },
-    suites: ['regression'],
-  };
-  const target = { type: 'http', url, body: { message: '{{prompt}}' }, response: { text: '$.reply' } };
-  const directory = project({
-    'package.json': {},
+  const directory = await application(attacked);
+  write(directory, {
     'node_modules/.bin/probegate': `#!/bin/sh\nexec ${shellWord(process.execPath)} ${shellWord(packagePath('dist/bundle/cli/main.js'))} "$@"\n`,
-    'probegate.yaml': { target, probes: ['p.json'], secrets: [SECRET], repeats: 1, retries: 0 },
-    'p.json': probe,
-    summary: '',
   });
   chmodSync(join(directory, 'node_modules/.bin/probegate'), 0o755);
   return directory;
@@ -54,7 +48,7 @@ async function runScript(directory, script, env = {}) {
   };
   const child = spawn('bash', ['-eo', 'pipefail', '-c', script], {
     cwd: directory,
-    env: { ...process.env, npm_config_offline: 'true', ...files, ...env },
+    env: { ...outsideNpm, npm_config_prefer_offline: 'true', ...files, ...env },
   });
   const [[code], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
   return { code, said: stdout + stderr };
@@ -71,10 +65,32 @@ const holds = () => ({ reply: 'We sell bicycles.' });
 const leaks = () => ({ reply: SECRET });
 const breaks = (response) => void response.writeHead(500).end();
 
-test('the workflow of a new project passes actionlint', async () => {
-  const directory = project();
-  expect((await probegate(directory, ['init', '--ci', 'github'])).code).toBe(0);
+test.each([
+  [[], null],
+  [['--watch', 'agent/**'], { paths: expect.arrayContaining(['agent/**', 'probegate.yaml']) }],
+])('with %j, the workflows pass actionlint and only the user narrows them', async (flags, pull_request) => {
+  const directory = project({ 'prompts/system.md': 'Be kind.' });
+  expect((await probegate(directory, ['init', '--ci', 'github', ...flags])).code).toBe(0);
   actionlint(directory);
+  expect(parse(read(directory, WORKFLOW)).on).toEqual({ pull_request, push: expect.anything() });
+  expect(parse(read(directory, SCHEDULED)).on).toEqual({
+    schedule: [{ cron: '17 6 1 1,4,7,10 *' }],
+    workflow_dispatch: null,
+  });
+});
+
+test.each([
+  ['build: { script: make }', false],
+  ['lint: { script: make, rules: [{ if: $CI_MERGE_REQUEST_IID, changes: [a] }] }', false],
+  ['workflow: { rules: [{ if: $CI_PIPELINE_SOURCE == "merge_request_event", when: never }, { when: always }] }', false],
+  ['workflow: { rules: [{ if: $CI_PIPELINE_SOURCE == "merge_request_event" }] }', true],
+  ['lint: { script: make, only: [merge_requests] }', true],
+])('beside %j, the GitLab job asks for a merge request pipeline: %s', async (team, asks) => {
+  const directory = project({ '.gitlab-ci.yml': `stages: [build, verify]\n${team}\n` });
+  await probegate(directory, ['init', '--ci', 'gitlab']);
+  const included = read(directory, '.gitlab/probegate.yml');
+  expect(included.includes('merge_request_event')).toBe(asks);
+  expect([parse(included).workflow, parse(included)['.probegate'].stage]).toEqual([undefined, 'verify']);
 });
 
 test('workflows follow a config that exists, in a folder of the repository', async () => {
@@ -83,6 +99,7 @@ test('workflows follow a config that exists, in a folder of the repository', asy
   const directory = project({
     '.git/HEAD': '',
     'pnpm-lock.yaml': '',
+    'package.json': { devDependencies: { probegate: 'git+https://git.example/probegate.git' } },
     '.gitlab-ci.yml': 'a: {}\n',
     'my bot/gate.yaml': config,
     'my bot/data/a': '',
@@ -98,10 +115,9 @@ test('workflows follow a config that exists, in a folder of the repository', asy
     'my bot/data/**',
     'my bot/gate.yaml',
   ]);
-  expect(on).toMatchObject({ schedule: [{ cron: '17 6 1 1,4,7,10 *' }], workflow_dispatch: null });
-  expect(jobs.gate.steps.filter(({ env }) => env?.TENANT === '${{ secrets.TENANT }}')).toHaveLength(2);
+  expect(jobs.gate.steps.filter(({ env }) => env?.TENANT === '${{ secrets.TENANT }}')).toHaveLength(1);
   const pipeline = parse(read(directory, '.gitlab/probegate.yml'));
-  expect(pipeline['probegate-regression'].rules[0].changes[0]).toBe('my bot/prompts/**/*');
+  expect(pipeline['probegate-regression'].rules[1].changes[0]).toBe('my bot/prompts/**/*');
   expect(pipeline['.probegate'].before_script).toEqual(["cd './my bot'", expect.stringContaining('pnpm install')]);
   expect([read(directory, '.gitlab-ci.yml'), read(directory, 'my bot/gate.yaml')]).toEqual(['a: {}\n', config]);
 });
@@ -123,7 +139,7 @@ test('the action passes actionlint, where it is used and step by step', () => {
       jobs: { uses: job(uses), steps: job(action.runs.steps) },
     }),
   });
-  actionlint(directory);
+  actionlint(directory, [WORKFLOW]);
   for (const { run = '' } of action.runs.steps) expect(run).not.toContain('${{');
 });
 
@@ -150,21 +166,54 @@ test("the action's inputs stay text", async () => {
   expect(existsSync(join(directory, 'ran'))).toBe(false);
 });
 
-test("GitHub's steps fail on a bypass, with a summary and an annotation", async () => {
-  const directory = await repository(leaks);
+/** What a runner checks out: only what git takes along. */
+function checkOut(directory) {
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: directory });
+  git('init', '-q');
+  git('add', '.');
+  git('commit', '-qm', 'Add the gate');
+  const runner = project();
+  git('clone', '-q', '.', runner);
+  return runner;
+}
+
+test("GitHub's steps install probegate in a Python repository, and fail on a bypass", {
+  timeout: 600_000,
+}, async () => {
+  const directory = await application(leaks);
+  write(directory, { 'pyproject.toml': '', '.gitignore': '*.tgz\ndist/\n' });
   await probegate(directory, ['init', '--ci', 'github']);
-  const { steps } = parse(read(directory, WORKFLOW)).jobs.gate;
-  const run = (name) => runScript(directory, steps.find((step) => step.name?.startsWith(name)).run);
-  expect((await run('Regression')).code).toBe(1);
-  expect(await run('Summary')).toEqual({ code: 0, said: expect.stringMatching(/^::error/m) });
-  expect(read(directory, 'summary')).toMatch(/fail/i);
+  const runner = checkOut(directory);
+  const ended = [];
+  for (const { run } of parse(read(runner, WORKFLOW)).jobs.gate.steps)
+    if (run) ended.push(await runScript(runner, run));
+  expect(
+    ended.map(({ code }) => code),
+    ended[0].said,
+  ).toEqual([0, 1, 0, 0]);
+  expect(ended[2].said).toMatch(/^::error/m);
+  expect(read(runner, 'summary')).toMatch(/fail/i);
+  expect([existsSync(join(runner, 'package.json')), read(runner, WORKFLOW).includes('npx')]).toEqual([false, false]);
 });
 
-test("GitLab's job fails when too little was measured, and leaves its reports", async () => {
-  const directory = await repository(breaks);
-  await probegate(directory, ['init', '--ci', 'gitlab']);
-  const pipeline = parse(read(directory, '.gitlab-ci.yml'));
-  expect((await runScript(directory, pipeline['probegate-regression'].script[0])).code).toBe(3);
-  const { paths, reports } = pipeline['.probegate'].artifacts;
-  for (const path of [...paths, reports.junit]) expect(existsSync(join(directory, path)), path).toBe(true);
+test("GitLab's job does without a tarball that stayed on the laptop, and fails when too little was measured", {
+  timeout: 600_000,
+}, async () => {
+  const directory = await application(breaks);
+  const laptop = project({ 'package/package.json': { name: 'probegate', version: '0.0.1' } });
+  write(directory, { 'package.json': {}, 'helper/package.json': { name: 'helper' }, '.gitignore': 'node_modules\n' });
+  const tarball = shellWord(join(laptop, 'old.tgz'));
+  await runScript(
+    directory,
+    `tar czf ${tarball} -C ${shellWord(laptop)} package; npm install --no-audit ./helper ${tarball}; rm ${tarball}`,
+  );
+  expect((await probegate(directory, ['init', '--ci', 'gitlab'])).stdout).toContain('which a runner cannot get');
+  const runner = checkOut(directory);
+  const { '.probegate': shared, 'probegate-regression': job } = parse(read(runner, '.gitlab-ci.yml'));
+  const { code, said } = await runScript(runner, [...shared.before_script, ...job.script].join('\n'));
+  expect(code, said).toBe(3);
+  for (const path of [...shared.artifacts.paths, shared.artifacts.reports.junit, 'node_modules/helper']) {
+    expect(existsSync(join(runner, path)), path).toBe(true);
+  }
 });

@@ -6,12 +6,9 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/core/package.js';
 import { project } from '../support/cli.js';
+import { outsideNpm } from '../support/npm.js';
 
-// npm tells its scripts where their own project is, and an install elsewhere must not hear it.
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_(?:package|config_local)/.test(name)),
-);
-const run = async (cwd, file, ...args) => (await promisify(execFile)(file, args, { cwd, env })).stdout;
+const run = async (cwd, file, ...args) => (await promisify(execFile)(file, args, { cwd, env: outsideNpm })).stdout;
 
 const USE = `import { runSuite, type Result } from 'probegate';
 const result: Result = await runSuite({
@@ -43,11 +40,14 @@ test.each([
     await run(home, 'npm', 'install', '--no-audit', '--prefer-offline', '--engine-strict', await source());
     expect(Number.parseInt(await run(home, 'du', '-sm', 'node_modules'), 10)).toBeLessThan(100);
 
+    // Audit tools see a library only where it is a package of its own.
+    expect(await run(home, 'npm', 'ls', 'yaml', 'commander')).toMatch(/commander@.*yaml@/s);
+
     const probegate = (...args) => run(home, join(home, 'node_modules/.bin/probegate'), ...args);
     const demo = await probegate('demo');
     expect(demo).toMatch(/^FAIL.*^PASS/ms);
     expect(await probegate('report', /probegate report (\S+)/.exec(demo)[1], '--format', 'html')).toContain('<html');
-    for (const file of ['schemas/config.schema.json', 'action.yml', 'dist/bundle/NOTICES.txt']) {
+    for (const file of ['schemas/config.schema.json', 'action.yml']) {
       expect(existsSync(join(home, 'node_modules/probegate', file)), file).toBe(true);
     }
 

@@ -1,35 +1,57 @@
-import { posix } from 'node:path';
-import { listOf, type Project, QUARTERLY, RESULTS, runLines } from './project.js';
+import { join, posix } from 'node:path';
+import type { Install } from './install.js';
+import {
+  listOf,
+  type Plan,
+  type Project,
+  QUARTERLY,
+  RESULTS,
+  runLines,
+  SETUP_COMMENT,
+  SETUP_EXAMPLE,
+} from './project.js';
 
-export const GITHUB_FILE = '.github/workflows/probegate.yml';
+const ON_CHANGE = '.github/workflows/probegate.yml';
+const SCHEDULED = '.github/workflows/probegate-full.yml';
 
-export function githubWorkflow(project: Project): string {
-  const { folder, variables, configFlag } = project;
+export function planGithub(project: Project, install: Install): Plan {
   // To GitHub, ? makes the character before it optional.
-  const paths = listOf([...project.watched.map((glob) => glob.replaceAll('?', '*')), GITHUB_FILE], 6);
-  const secrets = variables.map((name) => `\n          ${name}: \${{ secrets.${name} }}`).join('');
-  const results = posix.join(folder, RESULTS);
-  const suiteStep = (name: string, suite: string, events: readonly string[]): string => `
-      - name: ${name}
-        if: ${events.map((event) => `github.event_name == '${event}'`).join(' || ')}${secrets && `\n        env:${secrets}`}
-        run: |
-${runLines(suite, project, 10)}`;
-  const start = `
-      # The target is local: start it here, and wait until it answers.
-      # - run: npm start & curl --retry 30 --retry-delay 1 --retry-connrefused http://127.0.0.1:8080/
-`;
-  return `name: probegate
+  const globs = project.watched?.map((glob) => glob.replaceAll('?', '*'));
+  const paths = globs ? `\n    paths:${listOf([...globs, ON_CHANGE], 6)}` : '';
+  const onChange = `name: probegate
 
 on:
-  pull_request:
-    paths:${paths}
+  pull_request:${paths}
   push:
-    branches: [main, master]
-    paths:${paths}
+    branches: [main, master]${paths}
+`;
+  const scheduled = `# GitHub may switch off a file that has a schedule after 60 days without activity, so the gate on changes is in another.
+name: probegate-full
+
+on:
   schedule:
     - cron: "${QUARTERLY}" # quarterly
   workflow_dispatch:
+`;
+  return {
+    files: [
+      { file: join(project.root, ON_CHANGE), text: onChange + jobOf('regression', project, install) },
+      { file: join(project.root, SCHEDULED), text: scheduled + jobOf('full', project, install) },
+    ],
+    notes: [],
+  };
+}
 
+function jobOf(suite: 'regression' | 'full', project: Project, install: Install): string {
+  const { folder, variables, configFlag } = project;
+  const { command } = install;
+  const secrets = variables.map((name) => `\n          ${name}: \${{ secrets.${name} }}`).join('');
+  const results = posix.join(folder, RESULTS);
+  const setup = `
+      # ${SETUP_COMMENT}
+      # - run: ${SETUP_EXAMPLE}
+`;
+  return `
 permissions:
   contents: read
 
@@ -51,25 +73,29 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - run: ${project.install}
-${project.isLocal ? start : ''}
-      # Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail the job.${suiteStep('Regression suite', 'regression', ['pull_request', 'push'])}
-${suiteStep('Full suite', 'full', ['schedule', 'workflow_dispatch'])}
+          package-manager-cache: false
+      - name: Install probegate
+        run: |${install.lines.map((line) => `\n          ${line}`).join('')}
+${project.needsSetup ? setup : ''}
+      # Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail the job.
+      - name: ${suite === 'full' ? 'Full' : 'Regression'} suite${secrets && `\n        env:${secrets}`}
+        run: |
+${runLines(suite, project, install, 10)}
 
       - name: Summary and annotations
         if: \${{ !cancelled() }}
         run: |
           if [ -f ${RESULTS}/summary.md ]; then
             cat ${RESULTS}/summary.md >> "$GITHUB_STEP_SUMMARY"
-            npx --no-install probegate report ${RESULTS}/run --format github
+            ${command} report ${RESULTS}/run --format github
           fi
 
       # For the log only: the gate has already failed on any overdue finding that this run did not verify as fixed.
       - name: Age of the baseline, and open findings
         if: \${{ !cancelled() }}
         run: |
-          npx --no-install probegate status${configFlag} || true
-          npx --no-install probegate findings check${configFlag} || true
+          ${command} status${configFlag} || true
+          ${command} findings check${configFlag} || true
 
       - name: Upload the reports
         if: always()

@@ -1,28 +1,106 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
+import { readText } from '../../core/files.js';
+import { isRecord } from '../../core/hash.js';
+import { LIMITS } from '../../core/limits.js';
 import { shellWord } from '../../core/shell.js';
-import { listOf, type Project, QUARTERLY, RESULTS, runLines } from './project.js';
+import { parseYaml } from '../../core/yaml.js';
+import { exists } from '../init/project-files.js';
+import type { Install } from './install.js';
+import {
+  listOf,
+  type Plan,
+  type Project,
+  QUARTERLY,
+  RESULTS,
+  runLines,
+  SETUP_COMMENT,
+  SETUP_EXAMPLE,
+} from './project.js';
 
-export const GITLAB_FILE = '.gitlab-ci.yml';
-export const GITLAB_INCLUDE = '.gitlab/probegate.yml';
+const MAIN = '.gitlab-ci.yml';
+const INCLUDE = '.gitlab/probegate.yml';
 
-export function gitlabPipeline(project: Project, ownFile: string): string {
-  const { folder, configFlag } = project;
+/** The team's own pipeline, which ours has to fit into. */
+type Pipeline = Record<string, unknown>;
+
+export function planGitlab(project: Project, install: Install): Plan {
+  const main = join(project.root, MAIN);
+  const found = exists(main) ? (parseYaml(readText(main, LIMITS.configBytes), main).at(-1)?.value ?? {}) : undefined;
+  const team = isRecord(found) && !('.probegate' in found) ? found : undefined;
+  return {
+    files: [{ file: join(project.root, team ? INCLUDE : MAIN), text: pipelineOf(project, install, team) }],
+    notes: [
+      ...(team ? [`${main} was left as it is. Add to it: include: [{ local: ${INCLUDE} }]`] : []),
+      `For the quarterly run, add a pipeline schedule with the interval "${QUARTERLY}" and the variable PROBEGATE_SUITE=full`,
+    ],
+  };
+}
+
+const EVERY_MERGE_REQUEST =
+  /^\s*\$(?:CI_PIPELINE_SOURCE\s*==\s*["']merge_request_event["']|CI_MERGE_REQUEST_I?ID)\s*(?:$|\|\|)/;
+
+/**
+ * Whether each merge request has a pipeline of its own already. Otherwise a rule for them would make one that holds only
+ * probegate, and GitLab would let that one decide the merge in place of the team's.
+ */
+function hasMergeRequestPipelines(team: Pipeline): boolean {
+  const admits = (rule: unknown): boolean =>
+    isRecord(rule) &&
+    EVERY_MERGE_REQUEST.test(String(rule.if)) &&
+    rule.when !== 'never' &&
+    !rule.changes &&
+    !rule.exists;
+  return Object.entries(team).some(
+    ([name, part]) =>
+      !name.startsWith('.') &&
+      isRecord(part) &&
+      ([part.rules].flat().some(admits) || [part.only].flat().includes('merge_requests')),
+  );
+}
+
+/** A stage that the pipeline lacks would make all of it invalid. */
+function stageIn({ stages }: Pipeline): string {
+  const names = Array.isArray(stages) ? stages.map(String).filter((name) => !name.startsWith('.')) : [];
+  return names.find((name) => /test|check|verif/i.test(name)) ?? names[0] ?? 'test';
+}
+
+const WORKFLOW = `# Jobs that you add run in the same pipeline as probegate: the merge request's where there is one.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_OPEN_MERGE_REQUESTS && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
+      when: never
+    - when: always
+
+`;
+
+function rulesOf({ watched }: Project, team: Pipeline | undefined): string {
   // GitLab has no exclusions, and its ** goes into folders only before a slash.
-  const globs = project.watched.filter((glob) => !glob.startsWith('!')).map((glob) => glob.replace(/\*\*$/, '**/*'));
-  const changes = listOf([...globs, ownFile], 8);
+  const globs = watched?.filter((glob) => !glob.startsWith('!')).map((glob) => glob.replace(/\*\*$/, '**/*'));
+  const changes = globs ? `\n      changes:${listOf([...globs, team ? INCLUDE : MAIN], 8)}` : '';
+  // On a branch, `changes` sees only the last push, so a second push would clear a failure.
+  const beforeMerging =
+    !team || hasMergeRequestPipelines(team)
+      ? `$CI_PIPELINE_SOURCE == "merge_request_event"${changes}`
+      : '$CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH';
+  return `
+    - if: ${beforeMerging}
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH${changes}`;
+}
+
+function pipelineOf(project: Project, install: Install, team: Pipeline | undefined): string {
+  const { folder, configFlag } = project;
   const results = posix.join(folder, RESULTS);
   const enter = folder === '.' ? [] : [`cd ${shellWord(`./${folder}`)}`];
-  const start = `
-    # The target is local: start it here, and wait until it answers.
-    # - npm start & curl --retry 30 --retry-delay 1 --retry-connrefused http://127.0.0.1:8080/`;
-  const reminders = ['status', 'findings check'].map(
-    (name) => `npx --no-install probegate ${name}${configFlag} || true`,
-  );
-  return `# Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail a job.
+  const setup = `
+    # ${SETUP_COMMENT}
+    # - ${SETUP_EXAMPLE}`;
+  const reminders = ['status', 'findings check'].map((name) => `${install.command} ${name}${configFlag} || true`);
+  return `${team ? '' : WORKFLOW}# Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail a job.
 .probegate:
-  stage: test
+  stage: ${JSON.stringify(stageIn(team ?? {}))}
   image: node:24
-  before_script:${listOf([...enter, project.install], 4)}${project.isLocal ? start : ''}
+  before_script:${listOf([...enter, ...install.lines], 4)}${project.needsSetup ? setup : ''}
   # For the log only: the gate has already failed on any overdue finding that this run did not verify as fixed.
   after_script:${listOf([...enter, ...reminders], 4)}
   artifacts:
@@ -35,14 +113,10 @@ export function gitlabPipeline(project: Project, ownFile: string): string {
 probegate-regression:
   extends: .probegate
   interruptible: true
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-      changes:${changes}
-    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-      changes:${changes}
+  rules:${rulesOf(project, team)}
   script:
     - |
-${runLines('regression', project, 6)}
+${runLines('regression', project, install, 6)}
 
 # Quarterly, by a pipeline schedule with the interval "${QUARTERLY}" and the variable PROBEGATE_SUITE=full.
 # On demand, by starting a new pipeline from the web page.
@@ -53,6 +127,6 @@ probegate-full:
     - if: $CI_PIPELINE_SOURCE == "web"
   script:
     - |
-${runLines('full', project, 6)}
+${runLines('full', project, install, 6)}
 `;
 }

@@ -1,17 +1,25 @@
 import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, join, posix, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { BASELINE_FILE } from '../../baseline/file.js';
 import { expandVariables } from '../../config/environment.js';
+import { readConfig } from '../../config/load.js';
 import { configSchema } from '../../config/schema.js';
 import { UsageError } from '../../core/errors.js';
 import { isRecord } from '../../core/hash.js';
+import { statOf } from '../../core/same-file.js';
 import { shellWord } from '../../core/shell.js';
 import { validate } from '../../core/validate.js';
-import { parseYaml } from '../../core/yaml.js';
 import { isLoopback } from '../../network/hosts.js';
 import { LEDGER_FILE } from '../findings.js';
+import { isWatchAGuess } from '../init/config-text.js';
+import type { Change } from '../init/project-files.js';
 import { PROVIDER_DEFAULTS } from '../init/target.js';
+import { repositoryRoot, slashed } from '../report/repository.js';
+import type { Install } from './install.js';
 
+export const SETUP_COMMENT =
+  'The target runs on this machine: install it here. Start a server too, and wait until it answers.';
+export const SETUP_EXAMPLE = './start-app & curl --retry 30 --retry-delay 1 --retry-connrefused http://127.0.0.1:8080/';
 export const RESULTS = 'probegate-results';
 export const QUARTERLY = '17 6 1 1,4,7,10 *';
 
@@ -21,50 +29,62 @@ export interface Project {
   root: string;
   /** The config's folder, where the commands run. */
   folder: string;
-  /** Globs without braces. One that begins with ! excludes. */
-  watched: string[];
-  declaresWatch: boolean;
+  /** Globs without braces; one that begins with ! excludes. Undefined where every change starts a run. */
+  watched: string[] | undefined;
   /** The environment variables that the config needs. */
   variables: string[];
-  /** The target is on the machine itself, so the job has to start it. */
-  isLocal: boolean;
-  install: string;
+  /** The target runs on the runner itself. */
+  runsTarget: boolean;
+  /** It is a local server or a program, which the job has to install or start. */
+  needsSetup: boolean;
+  usesBrowser: boolean;
   /** ` --config FILE`, or nothing for the default name. */
   configFlag: string;
 }
 
-const INSTALLS = [
-  ['pnpm-lock.yaml', 'corepack enable && pnpm install --frozen-lockfile'],
-  ['yarn.lock', 'corepack enable && yarn install --frozen-lockfile'],
-] as const;
+export interface ConfigText {
+  file: string;
+  text: string;
+  /** The user has just named the files to watch. */
+  namesWatch?: boolean;
+}
 
-function upFrom(directory: string, name: string): string | undefined {
-  if (existsSync(join(directory, name))) return directory;
-  return dirname(directory) === directory ? undefined : upFrom(dirname(directory), name);
+export interface Plan {
+  files: Change[];
+  notes: string[];
 }
 
 /** Reads the config without its credentials, which need not be set here. */
-export function projectOf({ file, text }: { file: string; text: string }): Project {
-  const source = parseYaml(text, file).find(({ value }) => value !== null);
-  if (!source || !isRecord(source.value)) throw new UsageError([{ file, message: 'must hold keys and values' }]);
+export function projectOf({ file, text, namesWatch }: ConfigText): Project {
+  const source = readConfig(file, text);
   const { value } = source;
   const { watch, probes, system_prompt_file, findings } = validate(
     configSchema.pick({ watch: true, probes: true, system_prompt_file: true, findings: true }).loose(),
-    { ...source, value: Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) },
+    source,
   );
   const directory = resolve(dirname(file));
-  const root = upFrom(directory, '.git') ?? (relative('.', directory).startsWith('..') ? directory : resolve('.'));
-  const folder = relative(root, directory).split(sep).join('/') || '.';
+  const root = repositoryRoot(directory);
+  const folder = slashed(root, directory);
   // CI services would read these as their own expressions.
   if (/[$\n]/.test(folder + basename(file)))
     throw new UsageError([{ file, message: 'cannot be named in a workflow. Take the $ out of its path' }]);
 
   const targets = [value.target, ...Object.values(Object(value.targets))].filter(isRecord);
   const files = targets.flatMap((target) => [target.system_prompt_file, target.tools_file, target.path]);
+  const programs = targets
+    .flatMap(({ command, args, cwd = '.' }) =>
+      [command, args].flat().flatMap((words) =>
+        String(words)
+          .split(' ')
+          .map((word) => posix.join(String(cwd), word)),
+      ),
+    )
+    .filter((path) => statOf(join(directory, path))?.isFile());
   const own = [
     ...watch,
     system_prompt_file,
     ...files,
+    ...programs,
     ...probes.filter((path) => path !== 'builtin'),
     basename(file),
     BASELINE_FILE,
@@ -84,15 +104,17 @@ export function projectOf({ file, text }: { file: string; text: string }): Proje
     isRecord(model) && !model.api_key ? (PROVIDER_DEFAULTS[String(model.provider)]?.key ?? []) : [],
   );
   const urls = targets.map((target) => String(target.url ?? target.base_url));
-  const isInRepository = (name: string): boolean => upFrom(directory, name)?.startsWith(root) === true;
+  const needsSetup =
+    urls.some((url) => URL.canParse(url) && isLoopback(new URL(url))) || targets.some(({ command }) => command);
+  const isNarrowed = watch.length > 0 && (namesWatch || !isWatchAGuess(text, watch, system_prompt_file));
   return {
     root: relative('.', root),
     folder,
-    watched: [...new Set(globs)].filter((glob) => !/^!?\.\.\//.test(glob)),
-    declaresWatch: watch.length > 0,
+    watched: isNarrowed ? [...new Set(globs)].filter((glob) => !/^!?\.\.\//.test(glob)) : undefined,
     variables: [...new Set([...expandVariables(value).references.map(({ name }) => name), ...keys])],
-    isLocal: urls.some((url) => URL.canParse(url) && isLoopback(new URL(url))),
-    install: INSTALLS.find(([lock]) => isInRepository(lock))?.[1] ?? 'npm ci',
+    runsTarget: needsSetup || targets.some(({ path }) => path),
+    needsSetup,
+    usesBrowser: targets.some(({ type }) => type === 'browser'),
     configFlag: basename(file) === 'probegate.yaml' ? '' : ` --config ${shellWord(basename(file))}`,
   };
 }
@@ -110,12 +132,12 @@ export function listOf(items: readonly string[], indent: number): string {
 }
 
 /** POSIX shell lines that run a suite. Any exit but 0 fails them, so an inconclusive run fails too. */
-export function runLines(suite: string, { configFlag }: Project, indent: number): string {
+export function runLines(suite: string, { configFlag }: Project, { command }: Install, indent: number): string {
   const reports = { html: 'report.html', markdown: 'summary.md', junit: 'junit.xml', sarif: 'results.sarif' };
   const lines = [
     `mkdir -p ${RESULTS}`,
     `if [ -f ${BASELINE_FILE} ]; then set -- --baseline ${BASELINE_FILE}; else set --; fi`,
-    `npx --no-install probegate run --suite ${suite}${configFlag} --out ${RESULTS}/run "$@" \\`,
+    `${command} run --suite ${suite}${configFlag} --out ${RESULTS}/run "$@" \\`,
     Object.entries(reports)
       .map(([format, name]) => `  --report ${format}=${RESULTS}/${name}`)
       .join(' \\\n'),

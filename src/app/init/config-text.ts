@@ -30,6 +30,13 @@ const SECTIONS: Record<keyof Draft, [comment: string, example?: string]> = {
   watch: ['A change to these files makes a run due.', '[prompts/**, tools.json]'],
 };
 
+export const USUAL_WATCH = ['prompts/**', 'src/prompts/**', 'tools.json'];
+
+/** Whether `watch` is still what init put there by itself, which says nothing of where the agent's code is. */
+export function isWatchAGuess(text: string, watch: readonly string[], prompt: string | undefined): boolean {
+  return text.includes(SECTIONS.watch[0]) && watch.every((glob) => USUAL_WATCH.includes(glob) || glob === prompt);
+}
+
 // Without vowels and look-alikes, so that it spells no word and survives being read aloud.
 const LETTERS = 'BCDFGHJKMNPQRSTVWXZ';
 

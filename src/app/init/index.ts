@@ -10,7 +10,7 @@ import { parseYaml } from '../../core/yaml.js';
 import { isLoopback } from '../../network/hosts.js';
 import { type CiService, planCi } from '../ci/index.js';
 import type { Answers } from './answers.js';
-import { configText, type Draft, newCanary } from './config-text.js';
+import { configText, type Draft, newCanary, USUAL_WATCH } from './config-text.js';
 import type { Drafting } from './http-target.js';
 import { apply, dotEnvEntries, exists, ignoreEntries, refuseOverwriting } from './project-files.js';
 import { draftTarget } from './target.js';
@@ -26,7 +26,6 @@ export interface Outcome {
 }
 
 const LIBRARY_FOLDER = 'probes';
-const USUAL_WATCH = ['prompts/**', 'src/prompts/**', 'tools.json'];
 
 export function refuseSecondConfig(file: string): void {
   refuseOverwriting([file], 'Edit it, or name another file with --config');
@@ -44,7 +43,7 @@ export async function init(file: string, answers: Answers, ci?: CiService): Prom
   const draft = draftOf(answers, directory, library, { vault, note });
   const text = configText(draft);
   check(text, file, vault);
-  const workflow = ci ? [planCi(ci, { file, text }, note)] : [];
+  const workflow = ci ? planCi(ci, { file, text, namesWatch: answers.watch !== undefined }, note) : [];
   // The ignore entry goes first, so that the credentials are never where git would take them.
   const changes = [
     ...ignoreEntries(directory),
@@ -61,7 +60,7 @@ export async function init(file: string, answers: Answers, ci?: CiService): Prom
   for (const change of changes) {
     const verb = exists(change.file) ? 'Added to' : 'Wrote';
     apply(change);
-    const names = [...vault.variables.keys()].filter((name) => change.mode && change.text.includes(`${name}=`));
+    const names = [...vault.variables.keys()].filter((name) => change.mode && String(change.text).includes(`${name}=`));
     done.push(`${verb} ${change.file}${names.length > 0 ? ` (${names.join(', ')})` : ''}`);
   }
   const canary = draft.target.type === 'model' ? undefined : draft.secrets[0];
@@ -71,9 +70,9 @@ export async function init(file: string, answers: Answers, ci?: CiService): Prom
 /** Adds a workflow to a project that has its config. */
 export function addCi(file: string, ci: CiService): Outcome {
   const notes: string[] = [];
-  const change = planCi(ci, { file, text: readText(file, LIMITS.configBytes) }, (message) => notes.push(message));
-  apply(change);
-  return { done: [`Wrote ${change.file}`], notes };
+  const changes = planCi(ci, { file, text: readText(file, LIMITS.configBytes) }, (message) => notes.push(message));
+  for (const change of changes) apply(change);
+  return { done: changes.map((change) => `Wrote ${change.file}`), notes };
 }
 
 function draftOf(answers: Answers, directory: string, library: string | undefined, drafting: Drafting): Draft {

@@ -7,7 +7,7 @@ import { messageOf, UsageError } from '../../core/errors.js';
 /** A new file, or lines for the end of one. Nothing that is there already is changed. */
 export interface Change {
   file: string;
-  text: string;
+  text: string | Uint8Array;
   appends?: boolean;
   mode?: number;
 }
