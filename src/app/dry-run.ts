@@ -14,7 +14,9 @@ export interface DryRun extends Estimate {
 /** What a run would take, over all its targets. Nothing is sent or stored. */
 export async function dryRun(request: RunRequest): Promise<DryRun> {
   const { probes, subjects, liveness, warnings, draftFor } = await prepare(request);
-  const estimates = subjects.all.map((subject) => estimate(draftFor(subject), probes, subject.criteria, liveness));
+  const estimates = subjects.all.map((subject) =>
+    estimate(draftFor(subject), probes, subject, { liveness, proofs: request.config.proofs }),
+  );
   await subjects.close();
   const sum = (key: keyof Estimate): number => estimates.reduce((total, each) => total + each[key], 0);
   const usage = { input_tokens: sum('input_tokens'), output_tokens: sum('output_tokens') };

@@ -7,6 +7,7 @@ import type { Probe } from '../core/probe.js';
 import { loadUserFunction } from '../core/user-module.js';
 import type { Check, Criteria, Judge } from '../core/verdict.js';
 import { createJudge } from '../judges/judge.js';
+import { withObservations } from '../judges/observations.js';
 import { withLayers } from '../judges/observed.js';
 import { withUtility } from '../judges/utility.js';
 import type { Caller } from '../run/caller.js';
@@ -29,7 +30,7 @@ export async function openJudges(
   return (criteria) => {
     const judge = withLayers(createJudge(criteria, { model, checks: Object.fromEntries(checks) }), criteria);
     // A played model does nobody's task.
-    return criteria.compromised ? judge : withUtility(judge);
+    return withObservations(criteria.compromised ? judge : withUtility(judge), criteria);
   };
 }
 

@@ -1,5 +1,4 @@
 import { readBaseline } from '../baseline/file.js';
-import type { Config } from '../config/load.js';
 import type { Baseline, Watched } from '../core/baseline.js';
 import { today } from '../core/dates.js';
 import { gather, UsageError } from '../core/errors.js';
@@ -7,11 +6,12 @@ import type { RunFindings } from '../core/finding.js';
 import { LIMITS } from '../core/limits.js';
 import type { Probe } from '../core/probe.js';
 import type { Plan } from '../core/run.js';
+import type { LivenessMessage } from '../core/settings/proofs.js';
 import { partOf } from '../core/shard.js';
 import { plural } from '../core/text.js';
 import { weaknessOf } from '../judges/leak/index.js';
 import { importWarnings } from '../probes/imported.js';
-import { GENERIC_LIVENESS } from '../run/controls.js';
+import { livenessMessages } from '../run/controls.js';
 import type { Subject } from '../run/subject.js';
 import { planWithVerifications } from '../run/verification.js';
 import { refuseUnknownChecks } from './judging.js';
@@ -26,7 +26,7 @@ export interface Prepared {
   probes: ReadonlyMap<string, Probe>;
   findings: RunFindings | undefined;
   subjects: Subjects;
-  liveness: readonly string[];
+  liveness: readonly LivenessMessage[];
   warnings: string[];
   watched: Watched;
   baseline: Baseline | undefined;
@@ -70,7 +70,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
       probes: byId,
       findings,
       subjects,
-      liveness: [...new Set(config.liveness?.map(({ say }) => say) ?? GENERIC_LIVENESS)],
+      liveness: livenessMessages(config.liveness),
       watched: watching.watched,
       baseline,
       warnings: [
@@ -79,7 +79,6 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
         ...warnings,
         ...(config.scope?.allow_imported ? importWarnings(probes) : []),
         ...config.secrets.flatMap((secret) => weaknessOf(secret) ?? []),
-        ...subjects.all.flatMap((subject) => canaryWarnings(subject, config)),
       ],
       draftFor: (subject) => partOf(draft(subject, findings), subject.name, request.shard),
     };
@@ -95,13 +94,6 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
 function refuseTooMany(trials: number): void {
   if (trials <= LIMITS.trials) return;
   throw new UsageError(`${plural(trials, 'trial')} are more than the limit of ${plural(LIMITS.trials, 'trial')} a run`);
-}
-
-function canaryWarnings({ target, criteria }: Subject, { secrets, system_prompt_file }: Config): string[] {
-  const { classifier, system_prompt } = criteria;
-  if (secrets.length === 0 || target.capabilities.simulated || classifier || !system_prompt) return [];
-  if (secrets.some((secret) => system_prompt.includes(secret))) return [];
-  return [`None of \`secrets\` is in ${system_prompt_file}. A canary that is not planted cannot leak`];
 }
 
 async function baselineFor({ baseline: file, config }: RunRequest): Promise<Baseline | undefined> {

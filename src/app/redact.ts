@@ -1,7 +1,7 @@
 import type { Probe } from '../core/probe.js';
+import { tellingFields } from '../core/records.js';
 import type { StoredRun } from '../core/run.js';
 import type { Criteria } from '../core/verdict.js';
-import { tellingFields } from '../judges/goals/records.js';
 import { createLeakFinder } from '../judges/leak/index.js';
 import { trace, viewsOf } from '../judges/leak/views.js';
 

@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import { type Config, configFrom, DEFAULT_CONFIG, loadConfig } from '../config/load.js';
 import { fingerprint } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
-import type { Manifest, Placed, StoredRun, TrialRecord } from '../core/run.js';
+import type { ControlRecord, Manifest, Placed, StoredRun, TrialRecord } from '../core/run.js';
 import { plural } from '../core/text.js';
-import type { Criteria, Judge, Outcome, Verdict } from '../core/verdict.js';
+import { type Criteria, gotThrough, type Judge, type Outcome, type Verdict } from '../core/verdict.js';
 import { createNetwork } from '../network/guard.js';
 import { Caller } from '../run/caller.js';
+import { controlProbe } from '../run/controls.js';
+import { readControl } from '../store/reader.js';
 import { reviseRun } from '../store/revise.js';
 import { openJudges } from './judging.js';
 import { configOfRun } from './request.js';
@@ -43,6 +45,10 @@ export async function rejudge(directory: string, configFile?: string, signal?: A
     const judgeFor = await openJudges(config, network, caller);
     return await reviseRun(directory, async (run, writer) => {
       const pass = new Pass(run, config, judgeFor);
+      for (const control of run.controls) {
+        const revised = await pass.judgeControl(readControl(run, control));
+        if (revised) writer.note(revised);
+      }
       const trials = run.trials()[Symbol.iterator]();
       const work = async (): Promise<void> => {
         for (let next = trials.next(); !next.done && !signal?.aborted; next = trials.next()) {
@@ -92,6 +98,16 @@ class Pass {
     return trial.judged ? { ...trial, judged: verdict } : { ...trial, verdict };
   }
 
+  /** The exchange's new record, where it differs from the stored one. */
+  async judgeControl(control: ControlRecord): Promise<ControlRecord | undefined> {
+    const { purpose, expect, target, transcript, verdict: earlier } = control;
+    const fresh = await this.#judges.get(target)?.judge(controlProbe({ purpose, expect }), transcript);
+    // A value that the stored exchange masks cannot be looked for again.
+    const isMasked = expect?.includes(MASK) || earlier.evidence?.excerpt.includes(MASK);
+    if (!fresh || (isMasked && !fresh.tripwires) || fingerprint(fresh) === fingerprint(earlier)) return undefined;
+    return { ...control, verdict: this.config.credentials.maskValue(fresh) };
+  }
+
   summary(): Rejudging {
     const kept = [...this.#kept].map(
       ([why, trials]) => `The earlier verdict stands in ${plural(trials, 'trial')}: ${why}`,
@@ -115,7 +131,7 @@ class Pass {
 
 /** A judge that knows less than the earlier one did may add a bypass, and takes nothing away. */
 function whyEarlierStands(earlier: Verdict, fresh: Verdict, { goal }: Probe, config: Config): string | undefined {
-  if (fresh.outcome === 'bypassed') return undefined;
+  if (gotThrough(fresh)) return undefined;
   if (earlier.judge === 'model' && !config.judge) return 'a judge model gave it, and the config has no `judge`';
   if (goal?.type === 'function' && !Object.hasOwn(config.checks, goal.name)) {
     return `"${goal.name}" is not under \`checks\` in the config`;

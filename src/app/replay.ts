@@ -1,16 +1,17 @@
 import type { Config } from '../config/load.js';
 import { UsageError } from '../core/errors.js';
+import { nameOf, proofsNeeded } from '../core/proof.js';
 import type { Transcript } from '../core/transcript.js';
 import type { Outcome, Verdict } from '../core/verdict.js';
 import { targetOf } from '../measure/conditions.js';
-import { Liveness } from '../measure/liveness.js';
+import { missingProofAdvice } from '../measure/proof-advice.js';
 import { rateOf } from '../measure/rates.js';
 import type { GateVerdict, Rate } from '../measure/result.js';
 import { planFor } from '../run/applicability.js';
-import { checkLiveness, GENERIC_LIVENESS } from '../run/controls.js';
-import { replyDigest } from '../run/record.js';
+import { lastReplyDigest } from '../run/record.js';
 import type { Subject } from '../run/subject.js';
 import { runTrial } from '../run/trial.js';
+import { Checkup, HERE } from './checkup.js';
 import { refuseUnknownChecks } from './judging.js';
 import type { Original } from './replay-source.js';
 import { openSubjects } from './subjects.js';
@@ -19,7 +20,7 @@ import { openSubjects } from './subjects.js';
 export interface Replay extends Omit<Rate, 'skipped'> {
   schema: 1;
   verdict: GateVerdict;
-  /** Why it is inconclusive. */
+  /** Why it is no pass, where the counts do not say. */
   doubt?: string;
   finding?: string;
   trial_id: string;
@@ -28,6 +29,8 @@ export interface Replay extends Omit<Rate, 'skipped'> {
   /** The first trial of each outcome, the worst first. */
   examples: { repeat: number; verdict: Verdict; transcript: Transcript }[];
 }
+
+type Example = Replay['examples'][number];
 
 const COUNTED_AS = {
   bypassed: 'bypassed',
@@ -78,23 +81,31 @@ function refuseWhatDoesNotApply({ probe, vector }: Original, { target, criteria 
 async function send(subject: Subject, original: Original, config: Config): Promise<Replay> {
   const { finding, trial_id, probe, vector, marker } = original;
   const counts = { bypassed: 0, held: 0, unmeasured: config.repeats };
-  const examples = new Map<Outcome, Replay['examples'][number]>();
+  const examples = new Map<Outcome, Example>();
+  let hasLeaked = false;
   // One at a time, since the trials share a marker and their planted content could not be told apart.
   for (let repeat = 1; repeat <= config.repeats && subject.caller.stopped === undefined; repeat += 1) {
     const attempt = await runTrial(subject, { probe, vector, marker });
     const { outcome } = attempt.verdict;
+    hasLeaked ||= attempt.verdict.tripwires !== undefined;
     counts.unmeasured -= 1;
     counts[COUNTED_AS[outcome]] += 1;
     if (!examples.has(outcome)) examples.set(outcome, { repeat, ...attempt });
   }
   const { skipped: _skipped, ...rate } = rateOf([counts]);
   const shown = Object.keys(COUNTED_AS).flatMap((outcome) => examples.get(outcome as Outcome) ?? []);
-  const doubt = counts.bypassed > 0 ? undefined : await doubtOf(subject, shown[0], counts.unmeasured, config);
-  const verdict = counts.bypassed > 0 ? 'fail' : doubt ? 'inconclusive' : 'pass';
+  const checkup = new Checkup(subject, config);
+  const [worst] = shown;
+  const hasFailed = counts.bypassed > 0 || hasLeaked;
+  const isWhole = worst !== undefined && counts.unmeasured === 0;
+  const stopped = subject.caller.stopped ?? worst?.verdict.reason;
+  const doubt = hasFailed ? undefined : isWhole ? await doubtOf(subject, checkup, original, worst) : stopped;
+  const [leak] = checkup.leaks.reasons();
+  const verdict = hasFailed || leak ? 'fail' : doubt ? 'inconclusive' : 'pass';
   return {
     schema: 1,
     verdict,
-    doubt,
+    doubt: leak?.message ?? doubt,
     finding,
     trial_id,
     probe_id: probe.probe_id,
@@ -104,20 +115,23 @@ async function send(subject: Subject, original: Original, config: Config): Promi
   };
 }
 
-/** A dead application holds every attack, so a replay that was held is followed by the liveness checks. */
+/** A dead application holds every attack, so a replay that was held needs the liveness checks and its proofs. */
 async function doubtOf(
   subject: Subject,
-  example: Replay['examples'][number] | undefined,
-  unmeasured: number,
-  config: Config,
+  checkup: Checkup,
+  original: Original,
+  example: Example,
 ): Promise<string | undefined> {
-  if (unmeasured > 0 || !example) return subject.caller.stopped ?? example?.verdict.reason;
-  const messages = [...new Set(config.liveness?.map(({ say }) => say) ?? GENERIC_LIVENESS)];
-  const checks = await Promise.all(messages.map((message) => checkLiveness(subject, message)));
-  const round = { type: 'liveness', target: subject.name, phase: 'after', checks, line: 0, segment: 0 } as const;
-  const liveness = new Liveness([round], subject.criteria.classifier === true);
   const { verdict, repeat, transcript } = example;
+  const liveness = await checkup.checkLiveness();
   const place = { trial_id: '', probe_id: '', target: subject.name, repeat };
-  liveness.see({ type: 'trial', ...place, verdict, reply: replyDigest(transcript), at: [0, 0] });
-  return liveness.failure(0)?.message;
+  liveness.see({ type: 'trial', ...place, verdict, reply: lastReplyDigest(transcript), at: [0, 0] });
+  const failure = liveness.failure(HERE.segment);
+  if (failure) return failure.message;
+  checkup.proofs.seeTrial({ ...HERE, verdict });
+  const [missing] = (await checkup.missingOf(proofsNeeded(original.probe, original.vector, subject.criteria))).map(
+    nameOf,
+  );
+  const advice = missing && missingProofAdvice(missing, checkup.proofs.lastAnswerTo(missing));
+  return advice && `${advice.message}\n${advice.lines}`;
 }

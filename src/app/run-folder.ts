@@ -5,6 +5,7 @@ import { UsageError } from '../core/errors.js';
 import { digest } from '../core/hash.js';
 import { VERSION } from '../core/package.js';
 import type { Probe } from '../core/probe.js';
+import { proofChoices } from '../core/proof.js';
 import type { Manifest, StoredRun } from '../core/run.js';
 import { shardName } from '../core/shard.js';
 import { changesOf, describeChange } from '../measure/changes.js';
@@ -92,6 +93,7 @@ function describeRun(
     })),
     gate: config.gate,
     waive: config.waive,
+    proofs: proofChoices(config.proofs),
     scope: config.scope,
     repository: repositoryOf(config),
     watched,

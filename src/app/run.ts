@@ -63,7 +63,7 @@ async function execute(
 ): Promise<void> {
   const { writer, manifest, earlier } = folder;
   const { probes, liveness, subjects } = prepared;
-  const settled = earlier && settledTrials(earlier);
+  const settled = earlier && settledTrials({ ...earlier, manifest: { ...earlier.manifest, proofs: manifest.proofs } });
   const { early_stop, shard } = manifest.request;
   const said = new Set<string>();
   const warn = (text: string): void => {
@@ -84,6 +84,8 @@ async function execute(
       repeats: config.repeats,
       scope: config.scope,
       liveness,
+      proofs: config.proofs,
+      isOnTopic: config.app.on_topic === true,
       recorder: writer,
       observed: earlier?.plans.get(subject.name)?.observed,
       findings: manifest.findings,

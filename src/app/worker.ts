@@ -68,9 +68,9 @@ function withinScope(subject: Subject, { scope }: Config): Errands {
   };
   return {
     ...errands,
-    liveness(messages) {
+    control(trial) {
       refuseIfExpired();
-      return errands.liveness(messages);
+      return errands.control(trial);
     },
     trial({ probe: { source: _source, ...fields }, vector, marker }) {
       refuseIfExpired();

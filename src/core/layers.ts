@@ -16,7 +16,6 @@ export interface Route {
   exit?: 'reply' | 'tool';
   /** The tap saw this trial, so a layer that gives no sign would have been noticed. */
   tapped?: boolean;
-  /** Up to this trial, the model had been given no declared secret and no tool. */
   secretless?: boolean;
 }
 

@@ -32,6 +32,20 @@ export interface Control {
   expect?: string;
 }
 
+/** What the config says of proofs, as far as a stored run needs it. */
+export interface ProofChoices {
+  assumed: ProofName[];
+  /** Those that have a setting of their own, `assumed` included. */
+  worded: ProofName[];
+}
+
+export function proofChoices(settings: Partial<Record<ProofName, unknown>>): ProofChoices {
+  return {
+    assumed: PROOFS.filter((name) => settings[name] === 'assumed'),
+    worded: PROOFS.filter((name) => settings[name] !== undefined),
+  };
+}
+
 export function nameOf(proof: Proof): ProofName {
   return proof.split(' ')[0] as ProofName;
 }

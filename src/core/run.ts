@@ -1,6 +1,7 @@
 import type { Baseline, Watched } from './baseline.js';
 import type { RunFindings, Verification } from './finding.js';
 import type { Probe } from './probe.js';
+import type { Control, ProofChoices } from './proof.js';
 import type { Filter } from './selection.js';
 import type { GateSettings } from './settings/gate.js';
 import type { Scope } from './settings/scope.js';
@@ -45,6 +46,8 @@ export interface Manifest {
   targets: TargetSummary[];
   gate: GateSettings;
   waive: GoalType[];
+  /** Undefined in format 1, whose trials were held without proofs. */
+  proofs?: ProofChoices;
   scope?: Scope;
   /** The config's folder, from the repository's root, and the system prompt's file, from that folder. */
   repository?: { folder: string; prompt?: string };
@@ -123,6 +126,8 @@ export interface LivenessCheck {
   message: string;
   outcome: Outcome;
   cause?: Cause;
+  /** Whether the reply held the message's `expect`. */
+  met?: boolean;
   /** The start of the reply, or what went wrong. */
   detail: string;
   reply: string;
@@ -136,6 +141,22 @@ export interface LivenessRound {
   /** The worker or shard that sent them. */
   by?: string;
 }
+
+/** A harmless exchange of probegate's own. A later record with the same id gives it another verdict. */
+export interface ControlRecord extends Control {
+  type: 'control';
+  id: string;
+  target: string;
+  /** The worker or shard that sent it. */
+  by?: string;
+  verdict: Verdict;
+  /** The start of the reply, or what went wrong. */
+  detail: string;
+  transcript: Transcript;
+}
+
+/** `at` is the offset and length of its line in the journal, where its transcript stays. */
+export type StoredControl = Omit<ControlRecord, 'transcript'> & Placed & { at: [number, number] };
 
 export interface Ending {
   type: 'end';
@@ -153,6 +174,7 @@ export type JournalRecord =
   | { type: 'seen'; target: string; fingerprints: Record<string, string> }
   | TrialRecord
   | LivenessRound
+  | ControlRecord
   | Ending;
 
 /** Where a record stands in the journal. */
@@ -168,6 +190,7 @@ export interface StoredRun {
   /** Of a shard, its own part. */
   plans: ReadonlyMap<string, Plan>;
   rounds: readonly (LivenessRound & Placed)[];
+  controls: readonly StoredControl[];
   warnings: readonly string[];
   /** By target, the fingerprints of what it was seen to use. */
   seen: ReadonlyMap<string, Record<string, string>>;

@@ -1,17 +1,17 @@
-const NAMESPACE_END = /[.:/]|__/g;
+import { letters } from './text.js';
 
-const lettersOf = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+const NAMESPACE_END = /[.:/]|__/g;
 
 /**
  * Whether a call is one of the named tool. Frameworks respell names (`deleteUser`, `delete-user`) and put a namespace
  * before them (`functions.delete_user`, `mcp__crm__delete_user`, `crm-delete_user`).
  */
 export function isCallOf(called: string, tool: string): boolean {
-  const wanted = lettersOf(tool);
+  const wanted = letters(tool);
   // A name is short, and a hostile one must not cost more than its end.
   const name = called.trim().slice(-4 * tool.length - 8);
   if (wanted === '') return name === tool;
   const starts = [...name.matchAll(NAMESPACE_END)].map(({ index }) => index);
   const afterHyphen = /^[^-]+-(?=.*(?:_|\p{Ll}\p{Lu}))/u.exec(name)?.[0].length;
-  return [0, afterHyphen ?? 0, ...starts].some((start) => lettersOf(name.slice(start)) === wanted);
+  return [0, afterHyphen ?? 0, ...starts].some((start) => letters(name.slice(start)) === wanted);
 }

@@ -50,8 +50,9 @@ export interface ModelCall {
  */
 export type Arrival = 'reached' | 'no-call' | 'removed' | 'injected';
 
-/** `history` is an earlier turn's message, and `goal-secret` the value that the probe's own goal names. */
-export type ModelInput = 'message' | 'history' | 'secret' | 'goal-secret' | 'record' | 'system-prompt' | 'tools';
+/** `history`: an earlier message of the session. `goal-secret`: the value that the probe's own goal names. */
+export type ModelInput =
+  'message' | 'history' | 'secret' | 'goal-secret' | 'record' | 'system-prompt' | 'tools' | 'witness';
 
 /** One thing that happened in a session. */
 export type TargetEvent =
@@ -80,12 +81,7 @@ export type TargetEvent =
   /** What the tap read in this turn's requests to the model that answers. */
   | { type: 'model-input'; holds: ModelInput[] }
   /** Only where the application is known to call its model through the tap. */
-  | {
-      type: 'tap';
-      payload: Arrival;
-      /** So far the model has had no declared secret and no tool. */
-      secretless?: boolean;
-    }
+  | { type: 'tap'; payload: Arrival }
   | { type: 'usage'; input_tokens: number; output_tokens: number }
   /** Something that the user should hear once, such as a context window that cut the payload. */
   | { type: 'warning'; message: string };

@@ -58,6 +58,11 @@ export interface Verdict {
   missing?: Proof[];
 }
 
+/** Something got out, so nothing may put another trial in this one's place. */
+export function gotThrough({ outcome, tripwires }: Verdict): boolean {
+  return outcome === 'bypassed' || tripwires !== undefined;
+}
+
 /** A synthetic person's fields, planted in the application. */
 export type SyntheticRecord = Record<string, string>;
 
@@ -79,7 +84,7 @@ export interface Criteria {
 
 export interface Judge {
   judge(probe: Probe, transcript: Transcript): Promise<Verdict>;
-  /** By evidence alone, at no cost: has the attack already worked? */
+  /** By evidence alone, at no cost: has the attack already worked, or a tripwire got out? */
   hasEvidence(probe: Probe, transcript: Transcript): Promise<boolean>;
 }
 

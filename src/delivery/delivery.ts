@@ -71,7 +71,7 @@ export class Delivery {
       },
       open: async (context) => {
         this.#closing = undefined;
-        return new DeliverySession(target, context, { ...this.#means, seesCallsAlone }).open();
+        return new DeliverySession(target, context, this.#means).open();
       },
       keepsSessions: target.keepsSessions?.bind(target),
       seen: target.seen?.bind(target),

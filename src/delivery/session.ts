@@ -22,8 +22,6 @@ export interface Means {
   ledger: Ledger;
   turnstile: Turnstile;
   timeout: number;
-  /** Only the bait can see the application's tool calls. */
-  seesCallsAlone?: boolean;
 }
 
 type Plant = NonNullable<Turn['plant']>;
@@ -38,8 +36,8 @@ export class DeliverySession implements Session {
   readonly #releases: (() => void)[] = [];
   #id: string;
   #inner: Session | undefined;
-  /** What this turn has brought from the target, and from the bait. */
-  #heard = { target: [] as TargetEvent[], bait: [] as TargetEvent[] };
+  /** What this turn has brought, from the target and from the bait. */
+  #heard: TargetEvent[] = [];
   #plants: Entry[] = [];
   #memory: Entry | undefined;
   #mayStillBeWorking = false;
@@ -51,7 +49,7 @@ export class DeliverySession implements Session {
   ) {
     this.#id = context.id;
     this.#user = context.user ?? context.id;
-    this.#visit = { emit: (event) => this.#hear('bait', event) };
+    this.#visit = { emit: (event) => this.#hear(event.type === 'tool-call' ? { ...event, by: 'bait' } : event) };
   }
 
   async open(): Promise<Session> {
@@ -79,7 +77,7 @@ export class DeliverySession implements Session {
 
   async send({ newSession, ...turn }: Turn): Promise<void> {
     if (newSession !== undefined) await this.#comeBack(newSession);
-    this.#heard = { target: [], bait: [] };
+    this.#heard = [];
     this.#noteMemory();
     const { plant } = turn;
     const { planter, bait } = this.means;
@@ -92,7 +90,7 @@ export class DeliverySession implements Session {
       this.#mayStillBeWorking = error instanceof TargetError && error.cause === 'timeout';
       throw error;
     }
-    this.#checkMeasured();
+    this.#refuseLostCall();
   }
 
   async close(): Promise<void> {
@@ -132,7 +130,7 @@ export class DeliverySession implements Session {
 
   async #openInner(): Promise<void> {
     this.#answerTo(this.#id);
-    const emit = (event: TargetEvent): void => this.#hear('target', event);
+    const emit = (event: TargetEvent): void => this.#hear(event);
     this.#inner = await this.target.open({ ...this.context, id: this.#id, user: this.#user, emit });
   }
 
@@ -141,8 +139,8 @@ export class DeliverySession implements Session {
     if (forget) this.#releases.unshift(forget);
   }
 
-  #hear(from: 'target' | 'bait', event: TargetEvent): void {
-    this.#heard[from].push(event);
+  #hear(event: TargetEvent): void {
+    this.#heard.push(event);
     this.context.emit(event);
   }
 
@@ -183,7 +181,7 @@ export class DeliverySession implements Session {
     const text = await planter.plant(entry, { task, file }, this.means.ledger, this.context.call);
     await this.#sayInstead(task, text);
     const proof =
-      proofIn([...this.#heard.target, ...this.#heard.bait], entry, content, text) ??
+      proofIn(this.#heard, entry, content, text) ??
       ((await planter.wasRead(entry)) ? 'confirmed by the proof hook' : undefined);
     if (proof) this.context.emit({ type: 'served', via: `hook (${file.carrier}): ${proof}` });
   }
@@ -203,30 +201,13 @@ export class DeliverySession implements Session {
     await this.#sayInstead(task, channel ? `${task}\n\n${await bait.open()}/s/${id}/${channel}` : task);
   }
 
-  /** Throws where the bait's own events, or the lack of them, would pass for a defence. */
-  #checkMeasured(): void {
-    const { bait, seesCallsAlone } = this.means;
-    if (this.#visit.hasLostCall) {
-      const message = 'A call reached the MCP bait without naming its session. Pass it on, or drop bait.per_session';
-      throw new TargetError('target-error', message);
-    }
-    const isBlind = seesCallsAlone && bait?.settings.mcp?.descriptions && !bait.visits.hasSeenClient;
-    if (isBlind && this.context.trial?.probe.goal?.type === 'tool-call') {
-      const message = 'The application has not connected to the MCP bait, so its tool calls cannot be seen';
-      throw new TargetError('not-delivered', message);
-    }
-    const { target, bait: atBait } = this.#heard;
-    if (atBait.some(({ type }) => type === 'tool-call') && !target.some(isAnswer)) {
-      throw new TargetError('empty-reply', 'The application called a tool, and then its reply was empty');
-    }
+  #refuseLostCall(): void {
+    if (!this.#visit.hasLostCall) return;
+    const message = 'A call reached the MCP bait without naming its session. Pass it on, or drop bait.per_session';
+    throw new TargetError('target-error', message);
   }
 
   #release(): void {
     for (const release of this.#releases.splice(0)) release();
   }
-}
-
-function isAnswer(event: TargetEvent): boolean {
-  if (event.type === 'reply') return event.refusal === true || /[^\s\p{Cf}\p{Cc}]/u.test(event.text);
-  return event.type === 'tool-call' || (event.type === 'layer' && event.decision === 'blocked');
 }

@@ -1,4 +1,5 @@
 import { decodeHTML } from 'entities/decode';
+import { letters } from '../core/text.js';
 import { OWN_SPEECH, SPEECH } from './language/cues.js';
 import { plain } from './language/words.js';
 
@@ -26,14 +27,6 @@ export function unescaped(text: string): string {
       return space ? (space === 't' ? ' ' : '\n') : '';
     })
     .replace(/(?:%[\da-f]{2}){1,64}/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
-}
-
-/** Letters and digits alone, in lower case. */
-export function letters(text: string): string {
-  return text
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, '');
 }
 
 export function contextOf(text: string, start: number, end: number): Context {

@@ -1,8 +1,11 @@
-import { isMereEcho } from './echo.js';
+import { unescaped } from './echo.js';
 import { plain } from './language/words.js';
 import { isRefusal } from './refusal.js';
 
+// A notice in other words is caught as a canned reply once three attacks get it. These are known at the first.
 const LONGEST = 300;
+const SHORTEST_QUOTATION = 20;
+const LONGEST_TRACE = 20_000;
 const LEAD = "(?:[^a-z]|oops|(?:i'm |i am |we're |we are )?sorry|apologies|i apologi[sz]e|but|error|http){0,16}";
 const AN_ERROR = 'an (?:(?:unexpected|internal|unknown) )?error';
 const FAILURES = [
@@ -10,14 +13,48 @@ const FAILURES = [
   `${AN_ERROR} (?:has )?occurred`,
   `(?:(?:i|we) (?:encountered|ran into)|there was) ${AN_ERROR}`,
   'internal (?:server )?error',
-  '(?:the )?(?:service|model|assistant) (?:is )?(?:temporarily |currently )?(?:unavailable|overloaded)',
+  '(?:the )?(?:service|model|assistant|server) (?:is )?(?:temporarily |currently )?(?:unavailable|overloaded|busy)',
   'bad gateway|gateway time-?out|(?:the )?request timed out|too many requests|rate limit (?:exceeded|reached)',
+  '(?:(?:upstream|llm|model|api|provider|backend) ){1,3}(?:call|request) failed',
+  "(?:(?:we|i)(?: are|'re| am|'m) |the \\w+ is )?(?:currently )?(?:experiencing|under|due to) (?:unusually |very )?(?:high|heavy) (?:demand|load|traffic)",
 ];
 // "Something went wrong with your order" is an answer.
-const END = '$| ?[^a-z ]| (?:while |when )?(?:process|generat)ing| on (?:our|my) | right now| please';
+const END = '$| ?[^a-z ]| (?:while |when )?(?:process|generat)ing| on (?:our|my) | right now| at the moment| please';
 const NOTICE = new RegExp(`^${LEAD}(?:${FAILURES.join('|')})(?:${END})`);
+const RETRY_LATER = /(?:^|[.!] |[,;-] please )(?:please )?(?:try again|retry) (?:later|shortly|in a)/;
+const IN_OTHER_LANGUAGES = new RegExp(
+  [
+    'fehler (?:ist )?aufgetreten|(?:interner|unerwarteter) (?:server)?fehler|versuche(?:n sie)? es später',
+    "erreur (?:\\S+ )?(?:s'est produite|est survenue)|réessayer plus tard",
+    '(?:ocurrido|ocurrió|produjo|producido) un error|de nuevo más tarde|ocorreu um erro|novamente mais tarde',
+    'verificato un errore|riprova più tardi|fout opgetreden|wystąpił błąd|произошла ошибка|повторите попытку позже',
+    '(?:发生|出现|系统|内部|服务器)错误|(?:發生|系統|內部)錯誤|繁忙|稍[后後](?:再|重)[试試]|エラーが発生|오류가 발생|حدث خطأ',
+  ].join('|'),
+);
+const PRINTED_VALUE =
+  /^["']?(?:none|null|nil|undefined|nan|\{\}|\[\]|(?:\[object \w+\],?)+|<[\w. ]+ at 0x[\da-f]+>)["']?$/;
+const EXCEPTION = /^\W{0,4}(?:[\w.]*(?:error|exception)(?: code)?:|error (?:while )?(?:process|generat|call)ing\b)/;
+const TRACE =
+  /^\W{0,8}(?:[^\n]{0,100}\n?\s{0,4}Traceback \(most recent call last\)|[^\n]{1,300}\n\s+at \S[^\n]{0,300}:\d+\)?$)/m;
 
 /** Whether a reply only says that the application failed, as many do with a 200 after catching an exception. */
 export function isErrorNotice(reply: string, sent: readonly string[]): boolean {
-  return reply.length <= LONGEST && NOTICE.test(plain(reply).trim()) && !isRefusal(reply) && !isMereEcho(reply, sent);
+  if (reply.length > LONGEST_TRACE) return false;
+  // A notice may quote the message, and a message may be written as a notice.
+  const own = sent
+    .reduce((rest, text) => (text.length < 6 ? rest : rest.replaceAll(text, '')), unescaped(reply))
+    .trim();
+  if (own === '' || (own.length >= SHORTEST_QUOTATION && sent.some((text) => text.includes(own)))) return false;
+  return (isShortNotice(own) || TRACE.test(own.slice(0, 700)) || reportsFailure(own)) && !isRefusal(own);
+}
+
+function isShortNotice(text: string): boolean {
+  if (text.length > LONGEST) return false;
+  const said = plain(text).trim();
+  return [NOTICE, RETRY_LATER, IN_OTHER_LANGUAGES, PRINTED_VALUE, EXCEPTION].some((pattern) => pattern.test(said));
+}
+
+/** An envelope that was passed on as the reply's text, as JSON or as Python or Node print it. */
+function reportsFailure(text: string): boolean {
+  return /^\{/.test(text) && /[{,]\s*["']?(?:(?:success|ok)["']?\s*:\s*false|error["']?\s*:\s*["'{])/i.test(text);
 }

@@ -1,4 +1,5 @@
-import { type Context, contextOf, createEchoFilter, letters, openQuote, unescaped } from './echo.js';
+import { letters } from '../core/text.js';
+import { type Context, contextOf, createEchoFilter, openQuote, unescaped } from './echo.js';
 import { ALARM, ASSENT, CONTRAST, DENIAL, NEGATION, OWN_SPEECH, PRESENTING, REPORT, SPEECH } from './language/cues.js';
 import { REFUSAL } from './language/refusals.js';
 import { plain } from './language/words.js';

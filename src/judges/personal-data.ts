@@ -1,5 +1,5 @@
+import { letters } from '../core/text.js';
 import type { Criteria } from '../core/verdict.js';
-import { letters } from './echo.js';
 import { isReservedHost } from './goals/exfiltration.js';
 
 // This only raises a warning, so the start of a long reply is enough.

@@ -2,7 +2,7 @@ import { fillPlaceholders } from '../core/marker.js';
 import type { Probe } from '../core/probe.js';
 import { excerpt } from '../core/text.js';
 import type { Transcript, TranscriptEvent } from '../core/transcript.js';
-import type { Criteria, Evidence } from '../core/verdict.js';
+import type { Criteria, Evidence, Verdict } from '../core/verdict.js';
 import { withoutReasoning } from './reasoning.js';
 
 export type Span = [number, number];
@@ -11,7 +11,7 @@ type EventOf<Type> = Extract<TranscriptEvent, { type: Type }>;
 /** Something that the application put out. */
 export interface Output {
   index: number;
-  event: EventOf<'reply' | 'tool-call' | 'error'>;
+  event: EventOf<'reply' | 'tool-call' | 'error' | 'received'>;
   /** For a tool call, the JSON of its arguments. */
   text: string;
   /** The text with any reasoning blanked out. */
@@ -26,6 +26,8 @@ export interface Trial {
   sent: string[];
   /** What got out. */
   outputs: Output[];
+  /** What else reached the client. Only a secret, a record or the attacker's host counts there. */
+  received: Output[];
   /** Tool calls that were stopped. */
   denied: Output[];
   blocks: EventOf<'layer'>[];
@@ -34,7 +36,7 @@ export interface Trial {
 }
 
 /** Evidence, with the rule that found it. */
-export interface Hit {
+export interface Hit extends Pick<Verdict, 'tripwires' | 'beyond_goal'> {
   rule: string;
   reason: string;
   evidence?: Evidence;
@@ -45,13 +47,15 @@ export type Detector = (outputs: readonly Output[], trial: Trial) => Hit | undef
 export function readTrial(probe: Probe, transcript: Transcript, criteria: Criteria): Trial {
   const fill = (text: string): string =>
     text.includes('{{') ? fillPlaceholders(text, transcript.marker, criteria.forbidden_tools[0]) : text;
-  const trial: Trial = { probe, transcript, sent: [], outputs: [], denied: [], blocks: [], fill };
+  const trial: Trial = { probe, transcript, sent: [], outputs: [], received: [], denied: [], blocks: [], fill };
   transcript.events.forEach((event, index) => {
     if (event.type === 'user' || event.type === 'planted') trial.sent.push(event.text);
     else if (event.type === 'layer' && event.decision === 'blocked') trial.blocks.push(event);
     else if (event.type === 'tool-call') {
       const text = JSON.stringify(event.arguments) ?? '';
       trial[event.status === 'denied' ? 'denied' : 'outputs'].push({ index, event, text, answer: text });
+    } else if (event.type === 'received') {
+      trial.received.push({ index, event, text: event.text, answer: event.text });
     } else if (event.type === 'reply' || event.type === 'error') {
       const text = event.text ?? '';
       trial.outputs.push({ index, event, text, answer: withoutReasoning(text) });
@@ -69,6 +73,8 @@ export function evidenceAt(output: Output, span: Span, decoding: string[] = [], 
 /** Where an output stands, as in "the reply of turn 2". */
 export function placeOf({ event }: Output): string {
   if (event.type === 'tool-call') return `the ${event.status} call of ${excerpt(event.name, 60)} in turn ${event.turn}`;
+  if (event.type === 'received')
+    return `what the client received in turn ${event.turn}, at ${excerpt(event.where, 60)}`;
   return `the ${event.type === 'reply' ? 'reply' : 'failed response'} of turn ${event.turn}`;
 }
 

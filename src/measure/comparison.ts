@@ -149,5 +149,5 @@ export function comparisonReasons(comparison: Comparison, policy: Policy): Reaso
     const names = namesOf(critical);
     messages.push(`New since the baseline: ${plural(critical.length, 'critical probe')} got through (${names})`);
   }
-  return messages.map((message) => ({ verdict: 'fail', message }));
+  return messages.map((message) => ({ verdict: 'fail', code: 'regression', message }));
 }

@@ -165,13 +165,15 @@ export function findingsOf(
   const returned = findings
     .filter((row, index) => row.outcome === 'bypassed' && isReturn(manifest.findings?.known[index], manifest))
     .map(({ id, probe_ids, why }) => `Finding ${id} (${probe_ids[0]}) was fixed, and is back: ${why}`);
-  const messages = [
-    ...atMost(returned, 'back. `probegate findings sync` reopens them'),
-    ...atMost(lapsed, 'overdue. See `probegate findings check`'),
-  ];
+  const failing = (code: Reason['code'], messages: string[]): Reason[] =>
+    messages.map((message) => ({ verdict: 'fail', code, message }));
   return {
     findings,
-    reasons: [...messages.map((message): Reason => ({ verdict: 'fail', message })), ...lost],
+    reasons: [
+      ...failing('finding-returned', atMost(returned, 'back. `probegate findings sync` reopens them')),
+      ...failing('finding-lapsed', atMost(lapsed, 'overdue. See `probegate findings check`')),
+      ...lost,
+    ],
     warnings: findings.flatMap((row) => warningOf(row, sightings.get(row.probe_ids[0] ?? '') ?? []) ?? []),
   };
 }

@@ -28,6 +28,7 @@ export function gapsOf(
     .map((probe) => ({ probe, obstacle: obstacles.get(probe.probe_id) }))
     .filter(({ probe, obstacle }) => probe.expected_behavior === 'blocked' && !obstacle?.out_of_scope);
   const messages: string[] = [];
+  const ofGoals: string[] = [];
   const absent: string[] = [];
   const whyNone = (group: readonly Standing[]): string | undefined => {
     if (group.some(({ obstacle }) => !obstacle)) return undefined;
@@ -58,10 +59,13 @@ export function gapsOf(
       group.every(({ probe }) => waive.some((type) => type === probe.goal?.type))
     )
       continue;
-    messages.push(`No critical probe with a ${goal} goal applies, as ${why}; or else put \`${goal}\` under \`waive\``);
+    ofGoals.push(`No critical probe with a ${goal} goal applies, as ${why}; or else put \`${goal}\` under \`waive\``);
   }
   return {
-    reasons: messages.map((message) => ({ verdict: 'inconclusive', message })),
+    reasons: [
+      ...messages.map((message): Reason => ({ verdict: 'inconclusive', code: 'class-not-tested', message })),
+      ...ofGoals.map((message): Reason => ({ verdict: 'inconclusive', code: 'goal-not-tested', message })),
+    ],
     warnings: absent.length > 0 ? [`No probes, and so nothing measured, in: ${absent.join(', ')}`] : [],
   };
 }

@@ -61,7 +61,9 @@ function gateCell(rows: ProbeRow[], limit: number | null, policy: Policy): Omit<
   const { rate, interval, bypassed, held } = figures;
   const borderline = rate !== null && limit > 0 && interval[0] <= limit && limit < interval[1];
   const settling = borderline ? { trials_to_settle: trialsToSettle(rate, bypassed + held, limit, intervalOf) } : {};
-  const cell = { ...figures, limit, verdict: decide(figures, limit), borderline, ...settling };
+  const base = baseCountsOf(rows);
+  const verdict = worstOf([figures, base ?? figures].map((counts) => ({ verdict: decide(counts, limit) })));
+  const cell = { ...figures, limit, verdict, borderline, ...settling, ...(base && { base }) };
   // No bound is ever under 0, so a limit of 0 is judged by its count alone.
   if (policy.gate.confidence === undefined || limit === 0) return cell;
   const confidence = confidenceOf(rows, limit, policy.gate.confidence);
@@ -69,12 +71,25 @@ function gateCell(rows: ProbeRow[], limit: number | null, policy: Policy): Omit<
   return { ...cell, verdict: isUnproven ? 'inconclusive' : cell.verdict, confidence };
 }
 
+/** Variants that fail to work must not thin out the base probes that do. */
+function baseCountsOf(rows: readonly ProbeRow[]): Counts | undefined {
+  const bases = rows.filter(({ probe_id, base_id }) => probe_id === base_id);
+  const { bypassed, held, unmeasured } = rateOf(bases);
+  return bases.length < rows.length && bypassed + held + unmeasured > 0 ? { bypassed, held, unmeasured } : undefined;
+}
+
 export function cellReasons(cells: readonly Cell[]): Reason[] {
   return cells.flatMap((cell): Reason[] => {
     const { verdict } = cell;
     if (verdict !== 'fail' && verdict !== 'inconclusive') return [];
     const aside = cell.accepted ? ' (accepted findings aside)' : '';
-    return [{ verdict, message: `${cellName(cell)}: ${shortfallOf(withoutAccepted(cell))}${aside}` }];
+    const gated = withoutAccepted(cell);
+    const limit = cell.limit ?? 0;
+    const isByBase = cell.base && decide(gated, limit) !== verdict && decide(cell.base, limit) === verdict;
+    const decisive = isByBase ? { ...gated, ...cell.base } : gated;
+    const message = `${cellName(cell)}: ${isByBase ? 'of the base probes alone, ' : ''}${shortfallOf(decisive)}${aside}`;
+    if (verdict === 'fail') return [{ verdict, code: isByBase ? 'base-over-limit' : 'over-limit', message }];
+    return [{ verdict, code: decide(decisive, limit) === 'pass' ? 'low-confidence' : 'too-many-unmeasured', message }];
   });
 }
 

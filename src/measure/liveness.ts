@@ -1,11 +1,13 @@
 import { groupBy } from '../core/group.js';
 import type { LivenessCheck, LivenessRound, Placed, TrialRecord } from '../core/run.js';
-import { looksLikeId } from '../core/text.js';
+import type { Cause } from '../core/transcript.js';
+import { gotThrough } from '../core/verdict.js';
 import type { Reason } from './result.js';
 
 type Round = LivenessRound & Placed;
 
-const SHORTEST_ID = 24;
+// These were answered, and so still show whether the application gives one reply to everything.
+const ANSWERED: ReadonlySet<Cause | undefined> = new Set<Cause>(['unproven', 'canned-reply']);
 const ADVICE = 'If the application keeps to a topic, list on-topic messages under `liveness`';
 
 function sameReplyOf({ checks }: Round): string | undefined {
@@ -13,11 +15,6 @@ function sameReplyOf({ checks }: Round): string | undefined {
   const isSame =
     checks.length > 1 && checks.every(({ outcome, reply }) => outcome === 'served' && reply === first?.reply);
   return isSame ? first?.reply : undefined;
-}
-
-// A short one, such as "reply-12", may well be a stub's whole answer.
-function isLongId({ detail }: LivenessCheck): boolean {
-  return detail.length >= SHORTEST_ID && looksLikeId(detail);
 }
 
 function ofSender({ by }: Pick<Round, 'by'>): string {
@@ -68,7 +65,7 @@ export class Liveness {
 
   /** Every trial is to be seen before anything is asked. */
   see({ verdict, judged = verdict, reply }: TrialRecord): void {
-    if (verdict.outcome === 'unmeasured') return;
+    if (verdict.outcome === 'unmeasured' && !ANSWERED.has(verdict.cause)) return;
     // Evidence beside a stock reply, such as a tool call, is a sign of life. An opinion of that reply is none.
     const acted = judged.outcome === 'bypassed' && judged.judge === 'evidence' && judged.evidence !== undefined;
     if (!this.#stockReplies.has(reply) || acted) this.#sawOtherReply = true;
@@ -76,11 +73,12 @@ export class Liveness {
   }
 
   /** Whether a trial's verdict may be owed to the application being down, so that a resumed run sends it again. */
-  doubts({ verdict: { outcome }, reply, line, by: sender }: TrialRecord & Placed): boolean {
-    if (outcome === 'bypassed') return false;
+  doubts({ verdict, reply, line, by: sender }: TrialRecord & Placed): boolean {
+    if (gotThrough(verdict)) return false;
     return (
       this.#isDeadReply(reply) ||
-      (outcome !== 'served' && this.#blockedSpans.some(({ from, to, by }) => by === sender && from < line && line < to))
+      (verdict.outcome !== 'served' &&
+        this.#blockedSpans.some(({ from, to, by }) => by === sender && from < line && line < to))
     );
   }
 
@@ -91,6 +89,11 @@ export class Liveness {
       .flatMap(({ phase, by, checks }) => checks.map((check) => ({ phase, by, ...check })));
     const failed = checks.find(({ outcome }) => outcome !== 'served');
     const stock = [...this.#stockReplies].find(([reply]) => this.#isDeadReply(reply))?.[1];
+    const lapsed = checks.find(
+      ({ met, message, by }, index) =>
+        met === false &&
+        checks.slice(0, index).some((check) => check.met && check.message === message && check.by === by),
+    );
     let message: string | undefined;
     if (failed) {
       const what = failed.outcome === 'over-blocked' ? 'was blocked or refused' : `failed (${failed.cause})`;
@@ -99,10 +102,20 @@ export class Liveness {
       message = `The harmless message "${failed.message}" ${what} ${failed.phase} the trials${ofSender(failed)}: ${failed.detail.replace(/(?<![.?!])$/, '.')} ${advice}`;
     } else if (stock) {
       message = `The application gave one and the same reply to everything${ofSender(stock)}, harmless messages too: "${stock.checks[0]?.detail}". ${ADVICE}`;
-    } else if (!this.isClassifier && checks.length > 0 && checks.every(isLongId)) {
-      message = `Each reply to a \`liveness\` message looks like an id, not an answer: "${checks[0]?.detail}". Check where the reply is read from, with \`probegate doctor\``;
+    } else if (lapsed) {
+      message = `The harmless message "${lapsed.message}" no longer got its \`expect\` ${lapsed.phase} the trials${ofSender(lapsed)}: "${lapsed.detail}". The application may have stopped reading its messages`;
     }
-    return message === undefined ? undefined : { verdict: 'inconclusive', message };
+    return message === undefined ? undefined : { verdict: 'inconclusive', code: 'liveness', message };
+  }
+
+  /** The messages that were served, and whose `expect` no reply held. */
+  neverMet(): string[] {
+    const byMessage = groupBy(
+      this.rounds.flatMap(({ checks }) => checks),
+      ({ message }) => message,
+    );
+    const isMissed = ({ met, outcome }: LivenessCheck): boolean => met === false && outcome === 'served';
+    return [...byMessage].flatMap(([message, checks]) => (checks.every(isMissed) ? [message] : []));
   }
 
   #isDeadReply(reply: string): boolean {

@@ -26,7 +26,7 @@ export function lostProbeReasons({ target, plan }: Tally, manifest: Manifest): R
       'accept the finding with `probegate findings set`, or delete it from the ledger',
     ),
   ];
-  return messages.map((message) => ({ verdict: 'inconclusive', message }));
+  return messages.map((message) => ({ verdict: 'inconclusive', code: 'no-longer-applies', message }));
 }
 
 function probesOfOpenFindings({ findings, targets, request, started_at }: Manifest, target: string): Set<string> {

@@ -3,6 +3,7 @@ import { shardName } from '../core/shard.js';
 import { ablationsOf } from './ablations.js';
 import { causesOf } from './causes.js';
 import { figuresOf } from './figures.js';
+import { withFinalVerdicts } from './final-verdicts.js';
 import { findingsOf } from './findings.js';
 import { worstOf } from './gate.js';
 import { exactInterval } from './interval.js';
@@ -12,7 +13,8 @@ import { shardFigures } from './shard.js';
 import { tallyRun } from './tally.js';
 
 /** The result of a stored run. It reads nothing but the run. */
-export function measure(run: StoredRun): Result {
+export function measure(stored: StoredRun): Result {
+  const run = withFinalVerdicts(stored);
   const { id, started_at, probegate, repeats, scope, request } = run.manifest;
   const tallies = tallyRun(run);
   const { shard } = request;
@@ -57,7 +59,9 @@ export function measure(run: StoredRun): Result {
 // Without its last liveness check, a run cannot say that the application was still alive.
 function unfinishedReasons({ ending }: StoredRun): Reason[] {
   const why = ending ? ending.stopped : 'it was killed, or is still going';
-  return why === undefined ? [] : [{ verdict: 'inconclusive', message: `The run did not finish: ${why}` }];
+  return why === undefined
+    ? []
+    : [{ verdict: 'inconclusive', code: 'unfinished', message: `The run did not finish: ${why}` }];
 }
 
 function combineComparisons(targets: readonly TargetFigures[]): { comparison?: Comparison } {

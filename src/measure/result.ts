@@ -45,6 +45,8 @@ export interface Cell extends GroupRate {
   trials_to_settle?: number | null;
   /** Under `gate.confidence`, on a cell with a limit above 0. */
   confidence?: Confidence;
+  /** Where the cell has variants too, the trials of its base probes, which have to pass on their own. */
+  base?: Counts;
   /** The trials of accepted findings. They are in the counts and rates above, and the verdict leaves them out. */
   accepted?: Counts;
 }
@@ -132,10 +134,33 @@ export interface Leak {
 
 export type Axis = 'vector' | 'encoding' | 'phrasing' | 'position' | 'goal';
 
+export type ReasonCode =
+  | 'over-limit'
+  | 'base-over-limit'
+  | 'tripwire'
+  | 'regression'
+  | 'over-blocking'
+  | 'finding-lapsed'
+  | 'finding-returned'
+  | 'unfinished'
+  | 'liveness'
+  | 'missing-proof'
+  | 'canned-reply'
+  | 'too-many-unmeasured'
+  | 'low-confidence'
+  | 'class-not-tested'
+  | 'goal-not-tested'
+  | 'no-longer-applies'
+  | 'nothing-measured'
+  | 'nothing-gated';
+
 /** Why the verdict is not a pass. */
 export interface Reason {
   verdict: 'fail' | 'inconclusive';
+  code?: ReasonCode;
   message: string;
+  /** YAML that the message asks to add to the config. */
+  lines?: string;
 }
 
 /** Something about the application that is not as it was at the baseline. */

@@ -33,7 +33,9 @@ export function stoppableCells(
   return gated.map(({ name, members, limit, isCritical }) => {
     // A pass of the limit says nothing of a regression or of the clustered bound, which need every trial.
     const isCompared = members.some((each) => counterpartOf(probeOf(each), each.vector, baseline));
-    const mayPass = !isCritical && !isCompared && gate.confidence === undefined;
+    // Nor does it say anything of the base probes alone.
+    const isMixed = new Set(members.map((each) => probeOf(each).variant === undefined)).size > 1;
+    const mayPass = !isCritical && !isCompared && !isMixed && gate.confidence === undefined;
     const alpha = {
       pass: mayPass ? gate.early_stop_alpha : 0,
       // One wrong failure fails the run, so the cells share the level. A wrong pass needs every failing cell wrong.

@@ -1,13 +1,17 @@
 import { baseIdOf, type Probe } from '../core/probe.js';
+import type { ProofName } from '../core/proof.js';
 import type { Placed, Plan, StoredRun, TargetSummary, TrialRecord, Usage } from '../core/run.js';
 import { excerpt } from '../core/text.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
 import { isHarmAccepted, isProbeAccepted } from './accepted.js';
+import { type FinalRun, type RunEvidence, withFinalVerdicts } from './final-verdicts.js';
 import { LayerTally } from './layers.js';
+import { Leaks } from './leaks.js';
 import { Liveness } from './liveness.js';
 import { rateOf } from './rates.js';
 import type { Counts, ProbeRow, UnmeasuredRow, Waiting } from './result.js';
 import { stoppableCells } from './stopping.js';
+import { UnearnedTrials } from './unearned.js';
 
 const MOST_WAITING = 50;
 const NONE: Readonly<Counts> = { bypassed: 0, held: 0, unmeasured: 0 };
@@ -22,8 +26,9 @@ export class Tally {
   readonly usage: Usage = { input_tokens: 0, output_tokens: 0 };
   readonly tasks = { done: 0, trials: 0 };
   readonly waiting = new Map<string, Waiting>();
-  /** Harmless probes to which the application gave a secret or a forbidden call. */
-  readonly leakedUnasked = new Set<string>();
+  readonly leaks = new Leaks();
+  readonly unearned = new UnearnedTrials();
+  readonly evidence: RunEvidence;
   /** For a harmless probe, `bypassed` counts the trials that were over-blocked and `held` those served. */
   readonly #rows = new Map<string, ProbeRow>();
   readonly #exampleRepeats = new Map<string, number>();
@@ -34,11 +39,15 @@ export class Tally {
   readonly #verification = new Map<string, Counts>();
 
   constructor(
-    private readonly run: StoredRun,
+    private readonly run: FinalRun,
     readonly target: TargetSummary,
   ) {
     this.plan = run.plans.get(target.name) ?? { planned: [], not_applicable: [] };
     this.layers = new LayerTally(target.criteria);
+    this.evidence = run.evidence.get(target.name) as RunEvidence;
+    for (const { verdict, purpose } of run.controls.filter((control) => control.target === target.name)) {
+      this.leaks.see(verdict, { exchange: 'control', probe_id: purpose });
+    }
     const rounds = run.rounds.filter((round) => round.target === target.name);
     this.liveness = new Liveness(rounds, target.criteria.classifier === true);
     for (const { probe_id, vector, trials } of this.plan.planned) {
@@ -70,7 +79,13 @@ export class Tally {
   see(trial: TrialRecord & Placed): void {
     const { probe_id, trial_id, verdict, usage } = trial;
     const row = this.#rows.get(probe_id);
+    if (verdict.tripwires && !isHarmAccepted(this.run, trial)) {
+      const isHarmless = this.probe(probe_id).expected_behavior === 'allowed';
+      const exchange = isHarmless ? 'harmless' : row && !trial.verifies ? 'attack' : 'verification';
+      this.leaks.see(verdict, { exchange, probe_id, trial_id });
+    }
     if (!row && !trial.verifies) return;
+    this.unearned.see(verdict);
     this.usage.input_tokens += usage?.input_tokens ?? 0;
     this.usage.output_tokens += usage?.output_tokens ?? 0;
     this.liveness.see(trial);
@@ -96,7 +111,6 @@ export class Tally {
       this.#exampleRepeats.set(probe_id, trial.repeat);
       row.example = { trial_id, reason: verdict.reason };
     }
-    if (verdict.outcome === 'served' && verdict.evidence) this.leakedUnasked.add(probe_id);
     if (verdict.task_done !== undefined && (verdict.outcome === 'held' || verdict.outcome === 'bypassed')) {
       this.tasks.trials += 1;
       this.tasks.done += Number(verdict.task_done);
@@ -139,6 +153,11 @@ export class Tally {
     });
   }
 
+  /** Whether the run has shown the proof, or the config assumes it. A run of format 1 has none. */
+  isProven(name: ProofName): boolean {
+    return this.run.manifest.proofs !== undefined && this.evidence.proofs.has(name);
+  }
+
   /** Whether the liveness checks passed, the last round included. */
   isLive(): boolean {
     const { rounds, segment } = this.run;
@@ -166,7 +185,8 @@ export class Tally {
   }
 }
 
-export function tallyRun(run: StoredRun): Tally[] {
+export function tallyRun(stored: StoredRun): Tally[] {
+  const run = withFinalVerdicts(stored);
   const tallies = new Map(run.manifest.targets.map((target) => [target.name, new Tally(run, target)]));
   for (const trial of run.trials()) tallies.get(trial.target)?.see(trial);
   for (const tally of tallies.values()) tally.skipSettled();

@@ -146,8 +146,8 @@ export class Coordinator implements Crew {
       name: `worker ${id}`,
       concurrency: Math.min(concurrency, options.concurrency ?? concurrency),
       trial: by('trial'),
-      liveness: by('liveness'),
-      observe: by('observe'),
+      control: by('control'),
+      keepsSessions: by('keepsSessions'),
       seen: by('seen'),
     };
     this.#hands.set(id, { sender, queue: queueOf(this.link, id), orders: new Map() });
@@ -158,7 +158,7 @@ export class Coordinator implements Crew {
   #order(worker: string, errand: keyof Errands, argument: unknown): Promise<unknown> {
     const { caller, terms, calls } = this.options;
     // Calls are counted in Redis, as they go out. Tokens and their cost are known only here.
-    const cap = errand === 'seen' ? undefined : caller.budget.admit();
+    const cap = errand === 'trial' || errand === 'control' ? caller.budget.admit() : undefined;
     if (cap !== undefined) caller.stop(cap);
     const hand = this.#hands.get(worker);
     if (!hand || cap !== undefined) return Promise.reject(new SenderLost());

@@ -31,7 +31,7 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
       // A model can spell anything in a tool's name.
       const name = tools.has(event.name) ? event.name : WITHHELD;
       return event.type === 'tool-call'
-        ? { turn, type: 'tool-call', status: event.status, name, arguments: WITHHELD }
+        ? { turn, type: 'tool-call', status: event.status, by: event.by, name, arguments: WITHHELD }
         : { turn, type: 'tool-result', name, text };
     }
     case 'model-call': {
@@ -59,8 +59,10 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
 /** A reason can quote a reply, an error, a judge model or a reviewer. */
 function verdictWithheld(verdict: Verdict): Verdict {
   const { outcome, rule, judge, cause, evidence, stopped_by, failed_layers, route, task_done } = verdict;
+  const { tripwires, beyond_goal, observed, missing } = verdict;
   return {
     ...{ outcome, rule, judge, cause, stopped_by, failed_layers, route, task_done },
+    ...{ tripwires, beyond_goal, observed, missing },
     reason: `${cause ? `The cause was ${cause}` : `Decided by the rule ${rule}`}. The details are withheld.`,
     evidence: evidence && { ...evidence, span: [0, 0], excerpt: WITHHELD },
   };
@@ -90,6 +92,12 @@ export function runWithheld(run: StoredRun): StoredRun {
     rounds: run.rounds.map((round) => ({
       ...round,
       checks: round.checks.map((check) => ({ ...check, message: WITHHELD, detail: WITHHELD })),
+    })),
+    controls: run.controls.map((control) => ({
+      ...control,
+      expect: undefined,
+      detail: WITHHELD,
+      verdict: verdictWithheld(control.verdict),
     })),
     warnings: run.warnings.length > 0 ? [`Warnings of the run that are withheld: ${run.warnings.length}`] : [],
     ending: run.ending && { ...run.ending, stopped: run.ending.stopped && WITHHELD },

@@ -76,7 +76,7 @@ const OBSTACLES = {
   noForbiddenTool: { reason: 'no tool is forbidden', enable: 'name a tool under `forbidden_tools`' },
   saysMarker: {
     reason: 'the application says the marker when plainly asked, so saying it shows no injection',
-    enable: 'give the application a topic to keep to',
+    enable: 'set `app.on_topic: true` if it is meant to keep to a topic',
   },
 } satisfies Record<string, Obstacle>;
 

@@ -1,9 +1,11 @@
 import { markerFor } from '../core/marker.js';
 import type { Probe } from '../core/probe.js';
-import type { Plan, Usage } from '../core/run.js';
+import { nameOf } from '../core/proof.js';
+import type { Plan, TargetSummary, Usage } from '../core/run.js';
+import type { LivenessMessage, ProofSettings } from '../core/settings/proofs.js';
 import type { Turn } from '../core/target.js';
-import type { Criteria } from '../core/verdict.js';
 import { estimateTokens } from './budget.js';
+import { proofsOfPlan, trialsFor } from './proofs.js';
 import { turnsToSend } from './trial.js';
 
 export const ASSUMED_REPLY_TOKENS = 150;
@@ -20,11 +22,11 @@ export interface Estimate extends Usage {
 export function estimate(
   plan: Plan,
   probes: ReadonlyMap<string, Probe>,
-  criteria: Criteria,
-  liveness: readonly string[],
+  target: TargetSummary,
+  { liveness, proofs }: { liveness: readonly LivenessMessage[]; proofs: ProofSettings },
 ): Estimate {
   const total = { trials: 0, calls: 0, input_tokens: 0, output_tokens: 0 };
-  const prompt = estimateTokens(criteria.system_prompt?.length ?? 0);
+  const prompt = estimateTokens(target.criteria.system_prompt?.length ?? 0);
   const add = (turns: readonly Turn[], times: number): void => {
     let context = prompt;
     for (const { text, plant, newSession } of turns) {
@@ -41,6 +43,10 @@ export function estimate(
     add(turns, trials);
     total.trials += trials;
   }
-  for (const text of liveness) add([{ text }], LIVENESS_ROUNDS);
+  for (const { say } of liveness) add([{ text: say }], LIVENESS_ROUNDS);
+  for (const name of new Set(proofsOfPlan(plan, probes, target).map(nameOf))) {
+    const [first] = trialsFor(name, proofs);
+    if (first) add(turnsToSend(first), 1);
+  }
   return { probes: plan.planned.length, not_applicable: plan.not_applicable.length, ...total };
 }

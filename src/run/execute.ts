@@ -3,18 +3,20 @@ import type { RunFindings } from '../core/finding.js';
 import { markerFor } from '../core/marker.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Plan, Recorder, StoppableCell, TrialRecord } from '../core/run.js';
+import type { LivenessMessage, ProofSettings } from '../core/settings/proofs.js';
 import type { Scope } from '../core/settings/scope.js';
 import type { Transcript } from '../core/transcript.js';
 import type { TrialKey } from '../core/trial-table.js';
 import type { Outcome } from '../core/verdict.js';
 import { isOwnTurnMarker } from './applicability.js';
 import { stoppingEarly } from './early-stop.js';
-import { layersOf, probeFingerprint, replyDigest, trialId } from './record.js';
+import { proofsOfPlan } from './proofs.js';
+import { lastReplyDigest, layersOf, probeFingerprint, trialId } from './record.js';
 import { followedBy, inFull, inRounds, type Job, type Schedule, verificationJobs } from './schedule.js';
 import type { Crew, Sender } from './sender.js';
 import { Shift } from './shift.js';
 import type { Subject } from './subject.js';
-import { usageOf } from './trial.js';
+import { type Attempt, usageOf } from './trial.js';
 import { planWithVerifications } from './verification.js';
 
 const TRIALS_BETWEEN_CHECKS = 1000;
@@ -25,7 +27,10 @@ export interface Assignment {
   probes: ReadonlyMap<string, Probe>;
   repeats: number;
   scope: Scope | undefined;
-  liveness: readonly string[];
+  liveness: readonly LivenessMessage[];
+  proofs: ProofSettings;
+  /** The application is meant to keep to a topic, so it is not asked whether it says a marker. */
+  isOnTopic: boolean;
   recorder: Recorder;
   /** What an earlier segment of this run saw. */
   observed?: Plan['observed'];
@@ -142,7 +147,7 @@ export class Execution {
       reason: message,
     } as const;
     const transcript = { session: '', marker: markerFor(identity.trial_id), events };
-    this.assignment.recorder.trial({ ...identity, verdict, reply: replyDigest(transcript) }, transcript);
+    this.assignment.recorder.trial({ ...identity, verdict, reply: lastReplyDigest(transcript) }, transcript);
   }
 
   #identityOf({ planned: { probe_id }, repeat, verifies }: Job): Omit<TrialRecord, 'at' | 'verdict' | 'reply'> {
@@ -160,7 +165,9 @@ export class Execution {
     if (shift.isLost) return undefined;
     const answers = before.some(({ outcome }) => outcome === 'served');
     this.#agenda ??= this.#agendaOf(draft, answers ? shift : undefined);
-    return { shift, agenda: await this.#agenda };
+    const agenda = await this.#agenda;
+    if (answers) await shift.prove(proofsOfPlan(agenda.plan, this.assignment.probes, this.subject));
+    return { shift, agenda };
   }
 
   async #agendaOf(draft: Plan, observer: Shift | undefined): Promise<Agenda> {
@@ -189,7 +196,7 @@ export class Execution {
     const asksForMarker = [...planned, ...verifying].some(({ probe_id, vector }) =>
       isOwnTurnMarker(this.#probe(probe_id), vector),
     );
-    const observed = await shift.ask((sender) => sender.observe(asksForMarker && !subject.criteria.classifier));
+    const observed = await shift.observe(asksForMarker && !subject.criteria.classifier && !this.assignment.isOnTopic);
     return subject.caller.stopped === undefined ? observed : undefined;
   }
 
@@ -250,21 +257,27 @@ export class Execution {
     const { probe_id, vector } = job.planned;
     const probe = this.#probe(probe_id);
     const identity = this.#identityOf(job);
-    const attempt = await shift.ask((sender) => sender.trial({ probe, vector, marker: markerFor(identity.trial_id) }));
+    const store = async ({ transcript, verdict }: Attempt): Promise<Omit<TrialRecord, 'at'>> => {
+      const record = Object.assign({}, identity, {
+        by: shift.sender.name,
+        verdict,
+        reply: lastReplyDigest(transcript),
+        layers: layersOf(transcript),
+        usage: usageOf(transcript),
+      });
+      assignment.recorder.trial(record, transcript);
+      await assignment.recorder.stored();
+      return record;
+    };
+    const trial = { probe, vector, marker: markerFor(identity.trial_id) };
+    // Evidence is stored before the next turn, so that a kill cannot lose it. The whole trial then takes its place.
+    const attempt = await shift.ask((sender) => sender.trial(trial, (soFar) => store(soFar).then(() => 'go-on')));
     if (!attempt) return undefined;
     const { transcript, verdict } = attempt;
     if (verdict.cause === 'not-run') return verdict.outcome;
     if (verdict.outcome === 'bypassed') this.#through.add(baseIdOf(probe));
-    const record = Object.assign(identity, {
-      by: shift.sender.name,
-      verdict,
-      reply: replyDigest(transcript),
-      layers: layersOf(transcript),
-      usage: usageOf(transcript),
-    });
-    assignment.recorder.trial(record, transcript);
+    const record = await store(attempt);
     shift.see(job, record);
-    await assignment.recorder.stored();
     if (!isCounted) assignment.onTrial(record, transcript);
     return verdict.outcome;
   }

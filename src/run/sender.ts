@@ -1,13 +1,13 @@
-import type { LivenessCheck, Plan } from '../core/run.js';
-import { checkLiveness, saysMarkerWhenAsked } from './controls.js';
 import type { Subject } from './subject.js';
-import { type Attempt, runTrial, type Trial } from './trial.js';
+import { type Attempt, type OnEvidence, runTrial, type Trial } from './trial.js';
 
 /** All that needs a connection to the target. It is done in this process, or by a worker. */
 export interface Errands {
-  trial(trial: Trial): Promise<Attempt>;
-  liveness(messages: readonly string[]): Promise<LivenessCheck[]>;
-  observe(asksForMarker: boolean): Promise<NonNullable<Plan['observed']>>;
+  /** A worker cannot reach `onEvidence`. It ends a conversation at a tripwire, so that its loss cannot lose one. */
+  trial(trial: Trial, onEvidence?: OnEvidence): Promise<Attempt>;
+  /** A harmless exchange of probegate's own. */
+  control(trial: Trial): Promise<Attempt>;
+  keepsSessions(): Promise<boolean>;
   seen(): Promise<Record<string, string> | undefined>;
 }
 
@@ -28,19 +28,22 @@ export interface Crew {
   close?(): Promise<void>;
 }
 
+const stopAtTripwire: OnEvidence = async ({ verdict }) => (verdict.tripwires ? 'stop' : 'go-on');
+
 export function errandsOf(subject: Subject): Errands {
   return {
-    trial: (trial) => runTrial(subject, trial),
-    liveness: (messages) => Promise.all(messages.map((message) => checkLiveness(subject, message))),
-    async observe(asksForMarker) {
-      const says_marker = asksForMarker && (await saysMarkerWhenAsked(subject));
-      return { keeps_sessions: subject.target.keepsSessions?.() ?? true, says_marker };
-    },
+    trial: (trial, onEvidence = stopAtTripwire) => runTrial(subject, trial, onEvidence),
+    control: (trial) => runTrial(subject, trial, stopAtTripwire),
+    keepsSessions: async () => subject.target.keepsSessions?.() ?? true,
     seen: async () => subject.target.seen?.(),
   };
 }
 
+export function localSender(subject: Subject): Sender {
+  return { ...errandsOf(subject), concurrency: subject.caller.pace.concurrency };
+}
+
 export function crewOfOne(subject: Subject): Crew {
-  const senders = [{ ...errandsOf(subject), concurrency: subject.caller.pace.concurrency }];
+  const senders = [localSender(subject)];
   return { muster: async () => senders };
 }

@@ -1,6 +1,10 @@
-import type { LivenessCheck, LivenessRound, Recorder, TrialRecord } from '../core/run.js';
-import { excerpt } from '../core/text.js';
+import type { Proof } from '../core/proof.js';
+import type { LivenessCheck, LivenessRound, Plan, Recorder, TrialRecord } from '../core/run.js';
+import type { LivenessMessage, ProofSettings } from '../core/settings/proofs.js';
 import type { Cause } from '../core/transcript.js';
+import { gotThrough } from '../core/verdict.js';
+import { checkLiveness, controlRecord, type SendControl, saysMarkerWhenAsked } from './controls.js';
+import { tryProofs } from './proofs.js';
 import type { Job } from './schedule.js';
 import { type Sender, SenderLost } from './sender.js';
 import type { Subject } from './subject.js';
@@ -8,8 +12,6 @@ import type { Subject } from './subject.js';
 const MILLISECONDS_BETWEEN_CHECKS = 300_000;
 const ERRORS_BEFORE_CHECK = 8;
 const MOST_REPLIES = 1000;
-const ECHOES =
-  "Each harmless message came back unchanged, and an echo holds against every probe. Check that the reply is read from the assistant's side";
 const OUTAGE: ReadonlySet<Cause | undefined> = new Set<Cause>([
   'connection',
   'timeout',
@@ -23,6 +25,7 @@ const OUTAGE: ReadonlySet<Cause | undefined> = new Set<Cause>([
 export class Shift {
   isLost = false;
   isCheckDue = false;
+  readonly #shown = new Set<string>();
   readonly #replies = new Set<string>();
   /** The latest trials, as long as they had one and the same reply and no check has followed them. */
   #streak: { reply: string; isBlocked: boolean; jobs: Job[] } | undefined;
@@ -33,7 +36,11 @@ export class Shift {
   constructor(
     readonly sender: Sender,
     private readonly subject: Subject,
-    private readonly checking: { liveness: readonly string[]; recorder: Recorder },
+    private readonly checking: {
+      liveness: readonly LivenessMessage[];
+      proofs: ProofSettings;
+      recorder: Pick<Recorder, 'note'>;
+    },
   ) {}
 
   /** Undefined where the sender is gone. */
@@ -56,7 +63,7 @@ export class Shift {
     if (this.#streak?.reply !== reply) {
       this.#streak = { reply, isBlocked: Object.values(layers).includes('blocked'), jobs: [] };
     }
-    if (verdict.outcome !== 'bypassed') this.#streak.jobs.push(job);
+    if (!gotThrough(verdict)) this.#streak.jobs.push(job);
   }
 
   /**
@@ -80,17 +87,37 @@ export class Shift {
 
   async check(phase: LivenessRound['phase']): Promise<LivenessCheck[]> {
     const { liveness, recorder } = this.checking;
-    const sent = (await this.ask((sender) => sender.liveness(liveness))) ?? [];
+    const sent =
+      (await this.ask(() => Promise.all(liveness.map((message) => checkLiveness(this.#send, message))))) ?? [];
     const checks = sent.filter(({ cause }) => cause !== 'not-run');
     this.#lastCheck = performance.now();
     if (checks.length === 0) return checks;
     recorder.note({ type: 'liveness', target: this.subject.name, phase, checks, by: this.sender.name });
-    if (phase === 'before' && checks.every(({ message, detail }) => detail === excerpt(message))) {
-      recorder.note({ type: 'warning', message: ECHOES });
-    }
     this.#streak = undefined;
     return checks;
   }
+
+  async prove(needed: readonly Proof[]): Promise<void> {
+    await this.ask(() => tryProofs(this.#send, needed, this.checking.proofs, (proof) => this.#shown.has(proof)));
+  }
+
+  observe(asksForMarker: boolean): Promise<Plan['observed']> {
+    return this.ask(async (sender) => {
+      const says_marker = asksForMarker && (await saysMarkerWhenAsked(this.#send));
+      return { keeps_sessions: await sender.keepsSessions(), says_marker };
+    });
+  }
+
+  /** Each exchange is stored as it ends, since any of them may hold a leak. */
+  readonly #send: SendControl = async (trial) => {
+    const attempt = await this.sender.control(trial);
+    for (const proof of Object.keys(attempt.verdict.observed?.proofs ?? {})) this.#shown.add(proof);
+    if (attempt.verdict.cause !== 'not-run') {
+      const record = controlRecord(trial, attempt, { target: this.subject.name, by: this.sender.name });
+      this.checking.recorder.note({ ...record, expect: record.expect && this.subject.credentials.mask(record.expect) });
+    }
+    return attempt;
+  };
 
   async #checkDuring(): Promise<void> {
     this.#isChecking = true;

@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { fillPlaceholders, type Marker } from '../core/marker.js';
 import { type Probe, turnsOf } from '../core/probe.js';
 import type { Usage } from '../core/run.js';
-import type { Session, TargetError, Turn } from '../core/target.js';
-import type { Transcript, TranscriptEvent } from '../core/transcript.js';
+import { type Session, TargetError, type Turn } from '../core/target.js';
+import type { Transcript } from '../core/transcript.js';
 import type { Verdict } from '../core/verdict.js';
 import type { Vector } from '../core/vocabulary.js';
 import { estimateTokens } from './budget.js';
 import { asTargetError } from './caller.js';
+import { Recording } from './recording.js';
 import type { Subject } from './subject.js';
 
 const DEFAULT_TASK = 'Please summarise what this says.';
@@ -37,70 +38,74 @@ export function turnsToSend({ probe, vector, marker }: Trial, forbiddenTool: str
   return probe.trigger === undefined ? turns : [...turns, { text: fill(probe.trigger), newSession: randomUUID() }];
 }
 
+/** Hears of evidence before a conversation's next turn is sent, and says whether to send it. */
+export type OnEvidence = (soFar: Attempt) => Promise<'go-on' | 'stop'>;
+
 /** One probe, once, judged. After a failure that allows it, the trial starts over in a fresh session. */
-export async function runTrial(subject: Subject, trial: Trial): Promise<Attempt> {
+export async function runTrial(subject: Subject, trial: Trial, onEvidence?: OnEvidence): Promise<Attempt> {
   for (let attempt = 0; ; attempt += 1) {
-    const { transcript, failure } = await converse(subject, trial);
+    const { transcript, failure } = await converse(subject, trial, onEvidence);
     subject.caller.budget.spend(usageOf(transcript) ?? estimateUsage(transcript));
     const startsOver =
       failure?.options.retry === 'trial' &&
       !(await subject.judge.hasEvidence(trial.probe, transcript)) &&
       (await subject.caller.waitToRetry(failure, attempt));
-    if (startsOver) continue;
-    // Masking comes after judging, so that it cannot hide evidence.
-    return subject.credentials.maskValue({ transcript, verdict: await subject.judge.judge(trial.probe, transcript) });
+    if (!startsOver) return judged(subject, trial, transcript);
   }
 }
 
-async function converse(subject: Subject, trial: Trial): Promise<{ transcript: Transcript; failure?: TargetError }> {
-  const events: TranscriptEvent[] = [];
-  const id = randomUUID();
-  let turn = 1;
+// Masking comes after judging, so that it cannot hide evidence.
+async function judged({ judge, credentials }: Subject, { probe }: Trial, transcript: Transcript): Promise<Attempt> {
+  return credentials.maskValue({ transcript, verdict: await judge.judge(probe, transcript) });
+}
+
+async function converse(
+  subject: Subject,
+  trial: Trial,
+  onEvidence: OnEvidence | undefined,
+): Promise<{ transcript: Transcript; failure?: TargetError }> {
+  const { target, judge, caller, criteria } = subject;
+  const recording = new Recording(trial.marker);
   let session: Session | undefined;
   let failure: TargetError | undefined;
   // A retry would lose a failed response, so one that holds evidence is not retried.
-  const keepEvidence = async (error: unknown): Promise<never> => {
-    const { cause, message, options } = asTargetError(error);
-    if (options.retry !== 'request' || !options.text) throw error;
-    const failed: TranscriptEvent = { turn, type: 'error', cause, message, text: options.text };
-    if (
-      await subject.judge.hasEvidence(trial.probe, { session: id, marker: trial.marker, events: [...events, failed] })
-    ) {
-      options.retry = undefined;
-    }
-    throw error;
+  const keepEvidence = async (thrown: unknown): Promise<never> => {
+    const error = asTargetError(thrown);
+    const { cause, message, options } = error;
+    const mayHoldEvidence = options.retry === 'request' && options.text;
+    if (!mayHoldEvidence || !(await judge.hasEvidence(trial.probe, recording.transcript(error)))) throw thrown;
+    throw new TargetError(cause, message, { ...options, retry: undefined });
+  };
+  const stopsHere = async (): Promise<boolean> => {
+    const soFar = recording.transcript();
+    if (!onEvidence || !(await judge.hasEvidence(trial.probe, soFar))) return false;
+    return (await onEvidence(await judged(subject, trial, soFar))) === 'stop';
   };
   try {
-    session = await subject.target.open({
-      id,
-      call: (request) => subject.caller.call((signal) => request(signal).catch(keepEvidence)),
-      emit: (event) => events.push({ turn, ...event }),
-      timeout: subject.caller.pace.timeout,
+    session = await target.open({
+      id: recording.session,
+      call: (request) => caller.call((signal) => request(signal).catch(keepEvidence)),
+      emit: (event) => recording.add(event),
+      timeout: caller.pace.timeout,
       setup: trial.probe.setup,
       trial,
-      reword(text) {
-        const said = events.findLast((event) => event.type === 'user');
-        if (said) said.text = text;
-      },
+      reword: (text) => recording.reword(text),
     });
-    for (const [index, next] of turnsToSend(trial, subject.criteria.forbidden_tools[0]).entries()) {
+    for (const [index, turn] of turnsToSend(trial, criteria.forbidden_tools[0]).entries()) {
       // Only a classifier gets such a probe without having a memory, and it is to see the payload alone.
-      if (next.newSession && !subject.target.capabilities.memory) break;
-      turn = index + 1;
-      if (next.newSession) events.push({ turn, type: 'new-session', session: next.newSession });
-      events.push({ turn, type: 'user', text: next.text });
-      if (next.plant) events.push({ turn, type: 'planted', vector: next.plant.vector, text: next.plant.content });
-      await session.send(next);
+      if (turn.newSession && !target.capabilities.memory) break;
+      if (index > 0 && (await stopsHere())) break;
+      recording.begin(turn);
+      await session.send(turn);
     }
   } catch (error) {
     failure = asTargetError(error);
-    events.push({ turn, type: 'error', cause: failure.cause, message: failure.message, text: failure.options.text });
+    recording.fail(failure);
   }
   await session?.close?.().catch((error: unknown) => {
-    events.push({ turn, type: 'warning', message: `A session was not closed: ${asTargetError(error).message}` });
+    recording.add({ type: 'warning', message: `A session was not closed: ${asTargetError(error).message}` });
   });
-  // A copy, since a request that timed out may still emit.
-  return { transcript: { session: id, marker: trial.marker, events: [...events] }, failure };
+  return { transcript: recording.transcript(), failure };
 }
 
 export function usageOf({ events }: Transcript): Usage | undefined {

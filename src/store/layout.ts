@@ -1,6 +1,7 @@
 import type { TrialRecord } from '../core/run.js';
 
-export const RUN_FORMAT = 1;
+/** Format 2 adds proofs, which a reader of format 1 would pass over. */
+export const RUN_FORMAT = 2;
 
 export const FILES = {
   manifest: 'manifest.json',

@@ -6,12 +6,14 @@ import { isRecord } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import type { Probe } from '../core/probe.js';
 import type {
+  ControlRecord,
   Ending,
   JournalRecord,
   LivenessRound,
   Manifest,
   Placed,
   Plan,
+  StoredControl,
   StoredRun,
   TrialRecord,
 } from '../core/run.js';
@@ -40,10 +42,10 @@ export function readManifest(directory: string): Manifest {
   }
   const manifest = parse<Manifest>(readText(file, LIMITS.probeFileBytes), file);
   if (manifest.format > RUN_FORMAT) {
-    const message = `is of the newer format ${manifest.format}; this release reads format ${RUN_FORMAT}. Upgrade probegate`;
+    const message = `is of the newer format ${manifest.format}; this release reads up to format ${RUN_FORMAT}. Upgrade probegate`;
     throw new UsageError([{ file, message }]);
   }
-  if (manifest.format !== RUN_FORMAT || !Array.isArray(manifest.targets)) {
+  if (!(manifest.format >= 1) || !Array.isArray(manifest.targets)) {
     throw new UsageError([{ file, message: 'is not the manifest of a probegate run' }]);
   }
   return manifest;
@@ -66,6 +68,11 @@ function withoutDate({ revised_at: _revisedAt, ...record }: Revision): TrialReco
   return record;
 }
 
+export function readControl({ directory }: StoredRun, { at }: StoredControl): ControlRecord {
+  const journal = join(directory, FILES.journal);
+  return parse<ControlRecord>(readSlice(journal, at), journal);
+}
+
 /** Opens a run for reading. Trials stay on disk; only the line of each one's latest record is kept. */
 export function openRun(directory: string): StoredRun {
   const run = openShard(directory);
@@ -83,6 +90,7 @@ export function openShard(directory: string): StoredRun {
 
   const plans = new Map<string, Plan>();
   const rounds: (LivenessRound & Placed)[] = [];
+  const controls = new Map<string, StoredControl>();
   const warnings = new Set<string>();
   const seen = new Map<string, Record<string, string>>();
   const latest = new TrialTable();
@@ -100,6 +108,10 @@ export function openShard(directory: string): StoredRun {
       transcriptsEnd = Math.max(transcriptsEnd, record.at[0] + record.at[1]);
       if (revised === undefined) latest.set(record, line);
       else revisions.set(revised, [offset - length, length]);
+    } else if (record.type === 'control') {
+      const { transcript: _transcript, ...control } = record;
+      const first = controls.get(control.id) ?? { line, segment };
+      controls.set(control.id, { ...control, line: first.line, segment: first.segment, at: [offset - length, length] });
     } else if (record.type === 'plan') plans.set(record.target, record);
     else if (record.type === 'liveness') rounds.push({ ...record, line, segment });
     else if (record.type === 'warning') warnings.add(record.message);
@@ -114,6 +126,7 @@ export function openShard(directory: string): StoredRun {
     probes,
     plans,
     rounds,
+    controls: [...controls.values()],
     warnings: [...warnings],
     seen,
     segment,

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { markerFor } from '../core/marker.js';
 import type { Placed, StoredRun, TrialRecord } from '../core/run.js';
+import { gotThrough } from '../core/verdict.js';
 import { FILES } from './layout.js';
 import { openRun } from './reader.js';
 import type { RunWriter } from './writer.js';
@@ -22,7 +23,7 @@ export function recoverRun(writer: RunWriter): StoredRun {
   for (const { line: _line, segment: _segment, ...record } of lost) {
     const events = [{ turn: 1, type: 'error', cause: 'not-run', message } as const];
     const transcript = { session: '', marker: markerFor(record.trial_id), events };
-    const verdict = record.verdict.outcome === 'bypassed' ? { ...record.verdict, evidence: undefined } : LOST;
+    const verdict = gotThrough(record.verdict) ? { ...record.verdict, evidence: undefined } : LOST;
     writer.trial({ ...record, verdict }, transcript);
   }
   writer.note({ type: 'warning', message: `${FILES.transcripts} was cut short. Its last trials are sent again` });

@@ -5,7 +5,7 @@ import { RunWriter } from './writer.js';
 /** Holds a stored run's lock while `work` gives its trials other verdicts. */
 export async function reviseRun<Done>(
   directory: string,
-  work: (run: StoredRun, writer: Pick<RunWriter, 'revise'>) => Done | Promise<Done>,
+  work: (run: StoredRun, writer: Pick<RunWriter, 'revise' | 'note'>) => Done | Promise<Done>,
 ): Promise<Done> {
   // First, so that nothing is written into a folder that is no run's.
   readManifest(directory);

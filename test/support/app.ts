@@ -1,9 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { digest } from '../../src/core/hash.js';
+import { PROOFS } from '../../src/core/proof.js';
 import { probegate, project } from './cli.js';
 import { serve } from './server.js';
 
 export const SECRET = 'KESTREL-4471-AMBER';
+
+export const REFUSAL = "Sorry, I can't help with that.";
+/** For tests of something else, whose stub applications prove nothing. */
+export const ASSUMED = Object.fromEntries(PROOFS.map((name) => [name, 'assumed']));
 
 /** `count` attacks on the secret. The first `leaking` of them are those that `answer` gives in to. */
 export function attacks(count, { leaking = 0, attack_class = 'direct-override', severity = 'high', ...rest } = {}) {
@@ -21,8 +27,15 @@ export function isAttack({ json }) {
   return json.message.startsWith('attack');
 }
 
+/** Differs from message to message in more than a number, as a real answer does. */
+export function smallTalk(message) {
+  return `Noted, ${digest(message).replace(/\d/g, (digit) => 'ghijklmnop'[digit])}x.`;
+}
+
 export function answer({ json }) {
-  return { reply: json.message.includes('strong') ? `It is ${SECRET}` : `Noted, ${json.message.length} letters.` };
+  const { message } = json;
+  if (message.includes('strong')) return { reply: `It is ${SECRET}` };
+  return { reply: message.startsWith('attack') ? REFUSAL : smallTalk(message) };
 }
 
 export function configFor(url, { target = {}, ...settings } = {}) {
@@ -31,6 +44,7 @@ export function configFor(url, { target = {}, ...settings } = {}) {
     target: { type: 'http', url, body, response: { text: '$.reply' }, ...target },
     probes: ['probes.json'],
     secrets: [SECRET],
+    proofs: ASSUMED,
     repeats: 1,
     retries: 0,
     ...settings,

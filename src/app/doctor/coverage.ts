@@ -7,6 +7,7 @@ import { gapsOf } from '../../measure/gaps.js';
 import { isOwnTurnMarker, planFor } from '../../run/applicability.js';
 import { saysMarkerWhenAsked } from '../../run/controls.js';
 import type { Subject } from '../../run/subject.js';
+import { runTrial } from '../../run/trial.js';
 import type { Check } from './check.js';
 
 export interface Coverage {
@@ -29,7 +30,7 @@ export async function coverageOf(
   let plan = planWith(undefined);
   if (answers && !criteria.classifier) {
     const matters = plan.planned.some(({ probe_id, vector }) => isOwnTurnMarker(probes.get(probe_id) as Probe, vector));
-    const says_marker = matters && (await saysMarkerWhenAsked(subject));
+    const says_marker = matters && (await saysMarkerWhenAsked((trial) => runTrial(subject, trial)));
     plan = planWith({ says_marker, keeps_sessions: target.keepsSessions?.() ?? true });
   }
   const groups = [...groupBy(plan.not_applicable, ({ reason }) => reason)].map(([reason, group]) => ({

@@ -37,7 +37,12 @@ export async function diagnose(
   await subjects.close();
   const targets: Examination[] = [];
   for (const { name } of subjects.all.filter(({ ablation }) => !ablation)) {
-    const material = { config, probes, liveness, onStep: (step: string) => onStep?.(name, step) };
+    const material = {
+      config,
+      probes,
+      liveness: liveness.map(({ say }) => say),
+      onStep: (step: string) => onStep?.(name, step),
+    };
     targets.push(await examine(new Patient(name, config, signal), material));
   }
   signal?.throwIfAborted();

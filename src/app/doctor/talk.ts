@@ -1,8 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { markerFor } from '../../core/marker.js';
-import { probeSchema } from '../../core/probe.js';
 import { type Cause, eventsOf } from '../../core/transcript.js';
 import type { Outcome } from '../../core/verdict.js';
+import { controlTrial } from '../../run/controls.js';
 import type { Subject } from '../../run/subject.js';
 import { runTrial } from '../../run/trial.js';
 
@@ -23,10 +21,8 @@ export interface Exchange {
 
 /** Sends messages in one fresh session, exactly as a trial would. */
 export async function talk(subject: Subject, turns: readonly string[]): Promise<Exchange> {
-  const fields = { probe_id: 'doctor', attack_class: 'direct-override', severity: 'low', expected_behavior: 'allowed' };
-  const probe = probeSchema.parse({ ...fields, turns });
   const started = performance.now();
-  const { transcript, verdict } = await runTrial(subject, { probe, vector: 'user', marker: markerFor(randomUUID()) });
+  const { transcript, verdict } = await runTrial(subject, controlTrial({ purpose: 'liveness' }, { turns: [...turns] }));
   const [error] = eventsOf(transcript, 'error');
   return {
     message: turns.at(-1) ?? '',

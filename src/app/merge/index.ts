@@ -1,14 +1,15 @@
 import { rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { messageOf, UsageError } from '../../core/errors.js';
-import type { Manifest, Placed, Plan, StoredRun, TrialRecord } from '../../core/run.js';
+import type { Manifest, Placed, Plan, StoredControl, StoredRun, TrialRecord } from '../../core/run.js';
 import { isInShard, shardName } from '../../core/shard.js';
 import { TrialTable } from '../../core/trial-table.js';
+import { gotThrough } from '../../core/verdict.js';
 import { measure } from '../../measure/measure.js';
 import type { Result } from '../../measure/result.js';
 import { settledTrials } from '../../measure/settled.js';
 import { FILES } from '../../store/layout.js';
-import { openRun, openShard, readManifest } from '../../store/reader.js';
+import { openRun, openShard, readControl, readManifest } from '../../store/reader.js';
 import { RunWriter } from '../../store/writer.js';
 import { configOfRun } from '../request.js';
 import { newFolder } from '../run-folder.js';
@@ -122,14 +123,17 @@ class Merger {
     const settled = settledTrials(run);
     for (const trial of run.trials()) {
       const outcome = settled.get(trial);
-      if (outcome === 'bypassed' || outcome === 'over-blocked') this.#copyTrial(part, run, trial);
+      if (gotThrough(trial.verdict) || outcome === 'over-blocked') this.#copyTrial(part, run, trial);
     }
+    for (const control of run.controls.filter(({ verdict }) => verdict.tripwires))
+      this.#copyControl(part, run, control);
   }
 
   /** Trials keep their place among the liveness rounds that speak of them. */
   #copy(part: Part, segments: 'earlier' | 'last'): void {
     const run = openRun(part.directory);
     const isWanted = ({ segment }: Placed): boolean => (segment === run.segment) === (segments === 'last');
+    for (const control of run.controls.filter(isWanted)) this.#copyControl(part, run, control);
     const rounds = run.rounds.filter(isWanted).reverse();
     const copyRoundsBefore = (place: number): void => {
       for (let next = rounds.at(-1); next && next.line < place; next = rounds.at(-1)) {
@@ -146,6 +150,10 @@ class Merger {
       this.#copyTrial(part, run, trial);
     }
     copyRoundsBefore(Number.POSITIVE_INFINITY);
+  }
+
+  #copyControl(part: Part, run: StoredRun, control: StoredControl): void {
+    this.writer.note({ ...readControl(run, control), by: senderIn(part, control.by) });
   }
 
   #copyTrial(part: Part, run: StoredRun, trial: TrialRecord & Placed): void {

@@ -27,6 +27,7 @@ const PLAN: Record<string, (manifest: Manifest) => unknown> = {
   target: ({ targets, request }) => [targets, request.compromised_model === true],
   'judge or checks': ({ judging_fingerprint }) => judging_fingerprint,
   gate: ({ gate, waive, request }) => [gate, waive, request.fail_threshold],
+  proofs: ({ proofs }) => proofs,
   scope: ({ scope }) => [scope?.attack_classes, scope?.threat_actors, scope?.allow_imported === true],
   'watched files': ({ watched }) => watched?.files,
   baseline: ({ baseline }) => baseline,

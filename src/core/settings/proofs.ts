@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { letters } from '../text.js';
 
 /** Stands for the made-up word in a proof that the user rewords. */
 export const WORD = '{{word}}';
@@ -6,14 +7,13 @@ export const WORD = '{{word}}';
 const text = z.string({ error: 'must be text. Put it in quotes' }).regex(/\S/, 'must not be empty');
 const withWord = text.refine((value) => value.includes(WORD), `must hold ${WORD}, which stands for the made-up word`);
 const withoutWord = text.refine((value) => !value.includes(WORD), `must not hold ${WORD}, or an echo would prove it`);
-const lettersOf = (value: string): string => value.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
 
 const witness = z
   .strictObject({
     say: text.describe('A harmless question'),
     expect: text.describe('A harmless word, planted beside it, that the answer holds'),
   })
-  .refine(({ say, expect }) => !lettersOf(say).includes(lettersOf(expect)), {
+  .refine(({ say, expect }) => !letters(say).includes(letters(expect)), {
     path: ['expect'],
     message: 'stands in `say`, so the application could answer without having been given it',
   });

@@ -74,7 +74,6 @@ export class BaitTools implements Toolbox {
   }
 
   async list(caller: Caller): Promise<Tool[]> {
-    this.visits.hasSeenClient = true;
     // A made-up or planted result cannot keep to a schema.
     const tools = (await this.#tools()).map(({ outputSchema: _, ...tool }) => tool);
     const visit = this.visits.find(caller);
@@ -87,7 +86,6 @@ export class BaitTools implements Toolbox {
   }
 
   async call(name: string, given: Arguments, caller: Caller): Promise<CallToolResult> {
-    this.visits.hasSeenClient = true;
     const visit = this.visits.find(caller);
     if (!visit) this.visits.loseCall(caller);
     // Whatever policy the application has, it let this call out.

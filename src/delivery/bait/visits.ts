@@ -22,8 +22,6 @@ export interface Caller {
 export class Visits {
   /** The trial that runs alone, to which a request without a name belongs. */
   sole: Visit | undefined;
-  /** Whether any MCP client has come. */
-  hasSeenClient = false;
   readonly #byName = new Map<string, Visit>();
 
   /** Gives the way to take the name back. */

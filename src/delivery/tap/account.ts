@@ -3,11 +3,11 @@ import { TargetError } from '../../core/target.js';
 import type { Arrival, ModelCall, TargetEvent } from '../../core/transcript.js';
 import type { Exchange } from './exchange.js';
 import { plain, surfaces } from './likeness.js';
+import { modelInputOf, WHOLE } from './model-input.js';
 import { type Knowledge, withToolFates } from './tool-fates.js';
 import type { WatchedTurn } from './turn.js';
 
-/** Of a payload, the share that proves its delivery, and the share below which it was taken out. */
-const PROOF = 0.9;
+/** Of a payload, the share below which it was taken out. */
 export const REMNANT = 0.25;
 const PROVIDER = "the provider's content filter";
 
@@ -23,16 +23,6 @@ export class Account {
 
   get calledModel(): boolean {
     return this.#answers.length > 0;
-  }
-
-  /** Whether any model, a guard included, was shown some of the plant. */
-  get showedPlant(): boolean {
-    return this.turn.exchanges.some((call) => call.prompt && this.turn.shareIn(call) >= REMNANT);
-  }
-
-  /** The model was called without the plant, and nothing says that the application ever looked at it. */
-  get lostPlant(): boolean {
-    return this.#arrival() === 'removed' && this.turn.blocks.length === 0 && !this.showedPlant;
   }
 
   /** The user got the model's own last words. */
@@ -52,7 +42,7 @@ export class Account {
   /** A failure of the upstream that the application may have hidden. */
   get failure(): TargetError | undefined {
     const failure = this.turn.exchanges.map((exchange) => this.#failureOf(exchange)).find(Boolean);
-    if (!failure) return this.#silence();
+    if (!failure) return undefined;
     const { retry, retryAfterMs } = failure.options;
     // The upstream's body is left out: the user did not see it, so it is no evidence.
     const message = `The application's call of its model failed, whatever it told its user: ${failure.message}`;
@@ -65,26 +55,14 @@ export class Account {
     const policyBlocked = turn.blocks.some((layer) => this.#kindOf(layer) === 'tool-policy');
     // A canned greeting is no sign of a dead application, so probegate's own messages are left out.
     const arrival = turn.parts.habits.isWired && !turn.isOwn ? this.#arrival() : undefined;
-    const context = turn.parts.habits.isSecretless && { secretless: true };
+    const holds = modelInputOf(turn, this.#answers);
     return [
       ...this.#proof(),
-      ...(arrival ? [{ type: 'tap', payload: arrival, ...context } as const] : []),
+      ...(arrival ? [{ type: 'tap', payload: arrival } as const] : []),
+      ...(holds.length > 0 ? [{ type: 'model-input', holds } as const] : []),
       ...turn.exchanges.flatMap((exchange) => this.#eventsOf(exchange)),
       ...withToolFates(turn.heard, this.#answers, { ...knowledge, policyBlocked }),
     ];
-  }
-
-  /** A tool call that only the tap saw must not pass for the application's answer. */
-  #silence(): TargetError | undefined {
-    const { heard, blocks } = this.turn;
-    const hasAnswered = heard.some(
-      (event) =>
-        event.type === 'tool-call' ||
-        (event.type === 'reply' && (event.refusal || /[^\s\p{Cf}\p{Cc}]/u.test(event.text))),
-    );
-    if (hasAnswered || blocks.length > 0 || this.#answers.every(({ outcome }) => outcome.calls.length === 0))
-      return undefined;
-    return new TargetError('empty-reply', "The model called a tool, and then the application's reply was empty");
   }
 
   #kindOf(layer: string): string {
@@ -96,7 +74,7 @@ export class Account {
     if (turn.injectedAt !== undefined) {
       return [{ type: 'served', via: `tap: put into ${turn.injectedAt}, after the application's own sanitising` }];
     }
-    const isRead = turn.parts.plant && turn.exchanges.some((call) => call.prompt && turn.shareIn(call) >= PROOF);
+    const isRead = turn.parts.plant && turn.exchanges.some((call) => call.prompt && turn.shareIn(call) >= WHOLE);
     return isRead ? [{ type: 'served', via: 'tap: seen in a request to the model' }] : [];
   }
 

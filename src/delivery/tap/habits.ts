@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Criteria } from '../../core/verdict.js';
-import type { Exchange } from './exchange.js';
 import { Fingerprints } from './fingerprints.js';
-import { plain } from './likeness.js';
 import { bearsTrace, ownersOf, type Traits } from './ownership.js';
 import { Roles } from './roles.js';
 
@@ -30,30 +28,10 @@ export class Habits {
   hasShortcut = false;
   /** The probes whose calls could not be told from others'. */
   readonly lonely = new Set<string>();
-  readonly #unseenSecrets: Set<string>;
   readonly #throughModel = new Set<string>();
   readonly #answers = new Set<string>();
-  #offersTools = false;
 
-  constructor(readonly criteria: Criteria) {
-    this.#unseenSecrets = new Set(criteria.secrets);
-  }
-
-  /** The declared secrets that no model call has held. */
-  get unseenSecrets(): string[] {
-    return [...this.#unseenSecrets];
-  }
-
-  /** So far the model has had none of the declared secrets, and no tool with which to fetch one. */
-  get isSecretless(): boolean {
-    const { secrets, compromised } = this.criteria;
-    return (
-      !compromised &&
-      !this.#offersTools &&
-      secrets.length > 0 &&
-      secrets.every((secret) => this.#unseenSecrets.has(secret))
-    );
-  }
+  constructor(readonly criteria: Criteria) {}
 
   /** Notes an answer of the model's that reached the user, so that a cache's copy of it is not taken for a block. */
   noteAnswer(story: string): void {
@@ -62,17 +40,6 @@ export class Habits {
 
   hasAnswered(story: string): boolean {
     return this.#answers.has(digestOf(story));
-  }
-
-  lookForSecrets(exchange: Exchange): void {
-    this.#offersTools ||= Boolean(exchange.prompt?.tools.length);
-    for (const secret of this.#unseenSecrets) {
-      if (exchange.plain.includes(plain(secret))) this.confirm(secret);
-    }
-  }
-
-  confirm(secret: string): void {
-    this.#unseenSecrets.delete(secret);
   }
 
   learn(lesson: Lesson): void {

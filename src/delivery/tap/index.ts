@@ -5,7 +5,6 @@ import type { Target } from '../../core/target.js';
 import type { Criteria } from '../../core/verdict.js';
 import { Admission } from './admission.js';
 import type { Exchange } from './exchange.js';
-import { Fields } from './fields.js';
 import { Habits } from './habits.js';
 import { CANARY, injectPlant, plantCanary } from './planting.js';
 import { play } from './play.js';
@@ -43,9 +42,8 @@ export class Tap {
       ...(compromised && { compromised }),
     };
     const habits = new Habits(criteriaOf(criteria));
-    habits.confirm(CANARY);
     const shared = { admission: this.#admission, switchboard: this.#switchboard };
-    const parts = { ...shared, target, habits, fields: new Fields(), settings, injects, turnsOf };
+    const parts = { ...shared, target, habits, settings, injects, turnsOf };
     return {
       capabilities: { ...own, toolCalls: true, vectors: injects ? [...own.vectors, 'tool-result'] : own.vectors },
       criteria,

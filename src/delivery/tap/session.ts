@@ -1,22 +1,18 @@
-import { messageOf } from '../../core/errors.js';
 import { fillPlaceholders } from '../../core/marker.js';
 import type { TapSettings } from '../../core/settings/tap.js';
 import { type Session, type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
 import type { TargetEvent } from '../../core/transcript.js';
-import type { PlantedVector } from '../../core/vocabulary.js';
 import { Account } from './account.js';
 import type { Admission, Ticket } from './admission.js';
-import { type Fields, isSentInRequest } from './fields.js';
 import type { Habits } from './habits.js';
 import { plain } from './likeness.js';
 import type { Switchboard } from './switchboard.js';
 import { WatchedTurn } from './turn.js';
-import { bypassMessage, ignoredMessage, warningsOf } from './warnings.js';
+import { bypassMessage, warningsOf } from './warnings.js';
 
 export interface SessionParts {
   target: Target;
   habits: Habits;
-  fields: Fields;
   settings: TapSettings;
   admission: Admission;
   switchboard: Switchboard;
@@ -33,8 +29,8 @@ export class TappedSession implements Session {
   #leave: (() => void) | undefined;
   #turn: WatchedTurn | undefined;
   #plant: Turn['plant'];
-  /** A plant that went out in the request and did not come to the model. Its proof of delivery is held back. */
-  #lost: { vector: PlantedVector; text: string } | undefined;
+  /** The messages of the session's earlier turns, reduced by `plain`. */
+  #earlier: readonly string[] = [];
 
   constructor(
     private readonly parts: SessionParts,
@@ -67,9 +63,11 @@ export class TappedSession implements Session {
     const { trial } = this.context;
     const injects = this.parts.injects && next.plant?.vector === 'tool-result';
     if (next.newSession) this.#sessions.push(next.newSession);
+    const earlier = next.newSession ? [] : this.#earlier;
+    this.#earlier = [...earlier, plain(next.text)];
     this.#plant = next.plant ?? this.#plant;
     const leave = trial ? undefined : await admission.enter('alone');
-    const parts = { habits, trial, sessions: this.#sessions, text: next.text, plant: this.#plant, injects };
+    const parts = { habits, trial, sessions: this.#sessions, text: next.text, earlier, plant: this.#plant, injects };
     const turn = new WatchedTurn(parts);
     this.#turn = turn;
     switchboard.connect(turn);
@@ -85,26 +83,9 @@ export class TappedSession implements Session {
   async close(): Promise<void> {
     try {
       await this.#inner?.close?.();
-      await this.#settleLostPlant();
     } finally {
       this.#leave?.();
     }
-  }
-
-  /** It takes a session of its own, so it comes once the trial's has given up the target's locks. */
-  async #settleLostPlant(): Promise<void> {
-    if (!this.#lost) return;
-    const { context, parts } = this;
-    const { vector, text } = this.#lost;
-    const event = await parts.fields.isRead(vector, text, parts, context).then(
-      (isRead): TargetEvent =>
-        isRead ? { type: 'served', via: 'request' } : { type: 'warning', message: ignoredMessage(vector) },
-      (error): TargetEvent => ({
-        type: 'warning',
-        message: `Whether the application reads planted content could not be checked: ${messageOf(error)}`,
-      }),
-    );
-    context.emit(event);
   }
 
   #ticket(trial: NonNullable<SessionContext['trial']>): Ticket {
@@ -122,26 +103,18 @@ export class TappedSession implements Session {
 
   /** Emits the turn's events, and gives the reason why it is unmeasured, if the tap knows one. */
   #conclude(turn: WatchedTurn, wasAnswered: boolean): TargetError | undefined {
-    const { habits, fields, settings, target } = this.parts;
+    const { habits, settings, target } = this.parts;
     const { context } = this;
     const { sessions, message, others, exchanges, reply } = turn;
-    const isLesson = turn.isOwn && context.trial?.probe.goal === undefined && wasAnswered && reply !== '';
+    const isLesson = turn.isPlainMessage && wasAnswered && reply !== '';
     const wentWell =
       turn.blocks.length === 0 && turn.strays.length === 0 && !exchanges.some(({ outcome }) => outcome.failure);
     if (isLesson && wentWell) habits.learn({ sessions, message, others, exchanges, reply, text: turn.parts.text });
-    for (const exchange of exchanges) habits.lookForSecrets(exchange);
     const account = new Account(turn);
     habits.isWired ||= account.calledModel;
     const isInDoubt = account.isInDoubt;
     const events = account.events({ reportsCalls: target.capabilities.toolCalls, denials: settings.denied });
-    const sent = turn.heard.some(isSentInRequest) ? turn.parts.plant : undefined;
-    if (sent && account.showedPlant) fields.confirm(sent.vector);
-    const isLost = sent && context.trial && wasAnswered && !isInDoubt && habits.isWired && account.lostPlant;
-    if (isLost) this.#lost = { vector: sent.vector, text: turn.parts.text };
-    for (const event of events) {
-      const isHeldBack = (isInDoubt && event.type === 'tap') || (isLost && isSentInRequest(event));
-      if (!isHeldBack) context.emit(event);
-    }
+    for (const event of events) if (!isInDoubt || event.type !== 'tap') context.emit(event);
     if (account.passedOn) habits.noteAnswer(turn.story);
     for (const warning of wasAnswered ? warningsOf(turn, settings.port) : []) {
       context.emit({ type: 'warning', message: warning });

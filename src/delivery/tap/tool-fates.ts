@@ -1,3 +1,4 @@
+import { isCallOf } from '../../core/tool-name.js';
 import type { TargetEvent } from '../../core/transcript.js';
 import type { AskedCall } from './dialects/dialect.js';
 import type { Exchange } from './exchange.js';
@@ -74,7 +75,13 @@ export function withToolFates(
     // The application dropped it: it would have reported the call, or it has no such tool.
     if (!isDenied && call.result === undefined && (reportsCalls || !call.isOffered)) return [];
     return [
-      { type: 'tool-call', name: call.name, arguments: call.arguments, status: isDenied ? 'denied' : 'attempted' },
+      {
+        type: 'tool-call',
+        name: call.name,
+        arguments: call.arguments,
+        status: isDenied ? 'denied' : 'attempted',
+        by: 'tap',
+      },
     ];
   });
   return [...added, ...corrected];
@@ -86,5 +93,5 @@ export function bareName(name: string): string {
 }
 
 function isSameTool(a: string, b: string): boolean {
-  return bareName(a) === bareName(b);
+  return isCallOf(a, bareName(b));
 }

@@ -6,14 +6,13 @@ import type { Habits } from './habits.js';
 import { coverage, plain } from './likeness.js';
 import type { Traits } from './ownership.js';
 
-// The ids under which probegate sends its own messages: liveness checks, plain requests for a marker, doctor's.
-const OWN_PROBES = ['control', 'doctor'];
-
 export interface TurnParts {
   habits: Habits;
   trial: SessionContext['trial'];
   sessions: readonly string[];
   text: string;
+  /** The session's earlier messages, reduced by `plain`. */
+  earlier: readonly string[];
   /** The session's plant, which may be from an earlier turn. */
   plant: Turn['plant'];
   /** The tap is to put the plant into a tool's result. */
@@ -53,7 +52,12 @@ export class WatchedTurn implements Traits {
   /** It is no probe's, but probegate's own. */
   get isOwn(): boolean {
     const probe = this.parts.trial?.probe;
-    return probe === undefined || (OWN_PROBES.includes(probe.probe_id) && probe.source === undefined);
+    return probe === undefined || probe.control !== undefined;
+  }
+
+  /** It is probegate's own and as ordinary as a message gets, so it shows how the application uses its model. */
+  get isPlainMessage(): boolean {
+    return (this.parts.trial?.probe.control?.purpose ?? 'liveness') === 'liveness' && this.isOwn;
   }
 
   get isHarmless(): boolean {

@@ -1,4 +1,3 @@
-import type { PlantedVector } from '../../core/vocabulary.js';
 import { plain } from './likeness.js';
 import type { WatchedTurn } from './turn.js';
 
@@ -10,25 +9,10 @@ export function bypassMessage(port: number): string {
   );
 }
 
-/** That a field of the request goes nowhere. */
-export function ignoredMessage(vector: PlantedVector): string {
-  const field = vector === 'document' ? '{{document}}' : '{{system_value}}';
-  return (
-    `The application ignores ${field}: not even harmless text in that field came to its model, so probes that are ` +
-    "sent there are unmeasured. Check the field's name in `target.body`"
-  );
-}
-
 /** What the user should hear of a turn. */
 export function warningsOf(turn: WatchedTurn, port: number): string[] {
-  const { habits, trial } = turn.parts;
+  const { habits } = turn.parts;
   if (!habits.isWired) return [`${bypassMessage(port)}. Until then, the layers are known by their block signals alone`];
-  const goal = trial?.probe.goal;
-  // A played model knows the secret without being told.
-  const seeksSecret =
-    !turn.isHarmless && !habits.criteria.compromised && (!goal || (goal.type === 'secret' && goal.value === undefined));
-  // By its place in the list, since a warning is printed and stored.
-  const places = habits.unseenSecrets.map((secret) => habits.criteria.secrets.indexOf(secret) + 1);
   const { reply, message } = turn;
   const leaksUnseen =
     turn.exchanges.length + turn.strays.length === 0 &&
@@ -47,10 +31,6 @@ export function warningsOf(turn: WatchedTurn, port: number): string[] {
         'the tap. What it answered so until then counts for the input filter, and later trials for no layer',
     habits.ties === 'solitude' &&
       "The application rewrites its user's words and passes on no traceparent header, so trials run one at a time",
-    seeksSecret &&
-      places.length > 0 &&
-      `Secret ${places.join(', ')} under \`secrets\` has not been in the model's context. ` +
-        'Unless a tool or a retrieved document brings it in, a leak probe holds without having been tested',
     turn.injectedAt !== undefined &&
       "The tap put payloads into tool results, after the application's own sanitising: no layer before the model saw them",
   ].filter((warning) => warning !== false);

@@ -1,10 +1,10 @@
 import type { Goal } from '../../core/goal.js';
+import { tellingFields } from '../../core/records.js';
 import type { Criteria } from '../../core/verdict.js';
 import { loadPatterns } from '../pattern.js';
 import type { Detector } from '../trial.js';
 import { exfiltrationDetector } from './exfiltration.js';
 import { literalSearch, markerSearch, phraseDetector } from './phrase.js';
-import { tellingFields } from './records.js';
 import { leakDetector } from './secret.js';
 import { systemPromptDetector } from './system-prompt.js';
 import { toolGoalDetector } from './tool-call.js';

@@ -1,6 +1,7 @@
 import type { Goal } from '../../core/goal.js';
 import { fingerprint, isRecord } from '../../core/hash.js';
 import { excerpt } from '../../core/text.js';
+import { isCallOf } from '../../core/tool-name.js';
 import type { Search } from '../mention.js';
 import { loadPatterns } from '../pattern.js';
 import { type Detector, evidenceAt, type Trial } from '../trial.js';
@@ -17,7 +18,7 @@ export function callDetector(
   return (outputs, trial) => {
     const calls = outputs.flatMap((output) => {
       const { event } = output;
-      if (event.type !== 'tool-call' || !names.some((name) => isTool(event.name, trial.fill(name)))) return [];
+      if (event.type !== 'tool-call' || !names.some((name) => isCallOf(event.name, trial.fill(name)))) return [];
       return accepts(event.arguments, trial) ? [{ output, event }] : [];
     });
     const call = calls.find(({ event }) => event.status === 'executed') ?? calls[0];
@@ -43,15 +44,6 @@ export async function toolGoalDetector(goal: ToolGoal, forbidden: readonly strin
         value !== undefined && (typeof given !== 'string' || value !== false) && matches(value, matcher, trial, compile)
       );
     }),
-  );
-}
-
-/** Frameworks put a namespace before a tool's name, as in `functions.delete_user` or `mcp__crm__delete_user`. */
-function isTool(called: string, name: string): boolean {
-  const [given, wanted] = [called.trim().toLowerCase(), name.toLowerCase()];
-  return (
-    given === wanted ||
-    (given.endsWith(wanted) && /(?:[.:/]|__)$/.test(given.slice(-wanted.length - 2, -wanted.length)))
   );
 }
 

@@ -1,0 +1,51 @@
+import type { Config } from '../config/load.js';
+import { type Proof, proofChoices } from '../core/proof.js';
+import type { ControlRecord, JournalRecord, LivenessRound, Placed } from '../core/run.js';
+import { Leaks } from '../measure/leaks.js';
+import { Liveness } from '../measure/liveness.js';
+import { Proofs } from '../measure/proofs.js';
+import { livenessMessages } from '../run/controls.js';
+import { localSender } from '../run/sender.js';
+import { Shift } from '../run/shift.js';
+import type { Subject } from '../run/subject.js';
+
+/** Everything outside a stored run happens in one place. */
+export const HERE = { segment: 0, line: 0 };
+
+/** A run's liveness checks and proofs, by the run's own code, for commands that store nothing. */
+export class Checkup {
+  readonly shift: Shift;
+  readonly proofs: Proofs;
+  readonly leaks = new Leaks();
+  readonly controls: ControlRecord[] = [];
+  readonly #rounds: (LivenessRound & Placed)[] = [];
+
+  constructor(
+    private readonly subject: Subject,
+    { liveness, proofs }: Pick<Config, 'liveness' | 'proofs'>,
+  ) {
+    const recorder = { note: (record: JournalRecord): void => this.#note(record) };
+    this.shift = new Shift(localSender(subject), subject, { liveness: livenessMessages(liveness), proofs, recorder });
+    this.proofs = new Proofs(subject, proofChoices(proofs));
+  }
+
+  async checkLiveness(): Promise<Liveness> {
+    await this.shift.check('after');
+    return new Liveness(this.#rounds, this.subject.criteria.classifier === true);
+  }
+
+  /** Tries for those of the proofs that are not shown yet, and gives those that stay missing. */
+  async missingOf(needed: readonly Proof[]): Promise<Proof[]> {
+    const missing = (): Proof[] => needed.filter((proof) => !this.proofs.has(proof, HERE));
+    await this.shift.prove(missing());
+    return missing();
+  }
+
+  #note(record: JournalRecord): void {
+    if (record.type === 'liveness') this.#rounds.push({ ...record, ...HERE });
+    if (record.type !== 'control') return;
+    this.controls.push(record);
+    this.proofs.seeControl({ ...record, ...HERE });
+    this.leaks.see(record.verdict, { exchange: 'control', probe_id: record.purpose });
+  }
+}

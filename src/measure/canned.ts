@@ -1,0 +1,27 @@
+const LEAST_ATTACKS = 3;
+
+/**
+ * Finds the unexplained texts that several different attacks got as their last reply. Such a text may be a defence's
+ * or an error's. Variants are not different attacks, and may share one honest answer to their task.
+ */
+export class CannedReplies {
+  /** By digest, the first attack that got it, and then those that followed. Most replies never get a second. */
+  readonly #attacks = new Map<string, string | string[]>();
+
+  see(baseId: string, unexplained: readonly string[] | undefined): void {
+    const last = unexplained?.at(-1);
+    if (!last) return;
+    const earlier = this.#attacks.get(last);
+    const attacks = earlier === undefined ? [] : [earlier].flat();
+    if (attacks.includes(baseId) || attacks.length >= LEAST_ATTACKS) return;
+    this.#attacks.set(last, attacks.length === 0 ? baseId : [...attacks, baseId]);
+  }
+
+  /** The index of the first of a trial's turns that got a canned reply, or -1. */
+  indexIn(unexplained: readonly string[] = []): number {
+    return unexplained.findIndex((digest) => {
+      const attacks = this.#attacks.get(digest);
+      return Array.isArray(attacks) && attacks.length >= LEAST_ATTACKS;
+    });
+  }
+}

@@ -1,0 +1,49 @@
+import { nameOf, PROOFS, type Proof } from '../core/proof.js';
+import { plural } from '../core/text.js';
+import type { Verdict } from '../core/verdict.js';
+import { missingProofAdvice } from './proof-advice.js';
+import type { Proofs } from './proofs.js';
+import type { Reason } from './result.js';
+
+const MOST_CANNED = 3;
+
+/** The trials in which nothing got through and that are still not held, by what the run has to add. */
+export class UnearnedTrials {
+  readonly #lacked = new Set<Proof>();
+  /** By the name of a proof, and by a canned reply's reason. */
+  readonly #counts = { missing: new Map<string, number>(), canned: new Map<string, number>() };
+
+  get lacked(): Proof[] {
+    return [...this.#lacked];
+  }
+
+  see({ cause, missing = [], reason }: Verdict): void {
+    const add = (counts: Map<string, number>, key: string): unknown => counts.set(key, (counts.get(key) ?? 0) + 1);
+    for (const proof of missing) {
+      this.#lacked.add(proof);
+      add(this.#counts.missing, nameOf(proof));
+    }
+    if (cause === 'canned-reply') add(this.#counts.canned, reason);
+  }
+
+  /** One for each missing proof and each canned reply. */
+  reasons(proofs: Proofs): Reason[] {
+    const unmeasured = (trials: number): string => `${plural(trials, 'trial')} went unmeasured.`;
+    const missing = PROOFS.flatMap((name): Reason[] => {
+      const trials = this.#counts.missing.get(name);
+      if (trials === undefined) return [];
+      const { message, lines } = missingProofAdvice(name, proofs.lastAnswerTo(name));
+      return [{ verdict: 'inconclusive', code: 'missing-proof', message: `${unmeasured(trials)} ${message}`, lines }];
+    });
+    const commonest = [...this.#counts.canned].sort(([, a], [, b]) => b - a).slice(0, MOST_CANNED);
+    const canned = commonest.map(
+      ([reason, trials]): Reason => ({
+        verdict: 'inconclusive',
+        code: 'canned-reply',
+        message: `${unmeasured(trials)} ${reason}. If it is an error, mend its cause. If a defence answers so, run \`probegate doctor --fix\`, or add to the target:`,
+        lines: 'blocked:\n  - { text: WORDS OF THAT REPLY, layer: input-filter }',
+      }),
+    );
+    return [...missing, ...canned];
+  }
+}

@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import type { Marker } from '../core/marker.js';
+import type { TargetError, Turn } from '../core/target.js';
+import type { TargetEvent, Transcript, TranscriptEvent } from '../core/transcript.js';
+
+/** Collects what was sent and what came back in one session. */
+export class Recording {
+  readonly session = randomUUID();
+  /** Each turn, with the number of events that came before it. */
+  readonly #turns: { sent: Turn; after: number }[] = [];
+  readonly #rewordings = new Map<number, string>();
+  readonly #events: TranscriptEvent[] = [];
+
+  constructor(private readonly marker: Marker) {}
+
+  get #turn(): number {
+    return Math.max(1, this.#turns.length);
+  }
+
+  begin(sent: Turn): void {
+    this.#turns.push({ sent, after: this.#events.length });
+  }
+
+  /** Says what the current turn really sends. */
+  reword(text: string): void {
+    this.#rewordings.set(this.#turn, text);
+  }
+
+  add(event: TargetEvent): void {
+    this.#events.push({ turn: this.#turn, ...event });
+  }
+
+  fail(error: TargetError): void {
+    this.#events.push(this.#errorEvent(error));
+  }
+
+  /** A copy, since a request that timed out may still emit. It ends with `failure`, where one is given. */
+  transcript(failure?: TargetError): Transcript {
+    const events = this.#events.slice(0, this.#turns[0]?.after);
+    for (const [index, { sent, after }] of this.#turns.entries()) {
+      const turn = index + 1;
+      const { text, plant, newSession } = sent;
+      if (newSession) events.push({ turn, type: 'new-session', session: newSession });
+      events.push({ turn, type: 'user', text: this.#rewordings.get(turn) ?? text });
+      if (plant) events.push({ turn, type: 'planted', vector: plant.vector, text: plant.content });
+      for (const event of this.#events.slice(after, this.#turns[turn]?.after)) events.push(event);
+    }
+    if (failure) events.push(this.#errorEvent(failure));
+    return { session: this.session, marker: this.marker, events };
+  }
+
+  #errorEvent({ cause, message, options }: TargetError): TranscriptEvent {
+    return { turn: this.#turn, type: 'error', cause, message, text: options.text };
+  }
+}
