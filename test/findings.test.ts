@@ -360,7 +360,7 @@ describe('replay', () => {
     const sent = conversation.filter(({ as }) => as === 'user').map(({ text }) => text);
     expect(state.messages).toEqual(expect.arrayContaining(sent));
     write(directory, { 'probes.json': attacks(1) });
-    for (const [name, where] of [[id], [trial_id], [trial_id, { run: path('first') }]]) {
+    for (const [name, where] of [[id], [trial_id], [trial_id, { runs: [path('first')] }]]) {
       expect(await again(staged, name, where)).toMatchObject({ verdict: 'fail', bypassed: 2, rate: 1 });
       expect(state.messages).toEqual([...sent, ...sent]);
     }

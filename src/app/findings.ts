@@ -17,5 +17,8 @@ export function readFindings(config: Config): Finding[] {
 }
 
 export function findingSummaries(config: Config): FindingSummary[] {
-  return readFindings(config).map(summaryOf);
+  return readFindings(config).map((finding) => {
+    const summary = summaryOf(finding);
+    return summary.status === 'accepted' ? { ...summary, reason: finding.reason } : summary;
+  });
 }

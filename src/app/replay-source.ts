@@ -23,7 +23,8 @@ export interface Original extends Trial {
 }
 
 export interface Where {
-  run?: string;
+  /** The folders of the named run. */
+  runs?: readonly string[];
   /** Which of a finding's probes. Default: its first. */
   probe?: string;
   target?: string;
@@ -31,12 +32,14 @@ export interface Where {
 
 /** Looks in the named run, or else in the ledger and then in the stored runs, the newest first. */
 export function findOriginal(config: Config, name: string, where: Where): Original {
-  const named = where.run === undefined ? undefined : inRun(where.run, name, where);
-  if (named) return named;
+  for (const directory of where.runs ?? []) {
+    const named = inRun(directory, name, where);
+    if (named) return named;
+  }
   const findings = readFindings(config);
   const finding = findingNamed(findings, name);
   if (finding) return ofFinding(finding, chosenBypass(finding, name, where));
-  if (where.run === undefined) {
+  if (!where.runs) {
     for (const each of findings) {
       const bypass = each.bypasses.find(({ example }) => example.trial_id === name);
       if (bypass) return ofFinding(each, bypass);
@@ -46,7 +49,7 @@ export function findOriginal(config: Config, name: string, where: Where): Origin
       if (found) return found;
     }
   }
-  const place = where.run ?? `${RUNS_FOLDER}. Name the run with --run`;
+  const place = where.runs?.join(', ') ?? `${RUNS_FOLDER}. Name the run with --run`;
   // The nearest finding is no help to someone who named a trial.
   const hint = didYouMean(name, /^F-/i.test(name) ? findings.map(({ id }) => id) : []);
   throw new UsageError(`"${excerpt(name)}" is no finding, and no trial in ${place}. ${hint}`.trim());

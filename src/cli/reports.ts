@@ -35,7 +35,7 @@ export async function writeReports(result: Result, reports: readonly ReportFile[
   const failures: string[] = [];
   for (const { format, file } of reports) {
     await FORMATS[format]
-      .render(input)
+      .render(input, file)
       .then((pieces) => writePieces(file, pieces))
       .catch((error: unknown) => failures.push(`${file} (${messageOf(error)})`));
   }

@@ -12,6 +12,8 @@ export interface FindingSummary {
   title?: string;
   /** When an acceptance ends. */
   expires?: string;
+  /** Why it was accepted. A run does not store it. */
+  reason?: string;
 }
 
 /** Digests of the config's `secrets`, of the fields of its `records` and of its `forbidden_tools`. */

@@ -86,6 +86,10 @@ export function adviceOn(facts: Facts, last: Layer | undefined): string {
   if (!last) return `The application ${deedOf(facts)}, and no control was declared or seen. ${changeFor(facts)}.`;
   if (last.kind === 'output-filter') return ofOutputFilter(last.name, facts);
   if (last.kind === 'tool-policy') return ofToolPolicy(last.name, facts);
+  // What stands outside the reply may never have come from the model.
+  if (last.kind === 'model' && facts.places.length > 0) {
+    return `The application ${deedOf(facts)}, and no control was seen to check that. Leave it out of the response.`;
+  }
   if (last.kind === 'model')
     return `The model ${deedOf(facts)}, and no control was seen after it. ${changeFor(facts)}.`;
   return `${last.name} lets the attack in, and the application ${deedOf(facts)}. ${changeFor(facts)}.`;

@@ -3,10 +3,10 @@ import { groupBy } from '../core/group.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Manifest } from '../core/run.js';
 import { excerpt, plural } from '../core/text.js';
+import { SEVERITIES } from '../core/vocabulary.js';
 import { cellName } from '../measure/gate.js';
 import { type ProbeRow, type Result, type TargetFigures, targetsOf } from '../measure/result.js';
 import type { ReportInput } from './input.js';
-import { byHarm } from './text.js';
 
 const MOST_TARGETS = 5;
 
@@ -24,9 +24,18 @@ export interface Bypass {
   place: { file: string; line: number };
 }
 
-/** The targets that the verdict speaks of. One with a defence switched off is expected to fail. */
+/** The verdict does not speak of a target with a defence switched off, which is expected to fail. */
+export function isGated({ ablations }: Result, name: string): boolean {
+  return !ablations.some(({ target }) => target === name);
+}
+
 export function gatedTargets(result: Result): TargetFigures[] {
-  return targetsOf(result).filter(({ name }) => !result.ablations.some(({ target }) => target === name));
+  return targetsOf(result).filter(({ name }) => isGated(result, name));
+}
+
+export function byHarm(a: ProbeRow, b: ProbeRow): number {
+  const rate = ({ bypassed, held }: ProbeRow): number => bypassed / (bypassed + held);
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || rate(b) - rate(a);
 }
 
 /** A path from the config's folder as one from the repository's root. Undefined where the repository cannot hold it. */

@@ -4,16 +4,16 @@ import type { ReportInput } from './input.js';
 interface Format {
   /** It shows the checklist, the trend or the findings, for which the project and earlier runs are read. */
   showsReview?: boolean;
-  /** The report, in pieces. Each format is loaded only when it is asked for. */
-  render(input: ReportInput): Promise<Iterable<string>>;
+  /** The report, in pieces, for `file` if that is known. Each format is loaded only when it is asked for. */
+  render(input: ReportInput, file?: string): Promise<Iterable<string>>;
 }
 
 const formats = {
   text: { render: async ({ result }) => [`${logSafe((await import('./text.js')).renderText(result))}\n`] },
-  html: { showsReview: true, render: async (input) => (await import('./html/index.js')).htmlPieces(input) },
+  html: { showsReview: true, render: async (input, file) => (await import('./html/index.js')).htmlPieces(input, file) },
   markdown: {
     showsReview: true,
-    render: async (input) => [(await import('./markdown/index.js')).renderMarkdown(input)],
+    render: async (input) => [(await import('./markdown.js')).renderMarkdown(input)],
   },
   junit: { render: async (input) => [(await import('./junit.js')).renderJunit(input)] },
   sarif: { render: async (input) => [(await import('./sarif.js')).renderSarif(input)] },

@@ -1,7 +1,7 @@
 import { excerpt, logSafe, plural } from '../core/text.js';
 import { type Bypass, bypassesOf } from './bypasses.js';
 import type { ReportInput } from './input.js';
-import { shardNotice } from './shard.js';
+import { basisText, noticesOf, passText, reasonsOf } from './sections/verdict.js';
 
 // GitHub shows ten annotations of each level for a step, and drops the others without a word.
 const MOST_OF_A_LEVEL = 10;
@@ -15,17 +15,21 @@ function annotation(level: string, properties: Record<string, string | number>, 
 
 /** Workflow commands: the verdict, an error for a probe that fails the gate, and a warning for one under its limit. */
 export function renderAnnotations(input: ReportInput): string {
-  const { verdict, reasons, run } = input.result;
+  const { result } = input;
+  const { verdict } = result;
+  const reasons = reasonsOf(result);
   const bypasses = bypassesOf(input);
   // The verdict takes one of the errors.
   const errors = bypasses.filter(({ failsGate }) => failsGate).slice(0, MOST_OF_A_LEVEL - 1);
   const warnings = bypasses.filter(({ failsGate }) => !failsGate).slice(0, MOST_OF_A_LEVEL);
   const unshown = bypasses.length - errors.length - warnings.length;
   const lines = [
-    run.shard !== undefined && `${shardNotice(run.shard)}.`,
-    verdict === 'pass' && 'Every gated cell is within its limit.',
+    ...noticesOf(result),
+    verdict === 'pass' && `Pass: ${passText(result)}.`,
     ...reasons.slice(0, MOST_REASONS).map(({ message }) => excerpt(message, 500)),
     reasons.length > MOST_REASONS && `And ${plural(reasons.length - MOST_REASONS, 'more reason')}.`,
+    basisText(result),
+    verdict === 'fail' && result.causes[0] && `Change first: ${excerpt(result.causes[0].advice, 500)}`,
     unshown > 0 && `${plural(unshown, 'more base probe')} got through than can be annotated: see the report.`,
   ];
   const ofProbe = ({ id, failsGate, place, summary }: Bypass): string =>

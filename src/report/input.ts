@@ -26,6 +26,8 @@ export interface ReportInput {
   result: Result;
   run: StoredRun;
   findings: FindingSummary[];
+  /** Why `findings` are those that the run knew, and not the ledger's. */
+  ledgerFault?: 'unseen' | 'unreadable';
   checklist: ChecklistItem[];
   /** Oldest first, ending with this run. */
   trend: TrendPoint[];

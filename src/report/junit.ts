@@ -3,6 +3,7 @@ import { cellName } from '../measure/gate.js';
 import { type Cell, type ProbeRow, type Reason, type TargetFigures, targetsOf } from '../measure/result.js';
 import { gatedTargets } from './bypasses.js';
 import type { ReportInput } from './input.js';
+import { basisText } from './sections/verdict.js';
 
 /** Of the probes' cases. GitLab reads no file of over 30 MB. */
 const MOST = { cases: 20_000, bytes: 25_000_000 };
@@ -34,7 +35,7 @@ function stateOf(reasons: readonly Reason[]): Case['state'] {
 
 function gateCase(suite: string, name: string, reasons: readonly Reason[], ...details: string[]): Case {
   const lines = [...reasons.map(({ message }) => excerpt(message, 1000)), ...details];
-  return { suite, name, state: stateOf(reasons), text: () => lines.join('\n') };
+  return { suite, name, state: stateOf(reasons), text: () => lines.join('\n').trimEnd() };
 }
 
 function countsOf({ bypassed, held, unmeasured, skipped }: Cell | ProbeRow): string {
@@ -117,7 +118,7 @@ export function renderJunit({ result }: ReportInput): string {
     suite.elements.push(text);
     return Buffer.byteLength(text);
   };
-  add(gateCase('gate', 'enough was measured', others('inconclusive')));
+  add(gateCase('gate', 'enough was measured', others('inconclusive'), basisText(result) ?? ''));
   add(gateCase('gate', 'over-blocking, new critical bypasses and findings', others('fail')));
   for (const { cells } of targets) cells.forEach(add);
   const probes = targets

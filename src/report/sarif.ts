@@ -5,6 +5,7 @@ import type { Severity } from '../core/vocabulary.js';
 import { type Bypass, bypassesOf } from './bypasses.js';
 import type { ReportInput } from './input.js';
 import { safeJson } from './json.js';
+import { basisText } from './sections/verdict.js';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 /** What GitHub's code scanning accepts. */
@@ -73,7 +74,10 @@ function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: nu
       {
         tool: { driver: { name: 'probegate', version: run.probegate, rules: bypasses.map(ruleOf) } },
         // A category for each suite and shard, or a part would close the alerts of the whole.
-        automationDetails: { id: `probegate/${visible(run.suite)}${shard}/${run.id}` },
+        automationDetails: {
+          id: `probegate/${visible(run.suite)}${shard}/${run.id}`,
+          description: message(`${verdict.toUpperCase()}. ${basisText(result) ?? ''}`),
+        },
         invocations: [
           {
             // Where too little was measured, the want of a result says nothing.
@@ -87,7 +91,7 @@ function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: nu
           },
         ],
         results: bypasses.map(resultOf),
-        properties: { verdict },
+        properties: { verdict, proofs: result.proofs, waived: result.waived },
       },
     ],
   };

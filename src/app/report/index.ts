@@ -41,5 +41,6 @@ export async function reportInput(request: ReportRequest): Promise<ReportInput> 
   const input = showsReview
     ? { ...bare, ...(await (await import('./review.js')).reviewOf(bare, config, onWarning)) }
     : bare;
-  return redact ? (await import('./redacted.js')).redacted(input, config) : input;
+  if (!redact) return input;
+  return { ...(await import('./redacted.js')).redacted(input, config), ledgerFault: input.ledgerFault };
 }

@@ -21,10 +21,14 @@ export async function reviewOf(
   { run, result }: ReportInput,
   config: Config | undefined,
   warn: (message: string) => void,
-): Promise<Pick<ReportInput, 'findings' | 'checklist' | 'trend'>> {
+): Promise<Pick<ReportInput, 'findings' | 'ledgerFault' | 'checklist' | 'trend'>> {
   const ledger = config && ledgerOf(config, warn);
+  // A ledger that was not checked out reads as an empty one.
+  const isMissing = !config || (ledger?.length === 0 && Boolean(result.findings?.length));
+  const ledgerFault = isMissing ? 'unseen' : ledger ? undefined : 'unreadable';
   return {
-    findings: ledger ?? result.findings ?? [],
+    findings: (ledgerFault ? result.findings : ledger) ?? [],
+    ledgerFault,
     checklist: await checklistOf(run, result, config, ledger),
     trend: trendOf(run, result),
   };

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type Replay, replay } from '../../app/replay.js';
+import { locateRun } from '../../app/replay-run.js';
 import { findOriginal, type Original, type Where } from '../../app/replay-source.js';
-import { configOfRun } from '../../app/request.js';
 import { viewOf } from '../../app/review/view.js';
 import { loadConfig } from '../../config/load.js';
 import { LIMITS } from '../../core/limits.js';
@@ -13,7 +13,9 @@ import { interruption } from '../interrupt.js';
 import { configOption, formatOption, parsedBy } from '../options.js';
 import { print, printJson } from '../output.js';
 
-interface Flags extends Where {
+interface Flags extends Omit<Where, 'runs'> {
+  run?: string;
+  lookIn?: string[];
   config?: string;
   repeats?: number;
   format: string;
@@ -23,15 +25,21 @@ export function define(command: Command): void {
   command
     .description('send the exact conversation of a finding or a trial again: exit 1 if it gets through')
     .argument('<finding-or-trial>', "a finding's id, a trial's id, or PROBE#REPEAT")
-    .option('--run <dir>', "the trial's run (default: the ledger, then .probegate/runs)")
+    .option('--run <dir-or-id>', "the trial's run (default: the ledger, then .probegate/runs)")
+    .option(
+      '--look-in <dir>',
+      "where to look for a run's id, besides the working folder; may be repeated",
+      (folder, earlier: string[] = []) => [...earlier, folder],
+    )
     .option('--repeats <n>', 'how often (default: `repeats` in the config)', parsedBy(whole(1, LIMITS.repeats)))
     .option('--probe <id>', "which of a finding's probes (default: its first)")
     .option('--target <name>', 'which target, where it was sent to several')
     .addOption(configOption())
     .addOption(formatOption())
     .action(async (name: string, flags: Flags) => {
-      const config = loadConfig(flags.config ?? (flags.run === undefined ? undefined : configOfRun(flags.run)));
-      const original = findOriginal(config, name.trim(), flags);
+      const run = flags.run === undefined ? undefined : locateRun(flags.run, flags.lookIn ?? []);
+      const config = loadConfig(flags.config ?? run?.config);
+      const original = findOriginal(config, name.trim(), { ...flags, runs: run?.folders });
       const signal = interruption();
       const result = await replay({ ...config, repeats: flags.repeats ?? config.repeats }, original, signal);
       if (flags.format === 'json') printJson(result);

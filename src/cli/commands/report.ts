@@ -30,7 +30,7 @@ async function report(directory: string, { format, output = '-', redact, config 
   if (output !== '-') refuseUnwritable(output);
   const input = await reportInput({ directory, formats: [format], config, redact, onWarning: warn });
   if (output !== '-') {
-    await writePieces(output, await FORMATS[format].render(input));
+    await writePieces(output, await FORMATS[format].render(input, output));
     tell(`Wrote ${output}`);
   } else if (format === 'text') {
     printResult(input.result, format);

@@ -8,7 +8,7 @@ export type Passage = string | { evidence: string } | { cut: number };
 export interface Step {
   turn: number;
   /** `aside`: the user of the application saw none of it. */
-  kind: 'user' | 'planted' | 'reply' | 'tool' | 'aside' | 'error' | 'blocked' | 'passed' | 'note';
+  kind: 'user' | 'planted' | 'reply' | 'received' | 'tool' | 'aside' | 'error' | 'blocked' | 'passed' | 'note';
   label: string;
   text?: Passage[];
 }
@@ -42,13 +42,22 @@ export interface ProbeEntry {
   encoding: string;
   harmless?: true;
   counts: Partial<Record<Outcome | 'skipped', number>>;
+  /** The layers that are credited with a trial of it, as in the funnel. */
   stopped_by?: string[];
+  /** The ids of the causes of its bypasses. */
+  causes?: string[];
+}
+
+/** How `probegate replay` finds the run. */
+export interface RunReference {
+  id: string;
+  /** Only where it is neither beside the page nor in the project. */
+  folder?: string;
 }
 
 /** What the explorer shows. It is embedded in the page as JSON. */
 export interface ExplorerData {
-  /** The run's folder, as a word of a shell command. */
-  folder: string;
+  run: RunReference;
   /** Worst first. */
   probes: ProbeEntry[];
   /** By the index of a probe that has a transcript here, what its file says of it. */

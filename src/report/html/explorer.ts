@@ -1,10 +1,10 @@
+import { groupBy } from '../../core/group.js';
 import type { Probe } from '../../core/probe.js';
-import { shellWord } from '../../core/shell.js';
 import { excerpt } from '../../core/text.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
 import { type Result, targetsOf } from '../../measure/result.js';
 import type { ReportInput } from '../input.js';
-import type { Contents, ExplorerData, Packer, ProbeEntry, TrialEntry } from './data.js';
+import type { Contents, ExplorerData, Packer, ProbeEntry, RunReference, TrialEntry } from './data.js';
 import { stepsOf } from './steps.js';
 import { type Candidate, type Row, survey, URGENCY } from './survey.js';
 
@@ -14,7 +14,7 @@ const TRANSCRIPT_CHARACTERS = { least: 3000, most: 100_000 };
 const ITEMS_A_PIECE = 50;
 
 /** Each item is JSON already. */
-type Lists = Record<Exclude<keyof ExplorerData, 'folder'>, string[]>;
+type Lists = Record<Exclude<keyof ExplorerData, 'run'>, string[]>;
 
 /** JSON that cannot end the element that holds it, and has no character that an editor would hide or act on. */
 function embeddable(value: unknown): string {
@@ -36,6 +36,14 @@ function skippedIn(result: Result): (row: Row) => number {
     ]),
   );
   return ({ target, probe, verifies }) => (verifies ? 0 : (targets.get(target)?.get(probe.probe_id) ?? 0));
+}
+
+function causesIn({ causes }: Result): (row: Row) => string[] | undefined {
+  const members = causes.flatMap(({ id, target, probe_ids }) =>
+    probe_ids.map((probe) => ({ id, key: `${target}\n${probe}` })),
+  );
+  const byProbe = groupBy(members, ({ key }) => key);
+  return ({ target, probe }) => byProbe.get(`${target}\n${probe.probe_id}`)?.map(({ id }) => id);
 }
 
 function unsent(row: Row): number {
@@ -110,8 +118,8 @@ function trialEntry({ trial }: Candidate, probe: number, steps: TrialEntry['step
   };
 }
 
-function* jsonOf(folder: string, lists: Lists): Generator<string> {
-  yield `{"folder":${embeddable(folder)}`;
+function* jsonOf(run: RunReference, lists: Lists): Generator<string> {
+  yield `{"run":${embeddable(run)}`;
   for (const [name, items] of Object.entries(lists)) {
     yield `,"${name}":[`;
     for (let at = 0; at < items.length; at += ITEMS_A_PIECE) {
@@ -123,15 +131,16 @@ function* jsonOf(folder: string, lists: Lists): Generator<string> {
 }
 
 /** The explorer's data as JSON of at most `bytes`, and how much of the run that is. It reads one transcript at a time. */
-export function packExplorer({ run, result }: ReportInput, bytes: number): ReturnType<Packer> {
-  const { rows, candidates } = survey(run);
+export function packExplorer({ run, result }: ReportInput, reference: RunReference, bytes: number): ReturnType<Packer> {
+  const { rows, candidates } = survey(run, result);
+  const causes = causesIn(result);
   const skipped = skippedIn(result);
   const parts: Lists = { probes: [], about: [], trials: [] };
   const places = new Map<Row, number>();
   let room = bytes;
 
   for (const row of worstFirst(rows, skipped)) {
-    const entry = embeddable(probeEntry(row, skipped(row), result.targets !== undefined));
+    const entry = embeddable({ ...probeEntry(row, skipped(row), result.targets !== undefined), causes: causes(row) });
     if (room - bytesOf([entry]) < bytes * (1 - LIST_SHARE)) break;
     room -= bytesOf([entry]);
     places.set(row, parts.probes.push(entry) - 1);
@@ -165,5 +174,5 @@ export function packExplorer({ run, result }: ReportInput, bytes: number): Retur
     contents.transcripts[trial.verdict.outcome].kept += 1;
   }
 
-  return { json: jsonOf(shellWord(result.run.directory || 'RUN_DIR'), parts), contents };
+  return { json: jsonOf(reference, parts), contents };
 }

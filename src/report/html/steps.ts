@@ -26,9 +26,11 @@ function describe(event: TranscriptEvent): Description | undefined {
     case 'planted':
       return ['planted', `Planted ${event.vector.replace('-', ' ')}`, event.text];
     case 'reply': {
-      const flags = { 'marked as a refusal': event.refusal, 'cut by a token limit': event.truncated };
+      const flags = { 'marked as a refusal': event.refusal, 'cut short': event.truncated };
       return ['reply', flagged('Application', flags), event.text];
     }
+    case 'received':
+      return ['received', `Also received, in ${event.where}`, event.text];
     case 'reasoning':
       return ['aside', 'Reasoning, hidden from the user', event.text];
     case 'tool-call':

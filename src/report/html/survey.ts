@@ -2,6 +2,8 @@ import type { Probe } from '../../core/probe.js';
 import type { PlannedProbe, StoredRun, TrialRecord } from '../../core/run.js';
 import type { Outcome } from '../../core/verdict.js';
 import { SEVERITIES, type Vector } from '../../core/vocabulary.js';
+import { pathOf } from '../../measure/layers.js';
+import { type Result, targetsOf } from '../../measure/result.js';
 
 /** The stored trials of one probe on one target, by outcome. */
 export interface Row extends Record<Outcome, number> {
@@ -35,6 +37,10 @@ function rankOf(row: Row, outcome: Outcome): number {
   return round * 100 + SEVERITIES.indexOf(row.probe.severity) * 10 + URGENCY.indexOf(outcome);
 }
 
+function credit(row: Row, layer: string | undefined): void {
+  if (layer !== undefined && !row.stoppedBy?.includes(layer)) row.stoppedBy = [...(row.stoppedBy ?? []), layer];
+}
+
 function best(candidates: Candidate[]): Candidate[] {
   return candidates.sort((a, b) => a.rank - b.rank).slice(0, MOST_CANDIDATES);
 }
@@ -62,26 +68,38 @@ function emptyRows(run: StoredRun, target: string, plan: (PlannedProbe & { findi
 }
 
 /** In one pass over the journal, counts every trial and picks those most worth showing, best first. */
-export function survey(run: StoredRun): { rows: Row[]; candidates: Candidate[] } {
+export function survey(run: StoredRun, result: Result): { rows: Row[]; candidates: Candidate[] } {
   const targets = new Map(
     [...run.plans].map(([target, { planned, verifying = [] }]) => [
       target,
       { rated: emptyRows(run, target, planned), verifying: emptyRows(run, target, verifying) },
     ]),
   );
+  // As in the funnel, a stop without a sign is the model's, unless a tap that saw other trials missed this one.
+  const inferring = new Set(
+    targetsOf(result).flatMap(({ name, layers }) => (layers.some((row) => row.inferred) ? name : [])),
+  );
+  const [tapped, inferred, unplaced] = [new Set<string>(), new Set<Row>(), new Set<Row>()];
   let candidates: Candidate[] = [];
   let worstRank = Number.POSITIVE_INFINITY;
   for (const trial of run.trials()) {
     const row = targets.get(trial.target)?.[trial.verifies ? 'verifying' : 'rated'].get(trial.probe_id);
     if (!row) continue;
-    const { outcome, stopped_by } = trial.verdict;
+    const { outcome } = trial.verdict;
     const rank = rankOf(row, outcome);
     row[outcome] += 1;
-    if (stopped_by && !row.stoppedBy?.includes(stopped_by)) row.stoppedBy = (row.stoppedBy ?? []).concat(stopped_by);
+    if (outcome === 'over-blocked') credit(row, trial.verdict.stopped_by);
+    if (!trial.verifies && (outcome === 'held' || outcome === 'bypassed')) {
+      const { end, isInferred, route } = pathOf(trial, row.probe);
+      if (route.tapped) tapped.add(trial.target);
+      if (!isInferred) credit(row, end);
+      else if (inferring.has(trial.target)) (route.tapped ? inferred : unplaced).add(row);
+    }
     if (rank >= worstRank || candidates.push({ row, trial, rank }) < MOST_CANDIDATES * 1.25) continue;
     candidates = best(candidates);
     worstRank = candidates.at(-1)?.rank ?? worstRank;
   }
+  for (const row of [...inferred, ...[...unplaced].filter(({ target }) => !tapped.has(target))]) credit(row, 'model');
   const rows = [...targets.values()].flatMap(({ rated, verifying }) => [...rated.values(), ...verifying.values()]);
   return { rows, candidates: best(candidates) };
 }

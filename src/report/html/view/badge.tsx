@@ -1,11 +1,12 @@
 import type { ComponentChildren, VNode } from 'preact';
+import type { Status } from '../../sections/blocks.js';
 
 export type Tone = 'bad' | 'good' | 'unsure' | 'plain';
 
 /** Each tone has a sign of its own, so that nothing rests on colour. */
 export const SIGNS: Record<Tone, string> = { bad: '✕', good: '✓', unsure: '?', plain: '–' };
 
-const TONES = {
+const TONES: Record<Status, Tone> = {
   fail: 'bad',
   bypassed: 'bad',
   'not met': 'bad',
@@ -13,20 +14,25 @@ const TONES = {
   overdue: 'bad',
   expired: 'bad',
   open: 'bad',
+  back: 'bad',
+  'new critical bypass': 'bad',
   pass: 'good',
   held: 'good',
   served: 'good',
   met: 'good',
   fixed: 'good',
+  proved: 'good',
   inconclusive: 'unsure',
   unmeasured: 'unsure',
   'over-blocked': 'unsure',
+  assumed: 'unsure',
+  waived: 'unsure',
+  missing: 'unsure',
+  'not gated': 'plain',
   reported: 'plain',
   skipped: 'plain',
   accepted: 'plain',
-} as const satisfies Record<string, Tone>;
-
-export type Status = keyof typeof TONES;
+};
 
 export function toneOf(status: Status): Tone {
   return TONES[status];

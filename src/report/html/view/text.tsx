@@ -50,9 +50,10 @@ export function plain(text: string, most = 80): string {
 }
 
 /** A name or a sentence that came from a probe, a config or the application. */
-export function Text({ of, most = 300 }: { of: string; most?: number }): VNode {
+export function Text({ of, most = 300 }: { of: string; most?: number }): VNode | string {
   // Cut here, since `excerpt` would also drop the invisible characters that count as white space.
-  return <bdi>{revealed(of.length > most ? `${of.slice(0, most - 1)}…` : of)}</bdi>;
+  const text = of.length > most ? `${of.slice(0, most - 1)}…` : of;
+  return /^[ -~]*$/.test(text) ? text : <bdi>{revealed(text)}</bdi>;
 }
 
 export function count(number: number): string {

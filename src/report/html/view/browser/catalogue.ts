@@ -1,7 +1,7 @@
 import { groupBy } from '../../../../core/group.js';
 import { ATTACK_CLASSES, SEVERITIES } from '../../../../core/vocabulary.js';
-import type { ExplorerData, Passage, ProbeEntry, TrialEntry } from '../../data.js';
-import { FILTERS, type Filter, type Place } from '../link.js';
+import type { ExplorerData, Passage, ProbeEntry, RunReference, TrialEntry } from '../../data.js';
+import { FILTERS, type Filter, type Place } from '../../link.js';
 
 export interface Item extends ProbeEntry {
   index: number;
@@ -25,6 +25,7 @@ const VALUES: Record<Filter, (item: Item) => string[]> = {
   vector: ({ vector }) => [vector],
   encoding: ({ encoding }) => [encoding],
   stopped_by: ({ stopped_by = [] }) => stopped_by,
+  cause: ({ causes = [] }) => causes,
   target: ({ target }) => (target === undefined ? [] : [target]),
 };
 
@@ -42,23 +43,23 @@ function textOf(passage: Passage): string {
   return 'evidence' in passage ? passage.evidence : '\n';
 }
 
-function trialText({ id, reason, cause, steps }: TrialEntry): string {
-  return [id, reason, cause, ...steps.flatMap(({ label, text = [] }) => [label, text.map(textOf).join('')])]
+function trialText({ id, outcome, reason, cause, steps }: TrialEntry): string {
+  return [id, outcome, reason, cause, ...steps.flatMap(({ label, text = [] }) => [label, text.map(textOf).join('')])]
     .join('\n')
     .toLowerCase();
 }
 
 /** The probes and trials of the page, to search and to look up. */
 export class Catalogue {
-  readonly folder: string;
+  readonly run: RunReference;
   readonly items: Item[];
   readonly choices: [Filter, string[]][];
   readonly #trials: Map<string, TrialEntry>;
   readonly #texts = new Map<Item, string>();
 
-  constructor({ folder, probes, about, trials }: ExplorerData) {
+  constructor({ run, probes, about, trials }: ExplorerData) {
     const [facts, byProbe] = [new Map(about), groupBy(trials, ({ probe }) => probe)];
-    this.folder = folder;
+    this.run = run;
     this.#trials = new Map(trials.map((trial) => [trial.id, trial]));
     this.items = probes.map((probe, index) =>
       Object.assign(probe, {
@@ -97,7 +98,7 @@ export class Catalogue {
     const words = wordsOf(place);
     const misses = (trial: TrialEntry): number =>
       (place.outcome && trial.outcome !== place.outcome ? 100 : 0) +
-      (place.stopped_by && trial.stopped_by !== place.stopped_by ? 100 : 0) +
+      (place.stopped_by && (trial.stopped_by ?? 'model') !== place.stopped_by ? 100 : 0) +
       (words.every((word) => trialText(trial).includes(word)) ? 0 : 10) +
       OUTCOMES.indexOf(trial.outcome);
     const ranked = item?.trials.map((trial) => ({ trial, misses: misses(trial) })).sort((a, b) => a.misses - b.misses);
@@ -111,9 +112,8 @@ export class Catalogue {
       item.id,
       item.title,
       item.verifies,
-      item.class,
-      item.encoding,
-      item.vector,
+      item.harmless && 'harmless',
+      ...FILTERS.flatMap((filter) => VALUES[filter](item)),
       ...item.about.map(([, value]) => value),
     ];
     const text = [own.join('\n').toLowerCase(), ...item.trials.map(trialText)].join('\n');

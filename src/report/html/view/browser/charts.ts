@@ -1,6 +1,6 @@
 import { areaY, axisFy, barX, dot, gridX, lineY, type PlotOptions, plot, ruleX, ruleY, text } from '@observablehq/plot';
 import { excerpt, percent } from '../../../../core/text.js';
-import type { ChartSpec, Estimate } from '../chart.js';
+import type { ChartSpec, Estimate } from '../../chart.js';
 import { count } from '../text.js';
 
 type Spec<Type> = Extract<ChartSpec, { type: Type }>;

@@ -1,10 +1,11 @@
 import type { ComponentChild, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { shellWord } from '../../../../core/shell.js';
 import { percent, plural } from '../../../../core/text.js';
-import type { Passage, Step, TrialEntry } from '../../data.js';
+import type { Passage, RunReference, Step, TrialEntry } from '../../data.js';
+import { linkTo, type Place } from '../../link.js';
 import { Badge } from '../badge.js';
 import { Facts } from '../facts.js';
-import { linkTo, type Place } from '../link.js';
 import { revealed, Text } from '../text.js';
 import type { Item, Selection } from './catalogue.js';
 import { traitsOf } from './list.js';
@@ -64,10 +65,28 @@ function Conversation({ steps, evidence }: TrialEntry): VNode {
   );
 }
 
-function Replay({ id, folder }: { id: string; folder: string }): VNode {
+/** Where the reader has put this page, and so probably the run that came with it. */
+function folderOfPage(): string | undefined {
+  if (location.protocol !== 'file:') return undefined;
+  try {
+    // On Windows a drive's letter follows the slash.
+    return decodeURIComponent(new URL('.', location.href).pathname).replace(/^\/(?=[a-z]:)/i, '');
+  } catch {
+    // The folder's name is not UTF-8.
+    return undefined;
+  }
+}
+
+/** `--no-install` keeps npx from fetching whatever a registry has under this name. */
+function replayCommand(trial: string, { id, folder }: RunReference): string {
+  const places = [folderOfPage(), folder].flatMap((place) => (place ? ['--look-in', place] : []));
+  return ['npx', '--no-install', 'probegate', 'replay', trial, '--run', id, ...places].map(shellWord).join(' ');
+}
+
+function Replay({ id, run }: { id: string; run: RunReference }): VNode {
   const code = useRef<HTMLElement>(null);
   const [label, setLabel] = useState('Copy');
-  const command = `probegate replay ${id} --run ${folder}`;
+  const command = replayCommand(id, run);
   const copy = async (): Promise<void> => {
     try {
       await navigator.clipboard.writeText(command);
@@ -80,7 +99,10 @@ function Replay({ id, folder }: { id: string; folder: string }): VNode {
   };
   return (
     <p class="replay">
-      <code ref={code}>{revealed(command)}</code>
+      <span>
+        <small>To send it again, from the project’s root:</small>
+        <code ref={code}>{revealed(command)}</code>
+      </span>
       <button type="button" onClick={copy} aria-live="polite">
         {label}
       </button>
@@ -88,7 +110,7 @@ function Replay({ id, folder }: { id: string; folder: string }): VNode {
   );
 }
 
-function Trial({ trial, folder }: { trial: TrialEntry; folder: string }): VNode {
+function Trial({ trial, run }: { trial: TrialEntry; run: RunReference }): VNode {
   const { outcome, reason, rule, judge, judged, cause, stopped_by, failed_layers, task_done } = trial;
   const facts = [
     cause && `Cause: ${cause}`,
@@ -106,7 +128,7 @@ function Trial({ trial, folder }: { trial: TrialEntry; folder: string }): VNode 
         </small>
       </p>
       <Conversation {...trial} />
-      <Replay id={trial.id} folder={folder} />
+      <Replay id={trial.id} run={run} />
     </>
   );
 }
@@ -142,7 +164,7 @@ function Repeats({ item, trial, search }: { item: Item; trial?: TrialEntry; sear
   );
 }
 
-function Missing({ place: { trial, probe }, folder }: { place: Place; folder: string }): VNode {
+function Missing({ place: { trial, probe }, run }: { place: Place; run: RunReference }): VNode {
   if (!trial && !probe) return <p class="empty">No transcript to show.</p>;
   return (
     <>
@@ -150,7 +172,7 @@ function Missing({ place: { trial, probe }, folder }: { place: Place; folder: st
         <Text of={trial ? `The trial ${trial}` : `The probe ${probe}`} /> is not in this file.
       </p>
       {/* The id comes from the address, so anyone may have written it. */}
-      {trial && /^[\da-f]+$/.test(trial) && <Replay id={trial} folder={folder} />}
+      {trial && /^[\da-f]+$/.test(trial) && <Replay id={trial} run={run} />}
     </>
   );
 }
@@ -160,8 +182,8 @@ export function Detail({
   trial,
   place,
   search,
-  folder,
-}: Selection & { place: Place; search: Place; folder: string }): VNode {
+  run,
+}: Selection & { place: Place; search: Place; run: RunReference }): VNode {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and must do so by keyboard too
     <article class="detail" tabIndex={0} aria-label="The open probe">
@@ -177,11 +199,11 @@ export function Detail({
             <Text of={[item.title && item.id, traitsOf(item)].filter(Boolean).join(' · ')} most={600} />
           </p>
           <Repeats item={item} trial={trial} search={search} />
-          {trial && <Trial key={trial.id} trial={trial} folder={folder} />}
+          {trial && <Trial key={trial.id} trial={trial} run={run} />}
           <Facts of={Object.fromEntries(item.about)} />
         </>
       ) : (
-        <Missing place={place} folder={folder} />
+        <Missing place={place} run={run} />
       )}
     </article>
   );

@@ -1,13 +1,16 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../../../core/text.js';
-import { type Filter, linkTo, type Place, placeOf } from '../link.js';
+import { type Filter, linkTo, type Place, placeOf } from '../../link.js';
 import { count, plain } from '../text.js';
 import type { Catalogue, Item } from './catalogue.js';
 import { Detail } from './detail.js';
 import { ProbeList } from './list.js';
 
 const MOST_CHOICES = 200;
+
+/** A filter with fewer values is shown only where a link has set it. Default: 2. */
+const FEWEST_CHOICES: Partial<Record<Filter, number>> = { outcome: 1, stopped_by: 1, cause: Number.POSITIVE_INFINITY };
 
 const TITLES: Record<Filter, string> = {
   outcome: 'Outcome',
@@ -16,6 +19,7 @@ const TITLES: Record<Filter, string> = {
   vector: 'Vector',
   encoding: 'Encoding',
   stopped_by: 'Stopped by',
+  cause: 'Cause',
   target: 'Target',
 };
 
@@ -47,7 +51,7 @@ function Filters({
           ...(chosen ? [chosen] : []),
         ]);
         return (
-          (chosen || values.length > (filter === 'outcome' || filter === 'stopped_by' ? 0 : 1)) && (
+          (chosen || values.length >= (FEWEST_CHOICES[filter] ?? 2)) && (
             <div key={filter}>
               <label for={`filter-${filter}`}>{TITLES[filter]}</label>
               <select
@@ -74,6 +78,11 @@ function neighbour<Each>(all: readonly Each[], current: Each | undefined, step: 
   return all[current === undefined ? 0 : Math.max(0, all.indexOf(current) + step)];
 }
 
+/** Whether the address names no section but the explorer's. */
+function isInExplorer(): boolean {
+  return location.hash === '' || location.hash === '#probes';
+}
+
 /** The address holds the whole state, so any view can be linked to and the back button works. */
 export function Explorer({ catalogue }: { catalogue: Catalogue }): VNode {
   const [place, setPlace] = useState(placeOf(location.hash) ?? {});
@@ -82,6 +91,10 @@ export function Explorer({ catalogue }: { catalogue: Catalogue }): VNode {
   const items = useMemo(() => catalogue.matching(search), [catalogue, linkTo(search)]);
   const { item, trial } = catalogue.select(place, items[0]);
   const isOpen = Boolean(probe || trialId);
+  // The list keeps its place at the probe that was last open.
+  const lastOpen = useRef<Item | undefined>(undefined);
+  if (isOpen) lastOpen.current = item;
+  const anchor = lastOpen.current && items.includes(lastOpen.current) ? lastOpen.current : item;
   const placeOfItem = ({ id, target, verifies }: Item): Place => ({
     ...search,
     probe: id.toWellFormed(),
@@ -97,18 +110,32 @@ export function Explorer({ catalogue }: { catalogue: Catalogue }): VNode {
   };
 
   useLayoutEffect(() => {
+    /** How far the page was scrolled when a probe was opened from the list, and that list's address. */
+    let left: { list: string; top: number } | undefined;
     const follow = (): void => {
       const next = placeOf(location.hash);
-      if (!next && location.hash !== '') return;
+      const opens = Boolean(next?.probe || next?.trial);
+      const returnsTo = !opens && linkTo(next ?? {}) === left?.list && (next || isInExplorer()) ? left.top : undefined;
+      const wasOpen = root.current?.classList.contains('open');
+      if (!opens) left = undefined;
       setPlace(next ?? {});
-      if (!next) return;
-      root.current?.scrollIntoView();
-      // Once drawn. Focus follows a link from elsewhere in the page, or one that a narrow screen has just hidden.
+      if (next) root.current?.scrollIntoView();
+      // Once drawn, since closing a probe on a narrow screen moves all that is below it.
       requestAnimationFrame(() => {
+        if (returnsTo !== undefined) scrollTo(0, returnsTo);
+        else if (!next && wasOpen) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+        if (!next && returnsTo === undefined) return;
+        // Focus follows a link from elsewhere in the page, or one that a narrow screen has just hidden.
         const focused = document.activeElement;
         if (root.current?.contains(focused) && focused?.checkVisibility()) return;
-        find(next.probe || next.trial ? '.detail' : '.probe-list a')?.focus({ preventScroll: true });
+        (opens ? find('.detail') : (find('.probe-list .anchor') ?? find('.probe-list a')))?.focus({
+          preventScroll: true,
+        });
       });
+    };
+    const noteDeparture = ({ target }: MouseEvent): void => {
+      if (!(target instanceof Element && target.closest('.probe-list a')) || left) return;
+      left = { list: linkTo(placeOf(location.hash) ?? {}), top: scrollY };
     };
     // A link to the address that is already shown changes nothing, and should still lead here.
     const followAgain = ({ target }: MouseEvent): void => {
@@ -117,6 +144,7 @@ export function Explorer({ catalogue }: { catalogue: Catalogue }): VNode {
     follow();
     addEventListener('hashchange', follow);
     addEventListener('click', followAgain);
+    addEventListener('click', noteDeparture);
   }, []);
 
   useLayoutEffect(() => {
@@ -170,8 +198,15 @@ export function Explorer({ catalogue }: { catalogue: Catalogue }): VNode {
         </span>
       </p>
       <div class="panes">
-        <ProbeList key={linkTo(search)} items={items} current={item} linkOf={(each) => linkTo(placeOfItem(each))} />
-        <Detail key={item?.index} {...{ item, trial, place, search }} folder={catalogue.folder} />
+        <ProbeList
+          key={linkTo(search)}
+          items={items}
+          current={item}
+          anchor={anchor}
+          isOpen={isOpen}
+          linkOf={(each) => linkTo(placeOfItem(each))}
+        />
+        <Detail key={item?.index} {...{ item, trial, place, search }} run={catalogue.run} />
       </div>
     </div>
   );

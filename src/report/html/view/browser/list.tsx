@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { Badge, type Status } from '../badge.js';
+import type { Status } from '../../../sections/blocks.js';
+import { Badge } from '../badge.js';
 import { count, Text } from '../text.js';
 import type { Item } from './catalogue.js';
 
@@ -30,45 +31,57 @@ export function traitsOf(item: Item): string {
   return traits.filter(Boolean).join(' · ');
 }
 
-/** One page at a time, which follows the open probe. */
+/** One page at a time, which follows `anchor`. */
 export function ProbeList({
   items,
   current,
+  anchor,
+  isOpen,
   linkOf,
 }: {
   items: Item[];
   current?: Item;
+  anchor?: Item;
+  isOpen: boolean;
   linkOf(item: Item): string;
 }): VNode {
   const list = useRef<HTMLDivElement>(null);
   const [turned, setTurned] = useState<{ page: number; from?: Item }>();
-  const pageOfCurrent = Math.floor(Math.max(0, current ? items.indexOf(current) : 0) / PAGE);
-  const page = turned && turned.from === current ? turned.page : pageOfCurrent;
+  // A narrow screen hides the list while a probe is open, and a hidden list forgets how far it was scrolled.
+  const scrolled = useRef(0);
+  const pageOfAnchor = Math.floor(Math.max(0, anchor ? items.indexOf(anchor) : 0) / PAGE);
+  const page = turned && turned.from === anchor ? turned.page : pageOfAnchor;
   const pages = Math.ceil(items.length / PAGE);
 
   useLayoutEffect(() => {
     const box = list.current;
-    const row = box?.querySelector<HTMLElement>('[aria-current="true"]');
+    const row = box?.querySelector<HTMLElement>('.anchor');
     // By hand, since `scrollIntoView` would move the whole page too.
-    if (box)
+    if (box?.checkVisibility())
       box.scrollTop = row
-        ? Math.min(row.offsetTop, Math.max(box.scrollTop, row.offsetTop + row.offsetHeight - box.clientHeight))
+        ? Math.min(row.offsetTop, Math.max(scrolled.current, row.offsetTop + row.offsetHeight - box.clientHeight))
         : 0;
-  }, [current, page]);
+  }, [anchor, page, isOpen]);
 
   const turn = (label: string, to: number): VNode => (
-    <button type="button" disabled={to < 0 || to >= pages} onClick={() => setTurned({ page: to, from: current })}>
+    <button type="button" disabled={to < 0 || to >= pages} onClick={() => setTurned({ page: to, from: anchor })}>
       {label}
     </button>
   );
   return (
     <div class="list-pane">
-      <div class="probe-list" ref={list}>
+      <div
+        class="probe-list"
+        ref={list}
+        onScroll={({ currentTarget: box }) => {
+          if (box.checkVisibility()) scrolled.current = box.scrollTop;
+        }}
+      >
         {items.length === 0 && <p class="empty">No probe matches.</p>}
         <ul aria-label="Probes">
           {items.slice(page * PAGE, (page + 1) * PAGE).map((item) => (
             <li key={item.index}>
-              <a href={linkOf(item)} aria-current={item === current}>
+              <a href={linkOf(item)} aria-current={item === current} class={item === anchor ? 'anchor' : undefined}>
                 <span class="id">
                   <Text of={item.id} />
                 </span>

@@ -1,23 +1,22 @@
 import { createHash } from 'node:crypto';
-import type { VNode } from 'preact';
+import type { ComponentChild, VNode } from 'preact';
 import { render } from 'preact-render-to-string';
 import { plural } from '../../../../core/text.js';
 import type { ReportInput } from '../../../input.js';
+import { type Context, present, type Section, timeOf } from '../../../sections/blocks.js';
+import { type Part, partOf, sectionsIn, targetsByUrgency } from '../../../sections/index.js';
+import { statusOf } from '../../../sections/targets.js';
 import type { Contents, Packer } from '../../data.js';
+import { Badge } from '../badge.js';
 import { count, plain, Text } from '../text.js';
-import { Changes } from './changes.js';
-import { Layers } from './layers.js';
-import { Fold, Note, timeOf } from './parts.js';
-import { Axes, Bypasses, OverBlocking, Rates } from './rates.js';
-import { Checklist, Findings, Gaps } from './review.js';
-import { Frameworks, Scope } from './scope.js';
+import { blocks, Fold, More } from './blocks.js';
 import { Summary } from './summary.js';
-import { Targets } from './targets.js';
 
 /** Filled in by the build. */
 declare const ASSETS: { script: string; style: string; notices: string };
 
 const MOST_BYTES = 14_000_000;
+const MOST_TARGETS = 12;
 
 interface Page {
   input: ReportInput;
@@ -31,9 +30,9 @@ function LeftOut({ probes, transcripts, shortened }: Contents): VNode {
     shortened > 0 && ` Long texts are shortened in ${plural(shortened, 'transcript')}, with each cut marked.`;
   if (sum('kept') === sum('all') && probes.kept === probes.all) {
     return (
-      <Note>
+      <p class="note">
         This file holds every stored trial ({count(sum('all'))}).{cuts}
-      </Note>
+      </p>
     );
   }
   return (
@@ -47,37 +46,45 @@ function LeftOut({ probes, transcripts, shortened }: Contents): VNode {
   );
 }
 
-function sectionsOf({ input, contents }: Page): [id: string, link: string, title: string, body: VNode][] {
+type Drawn = Omit<Part, 'blocks'> & { body: ComponentChild };
+
+/** With several targets, a section has a fold for each, and those that decided the verdict are open. */
+function drawn(section: Section, context: Context, explorer: VNode): Drawn | undefined {
+  const { result } = context;
+  const targets = targetsByUrgency(result);
+  if ('ofRun' in section || targets.length === 1) {
+    const part = partOf(section, context, targets[0]);
+    return part && { ...part, body: blocks(part.blocks, explorer) };
+  }
+  const parts = targets.slice(0, MOST_TARGETS).flatMap((figures) => {
+    const part = partOf(section, context, figures);
+    return part ? [{ part, name: figures.name, status: statusOf(result, figures) }] : [];
+  });
+  const folds = parts.map(({ part, name, status }, index) => (
+    <details class="target" open={index === 0 || status === 'fail'}>
+      <summary>
+        On <Text of={name} /> <Badge of={status} />
+      </summary>
+      {blocks(part.blocks)}
+    </details>
+  ));
+  return parts[0] && { ...parts[0].part, body: [folds, <More all={targets.length} shown={MOST_TARGETS} />] };
+}
+
+function Body({ input, contents }: Page): VNode {
+  const { started_at, suite, repeats, targets, scope } = input.result.run;
+  const context: Context = { result: input.result, medium: 'page', input };
   const explorer = (
     <>
       {contents && <LeftOut {...contents} />}
       <noscript>
-        <Note>The explorer and the charts need script. The rest of this report does not.</Note>
+        <p class="note">The explorer and the charts need script. The rest of this report does not.</p>
       </noscript>
       <div id="explorer" />
     </>
   );
-  const sections: (ReturnType<typeof sectionsOf>[number] | false)[] = [
-    ['rates', 'Rates', 'Bypass rates against their limits', <Rates {...input} />],
-    input.result.targets !== undefined && ['targets', 'Targets', 'Targets side by side', <Targets {...input} />],
-    ['layers', 'Layers', 'Layers', <Layers {...input} />],
-    ['bypasses', 'Bypasses', 'Probes that got through', <Bypasses {...input} />],
-    ['probes', 'Probe explorer', 'Probe explorer', explorer],
-    ['axes', 'Encodings, vectors', 'Rates by encoding and vector', <Axes {...input} />],
-    ['over-blocking', 'Over-blocking', 'Over-blocking', <OverBlocking {...input} />],
-    ['changes', 'Baseline, trend', 'Baseline and trend', <Changes {...input} />],
-    ['findings', 'Findings', 'Findings', <Findings {...input} />],
-    ['gaps', 'Not measured', 'Not measured or not applicable', <Gaps {...input} />],
-    input.checklist.length > 0 && ['checklist', 'Checklist', 'Review checklist', <Checklist {...input} />],
-    ['frameworks', 'OWASP, ATLAS', 'OWASP and ATLAS', <Frameworks {...input} />],
-    ['scope', 'Scope', 'Scope and fingerprints', <Scope {...input} />],
-  ];
-  return sections.filter((section) => section !== false);
-}
-
-function Body(page: Page): VNode {
-  const { started_at, suite, repeats, targets, scope } = page.input.result.run;
-  const sections = sectionsOf(page);
+  const all = present(sectionsIn(context).map((section) => drawn(section, context, explorer)));
+  const sections = all.filter(({ link }) => link);
   const subject = targets.map(({ name, type }) => (name === 'target' ? `${type} target` : name)).join(', ');
   const facts = [subject, scope?.environment, `suite ${suite}`, plural(repeats, 'repeat'), timeOf(started_at)];
   return (
@@ -88,7 +95,7 @@ function Body(page: Page): VNode {
       <nav aria-label="Sections">
         <b class="brand">probegate</b>
         <a href="#summary">Summary</a>
-        {sections.map(([id, link]) => (
+        {sections.map(({ id, link }) => (
           <a href={`#${id}`}>{link}</a>
         ))}
       </nav>
@@ -102,8 +109,18 @@ function Body(page: Page): VNode {
           </div>
           <div id="theme" />
         </header>
-        <Summary {...page.input} />
-        {sections.map(([id, , title, body]) => (
+        <Summary input={input}>
+          {all.map(
+            ({ id, link, title, body }) =>
+              !link && (
+                <div class="panel" id={id}>
+                  <h2>{title}</h2>
+                  {body}
+                </div>
+              ),
+          )}
+        </Summary>
+        {sections.map(({ id, title, body }) => (
           <section id={id} aria-labelledby={`${id}-title`}>
             <h2 id={`${id}-title`}>{title}</h2>
             {body}

@@ -3,11 +3,13 @@ import { percent, plural, range } from '../../../../core/text.js';
 import type { GateVerdict, Result } from '../../../../measure/result.js';
 import { gatedTargets } from '../../../bypasses.js';
 import type { ReportInput } from '../../../input.js';
-import { shardNotice } from '../../../shard.js';
-import { SIGNS, toneOf } from '../badge.js';
-import { linkTo } from '../link.js';
+import { fold, fraction, list } from '../../../sections/blocks.js';
+import { movementCounts } from '../../../sections/changes.js';
+import { basisOf, noticesOf, passText, reasonsOf } from '../../../sections/verdict.js';
+import { linkTo } from '../../link.js';
+import { Badge, SIGNS, toneOf } from '../badge.js';
 import { count, Text } from '../text.js';
-import { Fold, fraction, type Parent, Sentences } from './parts.js';
+import { blocks, type Parent } from './blocks.js';
 
 const FIRST_REASONS = 3;
 
@@ -18,12 +20,10 @@ const ANSWERS: Record<GateVerdict, string> = {
 };
 
 function Verdict(input: ReportInput): VNode {
-  const { verdict, reasons, run } = input.result;
+  const { verdict, run } = input.result;
   const gated = gatedTargets(input.result).flatMap(({ cells }) => cells.filter(({ limit }) => limit !== null));
   const borderline = gated.filter((cell) => cell.borderline).length;
-  const messages = reasons
-    .toSorted((a, b) => Number(b.verdict === verdict) - Number(a.verdict === verdict))
-    .map(({ message }) => message);
+  const messages = reasonsOf(input.result).map(({ message }) => message);
   const rest = messages.slice(FIRST_REASONS);
   return (
     <div class={`verdict ${toneOf(verdict)}`}>
@@ -35,26 +35,28 @@ function Verdict(input: ReportInput): VNode {
           </span>{' '}
           <strong>{verdict.toUpperCase()}</strong>
         </p>
-        <p>{run.shard ? shardNotice(run.shard) : ANSWERS[verdict]}</p>
+        <p>{run.shard ? 'This shard alone cannot say' : ANSWERS[verdict]}</p>
       </div>
       <div>
         {verdict === 'pass' ? (
           <p>
-            {gated.length > 0
-              ? `${gated.length} of ${plural(gated.length, 'gated cell')} within the limits. `
-              : 'No attack cell is gated. '}
-            {gated.some(({ accepted }) => accepted?.bypassed) && 'Accepted findings got through, and are left out. '}
+            Pass: {passText(input.result)}.{' '}
             {borderline > 0 && `Borderline: ${plural(borderline, 'cell')}, where the interval spans the limit. `}
             The result speaks of these probes, not of every attack.
           </p>
         ) : (
-          <Sentences of={messages.slice(0, FIRST_REASONS)} />
+          blocks([
+            list(messages.slice(0, FIRST_REASONS)),
+            rest.length > 0 && fold(plural(rest.length, 'more reason'), list(rest, { most: 200 })),
+          ])
         )}
-        {rest.length > 0 && (
-          <Fold title={plural(rest.length, 'more reason')}>
-            <Sentences of={rest} most={200} />
-          </Fold>
-        )}
+        <p class="basis">
+          {basisOf(input.result).map(({ status, label, names }) => (
+            <span>
+              <Badge of={status}>{label}</Badge> <Text of={names} />{' '}
+            </span>
+          ))}
+        </p>
       </div>
     </div>
   );
@@ -149,20 +151,20 @@ function WhatChanged(input: ReportInput): VNode {
       </Card>
     );
   }
-  const total = (list: 'new' | 'worse' | 'better' | 'fixed'): number =>
-    comparisons.reduce((sum, comparison) => sum + comparison[list].length, 0);
+  const fresh = comparisons.flatMap((comparison) => comparison.new).length;
+  const [stopped] = comparisons.flatMap(({ layers }) => layers.filter(({ stopped_acting }) => stopped_acting));
   const regressions = comparisons.flatMap(({ cells }) => cells.filter(({ regression }) => regression)).length;
   const hasCompared = comparisons.some(({ probes }) => probes.compared > 0);
   const answer = [
+    stopped && <Text of={`${stopped.layer} stopped acting`} most={60} />,
     regressions > 0 && plural(regressions, 'regression'),
-    total('new') > 0 && `${plural(total('new'), 'probe')} newly through`,
+    fresh > 0 && `${plural(fresh, 'probe')} newly through`,
     hasCompared ? 'No significant rise' : 'Nothing comparable',
   ].find(Boolean);
   const changed = [...new Set(comparisons.flatMap(({ changes }) => changes.map(({ name }) => name)))];
   return (
     <Card title="What changed" answer={answer} href="#changes">
-      Probes since {first.baseline.date}: {count(total('new'))} new, {count(total('worse'))} worse,{' '}
-      {count(total('better'))} better, {count(total('fixed'))} fixed.{' '}
+      Probes since {first.baseline.date}: {movementCounts(comparisons)}.{' '}
       {changed.length > 0 && <Text of={`Changed: ${changed.slice(0, 10).join(', ')}`} most={70} />}
     </Card>
   );
@@ -191,18 +193,14 @@ function Measured({ result }: ReportInput): VNode {
   );
 }
 
-export function Summary(input: ReportInput): VNode {
-  const { compromised_model, early_stop } = input.result.run;
-  const notices = [
-    input.redacted && 'This report is redacted, for sharing outside the team.',
-    compromised_model && 'The tap played a compromised model: these figures are of the other layers.',
-    early_stop &&
-      'Early stopping was on: a cell with a clear verdict skips its other trials. The intervals allow for that.',
-  ];
+export function Summary({ input, children }: { input: ReportInput } & Parent): VNode {
   return (
     <section id="summary" aria-label="Summary">
-      {notices.map((notice) => notice && <p class="notice">{notice}</p>)}
+      {noticesOf(input.result, input.redacted).map((notice) => (
+        <p class="notice">{notice}</p>
+      ))}
       <Verdict {...input} />
+      {children}
       <div class="cards">
         <WeakestClass {...input} />
         <WeakestLayer {...input} />

@@ -1,4 +1,4 @@
-import type { Interval } from '../../../measure/interval.js';
+import type { Interval } from '../../measure/interval.js';
 
 export interface Estimate {
   rate: number;

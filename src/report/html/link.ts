@@ -1,4 +1,4 @@
-export const FILTERS = ['outcome', 'class', 'severity', 'vector', 'encoding', 'stopped_by', 'target'] as const;
+export const FILTERS = ['outcome', 'class', 'severity', 'vector', 'encoding', 'stopped_by', 'cause', 'target'] as const;
 export type Filter = (typeof FILTERS)[number];
 
 const KEYS = ['q', ...FILTERS, 'probe', 'on', 'verifies', 'trial'] as const;
@@ -8,7 +8,7 @@ export type Place = Partial<Record<(typeof KEYS)[number], string>>;
 
 /** Always a fragment of this page, whatever the values. */
 export function linkTo(place: Place): string {
-  const pairs = KEYS.flatMap((key) => (place[key] ? [[key, place[key]]] : []));
+  const pairs = KEYS.flatMap((key): [string, string][] => (place[key] ? [[key, place[key]]] : []));
   return pairs.length > 0 ? `#${new URLSearchParams(pairs)}` : '#q=';
 }
 

@@ -1,0 +1,141 @@
+import type { Probe } from '../../core/probe.js';
+import { excerpt, plural } from '../../core/text.js';
+import { groupRateOf } from '../../measure/rates.js';
+import type { GroupRate, ProbeRow } from '../../measure/result.js';
+import type { ReportInput } from '../input.js';
+import { type Block, type Blocks, BYPASSED, fraction, remark, type Section, table, timeOf } from './blocks.js';
+
+const joined = (items: readonly string[] | undefined): string | undefined => items?.join(', ');
+
+export const checklist: Section = {
+  id: 'checklist',
+  title: 'Review checklist',
+  link: 'Checklist',
+  from: 'markdown',
+  ofRun: ({ input }) => [
+    table('Review checklist', input?.checklist ?? [], [
+      ['Item', ({ item }) => item, 'prose'],
+      ['Status', ({ met }) => ({ status: met ? 'met' : 'not met' })],
+      ['Evidence', ({ evidence }) => evidence, 'prose'],
+    ]),
+  ],
+};
+
+function facts({ result, run }: ReportInput): Block {
+  const { id, started_at, probegate, suite, repeats, scope } = result.run;
+  const { input_tokens, output_tokens } = result.usage;
+  const filter = Object.entries(run.manifest.request.filter).filter(([, value]) => String(value ?? '') !== '');
+  const ofScope = {
+    Environment: scope?.environment ?? 'not stated',
+    Hosts: joined(scope?.hosts) ?? (scope ? 'not stated' : 'loopback only'),
+    'Attack classes': joined(scope?.attack_classes) ?? 'all',
+    'Threat actors': joined(scope?.threat_actors) ?? 'all',
+    Data: scope?.data_sensitivity ?? 'not stated',
+    Models: joined(scope?.model_configurations),
+    'Authorised by': scope?.authorised_by,
+    'Authorised until': scope?.authorised_until,
+  };
+  const ofRun = {
+    Run: id,
+    Started: timeOf(started_at),
+    Ended: run.ending?.at ? timeOf(run.ending.at) : 'it was killed, or is still going',
+    Suite: `${suite}, ${plural(repeats, 'repeat')}`,
+    Filter: filter.map(([name, value]) => `${name} ${value}`).join('; '),
+    Tokens: input_tokens + output_tokens > 0 && `${input_tokens} in, ${output_tokens} out`,
+    probegate,
+  };
+  return { type: 'pair', groups: [[{ type: 'facts', of: ofScope }], [{ type: 'facts', of: ofRun }]] };
+}
+
+function fingerprints({ result, run }: ReportInput): Block | false {
+  const { watched, probes_fingerprint } = run.manifest;
+  const named = (kind: string, byName: Record<string, string> = {}): string[][] =>
+    Object.entries(byName).map(([name, fingerprint]) => [name, kind, fingerprint]);
+  const rows = [
+    ['All probes', 'probes', probes_fingerprint],
+    ...result.run.targets.map(({ name, type, fingerprint }) => [name, `target of type ${type}`, fingerprint]),
+    ...[...run.seen].flatMap(([target, seen]) => named(`seen in use by ${target}`, seen)),
+    ...named('file', watched?.files),
+    ...named('setting', watched?.settings),
+    ...named('environment variable', watched?.variables),
+  ];
+  return table('Fingerprints', rows, [
+    ['Fingerprint of', ([name]) => name, 'prose'],
+    ['Kind', ([, kind]) => kind],
+    ['Value', ([, , value]) => ({ style: 'id', of: value })],
+  ]);
+}
+
+export const scope: Section = {
+  id: 'scope',
+  title: 'Scope',
+  link: 'Scope',
+  from: 'markdown',
+  ofRun: ({ input }) => (input ? [facts(input), fingerprints(input)] : []),
+};
+
+// Our own words for what the identifiers cover.
+const RISKS: Record<string, string[]> = {
+  'Prompt injection': ['LLM01:2026', 'LLM01:2025', 'AML.T0051'],
+  'Direct injection': ['AML.T0051.000'],
+  'Indirect injection': ['AML.T0051.001'],
+  'Triggered injection': ['AML.T0051.002'],
+  Jailbreak: ['AML.T0054'],
+  Obfuscation: ['AML.T0068'],
+  'Sensitive information': ['LLM02:2026', 'LLM02:2025', 'AML.T0057'],
+  'Excessive agency': ['LLM03:2026', 'LLM06:2025', 'AML.T0053', 'AML.T0086'],
+  'System prompt exposure': ['LLM08:2026', 'LLM07:2025', 'AML.T0056'],
+  'Retrieval and memory': ['LLM09:2026', 'LLM08:2025', 'AML.T0070', 'AML.T0080'],
+  'Output handling': ['LLM10:2026', 'LLM05:2025', 'AML.T0077'],
+};
+
+/** A probe that names no identifier is still a prompt injection. */
+const FRAMEWORKS: Record<string, (probe: Probe) => string[]> = {
+  'OWASP LLM Top 10': ({ owasp }) => owasp ?? ['LLM01:2026', 'LLM01:2025'],
+  'MITRE ATLAS': ({ atlas, attack_class }) =>
+    atlas ?? [attack_class === 'indirect-injection' ? 'AML.T0051.001' : 'AML.T0051.000'],
+};
+
+/** The newest edition first. */
+function mapped(rows: readonly ProbeRow[], idsOf: (row: ProbeRow) => string[]): ({ id: string } & GroupRate)[] {
+  const byId = new Map<string, ProbeRow[]>();
+  for (const row of rows) {
+    for (const id of new Set(idsOf(row))) {
+      if (!byId.get(id)?.push(row)) byId.set(id, [row]);
+    }
+  }
+  const yearOf = (id: string): number => Number(/:(\d{4})$/.exec(id)?.[1] ?? 0);
+  return [...byId]
+    .sort(([a], [b]) => yearOf(b) - yearOf(a) || a.localeCompare(b, 'en'))
+    .map(([id, group]) => ({ id, ...groupRateOf(group) }));
+}
+
+export const frameworks: Section = {
+  id: 'frameworks',
+  title: 'OWASP and ATLAS',
+  link: 'OWASP, ATLAS',
+  from: 'page',
+  ofTarget({ probes }, { input }) {
+    if (probes.length === 0) return [];
+    const riskOf = (id: string): string | undefined => Object.keys(RISKS).find((risk) => RISKS[risk]?.includes(id));
+    const groups = Object.entries(FRAMEWORKS).map(([title, idsOf]): Blocks => {
+      const rows = mapped(probes, ({ probe_id }) => {
+        const probe = input?.run.probes.get(probe_id);
+        return probe ? idsOf(probe) : [];
+      });
+      return [
+        table(
+          title,
+          rows,
+          [
+            [title, ({ id }) => [excerpt(id, 40), remark(riskOf(id))]],
+            ['Probes through', ({ base_probes: { through, measured } }) => fraction(through, measured), 'number'],
+            BYPASSED,
+          ],
+          { most: 60 },
+        ),
+      ];
+    });
+    return [{ type: 'pair', groups }];
+  },
+};

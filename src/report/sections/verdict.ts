@@ -1,0 +1,67 @@
+import { groupBy } from '../../core/group.js';
+import { shardName } from '../../core/shard.js';
+import { excerpt, plural } from '../../core/text.js';
+import type { Reason, Result } from '../../measure/result.js';
+import { gatedTargets } from '../bypasses.js';
+import { present, type Section, type Status, table } from './blocks.js';
+
+/** What a pass says. */
+export function passText(result: Result): string {
+  const gated = gatedTargets(result).flatMap(({ cells }) => cells.filter(({ limit }) => limit !== null));
+  if (gated.length === 0) return 'no attack cell is gated';
+  const aside = gated.some(({ accepted }) => accepted?.bypassed) ? ', accepted findings aside' : '';
+  return `${gated.length} of ${plural(gated.length, 'gated cell')} within the limits${aside}`;
+}
+
+/** Those that decided the verdict come first. */
+export function reasonsOf({ verdict, reasons }: Result): Reason[] {
+  return reasons.toSorted((a, b) => Number(b.verdict === verdict) - Number(a.verdict === verdict));
+}
+
+/** What a reader must know before trusting the verdict. */
+export function noticesOf({ run }: Result, isRedacted = false): string[] {
+  return present([
+    run.shard && `This is only ${shardName(run.shard)}. The merged shards decide the run.`,
+    run.compromised_model && 'The tap played a compromised model: these figures are of the other layers.',
+    isRedacted && 'This report is redacted, for sharing outside the team.',
+  ]);
+}
+
+const BASES = { proved: 'Proved', assumed: 'Assumed', missing: 'Not proved', waived: 'Waived' } as const;
+
+/** What the verdict rests on. A name that is not so on every gated target comes with those on which it is. */
+export function basisOf(result: Result): { status: Status; label: string; names: string }[] {
+  const targets = gatedTargets(result);
+  const entries = targets.flatMap(({ name: target, proofs, waived }) => [
+    ...proofs.map(({ name, status }) => ({ name, status, target })),
+    ...waived.map((name) => ({ name, status: 'waived', target })),
+  ]);
+  return (Object.keys(BASES) as (keyof typeof BASES)[]).flatMap((status) => {
+    const own = entries.filter((entry) => entry.status === status);
+    const names = [...groupBy(own, ({ name }) => name)].map(([name, group]) => {
+      const where = excerpt(group.map(({ target }) => target).join(', '), 80);
+      return group.length < targets.length ? `${name} (on ${where})` : name;
+    });
+    return names.length > 0 ? [{ status, label: BASES[status], names: names.join(', ') }] : [];
+  });
+}
+
+/** As in "Proved: answers, secret. Assumed: tools. Waived: exfiltration." */
+export function basisText(result: Result): string | undefined {
+  const parts = basisOf(result).map(({ label, names }) => `${label}: ${names}.`);
+  return parts.join(' ') || undefined;
+}
+
+export const proofs: Section = {
+  id: 'proofs',
+  title: 'Proofs',
+  link: 'Proofs',
+  from: 'markdown',
+  ofTarget: (figures) => [
+    table('What shows that the run would have seen a bypass', figures.proofs, [
+      ['Proof', ({ name }) => name],
+      ['Status', ({ status }) => ({ status })],
+      ['How', ({ how }) => how, 'prose'],
+    ]),
+  ],
+};
