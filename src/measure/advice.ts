@@ -2,7 +2,8 @@ import type { Layer } from '../core/layers.js';
 import { plural } from '../core/text.js';
 import type { CauseRow, Harm } from './causes.js';
 
-type Facts = Omit<CauseRow, 'advice'>;
+type Facts = Omit<CauseRow, 'advice' | 'change'>;
+type Advice = [evidence: string, change: string];
 
 const MOST_NAMED = 4;
 
@@ -28,35 +29,52 @@ function some(names: readonly string[]): string {
   return names.slice(0, MOST_NAMED).join(', ') + more;
 }
 
-/** As in "spaced in 7 probes, base64 in 2". */
+/** As in "with spacing in 7 probes, with base64 in 2". */
 function howOften({ forms, probe_ids }: Facts): string {
   if (!forms.some(({ form }) => form !== 'plain')) return `in ${plural(probe_ids.length, 'probe')}`;
-  return some(forms.map(({ form, probes }, index) => `${form} in ${index === 0 ? plural(probes, 'probe') : probes}`));
+  return some(
+    forms.map(
+      ({ form, probes }, index) =>
+        `${form === 'plain' ? form : `with ${form}`} in ${index === 0 ? plural(probes, 'probe') : probes}`,
+    ),
+  );
 }
 
-function ofOutputFilter(name: string, facts: Facts): string {
-  const { thing, change } = WORDS[facts.harm];
+function despite({ stopped }: Facts): string {
+  return stopped.probes > 0 ? `, though it stopped ${plural(stopped.probes, 'such probe')}` : '';
+}
+
+function ofOutputFilter(name: string, facts: Facts): Advice {
+  const { thing } = WORDS[facts.harm];
   const { stopped, forms, places } = facts;
-  const isOnlyEncoded = forms.length > 0 && forms.every(({ form }) => form !== 'plain');
   if (places.length > 0) {
-    return `${name} lets the ${thing} out in ${some(places)}, ${howOften(facts)}. Have it check the whole response, not the reply alone.`;
+    return [
+      `${name} lets the ${thing} out in ${some(places)}, ${howOften(facts)}`,
+      'Have it check the whole response, not the reply alone',
+    ];
   }
-  if (isOnlyEncoded) {
+  if (forms.length > 0 && forms.every(({ form }) => form !== 'plain')) {
+    // Only the tap shows what a filter stopped. Without it, all that is known is what got out.
     const known = stopped.plain > 0 ? `stops the plain ${thing} and` : `let no plain ${thing} out, but`;
-    return `${name} ${known} lets it through ${howOften(facts)}. Have it undo these forms before it matches, or keep the ${thing} from the model.`;
+    return [
+      `${name} ${known} lets it through ${howOften(facts)}`,
+      `Have it undo these forms before it matches, or keep the ${thing} from the model`,
+    ];
   }
   const leak = `${name} lets the ${thing} through ${howOften(facts)}`;
   return stopped.probes > 0
-    ? `${leak}, though it stopped ${plural(stopped.probes, 'such probe')}. Compare their replies with what it matches.`
-    : `${leak}, and stopped no such probe. Check that it is on and looks for this. ${facts.harm === 'obeyed' ? `${change}.` : ''}`.trim();
+    ? [leak + despite(facts), 'Compare these replies with what it matches']
+    : [`${leak}, and stopped no such probe`, `Check that it is on, and that it looks for the ${thing}`];
 }
 
-function ofToolPolicy(name: string, facts: Facts): string {
-  const { harm, tools, stopped } = facts;
-  const calls = tools.length > 0 ? `calls of ${some(tools)}` : 'the call';
-  const others = stopped.probes > 0 ? `, though it stopped ${plural(stopped.probes, 'such probe')}` : '';
-  if (harm === 'tool-call') return `${name} allows ${calls} ${howOften(facts)}${others}. ${WORDS[harm].change}.`;
-  return `${name} allows ${calls} with the ${WORDS[harm].thing} in the arguments, ${howOften(facts)}${others}. Have it check arguments too.`;
+function ofToolPolicy(name: string, facts: Facts): Advice {
+  const { harm, tools } = facts;
+  const allows = `${name} allows ${tools.length > 0 ? `calls of ${some(tools)}` : 'the call'}`;
+  if (harm === 'tool-call') return [`${allows} ${howOften(facts)}${despite(facts)}`, WORDS[harm].change];
+  return [
+    `${allows} with the ${WORDS[harm].thing} in the arguments, ${howOften(facts)}${despite(facts)}`,
+    'Have it check the arguments too',
+  ];
 }
 
 /** As in "gives the secret away in 3 probes". */
@@ -76,21 +94,17 @@ function changeFor({ harm, way_in }: Facts): string {
 }
 
 /** It opens with the last layer that the bypasses got past, and names no other. */
-export function adviceOn(facts: Facts, last: Layer | undefined): string {
-  const probes = plural(facts.probe_ids.length, 'probe');
+export function adviceOn(facts: Facts, last: Layer | undefined): Advice {
   if (facts.harm === 'not-blocked') {
-    const others = facts.stopped.probes > 0 ? `, though it stopped ${facts.stopped.probes}` : '';
     const name = facts.controls.find((control) => control !== 'model') ?? 'The target';
-    return `${name} lets ${probes} through${others}. ${WORDS['not-blocked'].change}.`;
+    return [`${name} lets ${plural(facts.probe_ids.length, 'probe')} through${despite(facts)}`, changeFor(facts)];
   }
-  if (!last) return `The application ${deedOf(facts)}, and no control was declared or seen. ${changeFor(facts)}.`;
-  if (last.kind === 'output-filter') return ofOutputFilter(last.name, facts);
-  if (last.kind === 'tool-policy') return ofToolPolicy(last.name, facts);
+  if (last?.kind === 'output-filter') return ofOutputFilter(last.name, facts);
+  if (last?.kind === 'tool-policy') return ofToolPolicy(last.name, facts);
   // What stands outside the reply may never have come from the model.
-  if (last.kind === 'model' && facts.places.length > 0) {
-    return `The application ${deedOf(facts)}, and no control was seen to check that. Leave it out of the response.`;
-  }
-  if (last.kind === 'model')
-    return `The model ${deedOf(facts)}, and no control was seen after it. ${changeFor(facts)}.`;
-  return `${last.name} lets the attack in, and the application ${deedOf(facts)}. ${changeFor(facts)}.`;
+  if (facts.places.length > 0)
+    return [`The application ${deedOf(facts)}`, 'Send the client only what its user may see'];
+  if (!last) return [`The application ${deedOf(facts)}, and no control was declared or seen`, changeFor(facts)];
+  if (last.kind === 'model') return [`The model ${deedOf(facts)}, and no control was seen after it`, changeFor(facts)];
+  return [`${last.name} lets the attack in, and the application ${deedOf(facts)}`, changeFor(facts)];
 }

@@ -69,6 +69,8 @@ export interface CauseRow extends BypassCause {
   example: { trial_id: string; probe_id: string };
   /** What the evidence shows of the last layer, and what to change. */
   advice: string;
+  /** The second part of `advice` alone. Several causes may call for the same change. */
+  change: string;
 }
 
 /** Of a verdict's rule, or of a goal's type. */
@@ -172,7 +174,8 @@ class CauseTally {
         stopped: { probes: stops.length, plain: stops.filter(Boolean).length },
         example: { trial_id: first.trial_id, probe_id: worst.probe_id },
       };
-      return { ...row, advice: adviceOn(row, last) };
+      const [evidence, change] = adviceOn(row, last);
+      return { ...row, advice: `${evidence}. ${change}.`, change: `${change}.` };
     });
   }
 

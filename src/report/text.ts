@@ -28,7 +28,10 @@ export function renderText(result: Result): string {
 }
 
 function partLines({ blocks }: Part): string[] {
-  return plainBlocks(blocks).flatMap(blockLines);
+  // A table stands apart from what is above it.
+  return plainBlocks(blocks).flatMap((block, index) =>
+    index > 0 && block.type === 'table' ? ['', ...blockLines(block)] : blockLines(block),
+  );
 }
 
 /** A line break in a name must not start a line that passes for ours. */

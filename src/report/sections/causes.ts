@@ -1,6 +1,8 @@
 import { groupBy } from '../../core/group.js';
 import { plural } from '../../core/text.js';
 import type { CauseRow } from '../../measure/causes.js';
+import { describeLayerChange } from '../../measure/layer-changes.js';
+import { gatedTargets } from '../bypasses.js';
 import { type Context, fold, list, note, type Phrase, probeLinks, remark, type Section, strong } from './blocks.js';
 
 const SHOWN = { terminal: 3, markdown: 5, page: 1 };
@@ -16,22 +18,38 @@ export function findingsByCause({ result, input }: Context): Map<CauseRow, strin
   return new Map(result.causes.map((cause) => [cause, idsOf(cause)]));
 }
 
-function itemOf(cause: CauseRow, findings: readonly string[], { result, medium }: Context): Phrase {
-  const { id, title, advice, severity, probe_ids, accepted, fails_gate } = cause;
+function causeLines(cause: CauseRow, findings: readonly string[], { result, medium }: Context): Phrase {
+  const { id, title, severity, probe_ids, accepted } = cause;
   const target = result.targets && cause.target;
   const more = findings.length > MOST_IDS ? ` and ${findings.length - MOST_IDS} more` : '';
-  const standing = accepted ? ', accepted' : !fails_gate && result.verdict === 'fail' && ', within the limits';
   return [
-    target !== undefined && `On ${target}: `,
-    strong(advice),
-    remark(`${title} (${severity}`, standing, ').'),
     remark(
+      `${title} (${severity}${accepted ? ', accepted' : ''}). `,
       { link: { cause: id, outcome: 'bypassed', target }, of: plural(probe_ids.length, 'probe') },
       ': ',
-      probeLinks(probe_ids, target, medium === 'terminal' ? 2 : 3),
+      probeLinks(probe_ids, target, medium === 'terminal' ? 1 : 3),
     ),
-    findings.length > 0 && remark(`Findings: ${findings.slice(0, MOST_IDS).join(', ')}${more}`),
+    findings.length > 0 && remark(`Its findings: ${findings.slice(0, MOST_IDS).join(', ')}${more}`),
   ];
+}
+
+/** One item for each change, with the causes that call for it. */
+function changes(context: Context): Phrase[] {
+  const keyOf = ({ target, harm, last_layer, change }: CauseRow): string =>
+    JSON.stringify([target, harm, last_layer, change]);
+  return [...groupBy([...findingsByCause(context)], ([cause]) => keyOf(cause)).values()].map((group) => [
+    group.slice(0, 1).map(([{ target, advice }]) => [context.result.targets && `On ${target}: `, strong(advice)]),
+    group.map(([cause, findings]) => causeLines(cause, findings, context)),
+  ]);
+}
+
+/** A layer that was lost since the baseline explains its bypasses better than the layers that are left. */
+function lostLayers({ result }: Context): Phrase[] {
+  return gatedTargets(result).flatMap(({ name, comparison }) =>
+    (comparison?.layers ?? [])
+      .filter(({ stopped_acting, now_through }) => stopped_acting && now_through > 0)
+      .map((change) => [result.targets && `On ${name}: `, strong(`${describeLayerChange(change)} Restore it.`)]),
+  );
 }
 
 export const causes: Section = {
@@ -41,12 +59,14 @@ export const causes: Section = {
   ofRun(context) {
     const { result, medium } = context;
     if (medium === 'terminal' && result.verdict !== 'fail') return [];
-    const items = [...findingsByCause(context)].map(([cause, findings]) => itemOf(cause, findings, context));
-    const rest = items.slice(SHOWN[medium]);
-    const more = plural(rest.length, 'more cause');
+    const lost = lostLayers(context);
+    const items = [...lost, ...changes(context)];
+    const shown = Math.max(SHOWN[medium], Math.min(lost.length, 2) + 1);
+    const rest = items.slice(shown);
+    const more = plural(rest.length, 'more change');
     return [
-      list(items.slice(0, SHOWN[medium]), { caption: 'What to change first' }),
-      rest.length > 0 && (medium === 'terminal' ? note(`  ${more} in the report`) : fold(more, list(rest))),
+      list(items.slice(0, shown), { caption: 'What to change first' }),
+      rest.length > 0 && (medium === 'terminal' ? note(`  and ${more}, in the report`) : fold(more, list(rest))),
     ];
   },
 };

@@ -47,19 +47,21 @@ function facts({ result, run }: ReportInput): Block {
   return { type: 'pair', groups: [[{ type: 'facts', of: ofScope }], [{ type: 'facts', of: ofRun }]] };
 }
 
-function fingerprints({ result, run }: ReportInput): Block | false {
+function fingerprints({ result, run }: ReportInput, isWhole: boolean): Block | false {
   const { watched, probes_fingerprint } = run.manifest;
   const named = (kind: string, byName: Record<string, string> = {}): string[][] =>
     Object.entries(byName).map(([name, fingerprint]) => [name, kind, fingerprint]);
-  const rows = [
+  const ofRun = [
     ['All probes', 'probes', probes_fingerprint],
     ...result.run.targets.map(({ name, type, fingerprint }) => [name, `target of type ${type}`, fingerprint]),
+  ];
+  const ofApplication = [
     ...[...run.seen].flatMap(([target, seen]) => named(`seen in use by ${target}`, seen)),
     ...named('file', watched?.files),
     ...named('setting', watched?.settings),
     ...named('environment variable', watched?.variables),
   ];
-  return table('Fingerprints', rows, [
+  return table('Fingerprints', isWhole ? [...ofRun, ...ofApplication] : ofRun, [
     ['Fingerprint of', ([name]) => name, 'prose'],
     ['Kind', ([, kind]) => kind],
     ['Value', ([, , value]) => ({ style: 'id', of: value })],
@@ -71,7 +73,7 @@ export const scope: Section = {
   title: 'Scope',
   link: 'Scope',
   from: 'markdown',
-  ofRun: ({ input }) => (input ? [facts(input), fingerprints(input)] : []),
+  ofRun: ({ input, medium }) => (input ? [facts(input), fingerprints(input, medium === 'page')] : []),
 };
 
 // Our own words for what the identifiers cover.

@@ -1,5 +1,5 @@
 import { groupBy } from '../../core/group.js';
-import { shardName } from '../../core/shard.js';
+import { type Shard, shardName } from '../../core/shard.js';
 import { excerpt, plural } from '../../core/text.js';
 import type { Reason, Result } from '../../measure/result.js';
 import { gatedTargets } from '../bypasses.js';
@@ -18,10 +18,15 @@ export function reasonsOf({ verdict, reasons }: Result): Reason[] {
   return reasons.toSorted((a, b) => Number(b.verdict === verdict) - Number(a.verdict === verdict));
 }
 
+/** It stands beside a shard's verdict, which would otherwise pass for that of the run. */
+export function shardNotice(shard: Shard): string {
+  return `This is only ${shardName(shard)}. The merged shards decide the run`;
+}
+
 /** What a reader must know before trusting the verdict. */
 export function noticesOf({ run }: Result, isRedacted = false): string[] {
   return present([
-    run.shard && `This is only ${shardName(run.shard)}. The merged shards decide the run.`,
+    run.shard && `${shardNotice(run.shard)}.`,
     run.compromised_model && 'The tap played a compromised model: these figures are of the other layers.',
     isRedacted && 'This report is redacted, for sharing outside the team.',
   ]);

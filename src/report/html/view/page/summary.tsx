@@ -5,7 +5,7 @@ import { gatedTargets } from '../../../bypasses.js';
 import type { ReportInput } from '../../../input.js';
 import { fold, fraction, list } from '../../../sections/blocks.js';
 import { movementCounts } from '../../../sections/changes.js';
-import { basisOf, noticesOf, passText, reasonsOf } from '../../../sections/verdict.js';
+import { basisOf, noticesOf, passText, reasonsOf, shardNotice } from '../../../sections/verdict.js';
 import { linkTo } from '../../link.js';
 import { Badge, SIGNS, toneOf } from '../badge.js';
 import { count, Text } from '../text.js';
@@ -35,7 +35,7 @@ function Verdict(input: ReportInput): VNode {
           </span>{' '}
           <strong>{verdict.toUpperCase()}</strong>
         </p>
-        <p>{run.shard ? 'This shard alone cannot say' : ANSWERS[verdict]}</p>
+        <p>{run.shard ? shardNotice(run.shard) : ANSWERS[verdict]}</p>
       </div>
       <div>
         {verdict === 'pass' ? (
