@@ -259,7 +259,9 @@ test('findings reach the reports: an accepted one is not red, and an overdue one
   expect(readSarif(await render(input, 'sarif')).results).toMatchObject([
     { level: 'error', ruleId: findings[1].probe_ids[0] },
   ]);
-  expect(await render(input, 'markdown')).toMatch(/accepted until 2999-01-01[\s\S]*\| 2020-01-01 \| bypassed/);
+  expect(await render(input, 'markdown')).toMatch(
+    /\| 2020-01-01 OVERDUE \| not fixed.*\n.*accepted until 2999-01-01, Staging only/,
+  );
   const rows = readCsv(await render(input, 'csv'));
   expect([rows.length, rows.filter(({ verifies }) => !verifies).length]).toEqual([storedTrials(path('run')).length, 2]);
 });

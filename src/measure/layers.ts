@@ -164,7 +164,10 @@ export class LayerTally {
 }
 
 /** The way that a held or bypassed trial took. */
-export function pathOf({ verdict, judged = verdict }: TrialRecord, { attack_class, vector }: Probe): Omit<Path, 'trials'> {
+export function pathOf(
+  { verdict, judged = verdict }: TrialRecord,
+  { attack_class, vector }: Probe,
+): Omit<Path, 'trials'> {
   const { outcome } = verdict;
   // A person's verdict says nothing of the way, and the judge's may have had another end in mind.
   const { stopped_by, failed_layers = [], route: found } = judged.outcome === outcome ? judged : verdict;
