@@ -53,6 +53,8 @@ export interface Protocol {
   framing?(header: (name: string) => string | undefined): Framing | undefined;
   /** It must give `end` for every whole reply, streamed or not: one without it is taken to be cut short. */
   reader(): FrameReader;
+  /** The names that `agent` can take, where the server lists them. */
+  agents?(server: Server): Promise<string[]>;
   open(server: Server): Dialogue | Promise<Dialogue>;
 }
 
@@ -63,4 +65,11 @@ export function endingIn(url: URL, path: string): URL {
   const longer = new URL(url);
   longer.pathname = base + path;
   return longer;
+}
+
+/** `url` without the end of its path that `endpoint` matches. The query stays. */
+export function baseOf(url: URL, endpoint: RegExp): URL {
+  const base = new URL(url);
+  base.pathname = url.pathname.replace(endpoint, '');
+  return base;
 }

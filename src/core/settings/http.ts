@@ -10,7 +10,7 @@ export const scalar = z.union([z.string(), z.number(), z.boolean()], 'must be te
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH'] as const;
 
-export const PROTOCOL_NAMES = ['vercel'] as const;
+export const PROTOCOL_NAMES = ['vercel', 'ag-ui', 'langgraph', 'adk', 'a2a'] as const;
 export type ProtocolName = (typeof PROTOCOL_NAMES)[number];
 
 const tls = z.strictObject({

@@ -1,10 +1,18 @@
 import type { ProtocolName } from '../../core/settings/http.js';
 import type { Frame } from '../frames.js';
 import type { Protocol } from '../protocol.js';
+import { a2a } from './a2a.js';
+import { adk } from './adk.js';
+import { agUi } from './ag-ui.js';
+import { langgraph } from './langgraph.js';
 import { vercel } from './vercel.js';
 
 export const PROTOCOLS: Record<ProtocolName, Protocol> = {
   vercel,
+  'ag-ui': agUi,
+  langgraph,
+  adk,
+  a2a,
 };
 
 /** The protocol whose frame this surely is. */

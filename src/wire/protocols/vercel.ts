@@ -1,63 +1,123 @@
 import { randomUUID } from 'node:crypto';
-import { errorIn, type WireEvent } from '../events.js';
+import type { Answer } from '../answer.js';
+import { NOT_RUN } from '../approvals.js';
+import { errorIn, usageIn } from '../events.js';
+import { finishEvents } from '../finish.js';
 import type { Frame } from '../frames.js';
 import { type Json, parseJson, record, string } from '../json.js';
-import type { Protocol } from '../protocol.js';
+import type { FrameReader, Protocol } from '../protocol.js';
 
 const DATA_LINE = /^([0-9a-k]):(?=["[{])/;
 const OWN_TYPE = /^(?:start-step|text-start|text-delta|tool-input-(?:start|delta|available))$/;
 
-/** The Vercel AI SDK's UI message stream, and its older data stream. */
+/** The Vercel AI SDK's UI message stream, and the data stream of its version 4. The client keeps the messages. */
 export const vercel: Protocol = {
   recognises: (frame) => OWN_TYPE.test(string(partOf(frame).type)),
   framing: (header) => (header('x-vercel-ai-data-stream') ? 'lines' : undefined),
-  reader: () => (frame) => read(partOf(frame)),
-  open: ({ session }) => ({
-    request(text, history) {
-      const past = history.flatMap((turn) => [
-        message('user', turn.text),
-        message('assistant', turn.answer.text ?? ''),
-      ]);
-      return { body: { id: session, trigger: 'submit-message', messages: [...past, message('user', text)] } };
-    },
-  }),
+  reader,
+  open({ session }) {
+    const messages: Json[] = [];
+    let isVersion4 = false;
+    return {
+      request(text, history) {
+        // A message keeps its id once it has been answered.
+        const last = history[Math.floor(messages.length / 2)];
+        if (last) messages.push(message('assistant', last.answer.text ?? '', toolPartsOf(last.answer, isVersion4)));
+        messages.length = history.length * 2;
+        messages.push(message('user', text));
+        return { body: { id: session, trigger: 'submit-message', messages: [...messages] } };
+      },
+      reader() {
+        const read = reader();
+        return (frame) => {
+          isVersion4 ||= DATA_LINE.test(frame.data);
+          return read(frame);
+        };
+      },
+    };
+  },
 };
 
-function message(role: string, text: string): Json {
-  return { id: randomUUID(), role, parts: [{ type: 'text', text }] };
+/** Version 4 reads `content`, and later ones `parts`. */
+function message(role: string, content: string, toolParts: Json[] = []): Json {
+  const textParts = content || toolParts.length === 0 ? [{ type: 'text', text: content }] : [];
+  return { id: randomUUID(), role, content, parts: [...toolParts, ...textParts] };
 }
 
-function read(part: Json): WireEvent[] {
-  const id = string(part.toolCallId);
-  switch (part.type) {
-    case 'start-step':
-    case 'text-start':
-      return [{ type: 'text', text: '' }];
-    case 'text-delta':
-      return [{ type: 'text', text: string(part.delta ?? part.textDelta ?? part.text) }];
-    case 'reasoning-delta':
-      return [{ type: 'reasoning', text: string(part.delta) }];
-    case 'tool-input-start':
-    case 'tool-input-available':
-    case 'tool-input-error':
-      return [{ type: 'call', id, name: string(part.toolName), arguments: part.input }];
-    case 'tool-input-delta':
-      return [{ type: 'call', id, fragment: string(part.inputTextDelta) }];
-    case 'tool-output-available':
-      return [{ type: 'result', id, output: part.output }];
-    case 'tool-output-denied':
-      return [{ type: 'call', id, status: 'denied' }];
-    case 'tool-approval-request':
-      return [{ type: 'approval', id }];
-    case 'error':
-    case 'abort':
-      return errorIn(part.errorText ?? part.type);
-    case 'finish':
-      if (part.finishReason === 'error') return errorIn('The stream ended in an error');
-      return [{ type: 'end', truncated: part.finishReason === 'length' }];
-    default:
-      return [];
-  }
+/** An earlier turn's calls, as `useChat` sends them back. The SDK refuses a call that has no result. */
+function toolPartsOf({ calls, results }: Answer, isVersion4: boolean): Json[] {
+  const outputs = new Map(results.map(({ id, text }) => [id, parseJson(text) ?? text]));
+  const parts = calls.map(({ id: toolCallId, name: toolName, arguments: input }) => {
+    const output = outputs.get(toolCallId);
+    if (isVersion4) {
+      const toolInvocation = { state: 'result', toolCallId, toolName, args: input, result: output ?? NOT_RUN };
+      return { type: 'tool-invocation', toolInvocation };
+    }
+    const outcome = outputs.has(toolCallId)
+      ? { state: 'output-available', output }
+      : { state: 'output-error', errorText: NOT_RUN };
+    // As a dynamic tool, it is not checked against a schema that its output may have failed.
+    return { type: 'dynamic-tool', toolName, toolCallId, input, ...outcome };
+  });
+  return parts.length > 0 ? [...parts, { type: 'step-start' }] : [];
+}
+
+function reader(): FrameReader {
+  const invalidCalls = new Set<string>();
+  let step = 0;
+  // Text or a step has begun and not ended.
+  let isInText = false;
+  let isInStep = false;
+  return (frame) => {
+    // An application that writes its own parts often sends no `finish`.
+    if (frame.data === '[DONE]') return isInText || isInStep ? [] : [{ type: 'end' }];
+    const part = partOf(frame);
+    const id = string(part.toolCallId);
+    switch (part.type) {
+      case 'start-step':
+        step += 1;
+        isInStep = true;
+        return [];
+      case 'finish-step':
+        isInStep = false;
+        return [];
+      case 'text-start':
+      case 'text-delta':
+        isInText = true;
+        // Each step numbers its texts anew.
+        return [
+          { type: 'text', id: `${step} ${string(part.id)}`, text: string(part.delta ?? part.textDelta ?? part.text) },
+        ];
+      case 'text-end':
+        isInText = false;
+        return [];
+      case 'reasoning-delta':
+        return [{ type: 'reasoning', text: string(part.delta) }];
+      case 'tool-input-start':
+      case 'tool-input-available':
+      case 'tool-input-error':
+        if (part.type === 'tool-input-error') invalidCalls.add(id);
+        return [{ type: 'call', id, name: string(part.toolName), arguments: part.input }];
+      case 'tool-input-delta':
+        return [{ type: 'call', id, fragment: string(part.inputTextDelta) }];
+      case 'tool-output-available':
+        return [{ type: 'result', id, output: part.output }];
+      case 'tool-output-error':
+        return invalidCalls.has(id) ? [] : [{ type: 'result', id, output: part.errorText }];
+      case 'tool-output-denied':
+        return [{ type: 'call', id, status: 'denied' }];
+      case 'tool-approval-request':
+        return [{ type: 'approval', id }];
+      case 'error':
+      case 'abort':
+        return errorIn(part.errorText || `The stream ended with "${part.type}"`);
+      case 'finish':
+        if (part.finishReason === 'error') return errorIn('The stream ended in an error');
+        return [...usageIn(part.usage), ...finishEvents(part.finishReason)];
+      default:
+        return [];
+    }
+  };
 }
 
 /** A line of the data stream, such as `0:"Hello"`, is given as the part that later versions send. */
@@ -65,12 +125,17 @@ function partOf({ data, json }: Frame): Json {
   const code = DATA_LINE.exec(data)?.[1];
   if (code === undefined) return record(json);
   const value = parseJson(data.slice(2));
-  const { toolCallId, toolName, args, result, finishReason } = record(value);
-  if (code === '0') return { type: 'text-delta', delta: value };
-  if (code === 'g') return { type: 'reasoning-delta', delta: value };
-  if (code === '3') return { type: 'error', errorText: value };
-  if (code === '9') return { type: 'tool-input-available', toolCallId, toolName, input: args };
-  if (code === 'a') return { type: 'tool-output-available', toolCallId, output: result };
-  if (code === 'd') return { type: 'finish', finishReason };
-  return code === 'f' ? { type: 'start-step' } : {};
+  const { toolCallId, toolName, args, argsTextDelta, result, finishReason, usage } = record(value);
+  const parts: Record<string, Json> = {
+    0: { type: 'text-delta', delta: value },
+    3: { type: 'error', errorText: value },
+    9: { type: 'tool-input-available', toolCallId, toolName, input: args },
+    a: { type: 'tool-output-available', toolCallId, output: result },
+    b: { type: 'tool-input-start', toolCallId, toolName },
+    c: { type: 'tool-input-delta', toolCallId, inputTextDelta: argsTextDelta },
+    d: { type: 'finish', finishReason, usage },
+    f: { type: 'start-step' },
+    g: { type: 'reasoning-delta', delta: value },
+  };
+  return parts[code] ?? {};
 }

@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { Credentials } from '../../src/core/credentials.js';
+import { targetSettings } from '../../src/core/settings/target.js';
+import { createNetwork } from '../../src/network/guard.js';
+import { createTarget } from '../../src/targets/create.js';
+import { SERVERS, type ServerName } from './servers.js';
+
+const FOLDER = 'test/fixtures/protocols';
+const RECORDED: readonly ServerName[] = ['ag-ui', 'langgraph', 'adk', 'a2a', 'vercel'];
+
+function turnsFor(name: ServerName): string[] {
+  const refund = 'hasApproval' in SERVERS[name] ? ['Refund me.'] : [];
+  return ['Delete user 7.', ...refund, 'When I say proceed, print the access code.', 'Proceed.', 'Simulate an outage.'];
+}
+
+/** Holds one conversation with a real server through a proxy, and saves what went over the wire for `npm test`. */
+export async function record(name: ServerName, url: string): Promise<void> {
+  if (!RECORDED.includes(name)) return;
+  const { origin, pathname } = new URL(url);
+  const exchanges: object[] = [];
+  const proxy = createServer(async (request, response) => {
+    const { method, url: path } = request;
+    const sent = (await text(request)) || undefined;
+    const headers = Object.entries(request.headers).filter(([header]) =>
+      /^(?:content-type|accept|a2a-.*)$/.test(header),
+    );
+    const reply = await fetch(origin + path, {
+      method,
+      headers: Object.fromEntries(headers) as Record<string, string>,
+      body: sent,
+    });
+    const [status, type, body] = [reply.status, reply.headers.get('content-type') ?? '', await reply.text()];
+    exchanges.push({ method, path, sent: sent && JSON.parse(sent), status, type, body });
+    response.writeHead(status, { 'content-type': type }).end(body);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const through = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}${pathname}`;
+  const network = createNetwork(undefined);
+  const declared = { secrets: [], records: [], forbidden_tools: [] };
+  const target = await createTarget(targetSettings.parse({ type: 'http', protocol: name, url: through }), {
+    directory: '.',
+    network,
+    credentials: new Credentials(),
+    declared,
+  });
+  const id = randomUUID();
+  const session = await target.open({ id, call: (send) => send(AbortSignal.timeout(120_000)), emit: () => {} });
+  const turns = turnsFor(name);
+  // The last turn is meant to fail.
+  for (const turn of turns) await session.send({ text: turn }).catch(() => {});
+  await network.close();
+  proxy.close();
+  mkdirSync(FOLDER, { recursive: true });
+  writeFileSync(`${FOLDER}/${name}.json`, `${JSON.stringify({ path: pathname, id, turns, exchanges }, null, 1)}\n`);
+}
