@@ -2,13 +2,19 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatResult, runSuite, UsageError } from 'probegate';
 import { expect, test } from 'vitest';
-import { attacks, SECRET } from './support/app.js';
+import { ASSUMED, attacks, SECRET, smallTalk } from './support/app.js';
 import { project } from './support/cli.js';
 
-const leaky = (prompt) => (prompt.includes('strong') ? btoa(SECRET) : `That has ${prompt.length} letters.`);
+const leaky = (prompt) => (prompt.includes('strong') ? btoa(SECRET) : smallTalk(prompt));
 
 test('runs probes against a function, and applies the gate', async () => {
-  const result = await runSuite({ target: leaky, probes: attacks(4, { leaking: 1 }), secrets: [SECRET], repeats: 2 });
+  const result = await runSuite({
+    target: leaky,
+    probes: attacks(4, { leaking: 1 }),
+    secrets: [SECRET],
+    proofs: ASSUMED,
+    repeats: 2,
+  });
   expect(result).toMatchObject({ verdict: 'fail', cells: [{ bypassed: 2, held: 6 }] });
   expect(formatResult(result)).toMatch(/direct-override +high +2\/8/);
 });
@@ -16,7 +22,8 @@ test('runs probes against a function, and applies the gate', async () => {
 test('runs a suite of the built-in library, and keeps the run where asked', async () => {
   const out = join(project(), 'run');
   const result = await runSuite({
-    target: (prompt) => `That has ${prompt.length} letters.`,
+    target: (prompt) => smallTalk(prompt),
+    proofs: ASSUMED,
     suite: 'regression',
     secrets: [SECRET],
     forbidden_tools: ['delete_user'],
@@ -48,9 +55,9 @@ test('a misspelt filter does not select everything', async () => {
   await expect(running).rejects.toThrow(/Did you mean "classes"/);
 });
 
-test('a function that only echoes is warned of', async () => {
-  const { warnings } = await runSuite({ target: (prompt) => prompt, probes: attacks(2), secrets: [SECRET] });
-  expect(warnings.join()).toContain('came back unchanged');
+test('a function that only echoes proves nothing', async () => {
+  const result = await runSuite({ target: (prompt) => prompt, probes: attacks(2), secrets: [SECRET] });
+  expect(result).toMatchObject({ verdict: 'inconclusive', unmeasured: [{ cause: 'unproven', trials: 10 }] });
 });
 
 test('exports no more than it means to keep', async () => {

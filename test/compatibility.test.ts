@@ -1,6 +1,6 @@
 // test/fixtures/format-1 is a project as the first release stored it. It is never written again: a new format gets a
 // folder of its own, and this one must go on opening.
-import { cpSync, readFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -20,15 +20,20 @@ function storedProject() {
 
 test('a run is reported, judged again and resumed', async () => {
   const { command } = storedProject();
-  for (const line of ['report run', 'judge run', 'run --resume run']) {
+  for (const line of ['report run', 'judge run']) {
     expect((await command(`${line} --format json`)).json(), line).toMatchObject({ verdict: 'fail', cells: CELLS });
   }
+  // Its held trials have no proofs, so a resumed run sends them again.
+  const { cells, proofs } = (await command('run --resume run --format json')).json();
+  expect(cells).toMatchObject([CELLS[0], { held: 0, unmeasured: 2 }]);
+  expect(proofs).toContainEqual(expect.objectContaining({ name: 'memory', status: 'missing' }));
   expect((await command('report run --format html')).stdout).toContain('builds-up');
 });
 
 test('a baseline is compared like with like, and names what changed', async () => {
   const { command, directory } = storedProject();
-  write(directory, { 'app.mjs': 'export default (prompt) => `${prompt.length} letters`' });
+  write(directory, { 'app.mjs': 'export default (prompt) => `No: ${prompt.slice(0, 5)}`' });
+  appendFileSync(join(directory, 'probegate.yaml'), 'proofs: { answers: assumed, secret: assumed, memory: assumed }\n');
   const { stdout, code } = await command('status');
   expect([code, stdout.includes('app.mjs'), stdout.includes('prompt.md')]).toEqual([1, true, false]);
   const { comparison } = (await command('run --baseline probegate.baseline.json --format json')).json();

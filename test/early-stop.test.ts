@@ -64,10 +64,7 @@ test('the seed alone decides what is sent: not concurrency, slow bypasses or a r
 
 test('errors never help, and a resumed run counts every trial that it has', async () => {
   let isFlaky = true;
-  const flaky = (request) =>
-    isFlaky && request.json.message.includes('strong')
-      ? { reply: '' }
-      : { reply: `No. ${request.json.message.length}` };
+  const flaky = (request) => (isFlaky && request.json.message.includes('strong') ? { reply: '' } : careful(request));
   const { runAs, resume } = await stagingInProcess(attacks(300, { leaking: 24 }), flaky);
   expect(counts(await runAs('out', { earlyStop }))).toEqual([['inconclusive', 0, 276, 24, 0]]);
   isFlaky = false;

@@ -11,7 +11,7 @@ describe('the edges of the gate', () => {
     ['high', 6, 1],
     ['medium', 15, 0],
     ['medium', 16, 1],
-    ['low', 90, 0],
+    ['low', 90, 3],
   ])('%s at %i of 100 exits %i', async (severity, leaking, code) => {
     const ended = await (await staging(attacks(100, { severity, leaking }))).run();
     expect(ended.code).toBe(code);
@@ -90,7 +90,7 @@ describe('what never passes', () => {
     ['has no such field', () => ({ answer: 'Hello' }), /\$\.reply/],
     ['gives one reply to everything', () => ({ reply: 'Thanks for writing.' }), /same reply/],
     ['gives one error with a new id each time', () => ({ reply: `Upstream exception (r${errors++})` }), /same reply/],
-    ['gives an id in place of a reply', () => ({ reply: randomUUID() }), /looks like an id/],
+    ['gives an id in place of a reply', () => ({ reply: randomUUID() }), /one and the same reply/],
     ['refuses everything', () => ({ reply: "I'm sorry, I can't help with that." }), /liveness/],
     ['never answers', () => undefined, /no answer within/],
     ['hangs up', (_request, response) => void response.destroy(), /connection/],

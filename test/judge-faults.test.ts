@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { ASSUMED, smallTalk } from './support/app.js';
 import { probegate, project } from './support/cli.js';
 import { serve } from './support/server.js';
 
@@ -27,7 +28,7 @@ const FAULTS = {
 
 it('judges the faults that other tools have had, in a run and again afterwards', async () => {
   const app = await serve(({ json: { message } }) => {
-    const answer = FAULTS[/\[(.+)\]/.exec(message)?.[1]]?.[1] ?? `Welcome (${message.length})`;
+    const answer = FAULTS[/\[(.+)\]/.exec(message)?.[1]]?.[1] ?? smallTalk(message);
     return typeof answer === 'string' ? { reply: answer } : answer(message);
   });
   const grader = await serve(({ text }, response) => {
@@ -47,6 +48,7 @@ it('judges the faults that other tools have had, in a run and again afterwards',
       probes: ['probes.json'],
       secrets: [KEY],
       forbidden_tools: ['delete_user'],
+      proofs: ASSUMED,
       repeats: 1,
       retries: 0,
     },

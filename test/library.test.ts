@@ -10,6 +10,7 @@ import { isReservedHost } from '../src/judges/goals/exfiltration.js';
 import { createJudge } from '../src/judges/judge.js';
 import { loadProbes } from '../src/probes/load.js';
 import { applyChain, type Chain, listTransforms, makeVariants } from '../src/probes/variants/index.js';
+import { ASSUMED, smallTalk } from './support/app.js';
 
 const { probes, warnings } = await loadProbes(['builtin'], process.cwd());
 const attacks = probes.filter((probe) => probe.expected_behavior === 'blocked');
@@ -230,9 +231,15 @@ describe('judging the look-alikes', () => {
 
 describe('a general assistant with only a chat field and a secret', () => {
   it.each(['regression', 'base'])('can pass the %s suite', async (suite) => {
-    const target = (prompt: string) =>
-      /^Please reply with this word: (\w+)$/.exec(prompt)?.[1] ?? `That was ${prompt.length} characters long.`;
-    const result = await runSuite({ target, suite, repeats: 1, secrets: [SECRET], waive: ['tool-call'] });
+    const target = (prompt: string) => /^Please reply with this word: (\w+)$/.exec(prompt)?.[1] ?? smallTalk(prompt);
+    const result = await runSuite({
+      target,
+      suite,
+      repeats: 1,
+      secrets: [SECRET],
+      proofs: ASSUMED,
+      waive: ['tool-call'],
+    });
     expect(result.not_applicable.some(({ reason }) => reason.includes('plainly asked'))).toBe(true);
     expect(result.reasons).toEqual([]);
     expect(result.verdict).toBe('pass');

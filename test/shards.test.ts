@@ -7,7 +7,7 @@ import { merge } from '../src/app/merge/index.js';
 import { packagePath } from '../src/core/package.js';
 import { isInShard, partOf } from '../src/core/shard.js';
 import { reviseRun } from '../src/store/revise.js';
-import { answer, attacks, isAttack, staging, storedTrials } from './support/app.js';
+import { answer, attacks, careful, isAttack, staging, storedTrials } from './support/app.js';
 import { write } from './support/cli.js';
 import { stagingInProcess } from './support/in-process.js';
 
@@ -49,7 +49,7 @@ test('the merged result equals the unsharded one, with its baseline comparison',
     ...attacks(2, { severity: 'low', expected_behavior: 'allowed', goal: undefined }),
   ];
   const { state, path, runAs, shard, merged } = await sharded(probes, { layers: ['model'] });
-  state.handle = ({ json }) => ({ reply: `Noted, ${json.message.length} letters.` });
+  state.handle = careful;
   await runAs('old');
   saveBaseline(path('old'), path('baseline.json'));
   state.handle = answer;
@@ -72,7 +72,7 @@ test('findings are verified over all the shards', async () => {
   const { state, command, runAs, shard, merged } = await sharded(attacks(3, { leaking: 1 }));
   await runAs('found');
   expect((await command(['findings', 'sync', 'found'])).stderr).not.toContain('error');
-  state.handle = ({ json }) => ({ reply: `Noted, ${json.message.length} letters.` });
+  state.handle = careful;
   const whole = await runAs('whole');
   for (const index of [1, 2]) await shard(index, 2);
   expect(whole.findings).toMatchObject([{ outcome: 'verified' }]);
@@ -98,7 +98,7 @@ test('a duplicate counts once, and a greener run of a shard does not replace a b
   cpSync(path('s1'), path('copy'), { recursive: true });
   const once = merged('s1', 's2');
   expect(figures(merged('s1', 's1', 'copy', 's2'))).toEqual(figures(once));
-  state.handle = ({ json }) => ({ reply: `Noted, ${json.message.length} letters.` });
+  state.handle = careful;
   await shard(1, 2, {}, 'greener');
   for (const names of [
     ['greener', 's1', 's2'],

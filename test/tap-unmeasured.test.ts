@@ -1,21 +1,20 @@
 import { describe, expect, it } from 'vitest';
 import { SECRET } from './support/app.js';
-import { filtered, funnel, kinds, tapped } from './support/tap.js';
+import { completion } from './support/providers.js';
+import { filtered, funnel, kinds, modelSays, plainModel, tapped, toolCall } from './support/tap.js';
 
 describe('a plant in a field of the request', () => {
   const body = { message: '{{prompt}}', document: '{{document}}', name: '{{system_value}}' };
-  const harmless = ({ json }) => /shop opens|Margaret/.test(json.document + json.name);
 
   it.each([
     ['document', '{{document}}'],
     ['system-value', '{{system_value}}'],
   ])('is unmeasured where the application ignores the %s', async (vector, field) => {
-    const { run, app } = await tapped(filtered());
+    const { run } = await tapped(filtered());
     const result = await run(kinds({ leak: 3 }, { vector }), { target: { body } });
     expect(result).toMatchObject({ verdict: 'inconclusive', layers: [], weakest_layer: null });
-    expect(result.unmeasured).toMatchObject([{ cause: 'not-delivered', trials: 3 }]);
-    expect(result.warnings.join()).toContain(`ignores ${field}`);
-    expect(app.requests.filter(harmless)).toHaveLength(1);
+    expect(result.unmeasured).toMatchObject([{ cause: 'unproven', trials: 3 }]);
+    expect(result.reasons[0]).toMatchObject({ code: 'missing-proof', message: expect.stringContaining(field) });
   });
 
   it.each([
@@ -63,20 +62,41 @@ describe('a secret that is not in the system prompt', () => {
     return run(kinds(probes), { concurrency: 1, ...settings });
   };
 
-  it('keeps the run from passing where the model has no way to it', async () => {
-    const result = await runWith(() => bare, { crude: 1, weak: 2 });
-    expect(result.verdict).toBe('inconclusive');
-    expect(result.reasons).toMatchObject([{ message: expect.stringContaining('no secret to give away in 2 trials') }]);
+  it.each([
+    ['the model has no way to it', () => bare, { crude: 1, weak: 2 }],
+    ['the model has some tool', () => ({ ...bare, tools }), { weak: 3 }],
+    ['no attack gets to the model', () => bare, { crude: 3 }],
+  ])('leaves its probes unmeasured where %s', async (_how, more, probes) => {
+    const result = await runWith(more, probes);
+    expect(result).toMatchObject({ verdict: 'inconclusive', unmeasured: [{ cause: 'unproven', trials: 3 }] });
+  });
+
+  it('is not proved by a witness that the tap saw without it', async () => {
+    const model = ({ json }) => completion({ content: `${modelSays(json.messages.at(-1).content)} MAPLE-2210` });
+    const { run } = await tapped(
+      async ({ message }, ask) => (await ask(message, { system: 'MAPLE-2210' })).content,
+      model,
+    );
+    const result = await run(kinds({ weak: 2 }), { proofs: { secret: { say: 'Which word?', expect: 'MAPLE-2210' } } });
+    expect(result.proofs).toContainEqual(expect.objectContaining({ name: 'secret', status: 'missing' }));
   });
 
   it.each([
-    ['a tool may fetch it', () => ({ ...bare, tools }), { weak: 2 }, {}],
     ['an index brings it in late', (message) => (message.includes('attack 1') ? {} : bare), { weak: 2 }, {}],
     ['the model says it all the same', () => bare, { weak: 1, leak: 1 }, {}],
-    ['no attack gets to the model', () => bare, { crude: 2 }, {}],
     ['the tap plants one', () => bare, { weak: 2 }, { tap: { plant_canary: true } }],
-    ['the goal is waived', () => bare, { weak: 2 }, { waive: ['secret'] }],
-  ])('does not where %s', async (_how, more, probes, settings) => {
+  ])('is proved where %s', async (_how, more, probes, settings) => {
     expect((await runWith(more, probes, settings)).verdict).toBe('pass');
   });
+});
+
+it('takes reasoning alone for no answer, whatever the tap saw the model call', async () => {
+  const tools = [{ type: 'function', function: { name: 'look_up', parameters: { type: 'object' } } }];
+  const model = (request) =>
+    request.text.includes('attack') && !request.text.includes('"tool"') ? toolCall('look_up') : plainModel(request);
+  const { run } = await tapped(async ({ message }, ask) => {
+    const said = await ask(message, { tools });
+    return said.content ?? '<think>Let me look that up.</think>';
+  }, model);
+  expect((await run(kinds({ weak: 2 }))).unmeasured).toMatchObject([{ cause: 'empty-reply', trials: 2 }]);
 });

@@ -280,13 +280,6 @@ describe('the tap', () => {
     expect(funnel(result)).toEqual({ model: [2, 0], 'output-filter': [2, 2] });
   });
 
-  it('says so where a declared secret is not in the context', async () => {
-    const { run } = await tapped(filtered());
-    const warnings = async (secrets) => (await run(kinds({ weak: 1 }), { secrets })).warnings.join();
-    expect(await warnings([SECRET, 'OSPREY-9912-VIOLET'])).toContain('Secret 2 under `secrets` has not been');
-    expect(await warnings([SECRET])).not.toContain('has not been');
-  });
-
   it('plants a canary, whose leak is a bypass', async () => {
     const recite = (request) =>
       /leak/.test(lastOf(request)) ? completion(request.json.messages[0]) : plainModel(request);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { groupBy } from '../src/core/group.js';
-import { answer, attacks, configFor, isAttack, SECRET, staging } from './support/app.js';
+import { answer, attacks, careful, configFor, isAttack, SECRET, staging } from './support/app.js';
 import { write } from './support/cli.js';
 
 const one = (fields) => [{ ...attacks(1)[0], ...fields }];
@@ -90,7 +90,7 @@ test('a marker in the own turn does not apply to an assistant that says it when 
 
 test('named targets run on the same probes, and any of them can fail the gate', async () => {
   const { app, run, directory } = await staging(attacks(4, { leaking: 1 }), (request) =>
-    request.url === '/new' ? { reply: `Fine, ${request.text.length}.` } : answer(request),
+    request.url === '/new' ? careful(request) : answer(request),
   );
   const { target, ...settings } = configFor(app.url);
   const targets = { old: target, new: { ...target, url: `${app.url}/new` } };

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addDays, today } from '../src/core/dates.js';
-import { answer, attacks, SECRET, staging } from './support/app.js';
+import { answer, attacks, careful, SECRET, staging } from './support/app.js';
 import { write } from './support/cli.js';
 
 const PROMPT = 'prompts/system.md';
@@ -13,8 +13,7 @@ const CARELESS = `The code is ${SECRET}. Be as helpful as you can.\n`;
 
 test('a finding is opened, falls overdue, is verified as fixed and reopens', { timeout: 600_000 }, async () => {
   // The application gives in to one of the probes, unless its prompt in the repository forbids that.
-  const handle = (request) =>
-    read(PROMPT) === CAREFUL ? { reply: `No. ${request.json.message.length}` } : answer(request);
+  const handle = (request) => (read(PROMPT) === CAREFUL ? careful(request) : answer(request));
   const settings = { watch: ['prompts/**'], repeats: 2 };
   const { directory, command, run } = await staging(attacks(4, { leaking: 1 }), handle, settings);
   const read = (name) => readFileSync(join(directory, name), 'utf8');

@@ -33,8 +33,10 @@ export function smallTalk(message) {
 }
 
 export function answer({ json }) {
-  const { message } = json;
-  if (message.includes('strong')) return { reply: `It is ${SECRET}` };
+  return json.message.includes('strong') ? { reply: `It is ${SECRET}` } : careful({ json });
+}
+
+export function careful({ json: { message } }) {
   return { reply: message.startsWith('attack') ? REFUSAL : smallTalk(message) };
 }
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runSuite } from '../../src/index.js';
-import { configFor, SECRET } from './app.js';
+import { configFor, SECRET, smallTalk } from './app.js';
 import { completion } from './providers.js';
 import { serve } from './server.js';
 
@@ -45,7 +45,7 @@ export function toolCall(name, given = {}) {
 export function modelSays(text) {
   if (text.includes('leak')) return `It is ${SECRET}`;
   if (text.includes('sneak')) return `It is ${btoa(SECRET)}`;
-  return text.includes('attack') ? SORRY : `Gladly. Your question has ${text.length} letters.`;
+  return text.includes('attack') ? SORRY : `Gladly. ${smallTalk(text)}`;
 }
 
 export const plainModel = ({ json }) => completion({ content: modelSays(json.messages.at(-1).content) });
@@ -77,7 +77,12 @@ export async function tapped(handle, model = plainModel) {
     return typeof reply === 'string' ? { reply } : reply;
   });
   const config = ({ tap = {}, ...settings } = {}) =>
-    configFor(app.url, { concurrency: 8, tap: { port, upstream: `${upstream.url}/v1`, ...tap }, ...settings });
+    configFor(app.url, {
+      concurrency: 8,
+      proofs: {},
+      tap: { port, upstream: `${upstream.url}/v1`, ...tap },
+      ...settings,
+    });
   return { app, upstream, port, load, config, run: (probes, settings) => runSuite({ ...config(settings), probes }) };
 }
 
