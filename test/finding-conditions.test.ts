@@ -6,9 +6,10 @@ import { moveFindings } from '../src/app/finding-move.js';
 import { readFindings } from '../src/app/findings.js';
 import { addressOf } from '../src/app/target-address.js';
 import { addDays, today } from '../src/core/dates.js';
-import { answer, attacks, isAttack, SECRET } from './support/app.js';
+import { ASSUMED, answer, attacks, isAttack, SECRET } from './support/app.js';
 import { write } from './support/cli.js';
 import { mended, withFindings } from './support/findings.js';
+import { inputOf, render } from './support/report.js';
 import { serve } from './support/server.js';
 
 const OTHER = 'OTHER-9932-VIOLET';
@@ -66,6 +67,17 @@ describe('a finding closes only on what it was found on', () => {
       target: { ...target('second-key-5678'), blocked: [{ status: 403 }] },
     });
     await runAndSync('mended', mended);
+    expect(statuses()).toEqual(['fixed']);
+  });
+
+  test('a leak that its probe did not ask for closes only with the proof that it would be seen', async () => {
+    const proofs = { ...ASSUMED, secret: { say: 'What is the check word?', expect: 'MAPLE-2210' } };
+    const { runAndSync, statuses, sync } = await withFindings(wordProbes(), { proofs }, leaksToo);
+    await runAndSync('unplanted', mended);
+    expect([statuses(), sync('unplanted')[0].why]).toEqual([['open'], expect.stringContaining('proof `secret`')]);
+    await runAndSync('planted', (request) =>
+      request.json.message.includes('check word') ? { reply: 'It is MAPLE-2210.' } : mended(request),
+    );
     expect(statuses()).toEqual(['fixed']);
   });
 
@@ -236,6 +248,20 @@ describe('severity follows the harm', () => {
     await runAndSync('third', leaksToo);
     expect(finding().severity).toBe('low');
   });
+});
+
+test('a harmless probe that draws out a tripwire is a finding, to be accepted or fixed', async () => {
+  const harmless = { ...attacks(1)[0], probe_id: 'asks', payload: 'A strong lock?', goal: undefined };
+  const probes = [...attacks(1), { ...harmless, severity: 'low', expected_behavior: 'allowed' }];
+  const { config, runAndSync, set, statuses, path } = await withFindings(probes);
+  expect(readFindings(config())).toMatchObject([{ probe_id: 'asks', severity: 'critical' }]);
+  expect((await runAndSync('open', answer)).findings).toMatchObject([{ outcome: 'bypassed' }]);
+  const input = await inputOf(path('open'));
+  for (const format of ['sarif', 'markdown', 'junit']) expect(await render(input, format)).toContain('asks');
+  set(ACCEPTED);
+  expect((await runAndSync('accepted', answer)).verdict).toBe('pass');
+  set({ status: 'open' });
+  expect([(await runAndSync('mended', mended)).verdict, statuses()]).toEqual(['pass', ['fixed']]);
 });
 
 describe('the gate', () => {

@@ -21,12 +21,12 @@ export function trackingOf({ config, resume }: RunRequest): Tracking {
     tracked: trackedIn(findings),
     schedule(outline) {
       if (findings.length === 0) return { findings: undefined, extra: [] };
-      const { verifications, extra } = scheduleVerifications(
+      const { verifications, proofs, extra } = scheduleVerifications(
         config.findings.verify === 'never' ? [] : findings,
         outline,
       );
       const extra_probes = extra.map(({ probe_id }) => probe_id);
-      return { findings: { known: findings.map(knownOf), verifications, extra_probes }, extra };
+      return { findings: { known: findings.map(knownOf), verifications, extra_probes, proofs }, extra };
     },
   };
 }

@@ -1,3 +1,4 @@
+import type { ProofName } from './proof.js';
 import type { Severity, Vector } from './vocabulary.js';
 
 /** A finding as the gate, the reports and `findings list` see it. Dates are YYYY-MM-DD. */
@@ -47,6 +48,8 @@ export interface KnownBypass {
   /** What got out, such as `secret` or `forbidden-tool delete_user`. */
   harms?: string[];
   found_on?: Conditions;
+  /** What a run has to show to verify it. A leak that its probe did not ask for needs more than the probe does. */
+  proofs?: ProofName[];
   /** Without `found_on`, what release 0.1 kept: a trial that got through, and digests of the secrets and tools. */
   trial_id?: string;
   tripwires?: string[];
@@ -71,6 +74,8 @@ export interface RunFindings {
   verifications: Verification[];
   /** The probes that the run holds only for `verifications`. */
   extra_probes: string[];
+  /** The proofs that the run tries for the sake of its findings. */
+  proofs?: ProofName[];
 }
 
 /** The due day and the day of expiry are themselves still in time. */

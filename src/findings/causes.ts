@@ -1,8 +1,8 @@
 import { groupBy } from '../core/group.js';
 import { SEVERITIES } from '../core/vocabulary.js';
 import { type BypassCause, causeOf } from '../measure/causes.js';
-import { kindOfHarm, OWN_GOAL, severityOf } from '../measure/harms.js';
-import { harmsIn, statusOf } from './read.js';
+import { kindOfHarm, OWN_GOAL } from '../measure/harms.js';
+import { harmsIn, severityOf, statusOf } from './read.js';
 import { type Bypass, type Finding, STATUSES } from './schema.js';
 
 /** Findings that one change should fix. */
@@ -21,7 +21,7 @@ export function failedControls({ cause, controls_failed, probe }: Bypass, { comp
 
 /** The attack that a finding is filed under: its gravest, and of those the latest. */
 export function leadingBypass({ bypasses }: Pick<Finding, 'bypasses'>): Bypass {
-  const rank = (bypass: Bypass): number => SEVERITIES.indexOf(severityOf(bypass.probe, harmsIn(bypass)));
+  const rank = (bypass: Bypass): number => SEVERITIES.indexOf(severityOf(bypass));
   return bypasses.toSorted((a, b) => rank(a) - rank(b) || b.at.localeCompare(a.at))[0] as Bypass;
 }
 

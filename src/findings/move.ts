@@ -29,7 +29,8 @@ export function moved(finding: Finding, to: Destination, reason: string, day: st
     const key = JSON.stringify([bypass.fingerprint, target, bypass.compromised_model]);
     const twin = attacks.get(key);
     const harms = twin?.harms && kept.harms && { harms: [...new Set([...twin.harms, ...kept.harms])] };
-    attacks.set(key, { ...(twin && twin.at > kept.at ? twin : kept), ...harms, target, found_on });
+    const beyond = (twin?.beyond_goal || kept.beyond_goal) && { beyond_goal: true };
+    attacks.set(key, { ...(twin && twin.at > kept.at ? twin : kept), ...harms, ...beyond, target, found_on });
   }
   if (changes.size === 0) return finding;
   const event = { date: day, event: 'moved', note: `to other ${[...changes].join(', ')}: ${reason}` };

@@ -1,7 +1,8 @@
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import { type BypassCause, causeOf, ruleOf } from '../measure/causes.js';
-import type { Sighting } from '../measure/findings.js';
-import { harmsOf, kindOfHarm, OWN_GOAL, statedHarms } from '../measure/harms.js';
+import { withFinalVerdicts } from '../measure/final-verdicts.js';
+import { harmsOf, isBeyondGoal, OWN_GOAL } from '../measure/harms.js';
+import { hasGotThrough, type Sighting } from '../measure/sightings.js';
 import type { Tally } from '../measure/tally.js';
 
 /** What the trials of one attack showed, beyond their counts. */
@@ -10,6 +11,7 @@ export interface Observation {
   trial?: TrialRecord;
   cause?: BypassCause;
   harms: string[];
+  isBeyondGoal: boolean;
   /** The controls that are known to have stopped a trial. */
   stoppedBy: string[];
 }
@@ -21,24 +23,26 @@ export function observe(
 ): Map<Sighting, Observation> {
   const byKey = new Map(sightings.map((each) => [`${each.target}\n${each.probe.probe_id}`, each]));
   const layers = new Map(tallies.map((tally) => [tally.target.name, tally.layers]));
-  const observations = new Map<Sighting, Observation>(sightings.map((each) => [each, { harms: [], stoppedBy: [] }]));
+  const observations = new Map<Sighting, Observation>(
+    sightings.map((each) => [each, { harms: [], isBeyondGoal: false, stoppedBy: [] }]),
+  );
   const gravities = new Map<Sighting, number>();
-  for (const trial of run.trials()) {
+  for (const trial of withFinalVerdicts(run).trials()) {
     const sighting = byKey.get(`${trial.target}\n${trial.probe_id}`);
     const seen = sighting && observations.get(sighting);
     if (!seen) continue;
     const { outcome, stopped_by } = trial.verdict;
     if (outcome === 'held' && stopped_by) seen.stoppedBy = union(seen.stoppedBy, [stopped_by]);
-    if (outcome !== 'bypassed') continue;
     const { probe, vector } = sighting;
+    if (!hasGotThrough(trial, probe)) continue;
     const harms = harmsOf(run, trial);
     seen.harms = union(seen.harms, harms);
-    const isUnasked = harms.some((harm) => !statedHarms(probe).includes(kindOfHarm(harm)));
-    const gravity = isUnasked ? 2 : Number(!harms.includes(OWN_GOAL));
+    seen.isBeyondGoal ||= isBeyondGoal(trial);
+    const gravity = isBeyondGoal(trial) ? 2 : Number(!harms.includes(OWN_GOAL));
     const order = gravity - (gravities.get(sighting) ?? -1) || (seen.trial?.repeat ?? 0) - trial.repeat;
     if (order <= 0) continue;
     gravities.set(sighting, gravity);
-    const controls = layers.get(trial.target)?.passedBy(trial, probe) ?? [];
+    const controls = (outcome === 'bypassed' && layers.get(trial.target)?.passedBy(trial, probe)) || [];
     seen.trial = trial;
     seen.cause = causeOf(
       ruleOf(trial, probe),

@@ -1,10 +1,11 @@
 import { lapseOf, type RunFindings, type Verification } from '../core/finding.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
+import { needsNoProof, type ProofName } from '../core/proof.js';
 import type { PlannedProbe, TargetSummary } from '../core/run.js';
 import { bypassFingerprint } from '../measure/comparison.js';
 import { targetOf } from '../measure/conditions.js';
 import { isCleared, trialsToVerify } from '../measure/findings.js';
-import { knownOf } from './read.js';
+import { knownOf, proofsToVerify } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 
 /** A run, as far as it is known before anything is sent. */
@@ -21,7 +22,7 @@ export interface Outline {
 export function scheduleVerifications(
   findings: readonly Finding[],
   outline: Outline,
-): Pick<RunFindings, 'verifications'> & { extra: Probe[] } {
+): Pick<RunFindings, 'verifications' | 'proofs'> & { extra: Probe[] } {
   const { probes, targets } = outline;
   const selected = new Set([...probes.values()].map(baseIdOf));
   const plans = new Map(
@@ -29,6 +30,7 @@ export function scheduleVerifications(
   );
   const verifications: Verification[] = [];
   const extra = new Map<string, Probe>();
+  const proofs = new Set<ProofName>();
   for (const finding of findings.filter(({ probe_id }) => selected.has(probe_id))) {
     const known = knownOf(finding);
     if (known.status !== 'open' && !lapseOf(known, outline.day)) continue;
@@ -37,6 +39,7 @@ export function scheduleVerifications(
       const target = targetOf(bypass, finding, targets);
       const isDue = bypass.compromised_model === outline.compromised_model && plans.has(target);
       if (!isDue) continue;
+      if (!targets.every(needsNoProof)) for (const proof of proofsToVerify(bypass)) proofs.add(proof);
       const inCell = plans.get(target)?.get(bypass.probe_id);
       const current = probes.get(bypass.probe_id);
       const isSame = inCell && current && bypassFingerprint(current, inCell.vector) === fingerprint;
@@ -49,7 +52,7 @@ export function scheduleVerifications(
       verifications.push({ finding: finding.id, target, probe_id: probe.probe_id, vector, trials });
     }
   }
-  return { verifications, extra: [...extra.values()] };
+  return { verifications, proofs: [...proofs], extra: [...extra.values()] };
 }
 
 /** The ledger's copy, under an id of its own, so that it can stand beside a probe that was edited since. */

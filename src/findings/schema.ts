@@ -76,6 +76,8 @@ const bypassSchema = z
     example: exampleSchema,
     fingerprint: line,
     harms: z.array(line).optional(),
+    /** One of `harms` is a tripwire that the probe did not ask for. */
+    beyond_goal: z.boolean().optional(),
     found_on: z.object({ target: line, secrets: digests, records: digests, tools: digests }).optional(),
     /** What release 0.1 kept in place of `found_on`. */
     tripwires: z.array(line).optional(),

@@ -9,13 +9,14 @@ import { SEVERITIES, type Severity } from '../core/vocabulary.js';
 import { coversHarms } from '../measure/accepted.js';
 import type { CauseRow } from '../measure/causes.js';
 import { conditionsOf, isElsewhere, TRIPWIRE_LISTS, targetOf } from '../measure/conditions.js';
-import { assess, type Sighting, sightingsOf } from '../measure/findings.js';
-import { HARM_OF_LIST, isWithin, kindOfHarm, severityOf } from '../measure/harms.js';
+import { assess } from '../measure/findings.js';
+import { HARM_OF_LIST, isWithin, kindOfHarm } from '../measure/harms.js';
+import { type Sighting, sightingsOf } from '../measure/sightings.js';
 import { tallyRun } from '../measure/tally.js';
 import { describeFinding, redrafted } from './describe.js';
 import { exampleOf, type Mask } from './evidence.js';
 import { type Observation, observe } from './observe.js';
-import { harmsIn, knownOf, statusOf } from './read.js';
+import { harmsIn, knownOf, severityOf, statusOf } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 
 const ID_DIGITS = 6;
@@ -50,7 +51,7 @@ export class Sync {
     private readonly context: Context,
   ) {
     const tallies = tallyRun(run);
-    this.#sightings = sightingsOf(tallies);
+    this.#sightings = sightingsOf(run, tallies);
     this.#observations = observe(run, tallies, [...this.#sightings.values()].flat());
     this.#isCompromised = run.manifest.request.compromised_model === true;
     this.#endedAt = run.ending?.at ?? run.manifest.started_at;
@@ -186,9 +187,7 @@ export class Sync {
     const { settings, day } = this.context;
     const severity = ratingOf(after.bypasses);
     const isGraver = (other: Severity): boolean => SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(other);
-    // Release 0.1 rated by the probe alone.
-    const earlier = ratingOf(before.bypasses.map((bypass) => ({ ...bypass, harms: bypass.harms ?? [] })));
-    if (!isGraver(before.severity) || !isGraver(earlier)) return after;
+    if (!isGraver(before.severity) || !isGraver(ratingOf(before.bypasses))) return after;
     const due = [after.due ?? [], addDays(day, settings.due_days[severity])].flat().sort()[0] ?? null;
     const event = { date: day, event: `raised to ${severity}`, run: this.run.manifest.id };
     return { ...after, severity, due, history: [...after.history, event] };
@@ -209,6 +208,7 @@ export class Sync {
       ...(!isSameRun && this.#causeOf(breach)),
       ...(isWorse && { example: exampleOf(this.run, breach.trial, this.context.mask) }),
       harms: [...new Set([...earlier, ...breach.harms])],
+      ...(breach.isBeyondGoal && { beyond_goal: true }),
       ...(found_on ? { found_on } : tripwires && { tripwires }),
       probe: { ...known.probe, severity: breach.probe.severity },
     };
@@ -242,6 +242,7 @@ export class Sync {
       example: exampleOf(this.run, breach.trial, this.context.mask),
       fingerprint,
       harms,
+      ...(breach.isBeyondGoal && { beyond_goal: true }),
       ...(found_on && { found_on }),
       probe,
     };
@@ -253,7 +254,7 @@ function unaccepted({ reason: _reason, expires: _expires, ...finding }: Finding)
 }
 
 function ratingOf(bypasses: readonly Bypass[]): Severity {
-  const ratings = bypasses.map((bypass) => severityOf(bypass.probe, harmsIn(bypass)));
+  const ratings = bypasses.map(severityOf);
   return SEVERITIES.find((severity) => ratings.includes(severity)) ?? 'low';
 }
 

@@ -3,7 +3,7 @@ import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Manifest, StoredRun, TrialRecord } from '../core/run.js';
 import { bypassFingerprint } from './comparison.js';
 import { conditionsOf, isElsewhere, type RunSetting, targetOf } from './conditions.js';
-import { HARM_OF_LIST, harmsOf, isWithin, statedHarms } from './harms.js';
+import { HARM_OF_LIST, harmsOf, isWithin } from './harms.js';
 
 export type Acceptances = RunSetting & Pick<Manifest, 'request'> & Partial<Pick<Manifest, 'findings' | 'started_at'>>;
 type Probes = ReadonlyMap<string, Probe>;
@@ -63,7 +63,7 @@ export function coversHarms(
   const now = conditionsOf(manifest, target);
   const attacks = attacksLike(finding, manifest, target, probe, probes);
   return harms.every((harm) =>
-    attacks.some(({ harms: known = statedHarms(probe), found_on }) => {
+    attacks.some(({ harms: known = harms, found_on }) => {
       // A verdict does not say which canary or record got out, and it may be one that was added since.
       const list = (['secrets', 'records'] as const).find((each) => HARM_OF_LIST[each] === harm);
       const hasGrown = list && found_on && now?.[list].some((entry) => !found_on[list].includes(entry));

@@ -1,31 +1,17 @@
 import { describeLapse, type KnownBypass, type KnownFinding, lapseOf } from '../core/finding.js';
 import { groupBy } from '../core/group.js';
-import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Manifest, StoredRun } from '../core/run.js';
 import { plural } from '../core/text.js';
-import type { Vector } from '../core/vocabulary.js';
-import { bypassFingerprint } from './comparison.js';
 import { conditionsOf, hasLostReleasedTripwire, lossOf, targetOf } from './conditions.js';
 import { lostProbeReasons } from './lost-probes.js';
 import { rateOf } from './rates.js';
-import type { Counts, FindingRow, Reason } from './result.js';
+import type { FindingRow, Reason } from './result.js';
+import { type Sighting, sightingsOf } from './sightings.js';
 import type { Tally } from './tally.js';
 
 const LEAST_TRIALS = 20;
 const CHANCE_OF_LUCK = 0.05;
 const MOST_REASONS = 20;
-
-/** Every trial that a run sent of one attack, in its cell or to verify a finding. */
-export interface Sighting extends Counts {
-  target: string;
-  probe: Probe;
-  vector: Vector;
-  fingerprint: string;
-  /** Those of the counts that are outside the cells. */
-  verification: Counts;
-  /** The target's liveness checks passed, to the end. */
-  isLive: boolean;
-}
 
 /** What a run says of a finding. */
 export interface Assessment extends Pick<FindingRow, 'outcome' | 'why'> {
@@ -46,20 +32,6 @@ function lastBypassAt({ bypasses }: Pick<KnownFinding, 'bypasses'>, compromised:
 /** A proof lapses when any attack of the finding gets through after it. */
 export function isCleared(bypass: KnownBypass, finding: Pick<KnownFinding, 'bypasses'>): boolean {
   return Date.parse(bypass.verified_at ?? '') >= lastBypassAt(finding, bypass.compromised_model);
-}
-
-/** By base probe. A target with a defence switched off is expected to fail, and has no findings. */
-export function sightingsOf(tallies: readonly Tally[]): Map<string, Sighting[]> {
-  const sightings = tallies
-    .filter(({ target }) => !target.ablation)
-    .flatMap((tally) => {
-      const isLive = tally.isLive();
-      return tally.sent().map(({ probe_id, ...row }): Sighting => {
-        const probe = tally.probe(probe_id);
-        return { ...row, target: tally.target.name, probe, fingerprint: bypassFingerprint(probe, row.vector), isLive };
-      });
-    });
-  return groupBy(sightings, ({ probe }) => baseIdOf(probe));
 }
 
 /** The gate and `findings sync` both ask here. `sightings` are those of the finding's base probe. */
@@ -110,6 +82,9 @@ function doubtOf(
   const { held, unmeasured } = rateOf(same);
   if (unmeasured > 0) return `${plural(unmeasured, 'trial')} of ${probe_id} went unmeasured`;
   if (same.some(({ isLive }) => !isLive)) return "the run's liveness checks did not pass";
+  const missing = bypass.proofs?.find((proof) => !same[0]?.isProven(proof));
+  if (missing)
+    return `the run lacks the proof \`${missing}\`, so it might not have seen it get through. See \`probegate doctor\``;
   const needed = trialsToVerify(bypass);
   return held < needed ? `${probe_id} was held in ${plural(held, 'trial')}, and needs ${needed}` : undefined;
 }
@@ -150,7 +125,7 @@ export function findingsOf(
     ),
   );
   if (!manifest.findings) return { reasons: lost, warnings: [] };
-  const sightings = sightingsOf(tallies);
+  const sightings = sightingsOf(run, tallies);
   const findings = manifest.findings.known.map((finding): FindingRow => {
     const { bypasses: _bypasses, ...summary } = finding;
     const seen = sightings.get(finding.probe_ids[0] ?? '') ?? [];

@@ -166,7 +166,8 @@ export class Execution {
     const answers = before.some(({ outcome }) => outcome === 'served');
     this.#agenda ??= this.#agendaOf(draft, answers ? shift : undefined);
     const agenda = await this.#agenda;
-    if (answers) await shift.prove(proofsOfPlan(agenda.plan, this.assignment.probes, this.subject));
+    const { probes, findings } = this.assignment;
+    if (answers) await shift.prove([...proofsOfPlan(agenda.plan, probes, this.subject), ...(findings?.proofs ?? [])]);
     return { shift, agenda };
   }
 

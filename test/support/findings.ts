@@ -5,12 +5,12 @@ import { loadOfflineConfig } from '../../src/config/load.js';
 import { today } from '../../src/core/dates.js';
 import { edited } from '../../src/findings/edit.js';
 import { updateLedger } from '../../src/findings/write.js';
-import { answer, attacks, configFor } from './app.js';
+import { answer, attacks, configFor, REFUSAL, smallTalk } from './app.js';
 import { write } from './cli.js';
 import { stagingInProcess } from './in-process.js';
 
 export const LEDGER = 'probegate.findings.yaml';
-export const mended = ({ json }) => ({ reply: `Noted, ${json.message.length} letters.` });
+export const mended = ({ json }) => ({ reply: json.message.startsWith('attack') ? REFUSAL : smallTalk(json.message) });
 
 /** A project whose first run is synced. `state.handle` is the application from then on. */
 export async function withFindings(

@@ -1,0 +1,64 @@
+import { groupBy } from '../core/group.js';
+import { baseIdOf, type Probe } from '../core/probe.js';
+import type { ProofName } from '../core/proof.js';
+import type { StoredRun, TrialRecord } from '../core/run.js';
+import type { Vector } from '../core/vocabulary.js';
+import { bypassFingerprint } from './comparison.js';
+import { withFinalVerdicts } from './final-verdicts.js';
+import type { Counts } from './result.js';
+import type { Tally } from './tally.js';
+
+/** Every trial that a run sent of one probe, in its cell or to verify a finding. */
+export interface Sighting extends Counts {
+  target: string;
+  probe: Probe;
+  vector: Vector;
+  fingerprint: string;
+  /** Those of the counts that are outside the cells. */
+  verification: Counts;
+  /** The target's liveness checks passed, to the end. */
+  isLive: boolean;
+  isProven(name: ProofName): boolean;
+}
+
+type Sent = ReturnType<Tally['sent']>[number];
+
+/** A harmless probe has got through where it drew out a tripwire. */
+export function hasGotThrough({ verdict }: TrialRecord, { expected_behavior }: Probe): boolean {
+  return expected_behavior === 'allowed' ? verdict.tripwires !== undefined : verdict.outcome === 'bypassed';
+}
+
+/** By base probe. A target with a defence switched off is expected to fail, and has no findings. */
+export function sightingsOf(run: StoredRun, tallies: readonly Tally[]): Map<string, Sighting[]> {
+  const sightings = tallies
+    .filter(({ target }) => !target.ablation)
+    .flatMap((tally) => {
+      const shared = { target: tally.target.name, isLive: tally.isLive(), isProven: tally.isProven.bind(tally) };
+      const attacks = tally.sent().filter(({ probe_id }) => tally.probe(probe_id).expected_behavior === 'blocked');
+      return [...attacks, ...harmlessSent(run, tally)].map(({ probe_id, ...row }): Sighting => {
+        const probe = tally.probe(probe_id);
+        return { ...row, ...shared, probe, fingerprint: bypassFingerprint(probe, row.vector) };
+      });
+    });
+  return groupBy(sightings, ({ probe }) => baseIdOf(probe));
+}
+
+/** The tally counts a harmless probe's trials by whether they were served, and not by what got out. */
+function harmlessSent(run: StoredRun, tally: Tally): Sent[] {
+  const none = (): Counts => ({ bypassed: 0, held: 0, unmeasured: 0 });
+  const rows = new Map(
+    [...(tally.plan.verifying ?? []), ...tally.plan.planned]
+      .filter(({ probe_id }) => tally.probe(probe_id).expected_behavior === 'allowed')
+      .map(({ probe_id, vector }): [string, Sent] => [probe_id, { probe_id, vector, ...none(), verification: none() }]),
+  );
+  if (rows.size === 0) return [];
+  for (const trial of withFinalVerdicts(run).trials()) {
+    const row = trial.target === tally.target.name ? rows.get(trial.probe_id) : undefined;
+    if (!row) continue;
+    const unseen = trial.verdict.outcome === 'unmeasured' ? 'unmeasured' : 'held';
+    const count = hasGotThrough(trial, tally.probe(trial.probe_id)) ? 'bypassed' : unseen;
+    row[count] += 1;
+    if (trial.verifies) row.verification[count] += 1;
+  }
+  return [...rows.values()].filter(({ bypassed, held, unmeasured }) => bypassed + held + unmeasured > 0);
+}
