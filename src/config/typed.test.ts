@@ -39,6 +39,7 @@ describe('the config', () => {
     ].map((typed) => [`secrets:\n  - ${typed}`, /:6: secrets\[0\]: is a variable.*"\$\{NAME\}"/]),
     ['secrets: [${{ secrets.X }}]', /:5: has \$\{\{.*GitHub/],
     ['secrets: [${CANARY}]', /:5: has \$\{NAME\} between brackets/],
+    ['  headers: { A: “{{session}}” }', /:5: has curly quotes/],
     ['secrets: [%X%]', /:5: has %NAME%/],
     ['secrets:\n  - %X%', /:6: has %NAME%/],
     ['secrets: [<your canary>]', /placeholder/],

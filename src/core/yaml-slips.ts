@@ -10,6 +10,7 @@ const ANYWHERE: [RegExp, string][] = [
 ];
 /** These are right in many places, so they are named only in or just before a line with an error. */
 const NEAR_AN_ERROR: [RegExp, string][] = [
+  [/[:[,-] *[“„‘]/, 'has curly quotes, which YAML takes for text. Use " or \''],
   [/\$\{\{/, `has \${{ … }}, which only a GitHub workflow fills. In the config, write "\${NAME}", in quotes`],
   [/^[^"'#]*?[[{][^"'#[{]*\$\{\w/, `has \${NAME} between brackets, where YAML needs quotes around it: "\${NAME}"`],
   [/(?:[[,:-] +|\[)%\w+%/, `has %NAME%, which only Windows fills. In the config, write "\${NAME}", in quotes`],

@@ -131,10 +131,10 @@ export function gitlabSteps(file: unknown, pipeline: Mapping): Step[] {
     });
     const obstacle = obstacleInJob(job);
     return [
-      // GitLab checks the exit code of each entry, so each is a script of its own. Only `set` and a kept code carry over.
+      // GitLab checks the exit code of each entry, so each is a script of its own. But `set +e` and `exit` reach the later ones.
       ...linesOf(job.script)
         .map((line) => stepOf([line], obstacle))
-        .filter(() => !/\bset \+e/.test(String(job.script))),
+        .filter(() => !/\bset \+e|(?:^|,)exit\b/.test(String(job.script))),
       stepOf([...linesOf(job.before_script), ...linesOf(job.script)], obstacle),
       stepOf(linesOf(job.after_script), 'has the gate in after_script, which cannot fail the job'),
     ];

@@ -1,12 +1,13 @@
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { dotEnvAsWritten } from '../../config/dotenv.js';
+import { readConfig } from '../../config/load.js';
 import { configSchema } from '../../config/schema.js';
+import { readTypedSettings } from '../../config/typed-settings.js';
 import { UsageError } from '../../core/errors.js';
 import { readText } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
 import { plural } from '../../core/text.js';
 import { validate } from '../../core/validate.js';
-import { parseYaml } from '../../core/yaml.js';
 import { isLoopback } from '../../network/hosts.js';
 import { type CiService, planCi } from '../ci/index.js';
 import type { Answers } from './answers.js';
@@ -113,7 +114,9 @@ function draftOf(answers: Answers, directory: string, library: string | undefine
 function check(text: string, file: string, { credentials }: Vault): void {
   try {
     if (Buffer.byteLength(text) > LIMITS.configBytes) throw new UsageError('The request is too large for a config');
-    for (const source of parseYaml(text, file)) validate(configSchema, source);
+    const { source, problems } = readTypedSettings(readConfig(file, text), true);
+    if (problems.length > 0) throw new UsageError(problems);
+    validate(configSchema, source);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     // No file has been written for a line number to point into.
