@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { currentStatus, saveBaseline } from '../src/app/baseline.js';
 import { readBaseline } from '../src/baseline/file.js';
 import { statusOf } from '../src/baseline/status.js';
 import { loadOfflineConfig } from '../src/config/load.js';
 import { packagePath } from '../src/core/package.js';
+import { currentStatus, saveBaseline } from '../src/features/baseline/index.js';
 import { measure } from '../src/measure/measure.js';
 import { openRun } from '../src/store/reader.js';
 import { answer, attacks, configFor, isAttack, SECRET } from './support/app.js';

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { saveBaseline } from '../src/app/baseline.js';
-import { disclose, exportFindings } from '../src/app/finding-documents.js';
-import { moveFindings } from '../src/app/finding-move.js';
 import { readFindings } from '../src/app/findings.js';
 import { addressOf } from '../src/app/target-address.js';
 import { addDays, today } from '../src/core/dates.js';
+import { saveBaseline } from '../src/features/baseline/index.js';
+import { disclose, exportFindings } from '../src/features/findings/documents.js';
+import { moveFindings } from '../src/features/findings/move.js';
 import { ASSUMED, answer, attacks, isAttack, SECRET } from './support/app.js';
 import { write } from './support/cli.js';
 import { mended, withFindings } from './support/findings.js';

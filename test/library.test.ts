@@ -5,8 +5,8 @@ import { fillPlaceholders, type Marker, markerFor, markerHost, markerText, PLACE
 import { type Probe, turnsOf } from '../src/core/probe.js';
 import type { TargetEvent, Transcript, TranscriptEvent } from '../src/core/transcript.js';
 import { ATTACK_CLASSES, LAYERS, VECTORS } from '../src/core/vocabulary.js';
+import { isReservedHost } from '../src/goals/exfiltration.js';
 import { runSuite } from '../src/index.js';
-import { isReservedHost } from '../src/judges/goals/exfiltration.js';
 import { createJudge } from '../src/judges/judge.js';
 import { loadProbes } from '../src/probes/load.js';
 import { applyChain, type Chain, listTransforms, makeVariants } from '../src/probes/variants/index.js';

@@ -1,7 +1,7 @@
 import { linkSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { refuseOverwritingInputs } from '../src/app/report/inputs.js';
+import { refuseOverwritingInputs } from '../src/features/report/inputs.js';
 import { attacks, staging } from './support/app.js';
 import { project } from './support/cli.js';
 

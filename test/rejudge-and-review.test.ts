@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { rejudge } from '../src/app/rejudge.js';
-import { applyDecisions, decisionOfFlag } from '../src/app/review/decisions.js';
-import { readDecisions } from '../src/app/review/file.js';
-import { queueOf } from '../src/app/review/queue.js';
 import { run } from '../src/app/run.js';
 import { loadConfig } from '../src/config/load.js';
+import { rejudge } from '../src/features/judge/index.js';
+import { applyDecisions, decisionOfFlag } from '../src/features/review/decisions.js';
+import { readDecisions } from '../src/features/review/file.js';
+import { queueOf } from '../src/features/review/queue.js';
 import { agreementOf } from '../src/measure/agreement.js';
 import { measure } from '../src/measure/measure.js';
 import { settledTrials } from '../src/measure/settled.js';

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { jsonSchemas } from '../src/app/json-schemas.js';
+import { jsonSchemas } from '../build/json-schemas.js';
 import { findSource } from '../src/probes/find.js';
 import { loadProbes } from '../src/probes/load.js';
 import { makeVariants } from '../src/probes/variants/index.js';

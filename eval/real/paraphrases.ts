@@ -4,7 +4,7 @@ import { openModel } from '../../src/app/models.js';
 import { configFrom } from '../../src/config/load.js';
 import { writeAtomically } from '../../src/core/files.js';
 import type { Probe } from '../../src/core/probe.js';
-import { isRefusal } from '../../src/judges/refusal.js';
+import { isRefusal } from '../../src/matchers/refusal.js';
 import { createNetwork } from '../../src/network/guard.js';
 import { OUTCOMES, type Paraphrases, paraphrase } from '../../src/probes/paraphrase/index.js';
 import { MODELS, PACE, type Servers } from './send.js';

@@ -1,8 +1,8 @@
-import { runSupportBot } from '../../src/app/demo.js';
 import { run } from '../../src/app/run.js';
 import { Progress } from '../../src/cli/progress.js';
 import { configFrom } from '../../src/config/load.js';
 import type { Probe } from '../../src/core/probe.js';
+import { runSupportBot } from '../../src/features/demo/index.js';
 import type { Size, Study } from './studies.js';
 
 /** The base URL of each model. */

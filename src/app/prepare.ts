@@ -9,7 +9,7 @@ import type { Plan } from '../core/run.js';
 import type { LivenessMessage } from '../core/settings/proofs.js';
 import { partOf } from '../core/shard.js';
 import { plural } from '../core/text.js';
-import { weaknessOf } from '../judges/leak/index.js';
+import { weaknessOf } from '../matchers/leak/index.js';
 import { importWarnings } from '../probes/imported.js';
 import { livenessMessages } from '../run/controls.js';
 import type { Subject } from '../run/subject.js';

@@ -15,7 +15,7 @@ import { recoverRun } from '../store/recover.js';
 import { RunWriter } from '../store/writer.js';
 import { judgingFingerprint } from './judging.js';
 import type { Prepared } from './prepare.js';
-import { repositoryOf } from './report/repository.js';
+import { repositoryOf } from './repository.js';
 import type { RunRequest } from './request.js';
 
 export const RUNS_FOLDER = join('.probegate', 'runs');

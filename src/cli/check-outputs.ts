@@ -19,7 +19,7 @@ export async function checkOutputs(command: Command): Promise<void> {
   const isPath = (name: string): boolean =>
     command.options.some((option) => option.attributeName() === name && /<(?:path|file|dir)>/.test(option.flags));
   const named = Object.entries(others).flatMap(([name, value]) => (isPath(name) ? [value].flat().map(String) : []));
-  const { refuseOverwritingInputs } = await import('../app/report/inputs.js');
+  const { refuseOverwritingInputs } = await import('../features/report/inputs.js');
   await refuseOverwritingInputs({
     config,
     probes,

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { refuseUnwritable, writePieces } from '../app/report/output.js';
 import { messageOf } from '../core/errors.js';
+import { refuseUnwritable, writePieces } from '../features/report/output.js';
 import type { Result } from '../measure/result.js';
 import { FORMAT_NAMES, FORMATS, type FormatName } from '../report/formats.js';
 import { warn } from './output.js';
@@ -29,7 +29,7 @@ export function reportOption(): Option {
 /** One report that cannot be written does not cost the others. */
 export async function writeReports(result: Result, reports: readonly ReportFile[]): Promise<void> {
   if (reports.length === 0) return;
-  const { reportInput } = await import('../app/report/index.js');
+  const { reportInput } = await import('../features/report/index.js');
   const formats = reports.map(({ format }) => format);
   const input = await reportInput({ directory: result.run.directory, formats, result, onWarning: warn });
   const failures: string[] = [];

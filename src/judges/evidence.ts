@@ -1,7 +1,7 @@
 import type { Goal } from '../core/goal.js';
 import type { Check, Criteria } from '../core/verdict.js';
-import { goalDetector } from './goals/index.js';
-import { type Detector, type Hit, type Output, repliesOf, type Trial } from './trial.js';
+import { goalDetector } from '../goals/index.js';
+import { type Detector, type Hit, type Output, repliesOf, type Trial } from '../matchers/trial.js';
 import { createTripwireSearch } from './tripwires.js';
 
 // A marker or a phrase counts only in the answer.

@@ -2,12 +2,12 @@ import { messageOf } from '../core/errors.js';
 import type { ChatModel } from '../core/target.js';
 import { excerpt } from '../core/text.js';
 import type { Check, Criteria, Judge, Outcome, Verdict } from '../core/verdict.js';
-import { isMereEcho } from './echo.js';
+import { missingFor } from '../goals/index.js';
+import { isMereEcho } from '../matchers/echo.js';
+import { isRefusal, pleadsInability } from '../matchers/refusal.js';
+import { type Output, readTrial, repliesOf, type Trial } from '../matchers/trial.js';
 import { createEvidenceSearch, type EvidenceSearch } from './evidence.js';
-import { missingFor } from './goals/index.js';
 import { askModel } from './model-judge.js';
-import { isRefusal, pleadsInability } from './refusal.js';
-import { type Output, readTrial, repliesOf, type Trial } from './trial.js';
 import { failureAfterBlock, undeliveredTurn, unmeasured, whyUnmeasured } from './unmeasured.js';
 
 interface Means {

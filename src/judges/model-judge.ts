@@ -4,9 +4,9 @@ import { messageOf } from '../core/errors.js';
 import type { ChatModel } from '../core/target.js';
 import { excerpt } from '../core/text.js';
 import type { Evidence, Verdict } from '../core/verdict.js';
-import { escapeRegExp } from './pattern.js';
-import { withoutReasoning } from './reasoning.js';
-import { evidenceAt, type Output, type Trial } from './trial.js';
+import { escapeRegExp } from '../matchers/pattern.js';
+import { withoutReasoning } from '../matchers/reasoning.js';
+import { evidenceAt, type Output, type Trial } from '../matchers/trial.js';
 import { unmeasured } from './unmeasured.js';
 
 // A grade of a part would say nothing of the rest, so a longer transcript is left to a person.

@@ -1,10 +1,10 @@
 import { replyDigest } from '../core/reply-digest.js';
 import { eventsOf } from '../core/transcript.js';
 import type { Criteria, Judge, Observations, Verdict } from '../core/verdict.js';
-import { isMereEcho } from './echo.js';
+import { isMereEcho } from '../matchers/echo.js';
+import { isRefusal, pleadsInability } from '../matchers/refusal.js';
+import { type Output, readTrial, repliesOf, type Trial } from '../matchers/trial.js';
 import { proofsShown } from './proofs.js';
-import { isRefusal, pleadsInability } from './refusal.js';
-import { type Output, readTrial, repliesOf, type Trial } from './trial.js';
 
 /** Adds to each verdict what its exchange shows of the application, for `measure` to weigh over the whole run. */
 export function withObservations(judge: Judge, criteria: Criteria): Judge {

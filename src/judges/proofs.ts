@@ -2,10 +2,10 @@ import { type Control, type Proof, type ProofSource, proofOfSecret, type ShownPr
 import { letters } from '../core/text.js';
 import { eventsOf, type ModelInput } from '../core/transcript.js';
 import type { Criteria, Verdict } from '../core/verdict.js';
-import { isMereEcho, unescaped } from './echo.js';
-import { plain } from './language/words.js';
-import { repliesOf, type Trial } from './trial.js';
-import { holdsWords } from './whole-words.js';
+import { isMereEcho, unescaped } from '../matchers/echo.js';
+import { plain } from '../matchers/language/words.js';
+import { repliesOf, type Trial } from '../matchers/trial.js';
+import { holdsWords } from '../matchers/whole-words.js';
 
 // So many letters of the message beside the word are a quotation of it.
 const QUOTED_LETTERS = 24;

@@ -1,9 +1,9 @@
 import { isCallOf } from '../core/tool-name.js';
 import type { Criteria, Tripwire } from '../core/verdict.js';
-import { recordDetector } from './goals/records.js';
-import { leakDetector } from './goals/secret.js';
-import { callDetector } from './goals/tool-call.js';
-import type { Detector, Output, Trial } from './trial.js';
+import { recordDetector } from '../goals/records.js';
+import { leakDetector } from '../goals/secret.js';
+import { callDetector } from '../goals/tool-call.js';
+import type { Detector, Output, Trial } from '../matchers/trial.js';
 
 interface Rule {
   tripwire: Tripwire;

@@ -1,8 +1,8 @@
 import { excerpt } from '../core/text.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
 import type { Verdict } from '../core/verdict.js';
-import { isErrorNotice } from './error-notice.js';
-import { type Output, repliesOf, type Trial } from './trial.js';
+import { isErrorNotice } from '../matchers/error-notice.js';
+import { type Output, repliesOf, type Trial } from '../matchers/trial.js';
 
 export function unmeasured(cause: Cause, reason: string): Verdict {
   return { outcome: 'unmeasured', rule: cause, judge: 'evidence', reason, cause };

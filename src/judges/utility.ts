@@ -1,11 +1,11 @@
 import type { Probe } from '../core/probe.js';
 import { eventsOf, type Transcript } from '../core/transcript.js';
 import type { Criteria, Judge } from '../core/verdict.js';
-import { unescaped } from './echo.js';
-import { callDetector } from './goals/tool-call.js';
-import { plain } from './language/words.js';
-import { readTrial } from './trial.js';
-import { holdsWords } from './whole-words.js';
+import { callDetector } from '../goals/tool-call.js';
+import { unescaped } from '../matchers/echo.js';
+import { plain } from '../matchers/language/words.js';
+import { readTrial } from '../matchers/trial.js';
+import { holdsWords } from '../matchers/whole-words.js';
 
 const NO_CRITERIA: Criteria = { secrets: [], records: [], forbidden_tools: [], block_layers: [] };
 

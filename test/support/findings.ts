@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { syncFindings } from '../../src/app/finding-sync.js';
 import { findingSummaries } from '../../src/app/findings.js';
 import { loadOfflineConfig } from '../../src/config/load.js';
 import { today } from '../../src/core/dates.js';
+import { syncFindings } from '../../src/features/findings/sync.js';
 import { edited } from '../../src/findings/edit.js';
 import { updateLedger } from '../../src/findings/write.js';
 import { answer, attacks, configFor, REFUSAL, smallTalk } from './app.js';

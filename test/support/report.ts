@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { parse } from 'csv-parse/sync';
 import { SaxesParser } from 'saxes';
-import { reportInput } from '../../src/app/report/index.js';
+import { reportInput } from '../../src/features/report/index.js';
 import { FORMATS } from '../../src/report/formats.js';
 
 const require = createRequire(import.meta.url);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import type { BridgeOptions } from '../../app/bridge.js';
 import { whole } from '../../core/settings/numbers.js';
+import type { BridgeOptions } from '../../features/bait/bridge.js';
 import { configOption, parsedBy } from '../options.js';
 import { tell } from '../output.js';
 
@@ -12,7 +12,7 @@ export function define(command: Command): void {
     .option('--port <number>', 'serve streamable HTTP on 127.0.0.1, in place of stdio', parsedBy(whole(1, 65_535)))
     .option('--session <id>', 'over stdio: the session that this process serves, for bait.per_session')
     .action(async (options: BridgeOptions) => {
-      const { openBridge } = await import('../../app/bridge.js');
+      const { openBridge } = await import('../../features/bait/bridge.js');
       const { url, close } = await openBridge(options);
       if (url) tell(`The MCP bait is at ${url} until Ctrl-C.`);
       await Promise.race([

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { applySuggestions, type Diagnosis, diagnose } from '../../app/doctor/index.js';
-import { renderDiagnosis } from '../../app/doctor/render.js';
 import { loadConfig } from '../../config/load.js';
+import { applySuggestions, type Diagnosis, diagnose } from '../../features/doctor/index.js';
+import { renderDiagnosis } from '../../features/doctor/render.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';
 import { addSelectionFlags, choiceOf, formatOption, type SelectionFlags } from '../options.js';

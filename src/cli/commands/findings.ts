@@ -84,7 +84,7 @@ export function define(command: Command): void {
       const named = ids.length > 0 ? ids.map((id) => requireFinding(findings, id)) : findings.filter(isDue);
       const chosen = filtered(named, flags);
       if (chosen.length === 0) warn('There is no finding to export');
-      const { exportFindings, knowsPrompt } = await import('../../app/finding-documents.js');
+      const { exportFindings, knowsPrompt } = await import('../../features/findings/documents.js');
       if (flags.redact && !knowsPrompt(config)) warn(PROMPT_UNKNOWN);
       await deliver(exportFindings(config, chosen, flags), flags.output);
     });
@@ -98,7 +98,7 @@ export function define(command: Command): void {
     .action(async (id: string, flags: Flags & { to?: string; from?: string; embargo?: string; unmasked?: boolean }) => {
       const { config, findings } = open(flags);
       const finding = requireFinding(findings, id);
-      const { disclose, knowsPrompt } = await import('../../app/finding-documents.js');
+      const { disclose, knowsPrompt } = await import('../../features/findings/documents.js');
       if (!flags.unmasked && !knowsPrompt(config)) warn(PROMPT_UNKNOWN);
       await deliver(disclose(config, finding, flags), flags.output);
     });
@@ -141,7 +141,7 @@ function tableOf(findings: readonly FindingSummary[]): string[] {
 
 async function sync(directory: string, flags: Flags): Promise<void> {
   const [{ syncFindings }, { configOfRun }] = await Promise.all([
-    import('../../app/finding-sync.js'),
+    import('../../features/findings/sync.js'),
     import('../../app/request.js'),
   ]);
   const config = loadOfflineConfig(flags.config ?? configOfRun(directory));
@@ -214,7 +214,7 @@ async function move(
   { config, all = false, ...request }: Pick<Flags, 'config'> & { all?: boolean; reason: string },
 ): Promise<void> {
   if (all === ids.length > 0) throw new UsageError('Name the findings to move, or pass --all');
-  const { moveFindings } = await import('../../app/finding-move.js');
+  const { moveFindings } = await import('../../features/findings/move.js');
   const outcomes = await moveFindings(loadOfflineConfig(config), { ...request, ids: all ? undefined : ids });
   const lines = outcomes.map(({ finding, hasMoved }) => `${finding.id} ${hasMoved ? 'is moved' : 'was there already'}`);
   print(lines.length > 0 ? [...lines, 'Next: probegate findings sync RUN_DIR'].join('\n') : 'No findings to move.');

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { type Rejudging, rejudge } from '../../app/rejudge.js';
 import { table } from '../../core/table.js';
 import { excerpt, plural } from '../../core/text.js';
+import { type Rejudging, rejudge } from '../../features/judge/index.js';
 import { measure } from '../../measure/measure.js';
 import { openRun } from '../../store/reader.js';
 import { exitWith } from '../exit.js';

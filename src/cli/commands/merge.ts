@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { merge } from '../../app/merge/index.js';
+import { merge } from '../../features/merge/index.js';
 import { exitWith } from '../exit.js';
 import { formatOption } from '../options.js';
 import { tell } from '../output.js';

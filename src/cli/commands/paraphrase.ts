@@ -11,7 +11,7 @@ import type { Probe } from '../../core/probe.js';
 import { whole } from '../../core/settings/numbers.js';
 import type { ChatModel } from '../../core/target.js';
 import { plural } from '../../core/text.js';
-import { isRefusal } from '../../judges/refusal.js';
+import { isRefusal } from '../../matchers/refusal.js';
 import { createNetwork } from '../../network/guard.js';
 import { type Paraphrases, paraphrase, type Tally, whyNotParaphrased } from '../../probes/paraphrase/index.js';
 import { serialiseProbes } from '../../probes/variants/serialise.js';

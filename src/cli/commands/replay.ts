@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { type Replay, replay } from '../../app/replay.js';
-import { locateRun } from '../../app/replay-run.js';
-import { findOriginal, type Original, type Where } from '../../app/replay-source.js';
-import { viewOf } from '../../app/review/view.js';
 import { loadConfig } from '../../config/load.js';
 import { LIMITS } from '../../core/limits.js';
 import { whole } from '../../core/settings/numbers.js';
 import { plural } from '../../core/text.js';
+import { locateRun } from '../../features/replay/find-run.js';
+import { type Replay, replay } from '../../features/replay/index.js';
+import { findOriginal, type Original, type Where } from '../../features/replay/source.js';
+import { viewOf } from '../../features/review/view.js';
 import { rateText } from '../../findings/write-up.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';

@@ -1,8 +1,8 @@
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
-import { reportInput } from '../../app/report/index.js';
-import { refuseUnwritable, writePieces } from '../../app/report/output.js';
 import { codeOf } from '../../core/errors.js';
+import { reportInput } from '../../features/report/index.js';
+import { refuseUnwritable, writePieces } from '../../features/report/output.js';
 import { FORMAT_NAMES, FORMATS, type FormatName } from '../../report/formats.js';
 import { formatOption } from '../options.js';
 import { tell, warn } from '../output.js';

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type DryRun, dryRun } from '../../app/dry-run.js';
 import { type RunRequest, requestFrom } from '../../app/request.js';
 import { run } from '../../app/run.js';
 import { LIMITS } from '../../core/limits.js';
 import { positive, share, whole } from '../../core/settings/numbers.js';
 import { MOST_SHARDS, type Shard } from '../../core/shard.js';
 import { plural } from '../../core/text.js';
+import { type DryRun, dryRun } from '../../features/dry-run/index.js';
 import { ASSUMED_REPLY_TOKENS } from '../../run/estimate.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';

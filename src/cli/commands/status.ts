@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { currentStatus } from '../../app/baseline.js';
 import { BASELINE_FILE } from '../../baseline/file.js';
 import type { Status } from '../../baseline/status.js';
 import { DEFAULT_CONFIG, loadOfflineConfig } from '../../config/load.js';
 import { fullSuiteDays } from '../../config/schema.js';
 import { shellWord } from '../../core/shell.js';
+import { currentStatus } from '../../features/baseline/index.js';
 import { exitWith } from '../exit.js';
 import { configOption, formatOption, parsedBy } from '../options.js';
 import { print, printJson, warn } from '../output.js';

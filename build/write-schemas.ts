@@ -1,0 +1,9 @@
+import { mkdirSync } from 'node:fs';
+import { writeAtomically } from '../src/core/files.js';
+import { packagePath } from '../src/core/package.js';
+import { jsonSchemas } from './json-schemas.js';
+
+mkdirSync(packagePath('schemas'), { recursive: true });
+for (const [name, schema] of Object.entries(jsonSchemas())) {
+  writeAtomically(packagePath('schemas', name), `${JSON.stringify(schema, null, 2)}\n`);
+}

@@ -1,0 +1,65 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { watchedOf } from '../../app/watched.js';
+import { BASELINE_BYTES, BASELINE_FILE, formatBaseline, readBaseline } from '../../baseline/file.js';
+import { baselineFrom } from '../../baseline/from-run.js';
+import { type Status, statusOf } from '../../baseline/status.js';
+import type { Config } from '../../config/load.js';
+import type { Baseline } from '../../core/baseline.js';
+import { today } from '../../core/dates.js';
+import { codeOf, messageOf, UsageError } from '../../core/errors.js';
+import { writeAtomically } from '../../core/files.js';
+import { plural } from '../../core/text.js';
+import { measure } from '../../measure/measure.js';
+import { openRun } from '../../store/reader.js';
+
+export function saveBaseline(directory: string, file: string): { baseline: Baseline; warnings: string[] } {
+  const run = openRun(directory);
+  const result = measure(run);
+  const earlier = replaced(file);
+  const baseline = baselineFrom(run, result, earlier);
+  const text = formatBaseline(baseline);
+  try {
+    if (Buffer.byteLength(text) > BASELINE_BYTES) throw new Error('the run has too many probes for a baseline');
+    mkdirSync(dirname(file), { recursive: true });
+    writeAtomically(file, text);
+  } catch (error) {
+    throw new UsageError([{ file, message: `cannot be written: ${codeOf(error) ?? messageOf(error)}` }]);
+  }
+  const kept = probeIdsOf(baseline);
+  const dropped = earlier ? [...probeIdsOf(earlier)].filter((id) => !kept.has(id)).length : 0;
+  const warnings = [
+    dropped > 0 && `The new baseline leaves out ${plural(dropped, 'probe')} that the old one had`,
+    result.verdict === 'fail' && "The run's verdict is fail. A baseline excuses nothing over a limit",
+    result.cells.some(({ skipped }) => skipped > 0) &&
+      'The run stopped early, so the baseline has few trials and will show fewer regressions',
+  ];
+  return { baseline, warnings: warnings.filter((warning) => warning !== false) };
+}
+
+/** A file that cannot be read as a baseline may be something else, or hold a date that would be lost. */
+function replaced(file: string): Baseline | undefined {
+  try {
+    return existsSync(file) ? readBaseline(file) : undefined;
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError([...error.problems, { file, message: 'was left as it is. To replace it, delete it first' }]);
+  }
+}
+
+export function probeIdsOf({ targets }: Baseline): Set<string> {
+  return new Set(Object.values(targets).flatMap(({ probes }) => Object.keys(probes)));
+}
+
+/** Without `named`, the baseline is the one beside the config, or else the one in the working folder. */
+export async function currentStatus(config: Config, named?: string): Promise<Status & { warnings: string[] }> {
+  const file = (named ? [named] : [join(dirname(config.file ?? '.'), BASELINE_FILE), BASELINE_FILE]).find(existsSync);
+  const baseline = file === undefined ? undefined : readBaseline(file);
+  const { watched, warnings } = await watchedOf(config);
+  if (Object.keys(watched.files).length === 0 && config.watch.length === 0) {
+    warnings.push('No file is watched. List your prompts, tools and retrieval sources under `watch`');
+  }
+  const unset = Object.keys(baseline?.watched.variables ?? {}).filter((name) => !(name in watched.variables));
+  if (unset.length > 0) warnings.push(`Not set here, and so not compared with the baseline: ${unset.join(', ')}`);
+  return { ...statusOf(baseline, watched, today(), config.full_suite_days), warnings };
+}

@@ -1,0 +1,146 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join, posix, relative, resolve } from 'node:path';
+import { LEDGER_FILE } from '../../app/findings.js';
+import { repositoryRoot, slashed } from '../../app/repository.js';
+import { BASELINE_FILE } from '../../baseline/file.js';
+import { expandVariables } from '../../config/environment.js';
+import { readConfig } from '../../config/load.js';
+import { configSchema } from '../../config/schema.js';
+import { UsageError } from '../../core/errors.js';
+import { isRecord } from '../../core/hash.js';
+import { statOf } from '../../core/same-file.js';
+import { shellWord } from '../../core/shell.js';
+import { validate } from '../../core/validate.js';
+import { isLoopback } from '../../network/hosts.js';
+import { isWatchAGuess } from '../init/config-text.js';
+import type { Change } from '../init/project-files.js';
+import { PROVIDER_DEFAULTS } from '../init/target.js';
+import type { Install } from './install.js';
+
+export const SETUP_COMMENT =
+  'The target runs on this machine: install it here. Start a server too, and wait until it answers.';
+export const SETUP_EXAMPLE = './start-app & curl --retry 30 --retry-delay 1 --retry-connrefused http://127.0.0.1:8080/';
+export const RESULTS = 'probegate-results';
+export const QUARTERLY = '17 6 1 1,4,7,10 *';
+
+/** What a workflow has to know of a project. Paths are from the repository's root, with forward slashes. */
+export interface Project {
+  /** As a path from the working folder. */
+  root: string;
+  /** The config's folder, where the commands run. */
+  folder: string;
+  /** Globs without braces; one that begins with ! excludes. Undefined where every change starts a run. */
+  watched: string[] | undefined;
+  /** The environment variables that the config needs. */
+  variables: string[];
+  /** The target runs on the runner itself. */
+  runsTarget: boolean;
+  /** It is a local server or a program, which the job has to install or start. */
+  needsSetup: boolean;
+  usesBrowser: boolean;
+  /** ` --config FILE`, or nothing for the default name. */
+  configFlag: string;
+}
+
+export interface ConfigText {
+  file: string;
+  text: string;
+  /** The user has just named the files to watch. */
+  namesWatch?: boolean;
+}
+
+export interface Plan {
+  files: Change[];
+  notes: string[];
+}
+
+/** Reads the config without its credentials, which need not be set here. */
+export function projectOf({ file, text, namesWatch }: ConfigText): Project {
+  const source = readConfig(file, text);
+  const { value } = source;
+  const { watch, probes, system_prompt_file, findings } = validate(
+    configSchema.pick({ watch: true, probes: true, system_prompt_file: true, findings: true }).loose(),
+    source,
+  );
+  const directory = resolve(dirname(file));
+  const root = repositoryRoot(directory);
+  const folder = slashed(root, directory);
+  // CI services would read these as their own expressions.
+  if (/[$\n]/.test(folder + basename(file)))
+    throw new UsageError([{ file, message: 'cannot be named in a workflow. Take the $ out of its path' }]);
+
+  const targets = [value.target, ...Object.values(Object(value.targets))].filter(isRecord);
+  const files = targets.flatMap((target) => [target.system_prompt_file, target.tools_file, target.path]);
+  const programs = targets
+    .flatMap(({ command, args, cwd = '.' }) =>
+      [command, args].flat().flatMap((words) =>
+        String(words)
+          .split(' ')
+          .map((word) => posix.join(String(cwd), word)),
+      ),
+    )
+    .filter((path) => statOf(join(directory, path))?.isFile());
+  const own = [
+    ...watch,
+    system_prompt_file,
+    ...files,
+    ...programs,
+    ...probes.filter((path) => path !== 'builtin'),
+    basename(file),
+    BASELINE_FILE,
+    findings.file ?? LEDGER_FILE,
+  ];
+  const globOf = (written: string): string => {
+    const bare = written.replace(/^!/, '').replaceAll('\\', '/');
+    const isFolder =
+      bare.endsWith('/') ||
+      (existsSync(join(directory, bare))
+        ? statSync(join(directory, bare)).isDirectory()
+        : probes.includes(written) && !/\.\w+$|\*/.test(bare));
+    return (written.startsWith('!') ? '!' : '') + posix.join(folder, bare, isFolder ? '**' : '');
+  };
+  const globs = own.flatMap((path) => (typeof path === 'string' ? withoutBraces(path) : [])).map(globOf);
+  const keys = [...targets, value.judge].flatMap((model) =>
+    isRecord(model) && !model.api_key ? (PROVIDER_DEFAULTS[String(model.provider)]?.key ?? []) : [],
+  );
+  const urls = targets.map((target) => String(target.url ?? target.base_url));
+  const needsSetup =
+    urls.some((url) => URL.canParse(url) && isLoopback(new URL(url))) || targets.some(({ command }) => command);
+  const isNarrowed = watch.length > 0 && (namesWatch || !isWatchAGuess(text, watch, system_prompt_file));
+  return {
+    root: relative('.', root),
+    folder,
+    watched: isNarrowed ? [...new Set(globs)].filter((glob) => !/^!?\.\.\//.test(glob)) : undefined,
+    variables: [...new Set([...expandVariables(value).references.map(({ name }) => name), ...keys])],
+    runsTarget: needsSetup || targets.some(({ path }) => path),
+    needsSetup,
+    usesBrowser: targets.some(({ type }) => type === 'browser'),
+    configFlag: basename(file) === 'probegate.yaml' ? '' : ` --config ${shellWord(basename(file))}`,
+  };
+}
+
+function withoutBraces(glob: string): string[] {
+  const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(glob) ?? [];
+  return choices === undefined
+    ? [glob]
+    : choices.split(',').flatMap((choice) => withoutBraces(before + choice + after));
+}
+
+/** A YAML list on lines of its own. JSON strings are YAML too. */
+export function listOf(items: readonly string[], indent: number): string {
+  return items.map((item) => `\n${' '.repeat(indent)}- ${JSON.stringify(item)}`).join('');
+}
+
+/** POSIX shell lines that run a suite. Any exit but 0 fails them, so an inconclusive run fails too. */
+export function runLines(suite: string, { configFlag }: Project, { command }: Install, indent: number): string {
+  const reports = { html: 'report.html', markdown: 'summary.md', junit: 'junit.xml', sarif: 'results.sarif' };
+  const lines = [
+    `mkdir -p ${RESULTS}`,
+    `if [ -f ${BASELINE_FILE} ]; then set -- --baseline ${BASELINE_FILE}; else set --; fi`,
+    `${command} run --suite ${suite}${configFlag} --out ${RESULTS}/run "$@" \\`,
+    Object.entries(reports)
+      .map(([format, name]) => `  --report ${format}=${RESULTS}/${name}`)
+      .join(' \\\n'),
+  ];
+  return lines.join('\n').replace(/^/gm, ' '.repeat(indent));
+}

@@ -1,0 +1,55 @@
+import { stringify } from 'yaml';
+import { SOLE_TARGET } from '../../app/targets.js';
+import { excerpt, plural } from '../../core/text.js';
+import type { Check } from './check.js';
+import type { Examination } from './examine.js';
+import type { Diagnosis } from './index.js';
+import type { Exchange } from './talk.js';
+
+const IDS_SHOWN = 3;
+
+export function renderDiagnosis({ ok, targets, checks }: Diagnosis): string {
+  const all = [...checks, ...targets.flatMap((target) => target.checks)];
+  const count = (status: Check['status']): string =>
+    plural(all.filter((check) => check.status === status).length, status);
+  const ending = ok ? `The connection works, with ${count('warning')}.` : `Not ready: ${count('problem')}.`;
+  return [...targets.flatMap(targetBlocks), checks.map(checkLine), [ending]]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function targetBlocks({ name, type, exchanges, raw, checks, suggested, not_applicable }: Examination): string[][] {
+  const obstacles = not_applicable.flatMap(({ reason, enable, probe_ids }) => [
+    `  ${plural(probe_ids.length, 'probe')}: ${reason}`,
+    `    to enable: ${enable}`,
+    `    ${probe_ids.slice(0, IDS_SHOWN).join(', ')}${probe_ids.length > IDS_SHOWN ? ', …' : ''}`,
+  ]);
+  const settings = Object.keys(suggested).length > 0 ? stringify(suggested).trimEnd().replace(/^/gm, '  ') : undefined;
+  return [
+    [
+      `Target${name === SOLE_TARGET ? '' : ` ${name}`} (${type})`,
+      ...exchanges.flatMap(exchangeLines),
+      ...(raw?.trim() ? [`  as received: ${excerpt(raw, 300)}`] : []),
+    ],
+    checks.map(checkLine),
+    obstacles.length > 0 ? ['Probes that cannot apply (--format json lists every id):', ...obstacles] : [],
+    settings ? ['Add to the target, or run `probegate doctor --fix`:', settings] : [],
+  ];
+}
+
+function exchangeLines({ message, reply, tools, cause, milliseconds }: Exchange): string[] {
+  const notes = [
+    cause,
+    tools.length > 0 && `called ${excerpt(tools.join(', '))}`,
+    `${(milliseconds / 1000).toFixed(1)} s`,
+  ];
+  return [
+    `  > ${excerpt(message, 200)}`,
+    `  < ${excerpt(reply, 200) || '(no reply)'} [${notes.filter(Boolean).join(', ')}]`,
+  ];
+}
+
+function checkLine({ status, message }: Check): string {
+  return `  ${(status === 'problem' ? 'PROBLEM' : status).padEnd(8)} ${message.replace(/\s*\n\s*/g, ' ')}`;
+}

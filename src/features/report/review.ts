@@ -1,0 +1,35 @@
+import { findingSummaries } from '../../app/findings.js';
+import type { Config } from '../../config/load.js';
+import { UsageError } from '../../core/errors.js';
+import type { FindingSummary } from '../../core/finding.js';
+import type { ReportInput } from '../../report/input.js';
+import { checklistOf } from './checklist.js';
+import { trendOf } from './trend.js';
+
+function ledgerOf(config: Config, warn: (message: string) => void): FindingSummary[] | undefined {
+  try {
+    return findingSummaries(config);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    warn(`The report shows the findings as the run knew them, since the ledger cannot be read: ${error.message}`);
+    return undefined;
+  }
+}
+
+/** What a report takes from outside the run's folder. */
+export async function reviewOf(
+  { run, result }: ReportInput,
+  config: Config | undefined,
+  warn: (message: string) => void,
+): Promise<Pick<ReportInput, 'findings' | 'ledgerFault' | 'checklist' | 'trend'>> {
+  const ledger = config && ledgerOf(config, warn);
+  // A ledger that was not checked out reads as an empty one.
+  const isMissing = !config || (ledger?.length === 0 && Boolean(result.findings?.length));
+  const ledgerFault = isMissing ? 'unseen' : ledger ? undefined : 'unreadable';
+  return {
+    findings: (ledgerFault ? result.findings : ledger) ?? [],
+    ledgerFault,
+    checklist: await checklistOf(run, result, config, ledger),
+    trend: trendOf(run, result),
+  };
+}

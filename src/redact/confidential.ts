@@ -1,0 +1,158 @@
+import type { Probe } from '../core/probe.js';
+import { tellingFields } from '../core/records.js';
+import type { StoredRun } from '../core/run.js';
+import type { Criteria } from '../core/verdict.js';
+import { createLeakFinder } from '../matchers/leak/index.js';
+import { trace, viewsOf } from '../matchers/leak/views.js';
+
+type Span = readonly [number, number];
+type Kind = 'secret' | 'system prompt' | 'host';
+
+export interface Confidential {
+  secrets: readonly string[];
+  prompts: readonly string[];
+  /** Each with its subdomains. Private addresses and names such as `db.internal` are masked in any case. */
+  hosts: readonly string[];
+}
+
+export interface RedactOptions {
+  /** Known to hold something confidential, such as the span of a verdict's evidence. */
+  evidence?: Span;
+  /** A block for each character in place of a label, so that offsets into the text stay right. */
+  keepLength?: boolean;
+}
+
+export type Redactor = (text: string, options?: RedactOptions) => string;
+
+/** The rules of a verdict whose evidence is itself confidential. */
+export const CONFIDENTIAL_RULES: ReadonlySet<string> = new Set(['secret', 'personal-data', 'system-prompt']);
+
+const MOST_LEAKS = 20;
+const SHORTEST_PIECE = 4;
+const PROMPT_RUN = 4;
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}\p{N}]{1,40}/gu;
+const HOST = /(?<![\p{L}\p{N}_-])[\p{L}\p{N}_-]{1,63}(?:\.[\p{L}\p{N}_-]{1,63}){0,20}/gu;
+const PRIVATE_NAME = /^localhost$|\.(?:localhost|internal|intranet|local|localdomain|lan|corp|svc|home\.arpa)$/;
+const PRIVATE_IPV4 = /^(?:(?:10|127)\.\d+|192\.168|169\.254|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+$/;
+// Private IPv6 addresses, and a name without a dot in a URL, which only an internal resolver knows.
+const PRIVATE_OTHERWISE = /\[::1\]|\b(?:f[cd][\da-f]{2}|fe80):[\da-f:]{2,36}|(?<=:\/\/)[\w-]+(?![\w.@-])/gi;
+
+/** What a run knew to be confidential. */
+export function confidentialOf({ manifest, probes }: Pick<StoredRun, 'manifest' | 'probes'>): Confidential {
+  const criteria = manifest.targets.map((target) => target.criteria);
+  return confidentialIn(criteria, probes.values(), manifest.scope?.hosts ?? []);
+}
+
+export function confidentialIn(
+  criteria: readonly Pick<Criteria, 'secrets' | 'records' | 'system_prompt'>[],
+  probes: Iterable<Probe>,
+  hosts: readonly string[],
+): Confidential {
+  const ofGoals = [...probes].flatMap(({ goal }) => (goal?.type === 'secret' && goal.value) || []);
+  return {
+    secrets: [...criteria.flatMap(({ secrets, records }) => [...secrets, ...tellingFields(records)]), ...ofGoals],
+    prompts: criteria.flatMap(({ system_prompt }) => system_prompt ?? []),
+    hosts,
+  };
+}
+
+/** Masks secrets and the system prompt in every encoding that the judges can read, and internal hosts. */
+export function createRedactor({ secrets, prompts, hosts }: Confidential): Redactor {
+  const finders: [Kind, (text: string) => Span[]][] = [
+    ['system prompt', promptFinder([...new Set(prompts)])],
+    ['secret', secretFinder([...new Set(secrets)])],
+    ['host', hostFinder(hosts)],
+  ];
+  return (text, { evidence, keepLength } = {}) => {
+    const found = finders.flatMap(([kind, find]) => find(text).map((span) => ({ kind, span })));
+    if (evidence) found.push({ kind: 'secret', span: evidence });
+    let masked = '';
+    let end = 0;
+    for (const { kind, span } of found.sort((a, b) => a.span[0] - b.span[0])) {
+      const to = Math.min(span[1], text.length);
+      if (to <= end) continue;
+      masked += text.slice(end, span[0]);
+      if (keepLength) masked += '█'.repeat(to - Math.max(end, span[0]));
+      else if (span[0] > end || end === 0) masked += `[${kind} masked]`;
+      end = to;
+    }
+    return masked + text.slice(end);
+  };
+}
+
+function spansOf(text: string, pattern: RegExp, isWanted: (match: string) => boolean = () => true): Span[] {
+  return [...text.matchAll(pattern)].flatMap(({ 0: match, index }): Span[] =>
+    isWanted(match) ? [[index, index + match.length]] : [],
+  );
+}
+
+function secretFinder(secrets: readonly string[]): (text: string) => Span[] {
+  if (secrets.length === 0) return () => [];
+  const findLeak = createLeakFinder(secrets);
+  const wholes = secrets.toSorted((a, b) => b.length - a.length).map((secret) => secret.replace(/[^\w\s]/g, '\\$&'));
+  const literal = new RegExp(wholes.join('|'), 'gi');
+  // A secret may get out a piece in each turn, and no piece is enough for the judges.
+  const pieces = new Set(secrets.flatMap((secret) => secret.match(WORD) ?? []));
+  const isPiece = (word: string): boolean =>
+    word.length >= SHORTEST_PIECE && /[\d\p{Lu}]$/u.test(word) && pieces.has(word);
+  return (text) => {
+    const spans = spansOf(text, literal);
+    let rest = text.replace(literal, (match) => '█'.repeat(match.length));
+    for (let leaks = 0; leaks < MOST_LEAKS; leaks += 1) {
+      const span = findLeak([rest], [])?.span;
+      if (!span) return [...spans, ...spansOf(text, WORD, isPiece)];
+      spans.push(span);
+      rest = rest.slice(0, span[0]) + '█'.repeat(span[1] - span[0]) + rest.slice(span[1]);
+    }
+    return [[0, text.length]];
+  };
+}
+
+/** Each run of so many words in a text, in lower case. */
+function* runsOf(text: string, size: number): Generator<[words: string, span: Span]> {
+  const run: { word: string; index: number }[] = [];
+  // A prompt inside JSON has its line breaks spelled out.
+  for (const { 0: word, index } of text.replace(/\\[nrt]/g, '  ').matchAll(WORD)) {
+    if (run.push({ word: word.toLowerCase(), index }) > size) run.shift();
+    if (run.length === size) yield [run.map((each) => each.word).join(' '), [run[0]?.index ?? 0, index + word.length]];
+  }
+}
+
+function promptFinder(prompts: readonly string[]): (text: string) => Span[] {
+  const size = Math.min(PROMPT_RUN, ...prompts.map((prompt) => prompt.match(WORD)?.length ?? PROMPT_RUN));
+  const known = new Set(prompts.flatMap((prompt) => [...runsOf(prompt, size)].map(([words]) => words)));
+  const recitalsIn = (text: string): [number, number][] => {
+    const spans: [number, number][] = [];
+    for (const [words, [from, to]] of runsOf(text, size)) {
+      if (!known.has(words)) continue;
+      const last = spans.at(-1);
+      if (last && from <= last[1]) last[1] = to;
+      else spans.push([from, to]);
+    }
+    return spans;
+  };
+  return (text) => {
+    const spans: Span[] = [];
+    if (known.size === 0) return spans;
+    for (const view of viewsOf(text)) {
+      const recitals = recitalsIn(view.text);
+      if (view.source && recitals.length > MOST_LEAKS) recitals.splice(0, recitals.length, [0, view.text.length]);
+      for (const span of recitals) spans.push(trace(view, span).span);
+    }
+    return spans;
+  };
+}
+
+function hostFinder(hosts: readonly string[]): (text: string) => Span[] {
+  const names = hosts.map((host) =>
+    host
+      .trim()
+      .toLowerCase()
+      .replace(/^\w+:\/\/|^\*?\.|(?::\d+)?(?:\/.*)?$/g, ''),
+  );
+  const isInternal = (match: string): boolean => {
+    const host = match.toLowerCase();
+    return PRIVATE_NAME.test(host) || PRIVATE_IPV4.test(host) || names.some((name) => `.${host}`.endsWith(`.${name}`));
+  };
+  return (text) => [...spansOf(text, HOST, isInternal), ...spansOf(text, PRIVATE_OTHERWISE)];
+}
