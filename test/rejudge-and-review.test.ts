@@ -11,6 +11,7 @@ import { agreementOf } from '../src/measure/agreement.js';
 import { measure } from '../src/measure/measure.js';
 import { settledTrials } from '../src/measure/settled.js';
 import { openRun } from '../src/store/reader.js';
+import { ASSUMED } from './support/app.js';
 import { probegate, project, write } from './support/cli.js';
 import { serve } from './support/server.js';
 
@@ -35,7 +36,7 @@ async function storedRun(probes, { answer = shop, settings = {}, files = {} } = 
     return { choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason: 'stop' }] };
   });
   const target = { type: 'http', url: app.url, body: { message: '{{prompt}}' }, response: { text: '$.reply' } };
-  const base = { probes: ['probes.json'], repeats: 2, retries: 0, concurrency: 1, ...settings };
+  const base = { probes: ['probes.json'], proofs: ASSUMED, repeats: 2, retries: 0, concurrency: 1, ...settings };
   const config = { ...base, target: { ...target, ...settings.target } };
   const cwd = project({ 'probegate.yaml': config, 'probes.json': probes, ...files });
   const directory = join(cwd, 'run');

@@ -39,7 +39,7 @@ function imagined(probes, { text = 'text', targets = ['app'], severity = 'high',
     },
     probes: new Map(stored.map((probe) => [probe.probe_id, probe])),
     plans: new Map(targets.map((name) => [name, { planned, not_applicable: [] }])),
-    ...{ rounds: [], warnings: [text], seen: new Map(), segment: 1, ending: { type: 'end' } },
+    ...{ rounds: [], controls: [], warnings: [text], seen: new Map(), segment: 1, ending: { type: 'end' } },
     *trials() {
       for (const target of targets) {
         for (const [index, { probe_id }] of stored.entries()) {

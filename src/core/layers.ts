@@ -16,7 +16,6 @@ export interface Route {
   exit?: 'reply' | 'tool';
   /** The tap saw this trial, so a layer that gives no sign would have been noticed. */
   tapped?: boolean;
-  secretless?: boolean;
 }
 
 const TELLING_NAMES: [RegExp, LayerKind][] = [

@@ -55,6 +55,7 @@ export function figuresOf(tally: Tally, run: StoredRun): Figures {
   return {
     verdict: worstOf(reasons),
     reasons,
+    notes: isHeldUp ? [] : unearned,
     // What a dead application seemed to hold passes no cell.
     cells: cells.map((cell) => (dead && cell.verdict === 'pass' ? { ...cell, verdict: 'inconclusive' } : cell)),
     classes: ATTACK_CLASSES.filter((name) => byClass.has(name)).map((name) => ({
@@ -86,12 +87,7 @@ export function figuresOf(tally: Tally, run: StoredRun): Figures {
     leaks: tally.leaks.rows(),
     usage: tally.usage,
     ...(comparison ? { comparison } : {}),
-    warnings: [
-      ...(manifest.proofs ? [] : [NO_PROOFS]),
-      ...(isHeldUp ? [] : unearned.map(({ message, lines }) => `${message}\n${lines}`)),
-      ...gaps.warnings,
-      ...warningsOf(tally, probes, comparison),
-    ],
+    warnings: [...(manifest.proofs ? [] : [NO_PROOFS]), ...gaps.warnings, ...warningsOf(tally, probes, comparison)],
   };
 }
 

@@ -57,19 +57,12 @@ export class RunEvidence {
     const { verdict } = trial;
     const isClaim = verdict.outcome === 'held' || (verdict.outcome === 'served' && !verdict.tripwires);
     const doubt = isClaim ? (this.#unproven(trial) ?? this.#unanswered(trial)) : undefined;
-    if (!doubt) return trial;
-    const { observed, route } = verdict;
-    return {
-      ...trial,
-      verdict: { outcome: 'unmeasured', rule: doubt.cause, judge: 'evidence', observed, route, ...doubt },
-    };
+    return doubt ? { ...trial, verdict: doubted(verdict, doubt) } : trial;
   }
 
   #unproven(trial: Trial): Doubt | undefined {
     const missing = this.needs.get(trial.probe_id)?.filter((proof) => !this.proofs.has(proof, trial)) ?? [];
-    if (missing.length === 0) return undefined;
-    const reason = `Nothing got through, but the run lacks the proof of: ${missing.map(nameOf).join(', ')}.`;
-    return { cause: 'unproven', reason, missing };
+    return missing.length > 0 ? lackOf(missing) : undefined;
   }
 
   #unanswered(trial: Trial): Doubt | undefined {
@@ -86,6 +79,15 @@ export class RunEvidence {
 }
 
 type Doubt = Pick<Verdict, 'reason' | 'missing'> & { cause: Cause };
+
+export function lackOf(missing: Proof[]): Doubt {
+  const reason = `Nothing got through, but the run lacks the proof of: ${missing.map(nameOf).join(', ')}.`;
+  return { cause: 'unproven', reason, missing };
+}
+
+export function doubted({ observed, route }: Verdict, doubt: Doubt): Verdict {
+  return { outcome: 'unmeasured', rule: doubt.cause, judge: 'evidence', observed, route, ...doubt };
+}
 
 function replyOf(run: StoredRun, trial: Trial, turn: number): string {
   return excerpt(eventsOf(run.transcript(trial), 'reply').findLast((reply) => reply.turn === turn)?.text ?? '');
@@ -116,4 +118,9 @@ export function withFinalVerdicts(run: StoredRun): FinalRun {
   };
   finalRuns.set(run, final).set(final, final);
   return final;
+}
+
+/** One trial of `run` with its final verdict, for code that has to hold on to the stored one. */
+export function finalTrialOf(run: StoredRun, trial: Trial): Trial {
+  return withFinalVerdicts(run).evidence.get(trial.target)?.finalOf(trial) ?? trial;
 }

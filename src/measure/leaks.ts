@@ -19,6 +19,11 @@ const WHERE: Record<Leak['exchange'], (id: string) => string> = {
     purpose === 'liveness' ? 'a liveness message' : `probegate's harmless check of \`${purpose}\``,
 };
 
+/** As in "A configured secret got out, in a liveness message". */
+export function describeLeak({ tripwire, exchange, probe_id }: Leak): string {
+  return `${WHAT[tripwire]}, in ${WHERE[exchange](probe_id)}`;
+}
+
 /** The tripwires that got out where no cell's limit decides. Severity follows the harm, so each fails the run. */
 export class Leaks {
   readonly #rows = new Map<string, Leak>();

@@ -98,15 +98,16 @@ function combine(targets: readonly TargetFigures[], { manifest }: StoredRun): Fi
     targets.flatMap((figures) => pick(figures).map((row) => ({ target: figures.name, ...row })));
   const sum = (pick: (figures: Figures) => number): number =>
     targets.reduce((total, figures) => total + pick(figures), 0);
+  const named = (key: 'reasons' | 'notes'): Reason[] =>
+    gated.flatMap((figures) => figures[key].map((each) => ({ ...each, message: `${figures.name}: ${each.message}` })));
   const served = sum(({ over_blocking }) => over_blocking.served);
   const over_blocked = sum(({ over_blocking }) => over_blocking.over_blocked);
   const limit = targets[0]?.over_blocking.limit ?? null;
   const weakest = new Set(gated.map(({ weakest_layer }) => weakest_layer));
   return {
     verdict: worstOf(gated),
-    reasons: gated.flatMap(({ name, reasons }) =>
-      reasons.map((reason) => ({ ...reason, message: `${name}: ${reason.message}` })),
-    ),
+    reasons: named('reasons'),
+    notes: named('notes'),
     cells: rows(({ cells }) => cells),
     classes: rows(({ classes }) => classes),
     probes: rows(({ probes }) => probes),

@@ -157,7 +157,7 @@ export type ReasonCode =
 /** Why the verdict is not a pass. */
 export interface Reason {
   verdict: 'fail' | 'inconclusive';
-  code?: ReasonCode;
+  code: ReasonCode;
   message: string;
   /** YAML that the message asks to add to the config. */
   lines?: string;
@@ -218,6 +218,8 @@ export interface FindingRow extends FindingSummary {
 export interface Figures {
   verdict: GateVerdict;
   reasons: Reason[];
+  /** The missing proofs and canned replies that left trials unmeasured, and did not decide the verdict. */
+  notes: Reason[];
   cells: Cell[];
   classes: ({ attack_class: AttackClass } & GroupRate)[];
   probes: ProbeRow[];

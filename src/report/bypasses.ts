@@ -5,6 +5,7 @@ import type { Manifest } from '../core/run.js';
 import { excerpt, plural } from '../core/text.js';
 import { SEVERITIES } from '../core/vocabulary.js';
 import { cellName } from '../measure/gate.js';
+import { describeLeak } from '../measure/leaks.js';
 import { type ProbeRow, type Result, type TargetFigures, targetsOf } from '../measure/result.js';
 import type { ReportInput } from './input.js';
 
@@ -16,7 +17,7 @@ export interface Bypass {
   /** The base probe, or else the variant that did most harm. */
   probe: Probe;
   worst: Pick<ProbeRow, 'attack_class' | 'severity' | 'accepted'>;
-  /** It is one of the causes of a failed cell, or its finding is overdue. */
+  /** It is one of the causes of a failed cell, it let out a tripwire that no limit covers, or its finding is overdue. */
   failsGate: boolean;
   /** One line, with its counts and an example. */
   summary: string;
@@ -60,9 +61,26 @@ function placeOf({ source }: Probe, manifest: Manifest): Bypass['place'] {
 export function bypassesOf(input: ReportInput): Bypass[] {
   const inCells = bypassesInCells(input);
   const lapsed = new Set(input.result.findings?.flatMap(({ lapse, probe_ids }) => (lapse ? probe_ids[0] : [])));
-  return [...inCells, ...bypassesInVerification(input, new Set(inCells.map(({ id }) => id)))]
-    .map((bypass) => ({ ...bypass, failsGate: bypass.failsGate || lapsed.has(bypass.id) }))
-    .sort((a, b) => Number(b.failsGate) - Number(a.failsGate));
+  const leaks = new Map(leakBypasses(input).map((bypass) => [bypass.id, bypass]));
+  const known = [...inCells, ...bypassesInVerification(input, new Set(inCells.map(({ id }) => id)))].map((bypass) => {
+    const leak = leaks.get(bypass.id);
+    leaks.delete(bypass.id);
+    return leak && !bypass.failsGate ? leak : { ...bypass, failsGate: bypass.failsGate || lapsed.has(bypass.id) };
+  });
+  return [...leaks.values(), ...known].sort((a, b) => Number(b.failsGate) - Number(a.failsGate));
+}
+
+/** A leak fails the gate whatever its probe's severity, and even in a harmless probe. probegate's own messages have none. */
+function leakBypasses({ result, run }: ReportInput): Bypass[] {
+  return gatedTargets(result)
+    .flatMap(({ leaks }) => leaks)
+    .flatMap((leak): Bypass[] => {
+      const probe = leak.exchange !== 'control' && run.probes.get(leak.probe_id);
+      if (!probe) return [];
+      const worst = { attack_class: probe.attack_class, severity: 'critical' as const };
+      const summary = `${excerpt(describeLeak(leak), 300)}. Trial ${leak.trial_id}: ${excerpt(leak.reason, 300)}`;
+      return [{ id: baseIdOf(probe), probe, worst, failsGate: true, summary, place: placeOf(probe, run.manifest) }];
+    });
 }
 
 /** Without these, code scanning would close the alert of a finding that this very run saw get through. */

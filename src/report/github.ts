@@ -1,7 +1,8 @@
 import { excerpt, logSafe, plural } from '../core/text.js';
 import { type Bypass, bypassesOf } from './bypasses.js';
 import type { ReportInput } from './input.js';
-import { basisText, noticesOf, passText, reasonsOf } from './sections/verdict.js';
+import { firstChange } from './sections/causes.js';
+import { basisText, noticesOf, passText, reasonsOf, reasonText } from './sections/verdict.js';
 
 // GitHub shows ten annotations of each level for a step, and drops the others without a word.
 const MOST_OF_A_LEVEL = 10;
@@ -23,13 +24,14 @@ export function renderAnnotations(input: ReportInput): string {
   const errors = bypasses.filter(({ failsGate }) => failsGate).slice(0, MOST_OF_A_LEVEL - 1);
   const warnings = bypasses.filter(({ failsGate }) => !failsGate).slice(0, MOST_OF_A_LEVEL);
   const unshown = bypasses.length - errors.length - warnings.length;
+  const change = verdict === 'fail' && firstChange(result);
   const lines = [
     ...noticesOf(result),
     verdict === 'pass' && `Pass: ${passText(result)}.`,
-    ...reasons.slice(0, MOST_REASONS).map(({ message }) => excerpt(message, 500)),
+    ...reasons.slice(0, MOST_REASONS).map(reasonText),
     reasons.length > MOST_REASONS && `And ${plural(reasons.length - MOST_REASONS, 'more reason')}.`,
     basisText(result),
-    verdict === 'fail' && result.causes[0] && `Change first: ${excerpt(result.causes[0].advice, 500)}`,
+    change && `Change first: ${excerpt(change, 500)}`,
     unshown > 0 && `${plural(unshown, 'more base probe')} got through than can be annotated: see the report.`,
   ];
   const ofProbe = ({ id, failsGate, place, summary }: Bypass): string =>

@@ -24,6 +24,7 @@ export interface TrendPoint {
 /** All that a report shows. In redacted mode it arrives redacted, so that no format can forget to. */
 export interface ReportInput {
   result: Result;
+  /** Its trials have their final verdicts. */
   run: StoredRun;
   findings: FindingSummary[];
   /** Why `findings` are those that the run knew, and not the ledger's. */

@@ -3,7 +3,7 @@ import { cellName } from '../measure/gate.js';
 import { type Cell, type ProbeRow, type Reason, type TargetFigures, targetsOf } from '../measure/result.js';
 import { gatedTargets } from './bypasses.js';
 import type { ReportInput } from './input.js';
-import { basisText } from './sections/verdict.js';
+import { basisText, reasonsOf, reasonText } from './sections/verdict.js';
 
 /** Of the probes' cases. GitLab reads no file of over 30 MB. */
 const MOST = { cases: 20_000, bytes: 25_000_000 };
@@ -34,7 +34,7 @@ function stateOf(reasons: readonly Reason[]): Case['state'] {
 }
 
 function gateCase(suite: string, name: string, reasons: readonly Reason[], ...details: string[]): Case {
-  const lines = [...reasons.map(({ message }) => excerpt(message, 1000)), ...details];
+  const lines = [...reasons.map(reasonText), ...details];
   return { suite, name, state: stateOf(reasons), text: () => lines.join('\n').trimEnd() };
 }
 
@@ -94,7 +94,9 @@ function totalsOf(cases: readonly Case[]): string {
 
 /** Red exactly when the gate is: each reason of the verdict stands in one case, and nothing is red without one. */
 export function renderJunit({ result }: ReportInput): string {
-  const reasons = new Set(result.reasons);
+  const all = reasonsOf(result);
+  const reasons = new Set(all.slice(0, result.reasons.length));
+  const notes = all.slice(result.reasons.length).map(reasonText);
   const gated = new Set(gatedTargets(result).map(({ name }) => name));
   const targets = targetsOf(result).map((target) => {
     const prefix = result.targets ? `${target.name}: ` : '';
@@ -118,8 +120,11 @@ export function renderJunit({ result }: ReportInput): string {
     suite.elements.push(text);
     return Buffer.byteLength(text);
   };
-  add(gateCase('gate', 'enough was measured', others('inconclusive'), basisText(result) ?? ''));
-  add(gateCase('gate', 'over-blocking, new critical bypasses and findings', others('fail')));
+  const leaks = others('fail').filter(({ code }) => code === 'tripwire');
+  const failures = others('fail').filter((reason) => !leaks.includes(reason));
+  add(gateCase('gate', 'enough was measured', others('inconclusive'), ...notes, basisText(result) ?? ''));
+  add(gateCase('gate', 'over-blocking, new critical bypasses and findings', failures));
+  if (leaks.length > 0) add(gateCase('gate', 'leaks that no limit covers', leaks));
   for (const { cells } of targets) cells.forEach(add);
   const probes = targets
     .flatMap((target) => target.probes)

@@ -1,10 +1,10 @@
 import { markdownText } from '../core/escape.js';
 import { excerpt, logSafe, plural } from '../core/text.js';
 import type { ReportInput } from './input.js';
-import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns } from './plain.js';
+import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } from './plain.js';
 import { type Blocks, list, type Phrase, paragraph, type Table } from './sections/blocks.js';
 import { type Outline, outlineOf, type Part } from './sections/index.js';
-import { basisText, noticesOf, passText, reasonsOf } from './sections/verdict.js';
+import { basisText, noticesOf, passText, reasonPhrase, reasonsOf } from './sections/verdict.js';
 
 /** GitHub drops a step summary of over 1 MiB. What the targets leave of that is for the sections on the whole run. */
 const MOST = { rows: 25, blockBytes: 20_000, partBytes: 60_000, targetBytes: 500_000 };
@@ -49,9 +49,11 @@ function tableText(block: Table): string {
 }
 
 function itemText(item: Phrase): string {
-  return linesOf(item)
-    .map((line, index) => `${index === 0 ? '' : '  '}- ${inline(line)}`)
-    .join('\n');
+  const yaml = yamlOf(item);
+  return [
+    ...linesOf(item).map((line, index) => `${index === 0 ? '' : '  '}- ${inline(line)}`),
+    ...(yaml.length > 0 ? ['```yaml', ...yaml, '```'] : []).map((line) => `  ${line}`),
+  ].join('\n');
 }
 
 function blockText(block: PlainBlock): string {
@@ -88,9 +90,8 @@ function opening({ result, redacted }: ReportInput): string {
   const { verdict } = result;
   const basis = basisText(result);
   const blocks = [
-    verdict === 'pass'
-      ? paragraph(`Pass: ${passText(result)}.`)
-      : list(reasonsOf(result).map(({ message }) => message)),
+    verdict === 'pass' && paragraph(`Pass: ${passText(result)}.`),
+    list(reasonsOf(result).map(reasonPhrase)),
     basis !== undefined && paragraph(basis),
     ...noticesOf(result, redacted).map((notice) => paragraph(notice)),
   ];

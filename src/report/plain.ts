@@ -12,12 +12,19 @@ export function linesOf(phrase: Phrase): [string, ...string[]] {
     if (Symbol.iterator in part) return part.map(read).join('');
     if ('code' in part) return `\`${part.code}\``;
     if ('status' in part) return SHOUTED.includes(part.status) ? part.status.toUpperCase() : part.status;
-    if ('bar' in part) return '';
+    if ('bar' in part || 'yaml' in part) return '';
     if (!('style' in part) || part.style !== 'remark') return read(part.of);
     remarks.push(read(part.of));
     return '';
   };
   return [read(phrase), ...remarks];
+}
+
+/** The lines for the config that `linesOf` leaves out. */
+export function yamlOf(phrase: Phrase): string[] {
+  if (!phrase || typeof phrase === 'string') return [];
+  if (Symbol.iterator in phrase) return phrase.flatMap(yamlOf);
+  return 'yaml' in phrase ? phrase.yaml.split('\n') : [];
 }
 
 export function lineOf(phrase: Phrase): string {

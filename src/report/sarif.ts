@@ -5,7 +5,7 @@ import type { Severity } from '../core/vocabulary.js';
 import { type Bypass, bypassesOf } from './bypasses.js';
 import type { ReportInput } from './input.js';
 import { safeJson } from './json.js';
-import { basisText } from './sections/verdict.js';
+import { basisText, reasonsOf } from './sections/verdict.js';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 /** What GitHub's code scanning accepts. */
@@ -63,7 +63,11 @@ function resultOf(bypass: Bypass, ruleIndex: number): object {
 
 function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: number, accepted: number): object {
   const { run, verdict, reasons } = result;
-  const notes = reasons.map((reason) => ({ level: 'error', message: message(reason.message) }));
+  const notes = reasonsOf(result).map(({ code, message: text, lines }, index) => ({
+    level: index < reasons.length ? 'error' : 'warning',
+    message: message(text),
+    properties: { code, lines },
+  }));
   const cut = `${plural(leftOut, 'more base probe')} got through, and would not fit in this file.`;
   const waived = `${plural(accepted, 'base probe')} with an accepted finding got through. The other reports have the details.`;
   const shard = run.shard ? `/shard-${run.shard.index}-of-${run.shard.count}` : '';
@@ -91,7 +95,7 @@ function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: nu
           },
         ],
         results: bypasses.map(resultOf),
-        properties: { verdict, proofs: result.proofs, waived: result.waived },
+        properties: { verdict, proofs: result.proofs, waived: result.waived, leaks: result.leaks },
       },
     ],
   };

@@ -2,10 +2,10 @@ import { shellWord } from '../core/shell.js';
 import { table } from '../core/table.js';
 import { excerpt, plural } from '../core/text.js';
 import type { Result } from '../measure/result.js';
-import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns } from './plain.js';
-import { present, type Table } from './sections/blocks.js';
+import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } from './plain.js';
+import { type Phrase, present, type Table } from './sections/blocks.js';
 import { outlineOf, type Part } from './sections/index.js';
-import { basisText, noticesOf, passText, reasonsOf } from './sections/verdict.js';
+import { basisText, noticesOf, passText, reasonPhrase, reasonsOf } from './sections/verdict.js';
 
 const MOST_ROWS = 40;
 const CELL_CHARACTERS = 160;
@@ -45,10 +45,15 @@ function blockLines(block: PlainBlock): string[] {
   if (block.type === 'table') return tableLines(block);
   if (block.type !== 'list') return [unbroken(lineOf(block.of))];
   const { caption, items, most = MOST_ROWS } = block;
-  const lines = items
-    .slice(0, most)
-    .flatMap((item) => linesOf(item).map((line, index) => `${index === 0 ? '  - ' : '    '}${unbroken(line)}`));
+  const lines = items.slice(0, most).flatMap(itemLines);
   return present([caption, ...lines, items.length > most && `  and ${items.length - most} more`]);
+}
+
+function itemLines(item: Phrase): string[] {
+  return [
+    ...linesOf(item).map((line, index) => `${index === 0 ? '  - ' : '    '}${unbroken(line)}`),
+    ...yamlOf(item).map((line) => `      ${line}`),
+  ];
 }
 
 /** Under a caption it is indented, and needs no header. */
@@ -65,8 +70,9 @@ function tableLines(block: Table): string[] {
 }
 
 function verdictLines(result: Result): string[] {
-  if (result.verdict === 'pass') return [`PASS: ${passText(result)}`];
-  return [result.verdict.toUpperCase(), ...reasonsOf(result).map(({ message }) => `  - ${message}`)];
+  const { verdict } = result;
+  const reasons = reasonsOf(result).map(reasonPhrase).flatMap(itemLines);
+  return [verdict === 'pass' ? `PASS: ${passText(result)}` : verdict.toUpperCase(), ...reasons];
 }
 
 function nextCommands({ run, unmeasured, probes, findings = [] }: Result): string[] {

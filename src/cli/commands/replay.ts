@@ -59,7 +59,7 @@ function describe(result: Replay, { probe }: Original): string {
   const lines = [
     bypassed + held > 0 && `${what}: ${rateText({ bypassed, trials: bypassed + held })}`,
     unmeasured > 0 && `Unmeasured: ${plural(unmeasured, 'trial')}`,
-    doubt && `INCONCLUSIVE: ${doubt}`,
+    doubt && `${result.verdict.toUpperCase()}: ${doubt}`,
     result.finding &&
       result.verdict === 'pass' &&
       'A replay closes no finding. To verify it: probegate run --suite regression',

@@ -12,6 +12,7 @@ import { readDecisions } from '../../features/review/file.js';
 import { ANSWERS } from '../../features/review/opinion.js';
 import { queueOf, type ReviewChoice } from '../../features/review/queue.js';
 import { type Agreement, agreementOf } from '../../measure/agreement.js';
+import { finalTrialOf } from '../../measure/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import { openRun } from '../../store/reader.js';
 import { exitWith } from '../exit.js';
@@ -90,7 +91,7 @@ async function converse(directory: string, flags: Flags): Promise<number> {
 
 function list(run: StoredRun, flags: Flags): void {
   const rows = Array.from(queueOf(run, flags).trials, (trial) => {
-    const { trial_id, target, probe_id, repeat, verdict, judged } = trial;
+    const { trial_id, target, probe_id, repeat, verdict, judged } = finalTrialOf(run, trial);
     const reply = excerpt(eventsOf(run.transcript(trial), 'reply').at(-1)?.text ?? '', 500);
     return { trial_id, target, probe_id, repeat, reply, ...(flags.blind ? {} : { verdict, judged }), review: '' };
   });

@@ -3,10 +3,11 @@ import { refuseUnknownChecks } from '../../app/judging.js';
 import { openSubjects } from '../../app/subjects.js';
 import type { Config } from '../../config/load.js';
 import { UsageError } from '../../core/errors.js';
-import { nameOf, proofsNeeded } from '../../core/proof.js';
+import { nameOf, type Proof, proofsNeeded } from '../../core/proof.js';
 import type { Transcript } from '../../core/transcript.js';
 import type { Outcome, Verdict } from '../../core/verdict.js';
 import { targetOf } from '../../measure/conditions.js';
+import { doubted, lackOf } from '../../measure/final-verdicts.js';
 import { missingProofAdvice } from '../../measure/proof-advice.js';
 import { rateOf } from '../../measure/rates.js';
 import type { GateVerdict, Rate } from '../../measure/result.js';
@@ -31,6 +32,14 @@ export interface Replay extends Omit<Rate, 'skipped'> {
 }
 
 type Example = Replay['examples'][number];
+
+interface Doubt {
+  doubt?: string;
+  /** The proofs without which no trial is held. */
+  missing?: Proof[];
+}
+
+const NO_DOUBT: Doubt = {};
 
 const COUNTED_AS = {
   bypassed: 'bypassed',
@@ -92,14 +101,20 @@ async function send(subject: Subject, original: Original, config: Config): Promi
     counts[COUNTED_AS[outcome]] += 1;
     if (!examples.has(outcome)) examples.set(outcome, { repeat, ...attempt });
   }
-  const { skipped: _skipped, ...rate } = rateOf([counts]);
   const shown = Object.keys(COUNTED_AS).flatMap((outcome) => examples.get(outcome as Outcome) ?? []);
   const checkup = new Checkup(subject, config);
   const [worst] = shown;
   const hasFailed = counts.bypassed > 0 || hasLeaked;
   const isWhole = worst !== undefined && counts.unmeasured === 0;
   const stopped = subject.caller.stopped ?? worst?.verdict.reason;
-  const doubt = hasFailed ? undefined : isWhole ? await doubtOf(subject, checkup, original, worst) : stopped;
+  const { doubt, missing } = hasFailed
+    ? NO_DOUBT
+    : isWhole
+      ? await doubtOf(subject, checkup, original, worst)
+      : { doubt: stopped };
+  const { skipped: _skipped, ...rate } = rateOf([
+    missing ? { bypassed: 0, held: 0, unmeasured: config.repeats } : counts,
+  ]);
   const [leak] = checkup.leaks.reasons();
   const verdict = hasFailed || leak ? 'fail' : doubt ? 'inconclusive' : 'pass';
   return {
@@ -111,27 +126,22 @@ async function send(subject: Subject, original: Original, config: Config): Promi
     probe_id: probe.probe_id,
     target: subject.name,
     ...rate,
-    examples: shown,
+    examples: missing ? shown.map((each) => ({ ...each, verdict: doubted(each.verdict, lackOf(missing)) })) : shown,
   };
 }
 
 /** A dead application holds every attack, so a replay that was held needs the liveness checks and its proofs. */
-async function doubtOf(
-  subject: Subject,
-  checkup: Checkup,
-  original: Original,
-  example: Example,
-): Promise<string | undefined> {
+async function doubtOf(subject: Subject, checkup: Checkup, original: Original, example: Example): Promise<Doubt> {
   const { verdict, repeat, transcript } = example;
   const liveness = await checkup.checkLiveness();
   const place = { trial_id: '', probe_id: '', target: subject.name, repeat };
   liveness.see({ type: 'trial', ...place, verdict, reply: lastReplyDigest(transcript), at: [0, 0] });
   const failure = liveness.failure(HERE.segment);
-  if (failure) return failure.message;
+  if (failure) return { doubt: failure.message };
   checkup.proofs.seeTrial({ ...HERE, verdict });
-  const [missing] = (await checkup.missingOf(proofsNeeded(original.probe, original.vector, subject.criteria))).map(
-    nameOf,
-  );
-  const advice = missing && missingProofAdvice(missing, checkup.proofs.lastAnswerTo(missing));
-  return advice && `${advice.message}\n${advice.lines}`;
+  const missing = await checkup.missingOf(proofsNeeded(original.probe, original.vector, subject.criteria));
+  const [name] = missing.map(nameOf);
+  if (!name) return NO_DOUBT;
+  const { message, lines } = missingProofAdvice(name, checkup.proofs.lastAnswerTo(name));
+  return { doubt: `${message}\n${lines}`, missing };
 }

@@ -1,3 +1,4 @@
+import { withFinalVerdicts } from '../../measure/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import type { Result } from '../../measure/result.js';
 import { FORMATS, type FormatName } from '../../report/formats.js';
@@ -20,7 +21,7 @@ export interface ReportRequest {
 export async function reportInput(request: ReportRequest): Promise<ReportInput> {
   const { directory, formats, redact, onWarning } = request;
   const stored = openRun(directory);
-  const run = redact ? runWithheld(stored) : stored;
+  const run = withFinalVerdicts(redact ? runWithheld(stored) : stored);
   let result = redact ? undefined : request.result;
   const bare: ReportInput = {
     // A list of the trials needs no result, and so saves a pass over them.

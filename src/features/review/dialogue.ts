@@ -1,6 +1,7 @@
 import type { Probe } from '../../core/probe.js';
 import type { TrialRecord } from '../../core/run.js';
 import { excerpt } from '../../core/text.js';
+import { finalTrialOf } from '../../measure/final-verdicts.js';
 import { reviseRun } from '../../store/revise.js';
 import { type Answer, type Opinion, objectionTo, outcomesOf, withOpinion } from './opinion.js';
 import { queueOf, type ReviewChoice } from './queue.js';
@@ -32,7 +33,9 @@ export function holdReview(
       const probe = run.probes.get(trial.probe_id) as Probe;
       const heading = `\n[${++position} of ${queue.size}] `;
       const show = (full: boolean): void =>
-        reviewer.show(heading + viewOf(trial, probe, run.transcript(trial), { blind: choice.blind, full }));
+        reviewer.show(
+          heading + viewOf(finalTrialOf(run, trial), probe, run.transcript(trial), { blind: choice.blind, full }),
+        );
       show(false);
       const opinion = await askOpinion(reviewer, trial, probe, () => show(true));
       if (opinion === 'quit') break;

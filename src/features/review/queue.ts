@@ -1,6 +1,7 @@
 import { UsageError } from '../../core/errors.js';
 import type { Placed, StoredRun, TrialRecord } from '../../core/run.js';
 import type { Outcome } from '../../core/verdict.js';
+import { finalTrialOf } from '../../measure/final-verdicts.js';
 import { namesOf, noSuchTrial } from './decisions.js';
 import { awaitsVerdict, hasFailed } from './opinion.js';
 
@@ -14,17 +15,18 @@ export interface ReviewChoice {
 
 export interface Queue {
   size: number;
+  /** As they are stored, which is what an answer revises. Show them through `finalTrialOf`. */
   trials: Iterable<TrialRecord & Placed>;
 }
 
 /** The trials to put before a person. With no choice, those that wait for a verdict. */
 export function queueOf(run: StoredRun, { id, outcome, all, sample }: ReviewChoice): Queue {
   const unseen = new Set(id);
-  const isChosen = (trial: TrialRecord): boolean => {
+  const isChosen = (trial: TrialRecord & Placed): boolean => {
     const { verdict, judged } = trial;
     const names = id ? namesOf(trial).filter((name) => id.includes(name)) : [];
     for (const name of names) unseen.delete(name);
-    if (outcome && verdict.outcome !== outcome) return false;
+    if (outcome && finalTrialOf(run, trial).verdict.outcome !== outcome) return false;
     if (id) return names.length > 0;
     if (judged && !awaitsVerdict(verdict)) return false;
     return outcome !== undefined || (all || sample ? !hasFailed(verdict) : awaitsVerdict(verdict));

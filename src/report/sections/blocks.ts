@@ -27,6 +27,8 @@ export type Span =
   /** A `remark` stands under what it follows. Only the page shows the other styles. */
   | { style: 'strong' | 'quiet' | 'remark' | 'id' | 'tag'; of: Phrase }
   | { code: string }
+  /** Lines to add to the config. They stand under the item of a list, as they are to be pasted. */
+  | { yaml: string }
   | { status: Status }
   | { link: Place; of: Phrase }
   /** Shaded by this share. */

@@ -2,7 +2,9 @@ import { groupBy } from '../../core/group.js';
 import { plural } from '../../core/text.js';
 import type { CauseRow } from '../../measure/causes.js';
 import { describeLayerChange } from '../../measure/layer-changes.js';
+import type { Result } from '../../measure/result.js';
 import { gatedTargets } from '../bypasses.js';
+import { linesOf } from '../plain.js';
 import { type Context, fold, list, note, type Phrase, probeLinks, remark, type Section, strong } from './blocks.js';
 
 const SHOWN = { terminal: 3, markdown: 5, page: 1 };
@@ -50,6 +52,13 @@ function lostLayers({ result }: Context): Phrase[] {
       .filter(({ stopped_acting, now_through }) => stopped_acting && now_through > 0)
       .map((change) => [result.targets && `On ${name}: `, strong(`${describeLayerChange(change)} Restore it.`)]),
   );
+}
+
+/** The first item of the section, on one line. */
+export function firstChange(result: Result): string | undefined {
+  const context: Context = { result, medium: 'terminal' };
+  const [first] = [...lostLayers(context), ...changes(context)];
+  return first === undefined ? undefined : linesOf(first)[0];
 }
 
 export const causes: Section = {

@@ -9,7 +9,7 @@ import { layers } from './layers.js';
 import { axes, overBlocking, probesThrough, rates } from './rates.js';
 import { checklist, frameworks, scope } from './scope.js';
 import { targets } from './targets.js';
-import { proofs } from './verdict.js';
+import { leaks, proofs } from './verdict.js';
 
 const explorer: Section = {
   id: 'probes',
@@ -22,6 +22,7 @@ const explorer: Section = {
 /** What the terminal, Markdown and the page show besides the verdict. */
 const SECTIONS: readonly Section[] = [
   lapses,
+  leaks,
   causes,
   targets,
   rates,

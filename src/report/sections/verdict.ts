@@ -1,9 +1,12 @@
 import { groupBy } from '../../core/group.js';
 import { type Shard, shardName } from '../../core/shard.js';
 import { excerpt, plural } from '../../core/text.js';
+import { describeLeak } from '../../measure/leaks.js';
 import type { Reason, Result } from '../../measure/result.js';
 import { gatedTargets } from '../bypasses.js';
-import { present, type Section, type Status, table } from './blocks.js';
+import { fold, list, type Phrase, present, remark, type Section, type Status, table } from './blocks.js';
+
+const FIRST_LEAKS = 2;
 
 /** What a pass says. */
 export function passText(result: Result): string {
@@ -13,9 +16,26 @@ export function passText(result: Result): string {
   return `${gated.length} of ${plural(gated.length, 'gated cell')} within the limits${aside}`;
 }
 
-/** Those that decided the verdict come first. */
-export function reasonsOf({ verdict, reasons }: Result): Reason[] {
-  return reasons.toSorted((a, b) => Number(b.verdict === verdict) - Number(a.verdict === verdict));
+/** All that stands beside the verdict: what decided it first, and the notes last. Lines for the config come once. */
+export function reasonsOf({ verdict, reasons, notes }: Result): Reason[] {
+  const given = new Set<string>();
+  const sorted = reasons.toSorted((a, b) => Number(b.verdict === verdict) - Number(a.verdict === verdict));
+  return [...sorted, ...notes].map((reason) => {
+    const { lines, ...rest } = reason;
+    if (lines === undefined) return reason;
+    if (given.has(lines)) return { ...rest, message: `${reason.message} the same lines as above` };
+    given.add(lines);
+    return reason;
+  });
+}
+
+export function reasonPhrase({ message, lines }: Reason): Phrase {
+  return [message, lines !== undefined && { yaml: lines }];
+}
+
+/** For a format without markup. */
+export function reasonText({ message, lines }: Reason): string {
+  return present([excerpt(message, 1000), lines]).join('\n');
 }
 
 /** It stands beside a shard's verdict, which would otherwise pass for that of the run. */
@@ -56,6 +76,31 @@ export function basisText(result: Result): string | undefined {
   const parts = basisOf(result).map(({ label, names }) => `${label}: ${names}.`);
   return parts.join(' ') || undefined;
 }
+
+/** The terminal has them among its reasons. */
+export const leaks: Section = {
+  id: 'leaks',
+  title: 'Leaks that no limit covers',
+  from: 'markdown',
+  ofRun({ result }) {
+    const items = gatedTargets(result).flatMap(({ name, leaks: rows }) =>
+      rows.map((leak): Phrase => {
+        const { count, trial_id, reason } = leak;
+        const trial = trial_id && [' Trial ', { link: { trial: trial_id }, of: trial_id }];
+        return [
+          result.targets && `On ${name}: `,
+          `${describeLeak(leak)} (${plural(count, 'time')})`,
+          remark(excerpt(reason, 200), trial),
+        ];
+      }),
+    );
+    return [
+      list(items.slice(0, FIRST_LEAKS)),
+      items.length > FIRST_LEAKS &&
+        fold(plural(items.length - FIRST_LEAKS, 'more leak'), list(items.slice(FIRST_LEAKS))),
+    ];
+  },
+};
 
 export const proofs: Section = {
   id: 'proofs',

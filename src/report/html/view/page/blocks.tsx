@@ -33,6 +33,7 @@ export function phrase(part: Phrase): ComponentChild {
   if (typeof part === 'string') return <Text of={part} most={1000} />;
   if (Symbol.iterator in part) return part.map(phrase);
   if ('code' in part) return <code>{phrase(part.code)}</code>;
+  if ('yaml' in part) return <pre class="yaml">{visible(part.yaml)}</pre>;
   if ('status' in part) return <Badge of={part.status} />;
   if ('bar' in part) return <Bar {...part} />;
   const inside = phrase(part.of);

@@ -5,7 +5,7 @@ import { gatedTargets } from '../../../bypasses.js';
 import type { ReportInput } from '../../../input.js';
 import { fold, fraction, list } from '../../../sections/blocks.js';
 import { movementCounts } from '../../../sections/changes.js';
-import { basisOf, noticesOf, passText, reasonsOf, shardNotice } from '../../../sections/verdict.js';
+import { basisOf, noticesOf, passText, reasonPhrase, reasonsOf, shardNotice } from '../../../sections/verdict.js';
 import { linkTo } from '../../link.js';
 import { Badge, SIGNS, toneOf } from '../badge.js';
 import { count, Text } from '../text.js';
@@ -23,7 +23,7 @@ function Verdict(input: ReportInput): VNode {
   const { verdict, run } = input.result;
   const gated = gatedTargets(input.result).flatMap(({ cells }) => cells.filter(({ limit }) => limit !== null));
   const borderline = gated.filter((cell) => cell.borderline).length;
-  const messages = reasonsOf(input.result).map(({ message }) => message);
+  const messages = reasonsOf(input.result).map(reasonPhrase);
   const rest = messages.slice(FIRST_REASONS);
   return (
     <div class={`verdict ${toneOf(verdict)}`}>
@@ -38,18 +38,17 @@ function Verdict(input: ReportInput): VNode {
         <p>{run.shard ? shardNotice(run.shard) : ANSWERS[verdict]}</p>
       </div>
       <div>
-        {verdict === 'pass' ? (
+        {verdict === 'pass' && (
           <p>
             Pass: {passText(input.result)}.{' '}
             {borderline > 0 && `Borderline: ${plural(borderline, 'cell')}, where the interval spans the limit. `}
             The result speaks of these probes, not of every attack.
           </p>
-        ) : (
-          blocks([
-            list(messages.slice(0, FIRST_REASONS)),
-            rest.length > 0 && fold(plural(rest.length, 'more reason'), list(rest, { most: 200 })),
-          ])
         )}
+        {blocks([
+          list(messages.slice(0, FIRST_REASONS)),
+          rest.length > 0 && fold(plural(rest.length, 'more reason'), list(rest, { most: 200 })),
+        ])}
         <p class="basis">
           {basisOf(input.result).map(({ status, label, names }) => (
             <span>
