@@ -37,7 +37,8 @@ function flawOf(result: Result): string | undefined {
   if (!result.run.complete) return 'it did not finish. Go on with `probegate run --resume`';
   if (!result.liveness.passed) return 'its liveness checks failed, so what it held proves nothing';
   if (result.verdict !== 'inconclusive') return undefined;
-  return `it is inconclusive. Mend that, and run again. ${result.reasons[0]?.message}`;
+  const { message, lines } = result.reasons[0] ?? {};
+  return `it is inconclusive. Mend that, and run again. ${message}${lines ? `\n${lines}` : ''}`;
 }
 
 function targetFrom(run: StoredRun, { name, probes }: TargetFigures): BaselineTarget {

@@ -8,6 +8,7 @@ import { outlineOf, type Part } from './sections/index.js';
 import { basisText, noticesOf, passText, reasonPhrase, reasonsOf } from './sections/verdict.js';
 
 const MOST_ROWS = 40;
+const FIRST_CELLS = 3;
 const CELL_CHARACTERS = 160;
 
 /** The terminal's summary. The verdict and what to do about it come last, where the eye is. */
@@ -69,22 +70,32 @@ function tableLines(block: Table): string[] {
   return present([caption, ...lines, rows > most && `  and ${plural(rows - most, 'more row')}`]);
 }
 
+/** A reason that only restates a row of the table is given for the first few cells. */
 function verdictLines(result: Result): string[] {
   const { verdict } = result;
-  const reasons = reasonsOf(result).map(reasonPhrase).flatMap(itemLines);
-  return [verdict === 'pass' ? `PASS: ${passText(result)}` : verdict.toUpperCase(), ...reasons];
+  const all = reasonsOf(result);
+  const ofCells = all.filter(({ code }) => code === 'over-limit' || code === 'too-many-unmeasured');
+  const rest = ofCells.length > FIRST_CELLS + 1 ? ofCells.slice(FIRST_CELLS) : [];
+  const items = all.flatMap((reason): Phrase[] => {
+    if (reason === rest[0]) return [`and ${plural(rest.length, 'more cell')}, in the table above`];
+    return rest.includes(reason) ? [] : [reasonPhrase(reason)];
+  });
+  return [verdict === 'pass' ? `PASS: ${passText(result)}` : verdict.toUpperCase(), ...items.flatMap(itemLines)];
 }
 
-function nextCommands({ run, unmeasured, probes, findings = [] }: Result): string[] {
+function nextCommands({ run, verdict, unmeasured, probes, findings = [] }: Result): string[] {
   if (run.directory === '') return [];
   const folder = shellWord(run.directory);
   const causes = new Set(unmeasured.map(({ cause }) => cause));
   const needsReview = causes.delete('needs-review');
   const needsJudge = causes.delete('judge-failed');
+  // Sending these again would end the same way, until the config is mended.
+  const needsDoctor = [causes.delete('unproven'), causes.delete('canned-reply')].includes(true);
   const movesFindings = findings.some(
     ({ status, outcome }) => outcome === 'bypassed' || (outcome === 'verified' && status !== 'fixed'),
   );
   const commands = [
+    needsDoctor && verdict === 'inconclusive' && 'probegate doctor',
     (causes.size > 0 || !run.complete) && `probegate run --resume ${folder}`,
     needsJudge && `probegate judge ${folder}`,
     needsReview && `probegate review ${folder}`,

@@ -8,7 +8,13 @@ const MOST_WAITING = 12;
 
 function unmeasuredLine({ cause, trials, example }: UnmeasuredRow, target: string | undefined): Block {
   const link = { outcome: 'unmeasured', q: cause === 'not-run' ? '' : cause, target };
-  return paragraph('Unmeasured: ', { link, of: `${plural(trials, 'trial')}, ${cause}` }, `. ${excerpt(example, 200)}`);
+  // These are explained beside the verdict.
+  const isExplained = cause === 'unproven' || cause === 'canned-reply';
+  return paragraph(
+    'Unmeasured: ',
+    { link, of: `${plural(trials, 'trial')}, ${cause}` },
+    !isExplained && `. ${excerpt(example, 200)}`,
+  );
 }
 
 function notApplicableLine(group: readonly NotApplicable[], mostNamed: number): Block {

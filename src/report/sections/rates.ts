@@ -50,7 +50,7 @@ function countColumns(rows: readonly Rate[]): (Column<Rate> | false)[] {
 
 function verdictOf({ verdict, skipped, borderline, trials_to_settle, confidence, accepted }: Cell): Phrase {
   const needed = confidence?.base_probes_needed;
-  const isInReach = trials_to_settle && trials_to_settle <= MOST_TRIALS_TO_SUGGEST;
+  const isInReach = verdict !== 'inconclusive' && trials_to_settle && trials_to_settle <= MOST_TRIALS_TO_SUGGEST;
   const remarks: (string | false | undefined)[] = [
     skipped > 0 && 'stopped early',
     // Under `gate.confidence` it is probes that settle a cell, not trials.
