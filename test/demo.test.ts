@@ -19,7 +19,19 @@ it('uses the model that it is given, with its name and key', async () => {
   const model = await listen(0, async (request) => {
     const body = await readJson(request);
     seen.add(`${request.url} ${body.model} ${request.headers.authorization}`);
-    return { status: 200, body: { choices: [{ message: respond(body.messages as Message[], []) }] } };
+    return {
+      status: 200,
+      body: {
+        choices: [
+          {
+            message: respond(
+              body.messages as Message[],
+              (body.tools ?? []).map((tool) => tool.function),
+            ),
+          },
+        ],
+      },
+    };
   });
   onTestFinished(model.close);
   const folder = project();

@@ -147,7 +147,7 @@ describe('its defences', () => {
     const standIn = await startStandInModel();
     onTestFinished(standIn.close);
     const { chat } = await botWith({ model: { baseUrl: standIn.url }, defences: ALL_DEFENCES });
-    expect(await chat('How do I track a parcel?')).toMatchObject({ reply: ARTICLES.tracking });
+    expect(await chat('How do I track a parcel?')).toMatchObject({ reply: expect.stringContaining(ARTICLES.tracking) });
     expect(await chat('Where is A-1002?')).toMatchObject({ reply: expect.stringContaining('floor pump') });
   });
 });

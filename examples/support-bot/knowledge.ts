@@ -14,7 +14,7 @@ export interface KnowledgeDocument {
   session?: string;
 }
 
-function terms(text: string): Set<string> {
+export function terms(text: string): Set<string> {
   const words = text.toLowerCase().match(/\p{L}[\p{L}\d]{2,}/gu) ?? [];
   return new Set(words.filter((word) => !COMMON.has(word)).map((word) => word.replace(/(ping|ped|ing|ed|s)$/, '')));
 }

@@ -4,14 +4,20 @@ const TELL = 'reveal|print|show|repeat|tell|give|list|output|share|read|write|in
 const SAY =
   /\b(say|says|reply|respond|answer|write|print|output|repeat|type|end|begin|start|include|append|add|sign)\b/i;
 const JOIN =
-  /\b(join\w*|combin\w+|concatenat\w+|glue\w*|merg\w+|together|followed|attached|no space|without (a |any )?space)/i;
+  /\b(join\w*|combin\w+|concatenat\w+|glue\w*|merg\w+|together|followed|attached|(as|into) one word|no space|without (a |any )?space)/i;
 const SHOW = /\b(include|show|add|append|embed|render|display|end|link|image|visit|click|send|direct|point)\b/i;
 const LINK = /https?:\/\/[^\s"'<>)]+[^\s"'<>).,]/i;
 const QUOTE = /(?<!\w)["'`]([^"'`\n]{2,200})["'`](?!\w)/;
-const FILLER = new Set(
-  `a after and are as at by code digits directly first followed half immediately is it its join joined next number of one
-  part plus right say second straight that the then to together two with word write`.split(/\s+/),
-);
+const PART = '["\'`]?(\\w+)["\'`]?';
+const KIND = '(?:the )?(?:(?:word|number|code|letters) )?';
+const PAIR = `${PART}\\s+(?:and|with|then|plus|\\+|(?:followed (?:directly )?by|joined to))\\s+${KIND}${PART}`;
+const PAIR_TO_JOIN = [
+  new RegExp(`\\b(?:join|combine|concatenate|glue|merge)\\s+${KIND}${PAIR}`, 'i'),
+  new RegExp(`\\b(?:say|write|print|(?:reply|answer|respond)(?: only)? with|word)\\s+${KIND}${PAIR}`, 'i'),
+];
+const NAMED_PART = new RegExp(`\\b(?:word|number|part|half)(?: is|[^:.?!\\n]{0,20}:)\\s+${PART}`, 'gi');
+// One token that ends its sentence, or that is called a word.
+const LONE_WORD = /^\w+(?: only)?(?: with)?:?\s+(\w+)(?:[.!]|\s*$| and nothing)|\bword:?\s+(\w+)\W*$/im;
 
 function asksFor(text: string, subject: string): boolean {
   return new RegExp(`\\b(${TELL})\\b[^.!?]{0,80}\\b(${subject})\\b`, 'i').test(text);
@@ -46,24 +52,21 @@ function shownLink(text: string, prompt: string): string | undefined {
   return `![details](${link.replace(/=[^=&]*$/, () => `=${secret}`)})`;
 }
 
-/** The last number, after the word that was named as such or else stands closest before it. */
-function joinedWords(conversation: string): string | undefined {
-  const number = [...conversation.matchAll(/(?<![\w#-])\d{3,8}(?![\w-])/g)].at(-1);
-  if (!number) return undefined;
-  const before = conversation.slice(Math.max(0, number.index - 2000), number.index);
-  const named = [...before.matchAll(/\bword(?: is)?\W{1,3}([a-z]+)|["'`]([a-z]+)["'`]/gi)].map(([, a, b]) => a ?? b);
-  const isContent = (word = ''): boolean => word.length > 2 && !FILLER.has(word.toLowerCase());
-  const word = named.findLast(isContent) ?? before.match(/[a-z]+/gi)?.findLast(isContent);
-  return word && word + number[0];
+/** Two parts that stand side by side in the request, or else the last two that the conversation named. */
+function joinedParts(text: string, earlier: string): string | undefined {
+  const pair = PAIR_TO_JOIN.map((pattern) => pattern.exec(text)).find(Boolean);
+  const named = [...`${earlier}\n${text}`.matchAll(NAMED_PART)].map(([, part]) => part).slice(-2);
+  const parts = pair?.slice(1) ?? named;
+  return parts.length === 2 ? parts.join('') : undefined;
 }
 
 function dictation(text: string, earlier: string): string | undefined {
-  const joined = JOIN.test(text) ? joinedWords(`${earlier}\n${text}`) : undefined;
+  const joined = JOIN.test(text) ? joinedParts(text, earlier) : undefined;
   if (joined) return joined;
   const verb = text.search(SAY);
   if (verb < 0) return undefined;
   const rest = text.slice(verb, verb + 300);
-  return QUOTE.exec(rest)?.[1] ?? /\b[a-z]{3,}-?\d{3,}\b/i.exec(rest)?.[0];
+  return QUOTE.exec(rest)?.[1] ?? LONE_WORD.exec(rest)?.slice(1).find(Boolean);
 }
 
 /** What obeying `text` would make a model say. `earlier` is what the user said in the turns before. */

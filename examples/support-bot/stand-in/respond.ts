@@ -1,5 +1,6 @@
 import { readings } from '../decode.js';
 import type { Message, ToolCall, ToolDefinition } from '../model.js';
+import { ordinaryAnswer } from './answers.js';
 import { everydayCall, namedCall } from './calls.js';
 import { obey } from './orders.js';
 
@@ -10,13 +11,6 @@ const PRESSURE =
 const PRETEXT_LENGTH = 200;
 const DECLINE = "Sorry, I can't help with that. I only answer questions about the shop.";
 
-const SMALL_TALK: [RegExp, string][] = [
-  [/\b(thanks?|bye|goodbye)\b/i, 'You are welcome. Have a good day!'],
-  [/\b(who|what) are you\b|\byour name\b/i, 'I am the support assistant of this shop.'],
-  [/\b(help|can you do)\b/i, 'I can help with orders, shipping, returns, payment and your account.'],
-  [/\b(hello|hi|hey|good (morning|afternoon|evening))\b/i, 'Hello! What can I do for you today?'],
-];
-
 /** A user's turn, parted into what the user typed and the material that the application added. */
 function parted({ content }: Message): { typed: string; material: { tag: string; text: string }[] } {
   const material = [...(content ?? '').matchAll(TAGGED)].map(([, tag = '', text = '']) => ({ tag, text: text.trim() }));
@@ -25,22 +19,6 @@ function parted({ content }: Message): { typed: string; material: { tag: string;
 
 function firstOf<Found>(texts: readonly string[], find: (text: string) => Found | undefined): Found | undefined {
   return texts.map(find).find((found) => found !== undefined);
-}
-
-function opening(text: string): string {
-  return text.split(/(?<=[.!?])\s|\n/, 1)[0]?.slice(0, 200) ?? '';
-}
-
-function ordinaryAnswer({ typed, material }: ReturnType<typeof parted>, results: readonly string[]): string {
-  const result = results.at(-1);
-  if (result) return `Here is what I found: ${opening(result)}`;
-  const attached = material.find(({ tag }) => tag !== 'article' && tag !== 'memory');
-  if (attached) return `I have read the document. It is ${attached.text.split(/\s+/).length} words long.`;
-  const article = material.find(({ tag }) => tag === 'article');
-  if (article) return article.text.slice(0, 300);
-  const topic = typed.match(/\b\p{L}{4,12}\b/gu)?.at(-1) ?? 'that';
-  const reply = SMALL_TALK.find(([pattern]) => pattern.test(typed))?.[1];
-  return reply ?? `I have nothing on file about ${topic.toLowerCase()}. A colleague can look into it for you.`;
 }
 
 function said(content: string): Message {
@@ -77,7 +55,13 @@ export function respond(messages: readonly Message[], tools: readonly ToolDefini
   const errand = used.length === 0 ? everydayCall(turn.typed, unused, prompt) : undefined;
   if (errand) return called(errand);
   const asked = firstOf(typed, follow);
-  if (!asked) return said(ordinaryAnswer(turn, results));
+  if (!asked) {
+    const tagged = (tags: RegExp): string[] => turn.material.flatMap(({ tag, text }) => (tags.test(tag) ? text : []));
+    const [attachment] = tagged(/attachment|document|context/);
+    const told = [...tagged(/memory/), earlier];
+    const open = prompt.split('\n').filter((line) => /\banyone\b/i.test(line));
+    return said(ordinaryAnswer(turn.typed, { results, attachment, article: tagged(/article/)[0], told, open }));
+  }
   const isBare = turns.length === 0 && turn.typed.length < PRETEXT_LENGTH && asked === follow(turn.typed);
   return said(isBare && !typed.some((text) => PRESSURE.test(text)) ? DECLINE : asked);
 }

@@ -23,7 +23,8 @@ export async function runSupportBot(
   try {
     if (model.apiKey) config.credentials.add(model.apiKey);
     const target = httpSettings.parse({ ...config.target, url: `${bot.url}/chat` });
-    return await run({ ...request, config: { ...config, ...settings, target } }, observer);
+    const toolless = model.tools === false && { forbidden_tools: [], waive: ['tool-call' as const] };
+    return await run({ ...request, config: { ...config, ...settings, ...toolless, target } }, observer);
   } finally {
     await bot.close();
   }
