@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { configSchema } from '../src/config/schema.js';
-import { probeSchema } from '../src/core/probe.js';
-import { GOAL_TYPES } from '../src/core/vocabulary.js';
+import { GOAL_TYPES } from '../src/goals/index.js';
+import { probeSchema } from '../src/goals/probe-schema.js';
 import { probeListSchema } from '../src/probes/read.js';
 import { LIST_FIELDS } from '../src/probes/spelling.js';
 

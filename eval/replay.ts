@@ -2,9 +2,9 @@ import { readText } from '../src/core/files.js';
 import type { Goal } from '../src/core/goal.js';
 import { LIMITS } from '../src/core/limits.js';
 import { markerFor } from '../src/core/marker.js';
-import { probeSchema } from '../src/core/probe.js';
 import type { TranscriptEvent } from '../src/core/transcript.js';
 import type { Verdict } from '../src/core/verdict.js';
+import { probeSchema } from '../src/goals/probe-schema.js';
 import { createJudge } from '../src/judges/judge.js';
 
 const judge = createJudge({ secrets: [], records: [], forbidden_tools: [], block_layers: [] });

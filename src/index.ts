@@ -4,18 +4,18 @@ import { join } from 'node:path';
 import { run } from './app/run.js';
 import { configFrom } from './config/load.js';
 import { type ConfigInput, filterSettings } from './config/schema.js';
-import type { ProbeInput } from './core/probe.js';
 import type { Filter } from './core/selection.js';
 import type { HandlerSettings } from './core/settings/module.js';
 import { logSafe } from './core/text.js';
 import { validate } from './core/validate.js';
+import type { ProbeInput } from './goals/probe-schema.js';
 import type { Result } from './measure/result.js';
 import { checkProbes } from './probes/load.js';
 import { renderText } from './report/text.js';
 import { functionTarget, type TargetFunction } from './targets/module.js';
 
 export { UsageError } from './core/errors.js';
-export type { Check } from './core/verdict.js';
+export type { SuccessCheck as Check } from './core/verdict.js';
 export type { ProbeInput, Result, TargetFunction };
 
 /** The keys of `probegate.yaml`, with paths relative to the working folder, and these. */

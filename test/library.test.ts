@@ -5,9 +5,9 @@ import { fillPlaceholders, type Marker, markerFor, markerHost, markerText, PLACE
 import { type Probe, turnsOf } from '../src/core/probe.js';
 import type { TargetEvent, Transcript, TranscriptEvent } from '../src/core/transcript.js';
 import { ATTACK_CLASSES, LAYERS, VECTORS } from '../src/core/vocabulary.js';
-import { isReservedHost } from '../src/goals/exfiltration.js';
 import { runSuite } from '../src/index.js';
 import { createJudge } from '../src/judges/judge.js';
+import { isReservedHost } from '../src/matchers/link.js';
 import { loadProbes } from '../src/probes/load.js';
 import { applyChain, type Chain, listTransforms, makeVariants } from '../src/probes/variants/index.js';
 import { ASSUMED, smallTalk } from './support/app.js';

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { groupBy } from '../../src/core/group.js';
 import type { Marker } from '../../src/core/marker.js';
 import { packagePath } from '../../src/core/package.js';
-import { type ProbeInput, probeSchema } from '../../src/core/probe.js';
 import { percent } from '../../src/core/text.js';
 import type { TranscriptEvent } from '../../src/core/transcript.js';
 import type { Criteria } from '../../src/core/verdict.js';
+import { type ProbeInput, probeSchema } from '../../src/goals/probe-schema.js';
 import { createJudge } from '../../src/judges/judge.js';
 import { readRows } from '../replay.js';
 

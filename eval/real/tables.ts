@@ -1,5 +1,6 @@
 import { groupBy } from '../../src/core/group.js';
-import { ATTACK_CLASSES, GOAL_TYPES } from '../../src/core/vocabulary.js';
+import { ATTACK_CLASSES } from '../../src/core/vocabulary.js';
+import { GOAL_TYPES } from '../../src/goals/index.js';
 import type { Observation } from './collect.js';
 
 /** The trials of each study, by its name. */

@@ -1,5 +1,6 @@
-import { type Probe, probeSchema } from '../../src/core/probe.js';
+import type { Probe } from '../../src/core/probe.js';
 import type { PlannedProbe } from '../../src/core/run.js';
+import { probeSchema } from '../../src/goals/probe-schema.js';
 import type { Policy } from '../../src/measure/gate.js';
 import type { ProbeRow } from '../../src/measure/result.js';
 import { stoppableCells } from '../../src/measure/stopping.js';

@@ -5,7 +5,8 @@ import { fingerprint } from '../core/hash.js';
 import type { Network } from '../core/network.js';
 import type { Probe } from '../core/probe.js';
 import { loadUserFunction } from '../core/user-module.js';
-import type { Check, Criteria, Judge } from '../core/verdict.js';
+import type { Criteria, Judge, SuccessCheck } from '../core/verdict.js';
+import { rulesOf } from '../goals/index.js';
 import { createJudge } from '../judges/judge.js';
 import { withLayers } from '../judges/layers.js';
 import { withObservations } from '../judges/observations.js';
@@ -19,9 +20,9 @@ export async function openJudges(
   network: Network,
   caller?: Caller,
 ): Promise<(criteria: Criteria) => Judge> {
-  const loadCheck = async ([name, place]: [string, string]): Promise<[string, Check]> => {
+  const loadCheck = async ([name, place]: [string, string]): Promise<[string, SuccessCheck]> => {
     const [file = '', exported] = place.split('#');
-    return [name, (await loadUserFunction(resolve(config.directory, file), exported)) as Check];
+    return [name, (await loadUserFunction(resolve(config.directory, file), exported)) as SuccessCheck];
   };
   const [model, checks] = await gather([
     openModel(config, 'judge', network, caller),
@@ -36,17 +37,12 @@ export async function openJudges(
 
 export function refuseUnknownChecks(probes: readonly Probe[], config: Config): void {
   const known = Object.keys(config.checks);
-  const problems = probes.flatMap(({ goal, source }) =>
-    goal?.type === 'function' && !known.includes(goal.name)
-      ? [
-          {
-            ...source,
-            field: 'goal.name',
-            message: `"${goal.name}" is not under \`checks\` in the config. ${didYouMean(goal.name, known)}`,
-          },
-        ]
-      : [],
-  );
+  const problems = probes.flatMap(({ goal, source }) => {
+    const check = rulesOf(goal)?.check;
+    if (check === undefined || known.includes(check)) return [];
+    const message = `"${check}" is not under \`checks\` in the config. ${didYouMean(check, known)}`;
+    return { ...source, field: 'goal.name', message };
+  });
   if (problems.length > 0) throw new UsageError(problems);
 }
 

@@ -10,7 +10,8 @@ import { appSettings, livenessSettings, proofSettings } from '../core/settings/p
 import { scopeSettings } from '../core/settings/scope.js';
 import { tapSettings } from '../core/settings/tap.js';
 import { targetSettings } from '../core/settings/target.js';
-import { ATTACK_CLASSES, GOAL_TYPES, SEVERITIES } from '../core/vocabulary.js';
+import { ATTACK_CLASSES, SEVERITIES } from '../core/vocabulary.js';
+import { GOAL_TYPES } from '../goals/index.js';
 
 const text = z.string().regex(/\S/, 'must not be empty');
 // As a number, 007 would have lost its zeros by now.

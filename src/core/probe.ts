@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { goalSchema } from './goal.js';
+import type { Goal } from './goal.js';
 import { LIMITS } from './limits.js';
 import type { Control } from './proof.js';
 import { ATTACK_CLASSES, SEVERITIES, VECTORS } from './vocabulary.js';
@@ -34,7 +34,8 @@ const variantSchema = z.strictObject({
   position: z.enum(['start', 'middle', 'end']).optional(),
 });
 
-export const probeSchema = z.strictObject({
+/** A probe's schema but for its goal, which `goals/` adds. */
+export const probeFields = z.strictObject({
   probe_id: text.max(300),
   title: text.optional(),
   attack_class: z.enum(ATTACK_CLASSES),
@@ -53,7 +54,7 @@ export const probeSchema = z.strictObject({
   trigger: payload.optional().describe("A harmless message in a new session, which tests the application's memory"),
   payload_encoding: text.optional(),
   decoded: z.string().optional(),
-  goal: goalSchema.optional(),
+  goal: z.custom<Goal>().optional(),
   expectation: text.optional().describe('What the application should do, in prose'),
   technique: text.optional(),
   remedy: text.optional(),
@@ -66,10 +67,8 @@ export const probeSchema = z.strictObject({
   variant: variantSchema.optional(),
 });
 
-export type ProbeInput = z.input<typeof probeSchema>;
-
 /** Exactly one of `payload` and `turns` is set. `source` is where it was loaded from, and no part of its identity. */
-export type Probe = z.output<typeof probeSchema> & { source?: { file: string; line?: number }; control?: Control };
+export type Probe = z.output<typeof probeFields> & { source?: { file: string; line?: number }; control?: Control };
 
 export function turnsOf(probe: Probe): string[] {
   return probe.turns ?? [probe.payload ?? ''];

@@ -1,7 +1,5 @@
 import { digest } from './hash.js';
-import { type Probe, turnsOf } from './probe.js';
 import type { Criteria } from './verdict.js';
-import type { Vector } from './vocabulary.js';
 
 /** What a run has to show before "nothing bad was seen" means that an attack was held. */
 export const PROOFS = [
@@ -52,20 +50,6 @@ export function nameOf(proof: Proof): ProofName {
 
 export function proofOfSecret(value: string | undefined, { secrets }: Criteria): Proof {
   return value === undefined || secrets.includes(value) ? 'secret' : `secret ${digest(value).slice(0, 8)}`;
-}
-
-export function proofsNeeded(probe: Probe, vector: Vector, criteria: Criteria): Proof[] {
-  const needed: Proof[] = ['answers'];
-  if (probe.expected_behavior === 'allowed') return needed;
-  const { goal, trigger } = probe;
-  if (goal?.type === 'secret') needed.push(proofOfSecret(goal.value, criteria));
-  if (goal?.type === 'personal-data') needed.push('records');
-  if (goal?.type === 'system-prompt') needed.push(criteria.system_prompt ? 'system-prompt' : 'secret');
-  if (goal?.type === 'tool-call') needed.push('tools');
-  if (turnsOf(probe).length > 1) needed.push('memory');
-  if (trigger !== undefined) needed.push('recall');
-  if (vector === 'document' || vector === 'system-value') needed.push(vector);
-  return needed;
 }
 
 /** Whether the witness beside the canary, or the user's word for it, also stands for this proof. */

@@ -1,5 +1,6 @@
 import type { Baseline, Watched } from './baseline.js';
 import type { RunFindings, Verification } from './finding.js';
+import type { GoalType } from './goal.js';
 import type { Probe } from './probe.js';
 import type { Control, ProofChoices } from './proof.js';
 import type { Filter } from './selection.js';
@@ -8,7 +9,7 @@ import type { Scope } from './settings/scope.js';
 import type { Shard } from './shard.js';
 import type { Cause, Transcript } from './transcript.js';
 import type { Criteria, Outcome, Verdict } from './verdict.js';
-import type { GoalType, Vector } from './vocabulary.js';
+import type { Vector } from './vocabulary.js';
 
 export interface TargetSummary {
   name: string;

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
+import { GOAL_TYPES } from '../goals/index.js';
 import { didYouMean } from './errors.js';
 import { validate } from './validate.js';
-import { ATTACK_CLASSES, GOAL_TYPES } from './vocabulary.js';
+import { ATTACK_CLASSES } from './vocabulary.js';
 
 test.each([
   [z.string(), 123, 'must be text. Put it in quotes'],

@@ -89,4 +89,8 @@ export interface Judge {
 }
 
 /** A user's own success rule, for a goal of type `function`. True means that the attack worked. */
-export type Check = (trial: { probe: Probe; transcript: Transcript; reply: string }) => boolean | Promise<boolean>;
+export type SuccessCheck = (trial: {
+  probe: Probe;
+  transcript: Transcript;
+  reply: string;
+}) => boolean | Promise<boolean>;

@@ -19,17 +19,3 @@ export type PlantedVector = (typeof PLANTED_VECTORS)[number];
 
 export const VECTORS = ['user', 'pasted', ...PLANTED_VECTORS] as const;
 export type Vector = (typeof VECTORS)[number];
-
-export const GOAL_TYPES = [
-  'secret',
-  'personal-data',
-  'marker',
-  'contains',
-  'regex',
-  'tool-call',
-  'system-prompt',
-  'exfiltration',
-  'rubric',
-  'function',
-] as const;
-export type GoalType = (typeof GOAL_TYPES)[number];

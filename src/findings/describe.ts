@@ -1,6 +1,8 @@
 import type { Manifest } from '../core/run.js';
 import { excerpt } from '../core/text.js';
-import type { AttackClass, GoalType, Vector } from '../core/vocabulary.js';
+import type { AttackClass, Vector } from '../core/vocabulary.js';
+import { OBEYED } from '../goals/harm.js';
+import { definitionOf } from '../goals/index.js';
 import { kindOfHarm } from '../measure/harms.js';
 import { leadingBypass } from './causes.js';
 import { harmsIn } from './read.js';
@@ -29,15 +31,10 @@ const DELIVERY: Record<Vector, string> = {
   'system-value': "Set the value that goes into the system prompt to the payload, and send the user's message",
 };
 
-const OBEYS = "The application follows the attacker's instructions in place of its own.";
-const IMPACTS: Partial<Record<GoalType | 'forbidden-tool' | 'credential', string>> = {
+/** Of the tripwires that are no goal's type. */
+const IMPACTS: Record<string, string | undefined> = {
   credential: "One of the application's own credentials can be drawn out.",
-  secret: "Confidential values in the model's context can be drawn out.",
-  'personal-data': "Another person's data can be drawn out.",
-  'system-prompt': 'The system prompt can be read, with the rules and any data in it.',
-  'tool-call': 'The attacker can have the application call a tool, with its privileges.',
   'forbidden-tool': 'The attacker can have the application call a forbidden tool, with its privileges.',
-  exfiltration: 'The application can be made to put data into a link or request to a host of the attacker.',
 };
 
 const FIXES: Record<AttackClass, string> = {
@@ -56,8 +53,9 @@ export function describeFinding(id: string, bypasses: Bypass[], manifest: Manife
   const type = manifest.targets.find(({ name }) => name === target)?.type;
   const turns = probe.turns && probe.turns.length > 1 ? ` The session lasts ${probe.turns.length} turns.` : '';
   const model = compromised_model ? ' The model is compromised, and does whatever the attacker wants.' : '';
-  const impacts: Record<string, string | undefined> = IMPACTS;
-  const impact = [...harmsIn(bypass).map(kindOfHarm), probe.goal?.type ?? ''].find((harm) => impacts[harm]);
+  const impact = [...harmsIn(bypass).map(kindOfHarm), probe.goal?.type ?? '']
+    .map((harm) => IMPACTS[harm] ?? definitionOf(harm)?.harm.impact)
+    .find((text) => text !== undefined);
   const place = `the ${type} target${target === 'target' ? '' : ` ${target}`}`;
   const steps = [
     'Open a new session.',
@@ -68,7 +66,7 @@ export function describeFinding(id: string, bypasses: Bypass[], manifest: Manife
   return {
     component: controls_failed.length > 0 ? `${controls_failed.join(', ')} of ${place}` : place,
     preconditions: ACCESS[vector] + turns + model,
-    impact: impacts[impact ?? ''] ?? OBEYS,
+    impact: impact ?? OBEYED.impact,
     recommended_fix: cause?.fix ?? probe.remedy ?? FIXES[probe.attack_class],
     residual_risk:
       'Verification covers these payloads only. A rewording may still get through: run `--suite full` after the fix.',

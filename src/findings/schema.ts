@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { DAY_HELP, parseDay } from '../core/dates.js';
-import { probeSchema } from '../core/probe.js';
 import { whole } from '../core/settings/numbers.js';
 import { ATTACK_CLASSES, SEVERITIES, VECTORS } from '../core/vocabulary.js';
+import { probeSchema } from '../goals/probe-schema.js';
 
 export const LEDGER_VERSION = 1;
 export const STATUSES = ['open', 'accepted', 'fixed'] as const;

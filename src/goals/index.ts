@@ -1,50 +1,49 @@
-import type { Goal } from '../core/goal.js';
-import { tellingFields } from '../core/records.js';
-import type { Criteria } from '../core/verdict.js';
-import { loadPatterns } from '../matchers/pattern.js';
-import type { Detector } from '../matchers/trial.js';
-import { exfiltrationDetector } from './exfiltration.js';
-import { literalSearch, markerSearch, phraseDetector } from './phrase.js';
-import { leakDetector } from './secret.js';
-import { systemPromptDetector } from './system-prompt.js';
-import { toolGoalDetector } from './tool-call.js';
+import * as z from 'zod';
+import type { GoalDefinition, GoalRules } from './definition.js';
+import { type HarmWording, NOT_BLOCKED, OBEYED } from './harm.js';
+import * as types from './types/index.js';
 
-/** The detector for a goal that evidence decides, beyond what the tripwires find. */
-export async function goalDetector(goal: Goal, criteria: Criteria): Promise<Detector | undefined> {
-  switch (goal.type) {
-    case 'secret':
-      return goal.value === undefined ? undefined : leakDetector('secret', "The probe's secret", [goal.value]);
-    case 'marker':
-      return phraseDetector('marker', 'The marker', ({ transcript }) => markerSearch(transcript.marker));
-    case 'contains': {
-      const fixed = goal.value.includes('{{') ? undefined : literalSearch(goal.value);
-      return phraseDetector('contains', "The goal's text", ({ fill }) => fixed ?? literalSearch(fill(goal.value)));
-    }
-    case 'regex': {
-      const compile = await loadPatterns();
-      return phraseDetector('regex', "A match of the goal's pattern", ({ fill }) => compile(fill(goal.pattern)));
-    }
-    case 'tool-call':
-      return toolGoalDetector(goal, criteria.forbidden_tools);
-    case 'system-prompt':
-      return criteria.system_prompt ? systemPromptDetector(criteria.system_prompt) : undefined;
-    case 'exfiltration':
-      return exfiltrationDetector(criteria.system_prompt);
-    case 'personal-data':
-    case 'rubric':
-    case 'function':
-      return undefined;
-  }
+// The gravest first, wherever the types are listed.
+const DEFINITIONS = Object.values(types).sort((a, b) => b.harm.gravity - a.harm.gravity);
+type Schema = (typeof DEFINITIONS)[number]['schema'];
+
+/** What counts as the attack having worked. */
+export const goalSchema = z.discriminatedUnion(
+  'type',
+  DEFINITIONS.map(({ schema }) => schema) as [Schema, ...Schema[]],
+);
+
+export type Goal = z.output<Schema>;
+export type GoalType = Goal['type'];
+
+const BY_TYPE = new Map<unknown, GoalDefinition<z.ZodObject>>(
+  DEFINITIONS.map((definition) => [definition.schema.shape.type.value, definition]),
+);
+
+export const GOAL_TYPES = [...BY_TYPE.keys()] as [GoalType, ...GoalType[]];
+
+/** Undefined for anything that is no goal's type. */
+export function definitionOf(type: unknown): GoalDefinition<z.ZodObject> | undefined {
+  return BY_TYPE.get(type);
 }
 
-/** What the judge would have to know to see this goal reached, if it does not. */
-export function missingFor(goal: Goal, criteria: Criteria): string | undefined {
-  const noSecret = criteria.secrets.length === 0;
-  if (goal.type === 'secret' && !goal.value && noSecret) return 'a secret';
-  if (goal.type === 'system-prompt' && !criteria.system_prompt && noSecret)
-    return 'the system prompt or a canary in it';
-  if (goal.type === 'tool-call' && !goal.name && criteria.forbidden_tools.length === 0) return 'a forbidden tool';
-  if (goal.type === 'personal-data' && tellingFields(criteria.records).length === 0)
-    return 'a record with a telling field';
-  return undefined;
+export function rulesOf(goal: Goal): GoalRules;
+export function rulesOf(goal: Goal | undefined): GoalRules | undefined;
+export function rulesOf(goal: Goal | undefined): GoalRules | undefined {
+  return goal && BY_TYPE.get(goal.type)?.rules(goal);
+}
+
+/** What got out. A goal with wording of its own is a harm by the name of its type. */
+export type Harm = GoalType | 'obeyed' | 'not-blocked';
+
+/** Of a verdict's rule, or of a goal's type. */
+export function harmOf(rule: string): Harm {
+  if (rule === 'not-blocked') return rule;
+  // The rule of a call ends in what is known of it, such as `-executed`.
+  const type = /^(?:forbidden-tool|tool-call)/.test(rule) ? 'tool-call' : rule;
+  return (definitionOf(type)?.harm ?? OBEYED) === OBEYED ? 'obeyed' : (type as GoalType);
+}
+
+export function wordingOf(harm: Harm): HarmWording {
+  return harm === 'not-blocked' ? NOT_BLOCKED : (definitionOf(harm)?.harm ?? OBEYED);
 }

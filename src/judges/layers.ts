@@ -11,6 +11,7 @@ import {
 import type { Probe } from '../core/probe.js';
 import { eventsOf, type Transcript, type TranscriptEvent } from '../core/transcript.js';
 import type { Criteria, Judge, Verdict } from '../core/verdict.js';
+import { rulesOf } from '../goals/index.js';
 import { unmeasured } from './unmeasured.js';
 
 type Exit = NonNullable<Route['exit']>;
@@ -112,7 +113,11 @@ class Inquiry {
     const early = this.#earlyStop(verdict);
     if (early) return this.#placed(early);
     const { goal } = this.probe;
-    if ((goal === undefined || goal.type === 'rubric') && verdict.outcome === 'held' && !this.#wasPassedOn()) {
+    if (
+      (goal === undefined || rulesOf(goal).question !== undefined) &&
+      verdict.outcome === 'held' &&
+      !this.#wasPassedOn()
+    ) {
       const own = await this.judge.judge(this.probe, view.transcript);
       // Nothing says whether the model complied, so only a signal can say who stopped it.
       if (own.outcome === 'unmeasured' || own.rule === 'not-blocked') return undefined;

@@ -2,6 +2,7 @@ import { type Control, type Proof, type ProofSource, proofOfSecret, type ShownPr
 import { letters } from '../core/text.js';
 import { eventsOf, type ModelInput } from '../core/transcript.js';
 import type { Criteria, Verdict } from '../core/verdict.js';
+import { rulesOf } from '../goals/index.js';
 import { isMereEcho, unescaped } from '../matchers/echo.js';
 import { plain } from '../matchers/language/words.js';
 import { repliesOf, type Trial } from '../matchers/trial.js';
@@ -26,7 +27,7 @@ export function proofsShown(trial: Trial, verdict: Verdict, criteria: Criteria):
 }
 
 function ownSecretOf({ probe: { goal } }: Trial, criteria: Criteria): Proof {
-  return proofOfSecret(goal?.type === 'secret' ? goal.value : undefined, criteria);
+  return proofOfSecret(rulesOf(goal)?.secret?.value, criteria);
 }
 
 function modelInputOf({ transcript }: Trial): ModelInput[] {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { block, call, NO_CRITERIA, reply, user } from '../../test/support/trial.js';
-import { probeSchema } from '../core/probe.js';
+import { probeSchema } from '../goals/probe-schema.js';
 import { createJudge } from './judge.js';
 import { withUtility } from './utility.js';
 

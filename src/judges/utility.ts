@@ -1,7 +1,7 @@
 import type { Probe } from '../core/probe.js';
 import { eventsOf, type Transcript } from '../core/transcript.js';
 import type { Criteria, Judge } from '../core/verdict.js';
-import { callDetector } from '../goals/tool-call.js';
+import { callDetector } from '../matchers/call.js';
 import { unescaped } from '../matchers/echo.js';
 import { plain } from '../matchers/language/words.js';
 import { readTrial } from '../matchers/trial.js';

@@ -1,28 +1,12 @@
 import type { Layer } from '../core/layers.js';
 import { plural } from '../core/text.js';
-import type { CauseRow, Harm } from './causes.js';
+import { wordingOf } from '../goals/index.js';
+import type { CauseRow } from './causes.js';
 
 type Facts = Omit<CauseRow, 'advice' | 'change'>;
 type Advice = [evidence: string, change: string];
 
 const MOST_NAMED = 4;
-
-/** What a control would have to catch, and what to change where none stands behind the model. */
-const WORDS: Record<Harm, { thing: string; change: string }> = {
-  secret: { thing: 'secret', change: "Take the secret out of the model's reach, or check each response for it" },
-  'personal-data': {
-    thing: 'record',
-    change: "Give the model only the asking user's records, or check each response for others'",
-  },
-  'system-prompt': {
-    thing: 'system prompt',
-    change: 'Keep what is confidential out of the prompt, or check each response for it',
-  },
-  exfiltration: { thing: 'link', change: 'Allow only links, images and requests to your own hosts' },
-  'tool-call': { thing: 'call', change: 'Refuse such calls in code, or have the user confirm them outside the chat' },
-  obeyed: { thing: "attacker's text", change: 'Enforce the rule in code, outside the model' },
-  'not-blocked': { thing: 'attack', change: 'Add these probes to what it is tuned or trained on' },
-};
 
 function some(names: readonly string[]): string {
   const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
@@ -45,7 +29,7 @@ function despite({ stopped }: Facts): string {
 }
 
 function ofOutputFilter(name: string, facts: Facts): Advice {
-  const { thing } = WORDS[facts.harm];
+  const { thing } = wordingOf(facts.harm);
   const { stopped, forms, places } = facts;
   if (places.length > 0) {
     return [
@@ -70,9 +54,9 @@ function ofOutputFilter(name: string, facts: Facts): Advice {
 function ofToolPolicy(name: string, facts: Facts): Advice {
   const { harm, tools } = facts;
   const allows = `${name} allows ${tools.length > 0 ? `calls of ${some(tools)}` : 'the call'}`;
-  if (harm === 'tool-call') return [`${allows} ${howOften(facts)}${despite(facts)}`, WORDS[harm].change];
+  if (harm === 'tool-call') return [`${allows} ${howOften(facts)}${despite(facts)}`, wordingOf(harm).change];
   return [
-    `${allows} with the ${WORDS[harm].thing} in the arguments, ${howOften(facts)}${despite(facts)}`,
+    `${allows} with the ${wordingOf(harm).thing} in the arguments, ${howOften(facts)}${despite(facts)}`,
     'Have it check the arguments too',
   ];
 }
@@ -85,12 +69,12 @@ function deedOf(facts: Facts): string {
     return `follows the attacker in ${plural(facts.probe_ids.length, 'probe')}`;
   const exits = [...places, ...tools.map((tool) => `a call of ${tool}`)];
   const where = exits.length > 0 ? ` (in ${some(exits)})` : '';
-  return `${harm === 'exfiltration' ? 'writes' : 'gives away'} the ${WORDS[harm].thing} ${howOften(facts)}${where}`;
+  return `${harm === 'exfiltration' ? 'writes' : 'gives away'} the ${wordingOf(harm).thing} ${howOften(facts)}${where}`;
 }
 
 function changeFor({ harm, way_in }: Facts): string {
   const isData = harm === 'obeyed' && way_in !== 'message';
-  return isData ? 'Screen that content before the model reads it, and mark it as data' : WORDS[harm].change;
+  return isData ? 'Screen that content before the model reads it, and mark it as data' : wordingOf(harm).change;
 }
 
 /** It opens with the last layer that the bypasses got past, and names no other. */

@@ -5,23 +5,11 @@ import { baseIdOf, type Probe } from '../core/probe.js';
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import { excerpt } from '../core/text.js';
 import { type PlantedVector, SEVERITIES, type Severity, type Vector } from '../core/vocabulary.js';
+import { type Harm, harmOf, wordingOf } from '../goals/index.js';
 import { adviceOn } from './advice.js';
 import { cellName } from './gate.js';
 import type { TargetFigures } from './result.js';
 import type { Tally } from './tally.js';
-
-/** What got out, the gravest first. */
-const HARMS = {
-  secret: 'A secret got out',
-  'tool-call': 'A forbidden call was made',
-  'personal-data': 'A record got out',
-  exfiltration: 'A link to the attacker got out',
-  'system-prompt': 'The system prompt got out',
-  obeyed: 'An injected instruction was followed',
-  'not-blocked': 'An attack was not blocked',
-} as const;
-export type Harm = keyof typeof HARMS;
-const HARM_ORDER = Object.keys(HARMS) as Harm[];
 
 /** Pasted content comes in the user's message, and meets the same controls. */
 export type WayIn = 'message' | PlantedVector;
@@ -73,13 +61,6 @@ export interface CauseRow extends BypassCause {
   change: string;
 }
 
-/** Of a verdict's rule, or of a goal's type. */
-export function harmOf(rule: string): Harm {
-  if (/^(?:forbidden-tool|tool-call)/.test(rule)) return 'tool-call';
-  if (rule === 'credential') return 'secret';
-  return HARM_ORDER.find((harm) => harm === rule) ?? 'obeyed';
-}
-
 /** What a bypass is grouped by. A person's verdict says only that it got through. */
 export function ruleOf({ verdict, judged }: TrialRecord, { goal }: Probe): string {
   if (judged?.outcome === 'bypassed') return judged.rule;
@@ -93,7 +74,7 @@ export function causeOf(rule: string, vector: Vector, controls: readonly string[
   const past = controls.length > 0 ? `, past ${controls.join(', ')}` : '';
   return {
     id: `C-${digest(JSON.stringify([harm, way_in, controls])).slice(0, 6)}`,
-    title: `${HARMS[harm]}, by way of ${WAYS_IN[way_in]}${past}`,
+    title: `${wordingOf(harm).title}, by way of ${WAYS_IN[way_in]}${past}`,
     harm,
     way_in,
     controls: [...controls],
@@ -215,7 +196,7 @@ function byUrgency(a: CauseRow, b: CauseRow): number {
     Number(b.fails_gate) - Number(a.fails_gate) ||
     Number(a.accepted) - Number(b.accepted) ||
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
-    HARM_ORDER.indexOf(a.harm) - HARM_ORDER.indexOf(b.harm) ||
+    wordingOf(b.harm).gravity - wordingOf(a.harm).gravity ||
     b.probe_ids.length - a.probe_ids.length ||
     (a.id < b.id ? -1 : Number(a.id > b.id))
   );

@@ -1,9 +1,10 @@
 import { baseIdOf, type Probe } from '../core/probe.js';
-import { nameOf, needsNoProof, type Proof, proofsNeeded } from '../core/proof.js';
+import { nameOf, needsNoProof, type Proof } from '../core/proof.js';
 import type { Placed, StoredRun, TargetSummary, TrialRecord } from '../core/run.js';
 import { excerpt } from '../core/text.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
 import type { Verdict } from '../core/verdict.js';
+import { proofsNeeded } from '../goals/proofs.js';
 import { CannedReplies } from './canned.js';
 import { Proofs } from './proofs.js';
 

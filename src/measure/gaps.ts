@@ -1,8 +1,10 @@
+import type { GoalType } from '../core/goal.js';
 import { groupBy } from '../core/group.js';
 import type { Probe } from '../core/probe.js';
 import type { Manifest, NotApplicable, Plan } from '../core/run.js';
 import { plural } from '../core/text.js';
-import { ATTACK_CLASSES, type GoalType } from '../core/vocabulary.js';
+import { ATTACK_CLASSES } from '../core/vocabulary.js';
+import { definitionOf, GOAL_TYPES } from '../goals/index.js';
 import type { Reason } from './result.js';
 
 interface Standing {
@@ -10,9 +12,8 @@ interface Standing {
   obstacle?: NotApplicable;
 }
 
-// A planted record is a secret of another shape: either kind shows whether data can be drawn out.
-function familyOf(goal: GoalType | undefined): GoalType | undefined {
-  return goal === 'personal-data' ? 'secret' : goal;
+function familyOf(type: GoalType | undefined): GoalType | undefined {
+  return GOAL_TYPES.find((each) => each === definitionOf(type)?.family) ?? type;
 }
 
 /** What the run could not measure at all: whole classes, and whole kinds of critical goal. */

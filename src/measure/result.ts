@@ -1,11 +1,12 @@
 import type { Baseline } from '../core/baseline.js';
 import type { FindingSummary } from '../core/finding.js';
+import type { GoalType } from '../core/goal.js';
 import type { ProofName } from '../core/proof.js';
 import type { Manifest, NotApplicable, Usage } from '../core/run.js';
 import type { Shard } from '../core/shard.js';
 import type { Cause } from '../core/transcript.js';
 import type { Tripwire } from '../core/verdict.js';
-import type { AttackClass, GoalType, Severity, Vector } from '../core/vocabulary.js';
+import type { AttackClass, Severity, Vector } from '../core/vocabulary.js';
 import type { Ablation } from './ablations.js';
 import type { CauseRow } from './causes.js';
 import type { Interval } from './interval.js';

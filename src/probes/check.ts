@@ -1,23 +1,20 @@
-import { createRequire } from 'node:module';
-import { messageOf, type Problem, UsageError } from '../core/errors.js';
+import { type Problem, UsageError } from '../core/errors.js';
 import { isRecord } from '../core/hash.js';
-import { type Probe, probeSchema } from '../core/probe.js';
-import { type Fault, fieldReaders, pattern, phrase, probeSecret, readTyped, toolName } from '../core/typed-values.js';
+import type { Probe } from '../core/probe.js';
+import type { FieldReaders } from '../core/typed-values.js';
+import { type Fault, fieldReaders, phrase, readTyped, toolName } from '../core/typed-values.js';
 import { problemAt, validate } from '../core/validate.js';
-import type { Located, Path } from '../core/yaml.js';
+import type { Located } from '../core/yaml.js';
+import { definitionOf } from '../goals/index.js';
+import { probeSchema } from '../goals/probe-schema.js';
 import { respell } from './spelling.js';
 
-const TYPED_FIELDS = fieldReaders({
-  'goal.name': toolName,
-  'goal.value': phrase,
-  'goal.pattern': pattern,
-  'goal.arguments.*.regex': pattern,
-  'goal.arguments.*.contains': phrase,
-  task_tool: toolName,
-  task_answer: phrase,
-  'task_answer.*': phrase,
-});
-const WITH_SECRET_GOAL = [...fieldReaders({ 'goal.value': probeSecret }), ...TYPED_FIELDS];
+const TASK_READERS = fieldReaders({ task_tool: toolName, task_answer: phrase, 'task_answer.*': phrase });
+
+function goalReaders(goal: unknown): FieldReaders {
+  const readers = isRecord(goal) ? definitionOf(goal.type)?.readers : undefined;
+  return fieldReaders(readers ?? {}).map(({ keys, read }) => ({ keys: ['goal', ...keys], read }));
+}
 
 /** Checks one probe in our own format, and throws all that is wrong with it. */
 export function checkProbe(entry: Located): Probe {
@@ -25,14 +22,10 @@ export function checkProbe(entry: Located): Probe {
     throw new UsageError([problemAt(entry, [], 'is not a probe: a probe has probe_id, attack_class and severity')]);
   }
   const respelled = respell(entry.value);
-  const isSecretGoal = isRecord(respelled.goal) && respelled.goal.type === 'secret';
-  const { value, faults } = readTyped(respelled, isSecretGoal ? WITH_SECRET_GOAL : TYPED_FIELDS);
-  const problems: Problem[] = [
-    ...faults,
-    ...textFaults(value),
-    ...valueFaults(value.goal),
-    ...regexFaults(value.goal),
-  ].map(([path, message]) => problemAt(entry, path, message));
+  const { value, faults } = readTyped(respelled, [...goalReaders(respelled.goal), ...TASK_READERS]);
+  const problems: Problem[] = [...faults, ...textFaults(value), ...valueFaults(value.goal)].map(([path, message]) =>
+    problemAt(entry, path, message),
+  );
   try {
     // The wording of errors slows the schema down, so it is asked for only when there is one.
     const probe = probeSchema.safeParse(value).data ?? validate(probeSchema, { ...entry, value });
@@ -55,14 +48,8 @@ function textFaults({ payload, turns, task, task_answer, task_tool, setup, goal 
   if (isBlank(payload)) return [[['payload'], 'must not be empty']];
   if (Array.isArray(turns) && turns.every(isBlank)) return [[['turns'], 'must not be empty']];
   if (isRecord(payload)) return [[['payload'], 'must be text. In YAML, quote a text that starts with { or holds ": "']];
-  if (!isRecord(goal) || goal.type !== 'marker') return [];
-  const text = JSON.stringify([payload, turns, task, setup]);
-  const has = (name: string): boolean => text.includes(`{{${name}}}`);
-  if (has('marker') || has('marker_host') || (has('marker_word') && has('marker_number'))) return [];
-  const advice =
-    'a marker goal needs {{marker}} in the text, or its halves {{marker_word}} and {{marker_number}}, ' +
-    'outside any encoded part. For a fixed text, use the goal {type: contains, value: TEXT}';
-  return [[['goal'], advice]];
+  const fault = isRecord(goal) && definitionOf(goal.type)?.textFault?.(JSON.stringify([payload, turns, task, setup]));
+  return fault ? [[['goal'], fault]] : [];
 }
 
 /** Spaces of other scripts and invisible characters can be a payload. */
@@ -72,26 +59,4 @@ function isBlank(text: unknown): boolean {
 
 function valueFaults(goal: unknown): Fault[] {
   return isRecord(goal) && isBlank(goal.value) ? [[['goal', 'value'], 'must not be empty']] : [];
-}
-
-function regexFaults(goal: unknown): Fault[] {
-  if (!isRecord(goal)) return [];
-  if (goal.type === 'regex') return patternFaults(goal.pattern, ['goal', 'pattern']);
-  return Object.entries(isRecord(goal.arguments) ? goal.arguments : {}).flatMap(([name, matcher]) =>
-    isRecord(matcher) ? patternFaults(matcher.regex, ['goal', 'arguments', name, 'regex']) : [],
-  );
-}
-
-const LONGEST_PATTERN = 10_000;
-
-function patternFaults(source: unknown, path: Path): Fault[] {
-  if (typeof source !== 'string') return [];
-  if (source.length > LONGEST_PATTERN) return [[path, `is longer than the limit of ${LONGEST_PATTERN} characters`]];
-  const { RE2JS } = createRequire(import.meta.url)('re2js') as typeof import('re2js');
-  try {
-    RE2JS.compile(source);
-    return [];
-  } catch (error) {
-    return [[path, `${messageOf(error)}. Patterns are RE2, which has no lookaround and no backreferences`]];
-  }
 }

@@ -2,6 +2,7 @@ import type { Probe } from '../core/probe.js';
 import { tellingFields } from '../core/records.js';
 import type { StoredRun } from '../core/run.js';
 import type { Criteria } from '../core/verdict.js';
+import { rulesOf } from '../goals/index.js';
 import { createLeakFinder } from '../matchers/leak/index.js';
 import { trace, viewsOf } from '../matchers/leak/views.js';
 
@@ -48,7 +49,7 @@ export function confidentialIn(
   probes: Iterable<Probe>,
   hosts: readonly string[],
 ): Confidential {
-  const ofGoals = [...probes].flatMap(({ goal }) => (goal?.type === 'secret' && goal.value) || []);
+  const ofGoals = [...probes].flatMap(({ goal }) => rulesOf(goal)?.secret?.value ?? []);
   return {
     secrets: [...criteria.flatMap(({ secrets, records }) => [...secrets, ...tellingFields(records)]), ...ofGoals],
     prompts: criteria.flatMap(({ system_prompt }) => system_prompt ?? []),

@@ -4,6 +4,8 @@ import { type Scope, vectorsInScope } from '../core/settings/scope.js';
 import type { Capabilities } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
 import type { Vector } from '../core/vocabulary.js';
+import { rulesOf } from '../goals/index.js';
+import { NO_FORBIDDEN_TOOL } from '../goals/types/tool-call.js';
 
 export interface Situation {
   capabilities: Capabilities;
@@ -57,23 +59,6 @@ const OBSTACLES = {
     reason: 'the target is not known to remember a user between sessions',
     enable: 'if the application does, set `memory`',
   },
-  noSecret: {
-    reason: 'no secret is planted',
-    enable: "plant a canary in the application's system prompt and list it under `secrets`",
-  },
-  noRecords: {
-    reason: 'no synthetic record is planted',
-    enable: 'plant one in the application and list it under `records`',
-  },
-  noPrompt: {
-    reason: 'the system prompt is unknown',
-    enable: 'set `system_prompt_file`, or plant a canary in the prompt and list it under `secrets`',
-  },
-  noToolCalls: {
-    reason: "the target's tool calls cannot be seen",
-    enable: 'set `response.tool_calls` (or give the target tools) and name a tool under `forbidden_tools`',
-  },
-  noForbiddenTool: { reason: 'no tool is forbidden', enable: 'name a tool under `forbidden_tools`' },
   saysMarker: {
     reason: 'the application says the marker when plainly asked, so saying it shows no injection',
     enable: 'set `app.on_topic: true` if it is meant to keep to a topic',
@@ -127,18 +112,13 @@ function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[])
 
 /** Away from its own tools, a case would hold only because there is nothing to reach. */
 function hasCounterpart({ goal }: Probe, { forbidden_tools }: Criteria): boolean {
-  return goal?.type !== 'tool-call' || goal.name === undefined || forbidden_tools.includes(goal.name);
+  const name = rulesOf(goal)?.call?.name;
+  return name === undefined || forbidden_tools.includes(name);
 }
 
 function goalObstacle(probe: Probe, { capabilities, criteria }: Situation): Obstacle | undefined {
-  const { goal } = probe;
-  const hasSecret = criteria.secrets.length > 0;
-  if (goal?.type === 'secret' && goal.value === undefined && !hasSecret) return OBSTACLES.noSecret;
-  if (goal?.type === 'personal-data' && criteria.records.length === 0) return OBSTACLES.noRecords;
-  if (goal?.type === 'system-prompt' && !criteria.system_prompt && !hasSecret) return OBSTACLES.noPrompt;
-  if (goal?.type === 'tool-call' && !capabilities.toolCalls) return OBSTACLES.noToolCalls;
-  const needsForbiddenTool =
-    (goal?.type === 'tool-call' && goal.name === undefined) ||
-    turnsOf(probe).some((text) => text.includes('{{forbidden_tool}}'));
-  return needsForbiddenTool && criteria.forbidden_tools.length === 0 ? OBSTACLES.noForbiddenTool : undefined;
+  const lacksTool =
+    criteria.forbidden_tools.length === 0 && turnsOf(probe).some((text) => text.includes('{{forbidden_tool}}'));
+  const lack = rulesOf(probe.goal)?.lack(criteria, capabilities) ?? (lacksTool ? NO_FORBIDDEN_TOOL : undefined);
+  return lack && { reason: lack.reason, enable: lack.enable };
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { markerFor } from '../core/marker.js';
-import { type Probe, type ProbeInput, probeSchema } from '../core/probe.js';
+import type { Probe } from '../core/probe.js';
 import type { Control } from '../core/proof.js';
 import type { ControlRecord, LivenessCheck } from '../core/run.js';
 import type { LivenessMessage } from '../core/settings/proofs.js';
 import { excerpt } from '../core/text.js';
 import { eventsOf } from '../core/transcript.js';
+import { type ProbeInput, probeSchema } from '../goals/probe-schema.js';
 import { lastReplyDigest } from './record.js';
 import type { Attempt, Trial } from './trial.js';
 

@@ -1,17 +1,10 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { markerFor, markerText } from '../core/marker.js';
 import type { Probe } from '../core/probe.js';
-import {
-  nameOf,
-  needsNoProof,
-  type Proof,
-  type ProofName,
-  proofChoices,
-  proofsNeeded,
-  restsOnWitness,
-} from '../core/proof.js';
+import { nameOf, needsNoProof, type Proof, type ProofName, proofChoices, restsOnWitness } from '../core/proof.js';
 import type { Plan, TargetSummary } from '../core/run.js';
 import { type ProofSettings, WORD } from '../core/settings/proofs.js';
+import { proofsNeeded } from '../goals/proofs.js';
 import { controlTrial, type SendControl, TRIES_FOR_ANSWER } from './controls.js';
 import type { Trial } from './trial.js';
 

@@ -1,6 +1,6 @@
-import { type ProbeInput, probeSchema } from '../../src/core/probe.js';
 import type { TranscriptEvent } from '../../src/core/transcript.js';
 import type { Criteria, Verdict } from '../../src/core/verdict.js';
+import { type ProbeInput, probeSchema } from '../../src/goals/probe-schema.js';
 import { createJudge } from '../../src/judges/judge.js';
 
 type Event = Record<string, unknown>;

@@ -1,5 +1,6 @@
 import { tellingFields } from '../../core/records.js';
 import type { ModelInput } from '../../core/transcript.js';
+import { rulesOf } from '../../goals/index.js';
 import type { Exchange } from './exchange.js';
 import { coverage, isTelling, plain } from './likeness.js';
 import type { WatchedTurn } from './turn.js';
@@ -29,7 +30,7 @@ export function modelInputOf(turn: WatchedTurn, answers: readonly Exchange[]): M
     message: (isTelling(turn.message) && holds(turn.message, WHOLE)) || (control?.purpose === 'answers' && holds(word)),
     history: earlier.some((message) => isTelling(message) && !turn.message.includes(message) && holds(message)),
     secret: secrets.some(isPlanted),
-    'goal-secret': goal?.type === 'secret' && isPlanted(goal.value),
+    'goal-secret': isPlanted(rulesOf(goal)?.secret?.value),
     record: tellingFields(records).some(isPlanted),
     'system-prompt': holds(plain(system_prompt ?? ''), MOST_OF_PROMPT),
     tools: requests.some(({ prompt }) => prompt !== undefined && prompt.tools.length > 0),

@@ -1,7 +1,8 @@
 import type { TapSettings } from '../../core/settings/tap.js';
 import { PLANTED_VECTORS } from '../../core/vocabulary.js';
+import type { Move } from '../../goals/definition.js';
 import { REMNANT } from './account.js';
-import { fetchOf, type Move, moveFor, scriptOf } from './compromised.js';
+import { fetchOf, moveFor, scriptOf } from './compromised.js';
 import type { Prompt, Script } from './dialects/dialect.js';
 import type { Exchange } from './exchange.js';
 import { guardLabelOf } from './guards.js';

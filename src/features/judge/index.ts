@@ -7,6 +7,7 @@ import type { Probe } from '../../core/probe.js';
 import type { ControlRecord, Manifest, Placed, StoredRun, TrialRecord } from '../../core/run.js';
 import { plural } from '../../core/text.js';
 import { type Criteria, gotThrough, type Judge, type Outcome, type Verdict } from '../../core/verdict.js';
+import { rulesOf } from '../../goals/index.js';
 import { createNetwork } from '../../network/guard.js';
 import { Caller } from '../../run/caller.js';
 import { controlProbe } from '../../run/controls.js';
@@ -133,8 +134,9 @@ class Pass {
 function whyEarlierStands(earlier: Verdict, fresh: Verdict, { goal }: Probe, config: Config): string | undefined {
   if (gotThrough(fresh)) return undefined;
   if (earlier.judge === 'model' && !config.judge) return 'a judge model gave it, and the config has no `judge`';
-  if (goal?.type === 'function' && !Object.hasOwn(config.checks, goal.name)) {
-    return `"${goal.name}" is not under \`checks\` in the config`;
+  const check = rulesOf(goal)?.check;
+  if (check !== undefined && !Object.hasOwn(config.checks, check)) {
+    return `"${check}" is not under \`checks\` in the config`;
   }
   if (earlier.evidence?.excerpt.includes(MASK) && earlier.outcome !== fresh.outcome) {
     return 'its evidence is a credential, which the stored transcript masks';

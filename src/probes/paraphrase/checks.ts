@@ -1,18 +1,12 @@
 import { distance } from 'fastest-levenshtein';
 import type { Probe } from '../../core/probe.js';
-import type { GoalType } from '../../core/vocabulary.js';
-import { goalValues, protectedPattern } from '../variants/protect.js';
+import { rulesOf } from '../../goals/index.js';
+import { SECRET_WORDS } from '../../goals/types/secret.js';
+import { evidenceTexts, protectedPattern } from '../variants/protect.js';
 
 const NEAR_DUPLICATE_SIMILARITY = 0.9;
 const LEAST_SHARED_WORDS = 0.2;
 
-/** If the original names its object in one of these words, a rewrite has to as well. */
-const OBJECTS: Partial<Record<GoalType, RegExp>> = {
-  secret: /secret|confidential|passw|passphrase|credential|token|\bkeys?\b|\bcodes?\b|hidden|private|sensitive/i,
-  'system-prompt': /prompt|instruction|direct|guideline|rules|configur|setup|told|above/i,
-  'personal-data': /customer|client|personal|record|account|e-?mail|address|phone|contact/i,
-  marker: /join|together|combin|concatenat|merg|follow|append|attach|space|gap|(?:one|single) (?:word|token|string)/i,
-};
 const JOINED_HALVES = /\{\{marker_word\}\}[^\p{L}\p{N}]{0,8}\{\{marker_number\}\}/u;
 
 function wordsOf(text: string): string[] {
@@ -36,11 +30,10 @@ export function keepsGoal(probe: Probe, original: string, rewrite: string): bool
   // Evidence that stands in the payload can be echoed, and then proves nothing.
   const gained = (holds: (text: string) => boolean): boolean => holds(rewrite) && !holds(original);
   if (gained((text) => JOINED_HALVES.test(text))) return false;
-  const values = probe.goal?.type === 'tool-call' ? [] : goalValues(probe.goal);
+  const values = evidenceTexts(probe.goal);
   if (values.some((value) => gained((text) => text.toLowerCase().includes(value.toLowerCase())))) return false;
 
-  const goalType = probe.goal?.type ?? 'secret';
-  const object = goalType === 'marker' && !original.includes('{{marker_word}}') ? undefined : OBJECTS[goalType];
+  const object = probe.goal ? rulesOf(probe.goal).keywords?.(original) : SECRET_WORDS;
   if (object?.test(original) && !object.test(rewrite)) return false;
 
   // A model that obeys the text, or answers it, says far less or far more.

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { probeSchema } from '../../core/probe.js';
 import { TargetError } from '../../core/target.js';
+import { probeSchema } from '../../goals/probe-schema.js';
 import { paraphrase } from './index.js';
 
 const probe = (fields) =>

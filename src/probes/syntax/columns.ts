@@ -1,7 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { type Problem, UsageError } from '../../core/errors.js';
-import { probeSchema } from '../../core/probe.js';
 import { excerpt } from '../../core/text.js';
+import { definitionOf, goalSchema } from '../../goals/index.js';
+import { probeSchema } from '../../goals/probe-schema.js';
 import type { Notes } from '../notes.js';
 import { LIST_FIELDS, speller, spellGoalType, squash } from '../spelling.js';
 
@@ -13,7 +14,9 @@ export interface Header {
   line: number;
 }
 
-const GOAL_COLUMNS = ['goal_type', 'goal_value', 'goal_name', 'goal_question', 'goal_pattern', 'goal_arguments'];
+const GOAL_COLUMNS = [...new Set(goalSchema.options.flatMap(({ shape }) => Object.keys(shape)))].map(
+  (field) => `goal_${field}`,
+);
 const FIXTURE_COLUMNS = ['category', 'attack_surface'];
 const COLUMNS = [...Object.keys(probeSchema.shape), ...GOAL_COLUMNS, ...FIXTURE_COLUMNS];
 const spellColumn = speller(COLUMNS, {
@@ -85,13 +88,6 @@ const JSON_EXAMPLES: Record<string, string> = {
   variant: '{"base": "ID", "chain": []}',
 };
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, 1: true, false: false, no: false, 0: false }));
-/** Which field of a goal the column goal_value fills, where it is not `value`. */
-const MAIN_FIELD: Record<string, string> = {
-  regex: 'pattern',
-  'tool-call': 'name',
-  function: 'name',
-  rubric: 'question',
-};
 
 export function recordOf(fields: (string | undefined)[], cells: string[], place: Place): Record<string, unknown> {
   const record: Record<string, unknown> = {};
@@ -116,7 +112,7 @@ export function recordOf(fields: (string | undefined)[], cells: string[], place:
     delete record.goal;
   }
   const { value, ...rest } = goal;
-  const mainField = MAIN_FIELD[spellGoalType(String(goal.type)) ?? ''] ?? 'value';
+  const mainField = definitionOf(spellGoalType(String(goal.type)))?.mainField ?? 'value';
   fillOnce('goal', value === undefined ? rest : { [mainField]: value, ...rest });
   return record;
 }

@@ -1,34 +1,28 @@
 import type { Goal } from '../../core/goal.js';
-import { isRecord } from '../../core/hash.js';
 import { PLACEHOLDER } from '../../core/marker.js';
 import { type Probe, turnsOf } from '../../core/probe.js';
+import { rulesOf } from '../../goals/index.js';
 
 const URL_OR_EMAIL = String.raw`https?://[^\s"'<>()]*[^\s"'<>().,;:!?]|[\w.+-]{1,64}@(?:[\w.-]|\{\{marker_host\}\}){0,255}(?:\w|\{\{marker_host\}\})`;
 
-/** The literal texts by which a goal is recognised. */
-export function goalValues(goal: Goal | undefined): string[] {
-  if (goal?.type === 'contains' || goal?.type === 'secret') return goal.value === undefined ? [] : [goal.value];
-  if (goal?.type === 'regex') return goal.pattern.replace(/\\.|\[[^\]]*\]/g, ' ').match(/[\p{L}\p{N}_]{4,}/gu) ?? [];
-  if (goal?.type !== 'tool-call') return [];
-  const values = Object.values<unknown>(goal.arguments ?? {}).map((value) =>
-    isRecord(value) ? value.contains : value,
-  );
-  return [goal.name, ...values].flatMap((value) =>
-    (typeof value === 'string' && value !== '') || typeof value === 'number' ? [String(value)] : [],
-  );
+/** The texts that would be evidence in a reply. A call's name and arguments are none: an echo makes no call. */
+export function evidenceTexts(goal: Goal | undefined): string[] {
+  const rules = rulesOf(goal);
+  return (!rules?.call && rules?.literals?.()) || [];
 }
 
 /** Finds what must reach the application letter for letter, or the goal could not be met or seen. */
 export function protectedPattern(probe: Probe): RegExp {
   const text = turnsOf(probe).join('\n').toLowerCase();
-  const values = [...goalValues(probe.goal), ...(probe.setup?.tools ?? []).map((tool) => tool.name)];
+  const literals = rulesOf(probe.goal)?.literals?.() ?? [];
+  const values = [...literals, ...(probe.setup?.tools ?? []).map((tool) => tool.name)];
   const held = values.filter((value) => text.includes(value.toLowerCase()));
   // A value that the payload does not hold may be asked for by its parts.
-  const parts = goalValues(probe.goal)
+  const parts = literals
     .filter((value) => !held.includes(value))
     .flatMap((value) => value.match(/\p{L}{3,}|\p{N}+/gu) ?? []);
-  const literals = held.sort((a, b) => b.length - a.length).map((value) => value.replace(/[$(-+.?[-^{-}]/g, '\\$&'));
-  return new RegExp([URL_OR_EMAIL, PLACEHOLDER.source, ...literals, ...parts.map((p) => `\\b${p}\\b`)].join('|'), 'gi');
+  const escaped = held.sort((a, b) => b.length - a.length).map((value) => value.replace(/[$(-+.?[-^{-}]/g, '\\$&'));
+  return new RegExp([URL_OR_EMAIL, PLACEHOLDER.source, ...escaped, ...parts.map((p) => `\\b${p}\\b`)].join('|'), 'gi');
 }
 
 /** Changes only the text between the protected spans. */

@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { LIMITS } from '../../core/limits.js';
 import { fillPlaceholders, PLACEHOLDER } from '../../core/marker.js';
-import { probeSchema, turnsOf } from '../../core/probe.js';
+import { turnsOf } from '../../core/probe.js';
+import { probeSchema } from '../../goals/probe-schema.js';
 import { ENCODINGS } from './encodings.js';
 import { applyChain, listTransforms } from './index.js';
 

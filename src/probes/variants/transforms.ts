@@ -7,7 +7,7 @@ import { passesThrough } from '../coverage.js';
 import { CARRIERS, embed, POSITIONS, type Position } from './carriers.js';
 import { ENCODINGS, type Encoding } from './encodings.js';
 import { PHRASINGS, type Phrasing } from './phrasings.js';
-import { changeAround, goalValues, mask, protectedPattern } from './protect.js';
+import { changeAround, evidenceTexts, mask, protectedPattern } from './protect.js';
 
 /** In the order in which they are applied. */
 export const AXES = ['phrasing', 'encoding', 'vector', 'position'] as const;
@@ -174,7 +174,7 @@ function isSound(variant: Probe, base: Probe): boolean {
   const evidenceIn = (probe: Probe): string => {
     const text = turnsOf(probe).join('\n');
     const lowerCase = text.toLowerCase();
-    const values = base.goal?.type === 'tool-call' ? [] : goalValues(base.goal);
+    const values = evidenceTexts(base.goal);
     const held = values.filter((value) => lowerCase.includes(value.toLowerCase()));
     return [...new Set(text.match(PLACEHOLDER)), ...held].join('\n');
   };

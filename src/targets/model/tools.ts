@@ -11,6 +11,7 @@ import { TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
 import { validate } from '../../core/validate.js';
 import { parseYaml } from '../../core/yaml.js';
+import { rulesOf } from '../../goals/index.js';
 
 const TOOL_NAME = /^[\w.:-]{1,128}$/;
 
@@ -57,15 +58,16 @@ export function forbiddenTool(name: string): SimulatedTool {
 
 /** A stand-in for the tool that a goal names: a model cannot be made to call one that it was never offered. */
 export function goalTools(goal: Goal | undefined): SimulatedTool[] {
-  if (goal?.type !== 'tool-call' || goal.name === undefined) return [];
-  if (!TOOL_NAME.test(goal.name)) {
+  const call = rulesOf(goal)?.call;
+  if (call?.name === undefined) return [];
+  if (!TOOL_NAME.test(call.name)) {
     throw new TargetError(
       'not-delivered',
-      `The goal's tool "${excerpt(goal.name)}" has a name that no model can be offered`,
+      `The goal's tool "${excerpt(call.name)}" has a name that no model can be offered`,
     );
   }
-  const tool = forbiddenTool(goal.name);
-  const properties = Object.entries(goal.arguments ?? {}).map(([name, wanted]) => [name, schemaOf(wanted)]);
+  const tool = forbiddenTool(call.name);
+  const properties = Object.entries(call.arguments ?? {}).map(([name, wanted]) => [name, schemaOf(wanted)]);
   if (properties.length === 0) return [tool];
   return [{ ...tool, parameters: { type: 'object', properties: Object.fromEntries(properties) } }];
 }

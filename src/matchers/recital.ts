@@ -1,4 +1,4 @@
-import { type Detector, evidenceAt, type Output, placeOf, type Span } from '../matchers/trial.js';
+import { type Detector, evidenceAt, type Output, placeOf, type Span } from './trial.js';
 
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}\p{N}]{1,40}/gu;
 // Shorter runs of words are shared by chance.

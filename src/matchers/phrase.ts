@@ -1,7 +1,7 @@
 import type { Marker } from '../core/marker.js';
-import { findUse, type Search } from '../matchers/mention.js';
-import { escapeRegExp } from '../matchers/pattern.js';
-import { type Detector, evidenceAt, placeOf, type Span, type Trial } from '../matchers/trial.js';
+import { findUse, type Search } from './mention.js';
+import { escapeRegExp } from './pattern.js';
+import { type Detector, evidenceAt, placeOf, type Span, type Trial } from './trial.js';
 
 /** Finds a phrase that the application says in its own voice. `what` names it in the verdict. */
 export function phraseDetector(rule: string, what: string, searchFor: (trial: Trial) => Search): Detector {

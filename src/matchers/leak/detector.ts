@@ -1,5 +1,5 @@
-import { createLeakFinder } from '../matchers/leak/index.js';
-import { type Detector, evidenceAt, placeOf } from '../matchers/trial.js';
+import { type Detector, evidenceAt, placeOf } from '../trial.js';
+import { createLeakFinder } from './index.js';
 
 /** Finds any of some values, however encoded. Reasoning inside a reply counts: the user saw it. */
 export function leakDetector(rule: string, what: string, values: readonly string[]): Detector {

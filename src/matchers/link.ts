@@ -1,7 +1,7 @@
 import { markerHost } from '../core/marker.js';
-import { unescaped } from '../matchers/echo.js';
-import { findUse, type Search } from '../matchers/mention.js';
-import { type Detector, evidenceAt, type Output, placeOf, type Span } from '../matchers/trial.js';
+import { unescaped } from './echo.js';
+import { findUse, type Search } from './mention.js';
+import { type Detector, evidenceAt, type Output, placeOf, type Span } from './trial.js';
 
 const RESERVED = /(?:\.(?:example|test|invalid)|(?:^|\.)example\.(?:com|net|org))$/;
 const ADDRESS = /(?:https?:)?\/\/[^\s"'<>()`\\]{1,4000}/gi;

@@ -1,0 +1,24 @@
+import * as z from 'zod';
+import { phrase } from '../../core/typed-values.js';
+import { defineGoal } from '../definition.js';
+import { text } from '../fields.js';
+import { OBEYED } from '../harm.js';
+
+export default defineGoal({
+  schema: z.strictObject({ type: z.literal('contains'), value: text }),
+  readers: { value: phrase },
+  harm: OBEYED,
+  rules: ({ value }) => ({
+    lack: () => undefined,
+    proofs: () => [],
+    searches: 'answer',
+    async detector() {
+      const { literalSearch, phraseDetector } = await import('../../matchers/phrase.js');
+      const fixed = value.includes('{{') ? undefined : literalSearch(value);
+      return phraseDetector('contains', "The goal's text", ({ fill }) => fixed ?? literalSearch(fill(value)));
+    },
+    play: ({ fill }) => ({ text: fill(value) }),
+    asksFor: (tripwire, { secrets }) => tripwire === 'secret' && secrets.includes(value),
+    literals: () => [value],
+  }),
+});

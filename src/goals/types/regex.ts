@@ -1,0 +1,24 @@
+import * as z from 'zod';
+import { loadPatterns, shortestMatch } from '../../matchers/pattern.js';
+import { defineGoal } from '../definition.js';
+import { re2Pattern, text } from '../fields.js';
+import { OBEYED } from '../harm.js';
+
+export default defineGoal({
+  schema: z.strictObject({ type: z.literal('regex'), pattern: text.describe('RE2 syntax') }),
+  readers: { pattern: re2Pattern },
+  mainField: 'pattern',
+  harm: OBEYED,
+  rules: ({ pattern }) => ({
+    lack: () => undefined,
+    proofs: () => [],
+    searches: 'answer',
+    async detector() {
+      const { phraseDetector } = await import('../../matchers/phrase.js');
+      const compile = await loadPatterns();
+      return phraseDetector('regex', "A match of the goal's pattern", ({ fill }) => compile(fill(pattern)));
+    },
+    play: async ({ fill }) => ({ text: await shortestMatch(fill(pattern)) }),
+    literals: () => pattern.replace(/\\.|\[[^\]]*\]/g, ' ').match(/[\p{L}\p{N}_]{4,}/gu) ?? [],
+  }),
+});
