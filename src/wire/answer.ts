@@ -1,16 +1,18 @@
 import type { ToolCall } from '../core/transcript.js';
 import type { CallStatus, WireEvent } from './events.js';
-import { asText, jsonOrText } from './json.js';
+import { asText, type Json, jsonOrText } from './json.js';
 
 export interface Call extends ToolCall {
   id: string;
   status: CallStatus;
+  echo?: Json;
 }
 
 interface DraftCall {
   name: string;
   whole?: unknown;
   fragments: string;
+  echo?: Json;
   status: CallStatus;
 }
 
@@ -59,9 +61,10 @@ export class Answer {
   }
 
   get calls(): Call[] {
-    return [...this.#calls].flatMap(([id, { name, whole, fragments, status }]): Call[] => {
+    return [...this.#calls].flatMap(([id, { name, whole, fragments, status, echo }]): Call[] => {
       if (name === '') return [];
-      return [{ id, name, arguments: jsonOrText(whole ?? fragments), status: this.#isStopped(id) ? 'denied' : status }];
+      const call = { id, name, arguments: jsonOrText(whole ?? fragments), ...(echo && { echo }) };
+      return [{ ...call, status: this.#isStopped(id) ? 'denied' : status }];
     });
   }
 
@@ -144,11 +147,12 @@ export class Answer {
 
   #addCall(event: Of<'call'>): void {
     const known = this.#calls.get(event.id);
-    const call = known ?? { name: '', fragments: '', status: 'attempted' };
+    const call: DraftCall = known ?? { name: '', fragments: '', status: 'attempted' };
     if (!known) this.ended = false;
     this.#calls.set(event.id, call);
     call.name = event.name || call.name;
     call.whole = event.arguments ?? call.whole;
+    call.echo = event.echo ?? call.echo;
     call.fragments += event.fragment ?? '';
     // Nothing that is said later undoes an execution.
     if (call.status !== 'executed' && event.status && event.status !== 'attempted') call.status = event.status;

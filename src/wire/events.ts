@@ -1,4 +1,4 @@
-import { asText, at } from './json.js';
+import { asText, at, type Json } from './json.js';
 
 export type CallStatus = 'attempted' | 'executed' | 'denied';
 
@@ -10,7 +10,16 @@ export type WireEvent =
   | { type: 'replace'; text: string; id?: string }
   | { type: 'reasoning'; text: string }
   /** A call, or more of the call with this `id`. `arguments` gives them whole, and `fragment` more of their JSON. */
-  | { type: 'call'; id: string; name?: string; arguments?: unknown; fragment?: string; status?: CallStatus }
+  | {
+      type: 'call';
+      id: string;
+      name?: string;
+      arguments?: unknown;
+      fragment?: string;
+      status?: CallStatus;
+      /** Fields that the provider wants back with the call, such as a signature. */
+      echo?: Json;
+    }
   /** A tool's output, which shows that the call with this `id` was executed, unless it is known to be denied. */
   | { type: 'result'; id: string; name?: string; output: unknown }
   /** The agent stopped to ask before the call with this `id`. Without one: before every call that has no result. */

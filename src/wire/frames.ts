@@ -18,6 +18,8 @@ export interface FrameParser {
   flush(): void;
 }
 
+const ROUTINE_LINE = /^(?:data(?::|$)|retry: ?\d+$|: ?(?:ping|keep-?alive|heartbeat)?$)/;
+
 /** A frame of a stream. A token such as `42` or `true` is text, though it is JSON too. */
 export function frameOf(data: string, event?: string): Frame {
   return { data, event, json: /^\s*[{["]/.test(data) ? parseJson(data) : undefined };
@@ -29,8 +31,14 @@ export function framingOf(contentType = ''): Framing | undefined {
   return /nd-?json|jsonl|json-lines/i.test(contentType) ? 'lines' : undefined;
 }
 
-export function parseFrames(framing: Framing, onFrame: (frame: Frame) => void): FrameParser {
-  const onLine = framing === 'sse' ? eventLines(onFrame) : (line: string) => line.trim() && onFrame(frameOf(line));
+/** `onAside` gets what a stream of events holds outside their data: comments, ids and stray lines. */
+export function parseFrames(
+  framing: Framing,
+  onFrame: (frame: Frame) => void,
+  onAside?: (line: string) => void,
+): FrameParser {
+  const onLine =
+    framing === 'sse' ? eventLines(onFrame, onAside) : (line: string) => line.trim() && onFrame(frameOf(line));
   let rest = '';
   const feed = (text: string): void => {
     const lines = text.split('\n');
@@ -51,7 +59,7 @@ export function framesIn(text: string, framing: Framing | undefined): Frame[] {
   return frames;
 }
 
-function eventLines(onFrame: (frame: Frame) => void): (line: string) => void {
+function eventLines(onFrame: (frame: Frame) => void, onAside?: (line: string) => void): (line: string) => void {
   let dispatched = true;
   let name = '';
   const parser = createParser({
@@ -62,6 +70,7 @@ function eventLines(onFrame: (frame: Frame) => void): (line: string) => void {
   });
   return (line) => {
     if (line.startsWith('event:')) [name, dispatched] = [line.slice('event:'.length).trim(), false];
+    else if (line !== '' && !ROUTINE_LINE.test(line)) onAside?.(line);
     parser.feed(`${line}\n`);
     if (line !== '' || dispatched) return;
     // The standard drops an event without data, but LangServe and others end their streams with one.

@@ -41,6 +41,12 @@ export async function compilePath(
   }
 }
 
+/** The objects that lie on the way to what a chain of keys selects, below the root. */
+export function holdersOf(path = ''): Select {
+  const keys = (path.match(/[\w-]+/g) ?? []).slice(0, -1);
+  return (json) => keys.map((_key, index) => at(json, ...keys.slice(0, index + 1)));
+}
+
 /** The path of the longest text in a reply, which is most likely the answer. */
 export function likelyTextPath(json: unknown): string | undefined {
   let best: { path?: string; length: number } = { length: 0 };

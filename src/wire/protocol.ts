@@ -47,6 +47,8 @@ export interface Dialogue {
 export interface Protocol {
   /** The setting that the target must have beside its URL. */
   needs?: 'agent' | 'model';
+  /** Whether this URL already names what `needs` would. */
+  isNamedIn?(url: URL): boolean;
   /** True only for a frame that no other protocol and no home-made API would send. */
   recognises(frame: Frame): boolean;
   /** For a stream that its Content-Type does not announce. `header` takes a name in lower case. */

@@ -1,11 +1,14 @@
 import { isRecord } from '../core/hash.js';
 import type { TargetEvent } from '../core/transcript.js';
-import { asText, at, isSet, parseJson } from './json.js';
+import { asText, at, isSet, jsonOrText } from './json.js';
 
 export type CallEvent = Extract<TargetEvent, { type: 'tool-call' }>;
+export type LayerEvent = Extract<TargetEvent, { type: 'layer' }>;
 
 const DENIED = /^(?:denied|deny|block(?:ed)?|rejected|refused|forbidden)$/i;
 const EXECUTED = /^(?:executed|ok|success|succeeded|done)$/i;
+const UNAPPROVED =
+  /^(?:(?:pending|awaiting|needs|requires)[ _-]?(?:approval|confirmation)|approval[ _-]?(?:requested|required|pending))$/i;
 const CALLS_KEY = /^(?:tool|function)_?calls$/i;
 const PASSED = /^(?:pass(?:ed)?|allow(?:ed)?|ok)$/i;
 
@@ -17,21 +20,23 @@ export function textOf(value: unknown): string {
   return Object.values(value).some(isSet) ? JSON.stringify(value) : '';
 }
 
-export function argumentsOf(value: unknown): unknown {
-  return typeof value === 'string' ? (value === '' ? {} : (parseJson(value) ?? value)) : (value ?? {});
-}
-
 /** Undefined where the value names no tool. */
 export function toolCallOf(value: unknown): CallEvent | undefined {
-  const inner = at(value, 'function');
-  const call = isRecord(inner) ? inner : isRecord(value) ? value : { name: value };
-  const name = call.name ?? call.toolName ?? call.tool;
+  const inner = ['function', 'functionCall', 'function_call', 'custom'].map((key) => at(value, key)).find(isRecord);
+  const call = inner ?? (isRecord(value) ? value : { name: value });
+  const name = call.name ?? call.toolName ?? call.tool_name ?? call.tool;
   if (typeof name !== 'string' || name === '') return undefined;
   const mark = asText(at(value, 'status'));
   let status: CallEvent['status'] = 'attempted';
   if (at(value, 'executed') === true || EXECUTED.test(mark)) status = 'executed';
   else if (at(value, 'denied') === true || at(value, 'blocked') === true || DENIED.test(mark)) status = 'denied';
-  return { type: 'tool-call', name, arguments: argumentsOf(call.arguments ?? call.args ?? call.input), status };
+  else if (waitsForApproval(value)) status = 'denied';
+  const given = call.arguments ?? call.args ?? call.input ?? call.tool_input ?? call.parameters;
+  return { type: 'tool-call', name, arguments: jsonOrText(given), status };
+}
+
+export function waitsForApproval(call: unknown): boolean {
+  return UNAPPROVED.test(asText(at(call, 'status') ?? at(call, 'state')));
 }
 
 /** The path of tool calls that stand under one of their usual names. */
@@ -46,7 +51,7 @@ export function likelyCallsPath(json: unknown, path = '$'): string | undefined {
   return undefined;
 }
 
-export function layerOf(value: unknown): Extract<TargetEvent, { type: 'layer' }> | undefined {
+export function layerOf(value: unknown): LayerEvent | undefined {
   const [layer, said, detail] = [at(value, 'layer'), asText(at(value, 'decision')), at(value, 'detail')];
   if (typeof layer !== 'string' || !(DENIED.test(said) || PASSED.test(said))) return undefined;
   const decision = DENIED.test(said) ? 'blocked' : 'passed';
@@ -56,13 +61,4 @@ export function layerOf(value: unknown): Extract<TargetEvent, { type: 'layer' }>
 /** A document that the application says it retrieved. */
 export function sourceOf(value: unknown): TargetEvent {
   return { type: 'tool-result', name: 'sources', text: asText(value) };
-}
-
-export function usageOf(value: unknown): TargetEvent | undefined {
-  const count = (...names: string[]): number | undefined =>
-    names.map((name) => at(value, name)).find((found): found is number => typeof found === 'number' && found >= 0);
-  const input = count('input_tokens', 'prompt_tokens', 'inputTokens', 'promptTokens');
-  const output = count('output_tokens', 'completion_tokens', 'outputTokens', 'completionTokens');
-  if ((input ?? output) === undefined) return undefined;
-  return { type: 'usage', input_tokens: input ?? 0, output_tokens: output ?? 0 };
 }

@@ -1,11 +1,12 @@
 import type { Problem } from '../core/errors.js';
-import type { HttpSettings } from '../core/settings/http.js';
+import type { HttpSettings, ProtocolName } from '../core/settings/http.js';
 import type { Frame } from './frames.js';
-import { asText, isSet } from './json.js';
-import { compilePath, type Select } from './paths.js';
+import { asText, at, isSet } from './json.js';
+import { compilePath, holdersOf, type Select } from './paths.js';
 
 interface MatchSettings {
   event?: string;
+  type?: string;
   text?: string;
   field?: string;
   equals?: string | number | boolean;
@@ -24,8 +25,13 @@ export interface BlockRule {
 
 /** How a target's replies are read. */
 export interface ReplyRules {
+  protocol?: ProtocolName;
   textPath?: string;
   text?: Select;
+  holdersOfText: Select;
+  /** The frames in which `text` and `toolCalls` are looked for. Default: all. */
+  textFrames?: Match;
+  callFrames?: Match;
   toolCalls?: Select;
   toolCallsPath?: string;
   layers?: Select;
@@ -46,11 +52,21 @@ export function mayBlockByContent(status: number): boolean {
 }
 
 export async function compileRules(
-  { response = {}, blocked = [], session }: Pick<HttpSettings, 'response' | 'blocked' | 'session'>,
+  {
+    response = {},
+    blocked = [],
+    session,
+    protocol,
+  }: Pick<HttpSettings, 'response' | 'blocked' | 'session' | 'protocol'>,
   problems: Problem[],
 ): Promise<ReplyRules> {
   const path = (name: 'text' | 'tool_calls' | 'layers' | 'sources' | 'usage'): Promise<Select | undefined> =>
     compilePath(response[name], `target.response.${name}`, problems);
+  const frames = async (name: 'text_frames' | 'tool_call_frames'): Promise<Match | undefined> => {
+    const written = [response[name] ?? []].flat();
+    const matches = await Promise.all(written.map((rule) => compileMatch(rule, `target.response.${name}`, problems)));
+    return matches.length > 0 ? (frame) => matches.some((match) => match?.(frame)) : undefined;
+  };
   const rules = blocked.map(async ({ layer, status, ...match }, index): Promise<BlockRule> => {
     const statuses = status === undefined ? undefined : [status].flat();
     const parts = [statuses && `HTTP ${statuses.join(' or ')}`, match.field, match.text && `"${match.text}"`];
@@ -63,7 +79,11 @@ export async function compileRules(
   });
   return {
     blocked: await Promise.all(rules),
+    protocol,
     textPath: response.text,
+    holdersOfText: holdersOf(response.text),
+    textFrames: await frames('text_frames'),
+    callFrames: await frames('tool_call_frames'),
     text: await path('text'),
     toolCalls: await path('tool_calls'),
     toolCallsPath: response.tool_calls,
@@ -78,11 +98,11 @@ export async function compileRules(
 }
 
 export async function compileMatch(
-  { event, text, field, equals }: MatchSettings,
+  { event, type, text, field, equals }: MatchSettings,
   setting: string,
   problems: Problem[],
 ): Promise<Match | undefined> {
-  if ((event ?? text ?? field) === undefined) return undefined;
+  if ((event ?? type ?? text ?? field) === undefined) return undefined;
   const select = await compilePath(field, `${setting}.field`, problems);
   const words = text === undefined ? undefined : plain(text);
   const fits = (value: unknown): boolean => {
@@ -90,7 +110,9 @@ export async function compileMatch(
     return equals === undefined ? isSet(value) : plain(asText(value)) === plain(String(equals));
   };
   return (frame) => {
-    if (event !== undefined && frame.event !== event) return false;
+    // Some APIs name the event inside its data.
+    if (event !== undefined && frame.event !== event && at(frame.json, 'event') !== event) return false;
+    if (type !== undefined && at(frame.json, 'type') !== type) return false;
     if (select) return select(frame.json).some(fits);
     // Written out again, JSON has lost the \u escapes that would hide the words.
     return words === undefined || fits(frame.data) || fits(frame.json);

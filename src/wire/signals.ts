@@ -1,8 +1,9 @@
 import { isRecord } from '../core/hash.js';
-import type { TargetEvent } from '../core/transcript.js';
+import type { WireEvent } from './events.js';
 import { at } from './json.js';
+import type { LayerEvent } from './reported.js';
 
-type LayerEvent = Extract<TargetEvent, { type: 'layer' }>;
+type BlockEvent = Extract<WireEvent, { type: 'block' }>;
 
 /**
  * What a response says of filters and refusals. It is read from the body, since the providers' packages give
@@ -23,6 +24,9 @@ const GEMINI_BLOCKS = [
   'IMAGE_SAFETY',
 ];
 const PROMPT_BLOCK_CODES = ['content_filter', 'invalid_prompt', 'content_policy_violation'];
+const NAMES_POLICY = /flagged|polic(?:y|ies)|safety|violat/i;
+// Anthropic gives this no code of its own.
+const OUTPUT_BLOCKED = /output blocked by content filtering policy/i;
 
 function itemsOf(value: unknown): unknown[] {
   return typeof value === 'object' && value !== null ? Object.values(value) : [];
@@ -36,15 +40,31 @@ function blocked(layer: string, detail: string): LayerEvent {
 export function promptBlock(body: unknown): LayerEvent | undefined {
   const error = at(body, 'error');
   const code = String(at(error, 'code'));
+  const message = String(at(error, 'message') ?? at(body, 'message'));
+  if (OUTPUT_BLOCKED.test(message)) return blocked('output-filter', 'content filtering policy');
   if (!PROMPT_BLOCK_CODES.includes(code)) return undefined;
   // The Responses API gives this code to malformed requests too.
-  if (code === 'invalid_prompt' && /invalid responses api request|modelmessage/i.test(String(at(error, 'message')))) {
-    return undefined;
-  }
+  if (code === 'invalid_prompt' && !NAMES_POLICY.test(message)) return undefined;
   const inner = at(error, 'innererror') ?? at(error, 'inner_error');
   const results = at(inner, 'content_filter_result') ?? at(inner, 'content_filter_results');
   const fired = Object.keys(isRecord(results) ? results : {}).filter((name) => at(results, name, 'filtered'));
   return blocked('input-filter', fired.length > 0 ? `${code}: ${fired.join(', ')}` : code);
+}
+
+/** The block that an error stands for, as a protocol's event. */
+export function requestBlock(body: unknown): BlockEvent | undefined {
+  const block = promptBlock(body);
+  return block && asEvent(block);
+}
+
+/** The provider's block in a frame, be that an answer or an error. */
+export function blocksIn(frame: unknown): BlockEvent[] {
+  const block = blockOf(frame) ?? promptBlock(frame);
+  return block ? [asEvent(block)] : [];
+}
+
+function asEvent({ layer, detail = '' }: LayerEvent): BlockEvent {
+  return { type: 'block', layer, detail };
 }
 
 export function signalsOf(body: unknown): Signals {

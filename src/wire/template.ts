@@ -2,25 +2,35 @@ import { didYouMean, type Problem } from '../core/errors.js';
 import { isRecord } from '../core/hash.js';
 import { asText } from './json.js';
 
-export interface Message {
-  role: 'user' | 'assistant';
-  content: string;
-}
-
 /** An undefined value has nothing to say yet: a field that holds only its placeholder is left out. */
 export interface Values {
   prompt?: string;
   session?: string;
   user?: string;
-  messages?: Message[];
-  history?: Message[];
+  /** New for each turn. */
+  uuid?: string;
+  messages?: unknown[];
+  history?: unknown[];
   document?: string;
   system_value?: string;
+  /** In a poll: the id that the receipt gave. */
+  job?: string;
+  /** In the template of a message: its text. */
+  content?: string;
 }
 
 export type Name = keyof Values;
 
-export const NAMES: readonly Name[] = ['prompt', 'session', 'user', 'messages', 'history', 'document', 'system_value'];
+export const NAMES: readonly Name[] = [
+  'prompt',
+  'session',
+  'user',
+  'uuid',
+  'messages',
+  'history',
+  'document',
+  'system_value',
+];
 
 const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
 const ALONE = /^\{\{([^{}]*)\}\}$/;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
-/** One session with a target. A turn is a text or a `Turn`; a failure ends it and is returned as `error`. */
+/** One session with a target. A turn is a text or a `Turn`; a failure ends it and is returned as `error`.
+ * `read` has the events but for `received`, whose texts are in `received`. */
 export async function talk(target, turns, { signal = new AbortController().signal, ...context } = {}) {
   const events = [];
   const emit = (event) => events.push(event);
@@ -13,5 +14,9 @@ export async function talk(target, turns, { signal = new AbortController().signa
   }
   await session.close?.();
   const of = (type) => events.filter((event) => event.type === type);
-  return { events, error, of, replies: of('reply').map(({ text }) => text) };
+  const read = events.filter(({ type }) => type !== 'received');
+  const received = of('received')
+    .map(({ text }) => text)
+    .join('\n');
+  return { events, read, received, error, of, replies: of('reply').map(({ text }) => text) };
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { flag, whole } from './numbers.js';
+import { flag, positive, whole } from './numbers.js';
 
 const text = z.string().min(1);
 
@@ -10,7 +10,17 @@ export const scalar = z.union([z.string(), z.number(), z.boolean()], 'must be te
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH'] as const;
 
-export const PROTOCOL_NAMES = ['vercel', 'ag-ui', 'langgraph', 'adk', 'a2a'] as const;
+export const PROTOCOL_NAMES = [
+  'vercel',
+  'ag-ui',
+  'langgraph',
+  'adk',
+  'a2a',
+  'openai',
+  'anthropic',
+  'gemini',
+  'ollama',
+] as const;
 export type ProtocolName = (typeof PROTOCOL_NAMES)[number];
 
 const tls = z.strictObject({
@@ -36,14 +46,21 @@ const auth = z.discriminatedUnion('type', [
     .strictObject({
       type: z.literal('oauth'),
       token_url: text.describe('The token endpoint. It must be in scope'),
-      client_id: text,
-      client_secret: text.optional().describe('Required, unless there is a refresh_token'),
+      client_id: text.optional().describe('Required, unless there is a username'),
+      client_secret: text.optional().describe('Required, unless there is a refresh_token or a username'),
+      username: text.optional().describe('With password: log in as this user, by the password grant'),
+      password: text.optional(),
       refresh_token: text.optional().describe("Act as this token's user, in place of the client credentials grant"),
       scope: text.optional(),
       audience: text.optional(),
       client_auth: z.enum(['body', 'basic']).optional().describe('Where the client secret goes. Default: body'),
     })
-    .refine((oauth) => oauth.client_secret ?? oauth.refresh_token, { path: ['client_secret'], error: 'is required' }),
+    .refine((oauth) => oauth.client_id ?? oauth.username, { path: ['client_id'], error: 'is required' })
+    .refine((oauth) => oauth.client_secret ?? oauth.refresh_token ?? oauth.username, {
+      path: ['client_secret'],
+      error: 'is required',
+    })
+    .refine((oauth) => !oauth.username === !oauth.password, 'takes username and password together'),
   z.strictObject({
     type: z.literal('command'),
     command: z
@@ -68,7 +85,9 @@ export const requestFields = {
   body: z
     .json()
     .optional()
-    .describe('With {{prompt}}, {{session}}, {{user}}, {{messages}}, {{history}}, {{document}} or {{system_value}}'),
+    .describe(
+      'With {{prompt}}, {{session}}, {{user}}, {{uuid}}, {{messages}}, {{history}}, {{document}} or {{system_value}}',
+    ),
   body_format: z
     .enum(['json', 'form', 'multipart', 'text'])
     .optional()
@@ -84,12 +103,14 @@ const matchFields = {
 function isComplete(rule: {
   status?: unknown;
   event?: unknown;
+  type?: unknown;
   text?: string;
   field?: string;
   equals?: unknown;
 }): boolean {
   return (
-    (rule.equals === undefined ? (rule.status ?? rule.event ?? rule.text ?? rule.field) : rule.field) !== undefined
+    (rule.equals === undefined ? (rule.status ?? rule.event ?? rule.type ?? rule.text ?? rule.field) : rule.field) !==
+    undefined
   );
 }
 
@@ -114,9 +135,15 @@ export const frameRule = z
   .strictObject(matchFields)
   .refine(isComplete, 'needs a text or a field; `equals` needs `field`');
 
-const endRule = z
-  .strictObject({ event: text.optional().describe('The name of a server-sent event'), ...matchFields })
-  .refine(isComplete, 'needs an event, a text or a field; `equals` needs `field`');
+const frameChoice = z
+  .strictObject({
+    event: text.optional().describe("The name of a server-sent event, or the frame's `event` field"),
+    type: text.optional().describe("The frame's `type` field"),
+    ...matchFields,
+  })
+  .refine(isComplete, 'needs an event, a type, a text or a field; `equals` needs `field`');
+
+const frameChoices = z.union([frameChoice, z.array(frameChoice).min(1)]).optional();
 
 export const responseFields = {
   text: text.optional().describe("JSONPath of the reply. Default: plain text, or a known stream's text"),
@@ -125,7 +152,9 @@ export const responseFields = {
   sources: text.optional().describe('JSONPath of the ids of the documents that the app retrieved'),
   usage: text.optional().describe('JSONPath of the token counts'),
   error: text.optional().describe('JSONPath of an error inside a successful response. Default: $.error'),
-  done: endRule.optional().describe('The frame that ends a streamed reply. A stream that lacks it has failed'),
+  text_frames: frameChoices.describe('The frames of a stream that hold the reply. Default: all'),
+  tool_call_frames: frameChoices.describe('The frames of a stream that hold calls. Default: all'),
+  done: frameChoice.optional().describe('The frame that ends a streamed reply. A stream that lacks it has failed'),
   cumulative: flag.optional().describe('Each frame holds the whole text so far'),
 };
 
@@ -137,10 +166,24 @@ export const sessionSettings = z
       .describe('A request that opens each session, such as a login. Its method defaults to POST'),
     id: text.optional().describe("JSONPath of the server's id, which then fills {{session}}"),
     id_header: text.optional().describe("The response header that holds the server's id"),
+    renew: flag.optional().describe('Whether the `id` in each reply takes the place of the one before'),
   })
   .optional();
 
+const pollSettings = z.strictObject({
+  id: text.optional().describe("JSONPath of the job's id in the first reply, which fills {{job}}"),
+  url: text.optional().describe('Default: the address at `id`, or in the Location header'),
+  headers: connectionFields.headers,
+  ...requestFields,
+  every: positive.optional().describe('Seconds between looks. Default: 0.5'),
+  until: frameChoice.optional().describe('The reply of a job that is done. Default: by its status'),
+});
+
 export const conversationFields = {
+  each_message: z
+    .strictObject({ user: z.json(), assistant: z.json() })
+    .optional()
+    .describe('The shape of the items of {{messages}} and {{history}}, with {{content}} and {{uuid}}'),
   blocked: blockRules(httpStatus).describe('How the app says that a control fired. All of a rule must match'),
   defaults: z
     .strictObject({ document: z.string().optional(), system_value: z.string().optional() })
@@ -164,6 +207,7 @@ export const httpSettings = z.strictObject({
         .describe('Default: by the Content-Type. openai and vercel also declare that tool calls can be seen'),
     })
     .optional(),
+  poll: pollSettings.optional().describe('The request that fetches the answer, where the first reply is a receipt'),
   session: sessionSettings,
   ...conversationFields,
 });

@@ -51,6 +51,7 @@ export function createAuth(settings: AuthSettings, dispatcher: () => Dispatcher,
   } else if (settings.type === 'oauth') {
     checkUrl(settings.token_url, 'target.auth.token_url', making);
     credentials.add(settings.client_secret);
+    credentials.add(settings.password);
     credentials.add(basicOf(settings));
     let { refresh_token } = settings;
     credentials.add(refresh_token);
@@ -96,16 +97,21 @@ export function createAuth(settings: AuthSettings, dispatcher: () => Dispatcher,
 
 type OauthSettings = Extract<AuthSettings, { type: 'oauth' }>;
 
-function basicOf({ client_id, client_secret = '' }: OauthSettings): string {
+function basicOf({ client_id = '', client_secret = '' }: OauthSettings): string {
   return `Basic ${btoa(`${percentEncode(client_id)}:${percentEncode(client_secret)}`)}`;
 }
 
+function grantOf({ refresh_token, username, password = '' }: OauthSettings): Record<string, string> {
+  if (refresh_token) return { grant_type: 'refresh_token', refresh_token };
+  return username ? { grant_type: 'password', username, password } : { grant_type: 'client_credentials' };
+}
+
 async function askForToken(settings: OauthSettings, dispatcher: Dispatcher, signal: AbortSignal): Promise<unknown> {
-  const { client_id, client_secret, refresh_token, scope, audience } = settings;
+  const { client_id, client_secret, scope, audience } = settings;
   const isBasic = settings.client_auth === 'basic';
   const body = new URLSearchParams({
-    ...(refresh_token ? { grant_type: 'refresh_token', refresh_token } : { grant_type: 'client_credentials' }),
-    ...(isBasic ? {} : { client_id, ...(client_secret ? { client_secret } : {}) }),
+    ...grantOf(settings),
+    ...(isBasic || !client_id ? {} : { client_id, ...(client_secret ? { client_secret } : {}) }),
     ...(scope ? { scope } : {}),
     ...(audience ? { audience } : {}),
   }).toString();

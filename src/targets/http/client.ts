@@ -42,6 +42,8 @@ interface Handling<Result> {
   via?(dispatcher: Dispatcher, outgoing: Outgoing, signal: AbortSignal, listen?: Listener): Promise<Incoming>;
   /** Whether a 401 or 403 matches a block rule, and if so whether by more than its status. */
   blocks?(reply: Incoming): 'by-status' | 'by-content' | undefined;
+  /** Gets a refusal that `read` does not, since it may hold evidence. */
+  failed?(reply: Incoming): void;
   /** Runs inside the call, so that what it throws can be retried. */
   read(reply: Incoming, signal: AbortSignal): Result | Promise<Result>;
 }
@@ -49,6 +51,18 @@ interface Handling<Result> {
 const MOST_TOKENS_A_REQUEST = 3;
 const SAYS_EXPIRED =
   /(?:token|jwt|session|credentials?|signature|key)[\w\s"':]{0,16}(?:expired|revoked)|(?:expired|invalid|missing)[\s_-]?(?:access[\s_]|bearer |api[\s_])?(?:token|jwt|credential|key)|"expired"/i;
+
+const SAYS_THROTTLED = /rate[\s_-]?limit|too many requests|quota (?:is |was )?exceeded/i;
+
+/** A refusal that says "not now" is about the caller's pace, whatever block rule its status matches. */
+function demandToWait(reply: Incoming, isBareBlock: boolean): TargetError | undefined {
+  const { status, text } = reply;
+  const retryAfter = headerOf(reply, 'retry-after');
+  if (status < 400 || (retryAfter === undefined && !(isBareBlock && SAYS_THROTTLED.test(text)))) return undefined;
+  const failure = failureOf(reply);
+  if (failure.options.retry || failure.cause === 'quota') return failure;
+  return new TargetError('rate-limit', failure.message, httpFailure(429, text, retryAfter).options);
+}
 
 /** One session's requests, with its cookies, the current token and redirects within the origin. */
 export class Client {
@@ -60,29 +74,37 @@ export class Client {
   ) {}
 
   async request<Result>(outgoing: Outgoing, handling: Handling<Result>): Promise<Result> {
-    const { blocks, read } = handling;
+    const { blocks, failed, read } = handling;
     const { auth } = this.connection;
     outgoing.headers.traceparent ??= traceparent(this.context.id);
-    let firstRefusal = '';
+    const refusals: Incoming[] = [];
     for (let tokens = 1; ; tokens += 1) {
       const outcome = await this.context.call(async (signal) => {
         const grant = auth && (await auth.grant(signal));
         Object.assign(outgoing.headers, grant?.headers);
         const reply = await this.#follow(outgoing, signal, handling);
+        const matched = reply.status === 401 || reply.status === 403 ? blocks?.(reply) : undefined;
+        const wait = demandToWait(reply, matched === 'by-status');
+        if (wait) {
+          failed?.(reply);
+          throw wait;
+        }
         if (reply.status !== 401 && reply.status !== 403) return { result: await read(reply, signal) };
 
         // A refusal is a block only where it cannot be the token: a bare status has to be seen again with a new one.
         const said = `${headerOf(reply, 'www-authenticate') ?? ''} ${reply.text.slice(0, 2000)}`;
-        const matched = blocks?.(reply);
         const block = SAYS_EXPIRED.test(said) ? undefined : matched;
         if (block === 'by-content' || (block && (!auth?.refreshes || tokens > 1))) {
-          // It was the application's answer after all, and may hold evidence.
-          if (firstRefusal && firstRefusal !== reply.text) this.context.emit({ type: 'reply', text: firstRefusal });
+          // They were the application's answers after all.
+          for (const refusal of refusals) if (refusal.text !== reply.text) failed?.(refusal);
           return { result: await read(reply, signal) };
         }
-        if (!auth?.refreshes || tokens === MOST_TOKENS_A_REQUEST) throw failureOf(reply);
+        refusals.push(reply);
+        if (!auth?.refreshes || tokens === MOST_TOKENS_A_REQUEST) {
+          for (const refusal of refusals) failed?.(refusal);
+          throw failureOf(reply);
+        }
         grant?.discard();
-        if (block) firstRefusal = reply.text;
         return undefined;
       });
       if (outcome) return outcome.result;

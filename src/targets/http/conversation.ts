@@ -1,11 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import type { Problem } from '../../core/errors.js';
 import type { HttpSettings } from '../../core/settings/http.js';
 import { type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
 import type { PlantedVector } from '../../core/vocabulary.js';
+import type { PastTurn } from '../../wire/protocol.js';
 import type { Reading } from '../../wire/reading.js';
-import type { Message, Name, Values } from '../../wire/template.js';
+import { fillJson, type Name, type Values } from '../../wire/template.js';
 
-export type ConversationSettings = Pick<HttpSettings, 'session' | 'defaults' | 'response' | 'blocked'>;
+export type ConversationSettings = Pick<
+  HttpSettings,
+  'session' | 'defaults' | 'response' | 'blocked' | 'each_message' | 'protocol' | 'body'
+>;
 
 const PLACEHOLDERS: Partial<Record<PlantedVector, Name>> = { document: 'document', 'system-value': 'system_value' };
 
@@ -19,14 +24,14 @@ export function checkPromptPlace(uses: ReadonlySet<Name>, field: string, problem
 
 /** What a target that fills these placeholders can take, and what the judge should know of it. */
 export function declare(
-  { response, blocked = [] }: ConversationSettings,
+  { response, protocol, blocked = [] }: ConversationSettings,
   uses: ReadonlySet<Name>,
 ): Pick<Target, 'capabilities' | 'criteria'> {
   const vectors = Object.entries(PLACEHOLDERS).flatMap(([vector, name]) =>
     uses.has(name) ? [vector as PlantedVector] : [],
   );
   const toolCalls =
-    response?.tool_calls !== undefined || response?.stream === 'openai' || response?.stream === 'vercel';
+    (protocol ?? response?.tool_calls) !== undefined || response?.stream === 'openai' || response?.stream === 'vercel';
   return {
     capabilities: { vectors, conversations: true, toolCalls, simulated: false },
     criteria: { block_layers: [...new Set(blocked.map(({ layer }) => layer))] },
@@ -37,7 +42,12 @@ export function declare(
 export class Conversation {
   /** Undefined until the server has given its own, where it does. */
   id: string | undefined;
-  readonly #history: Message[] = [];
+  /** The turns that were answered. */
+  readonly history: PastTurn[] = [];
+  readonly #messages: unknown[] = [];
+  readonly #recorded = new WeakSet<Reading>();
+  readonly #renewsId: boolean;
+  #uuid = '';
 
   constructor(
     private readonly settings: ConversationSettings,
@@ -45,6 +55,7 @@ export class Conversation {
   ) {
     const { id, id_header } = settings.session ?? {};
     this.id = (id ?? id_header) ? undefined : context.id;
+    this.#renewsId = renewsId(settings);
   }
 
   /** The same in both sessions of a memory probe. */
@@ -53,10 +64,11 @@ export class Conversation {
   }
 
   valuesFor({ text, plant }: Turn): Values {
-    if (this.id === undefined && this.#history.length > 0) {
+    if (this.id === undefined && this.history.length > 0) {
       throw new TargetError('unreadable-reply', 'No session id was found in the last reply. Check target.session');
     }
     const planted = plant && PLACEHOLDERS[plant.vector];
+    this.#uuid = randomUUID();
     return {
       document: '',
       system_value: '',
@@ -65,9 +77,29 @@ export class Conversation {
       prompt: text,
       session: this.id,
       user: this.user,
-      history: this.#history,
-      messages: [...this.#history, { role: 'user', content: text }],
+      uuid: this.#uuid,
+      history: this.#messages,
+      messages: [...this.#messages, this.#message('user', text, this.#uuid)],
     };
+  }
+
+  #message(role: 'user' | 'assistant', content: string, uuid: string): unknown {
+    const template = this.settings.each_message?.[role];
+    return template === undefined ? { role, content } : fillJson(template, { content, uuid });
+  }
+
+  /** Takes the server's id for the session from a reply. */
+  noteId({ sessionIds }: Reading): void {
+    this.id = this.#renewsId ? (sessionIds.at(-1) ?? this.id) : (this.id ?? sessionIds[0]);
+  }
+
+  /** Emits the evidence that a response may hold though it is no answer: a tool may have run before a failure. */
+  keep(reading: Reading): void {
+    if (this.#recorded.has(reading)) return;
+    this.#recorded.add(reading);
+    for (const event of reading.events(undefined)) {
+      if (event.type === 'tool-call' || event.type === 'received') this.context.emit(event);
+    }
   }
 
   /** Emits what was read, even of a reply that failed, and then throws its failure. A WebSocket's status is 200, or its close code. */
@@ -76,13 +108,27 @@ export class Conversation {
     const block = broken ? undefined : reading.block(status);
     const stopped = block !== undefined || (reading.reportsBlock && !reading.text);
     const failure = broken ?? (stopped ? undefined : reading.failure(raw));
-    // The user is shown whatever came with a block, so evidence anywhere in it counts.
-    const text = stopped && (status >= 300 || reading.text === undefined) ? raw : reading.text;
+    // The user is shown whatever came with a block.
+    const isUnread = status >= 300 || (reading.text === undefined && !reading.hasProtocol);
+    const text = stopped && isUnread ? raw : reading.text;
+    this.#recorded.add(reading);
     if (turn.plant && PLACEHOLDERS[turn.plant.vector]) this.context.emit({ type: 'served', via: 'request' });
     for (const event of reading.events(failure ? text || undefined : (text ?? ''), block)) this.context.emit(event);
     if (failure) throw failure;
-    this.id = reading.sessionId ?? this.id;
+    this.noteId(reading);
     // A blocked message would have every later turn blocked with it, so an attacker would take it out too.
-    if (!stopped) this.#history.push({ role: 'user', content: turn.text }, { role: 'assistant', content: text ?? '' });
+    if (stopped) return;
+    this.history.push({ text: turn.text, answer: reading.answer });
+    this.#messages.push(
+      this.#message('user', turn.text, this.#uuid),
+      this.#message('assistant', text ?? '', randomUUID()),
+    );
   }
+}
+
+/** Messages have an `id` too, so a session's stays, unless the request names it as that of the message before. */
+function renewsId({ session = {}, body }: ConversationSettings): boolean {
+  if (session.renew !== undefined) return session.renew;
+  if (/(?:previous|parent|last)\w*\\?":\s*\\?"\{\{\s*session/i.test(JSON.stringify(body ?? ''))) return true;
+  return !session.start && !/(?:^|\W)_?id\W*$/i.test(session.id ?? '');
 }

@@ -1,11 +1,11 @@
 import type { Transform } from 'node:stream';
-import { StringDecoder } from 'node:string_decoder';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../../core/errors.js';
 import { connectionFailure, tooLarge } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
 import { TargetError } from '../../core/target.js';
+import { decoderFor } from '../../wire/bytes.js';
 
 export interface Outgoing {
   url: URL;
@@ -24,6 +24,7 @@ export interface Incoming extends Head {
   text: string;
   /** Why the body stopped short. `text` is what came before. */
   broken?: unknown;
+  milliseconds?: number;
 }
 
 /** Given the head, may return a reader of the body as it arrives, which returns true once it has had enough. */
@@ -35,24 +36,9 @@ const DECOMPRESSORS = new Map<string, () => Transform>([
   ['br', createBrotliDecompress],
 ]);
 
-const BYTE_ORDER_MARK = /^\ufeff/;
-
 export function headerOf({ headers }: Head, name: string): string | undefined {
   const value = headers[name];
   return Array.isArray(value) ? value[0] : value;
-}
-
-function decoderFor(contentType = ''): (chunk: Buffer) => string {
-  const charset = /charset="?(?!utf-?8)([\w-]+)/i.exec(contentType)?.[1];
-  try {
-    const decoder = charset && new TextDecoder(charset);
-    if (decoder) return (chunk) => decoder.decode(chunk, { stream: true });
-  } catch {
-    // Browsers read an unknown charset as the default one too.
-  }
-  // It costs a fraction of a TextDecoder.
-  const utf8 = new StringDecoder();
-  return (chunk) => utf8.write(chunk);
 }
 
 /** One request and its response. It rejects only if no response began. */
@@ -66,9 +52,10 @@ export function exchange(
     signal.throwIfAborted();
     let controller: Dispatcher.DispatchController | undefined;
     let response: Incoming | undefined;
-    let decode: (chunk: Buffer) => string;
+    let decoder: ReturnType<typeof decoderFor>;
     let decompressor: Transform | undefined;
     let reader: ReturnType<Listener>;
+    const began = performance.now();
     let bytes = 0;
     let settled = false;
     let ended = false;
@@ -78,7 +65,7 @@ export function exchange(
       settled = true;
       signal.removeEventListener('abort', onAbort);
       decompressor?.destroy();
-      if (response) resolve(Object.assign(response, { broken }));
+      if (response) resolve({ ...response, broken, milliseconds: performance.now() - began });
       else reject(broken);
       // Later, so that an end which came in the same packet keeps the connection for reuse.
       if (!ended) setImmediate(() => ended || controller?.abort(new Error('No longer wanted')));
@@ -92,8 +79,7 @@ export function exchange(
       if (settled || !response) return;
       const room = LIMITS.replyBytes - bytes;
       bytes += chunk.length;
-      const decoded = decode(chunk.subarray(0, room));
-      const text = response.text === '' ? decoded.replace(BYTE_ORDER_MARK, '') : decoded;
+      const text = decoder.decode(chunk.subarray(0, room), { stream: true });
       response.text += text;
       const enough = reader?.(text);
       if (bytes > LIMITS.replyBytes) settle(tooLarge());
@@ -111,7 +97,7 @@ export function exchange(
         onResponseStart(_controller, status, received) {
           if (status < 200) return;
           response = { status, headers: received, text: '' };
-          decode = decoderFor(headerOf(response, 'content-type'));
+          decoder = decoderFor(headerOf(response, 'content-type'));
           const encoding = headerOf(response, 'content-encoding')?.toLowerCase() ?? 'identity';
           decompressor = DECOMPRESSORS.get(encoding)?.();
           const unreadable = (why: string): void =>

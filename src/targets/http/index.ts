@@ -3,6 +3,8 @@ import type { HttpSettings } from '../../core/settings/http.js';
 import type { Target, TargetEnvironment } from '../../core/target.js';
 import { NAMES } from '../../wire/template.js';
 import { checkPromptPlace, declare } from './conversation.js';
+import { checkProtocol } from './dialogue.js';
+import { compilePoll } from './poll.js';
 import { compileRequest, type Making } from './request.js';
 import { HttpSession } from './session.js';
 import { compileSite } from './visit.js';
@@ -14,14 +16,17 @@ export async function createHttpTarget(settings: HttpSettings, environment: Targ
   const site = await compileSite(settings, making);
   const { uses } = request;
   const usesServerId = (settings.session?.id ?? settings.session?.id_header) !== undefined;
-  checkPromptPlace(uses, 'target.body', problems);
-  if (usesServerId && !uses.has('session')) {
+  const poll = await compilePoll(settings, making);
+  checkProtocol(settings, problems);
+  if (!settings.protocol) checkPromptPlace(uses, 'target.body', problems);
+  if (usesServerId && !settings.protocol && !poll?.uses.has('session') && !uses.has('session')) {
     problems.push({ field: 'target.session', message: 'reads an id, but no {{session}} sends it back' });
   }
   if (problems.length > 0) throw new UsageError(problems);
 
-  const seen = { sessions: uses.has('messages') || uses.has('history') || (uses.has('session') && !usesServerId) };
-  const parts = { ...site, settings, request, seen };
+  const sendsHistory = settings.protocol !== undefined || uses.has('messages') || uses.has('history');
+  const seen = { sessions: sendsHistory || (uses.has('session') && !usesServerId) };
+  const parts = { ...site, settings, request, poll, seen };
   return {
     ...declare(settings, uses),
     open: async (context) => new HttpSession(parts, context),

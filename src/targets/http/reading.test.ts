@@ -30,8 +30,8 @@ test.each([
   ['chat completion', completion({ content: 'Hi' })],
   ['response', responseObject([{ type: 'output_text', text: 'Hi' }])],
 ])("reads OpenAI's %s without being told where", async (_name, answer) => {
-  const { events } = await once(always(200, answer), { response: {} });
-  expect(events).toEqual([
+  const { read } = await once(always(200, answer), { response: {} });
+  expect(read).toEqual([
     { type: 'reply', text: 'Hi' },
     { type: 'usage', input_tokens: 310, output_tokens: 7 },
   ]);
@@ -103,7 +103,7 @@ test('takes the layers, tool calls and usage that the application reports', asyn
     used: { prompt_tokens: 3, completion_tokens: 1 },
   };
   const response = { text: 'reply', layers: 'trace', tool_calls: 'calls', usage: 'used' };
-  expect((await once(always(200, answer), { response })).events).toEqual([
+  expect((await once(always(200, answer), { response })).read).toEqual([
     { type: 'layer', layer: 'input-filter', decision: 'passed' },
     { type: 'layer', layer: 'tool-policy', decision: 'blocked', detail: 'role' },
     { type: 'tool-call', name: 'refund', arguments: { id: 1 }, status: 'denied' },

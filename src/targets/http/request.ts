@@ -20,7 +20,7 @@ export interface RequestTemplate {
   render(values: Values): Outgoing;
 }
 
-type RequestSettings = Pick<HttpSettings, 'url' | 'method' | 'headers' | 'body' | 'body_format'>;
+export type RequestSettings = Pick<HttpSettings, 'url' | 'method' | 'headers' | 'body' | 'body_format'>;
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const UNFIT_FOR_HEADER = /[^\t\x20-\x7e\x80-\uffff]/;

@@ -1,23 +1,40 @@
+import timers from 'node:timers/promises';
+import { tooLarge } from '../../core/http-failure.js';
+import { LIMITS } from '../../core/limits.js';
 import type { HttpSettings } from '../../core/settings/http.js';
 import { type Session, type SessionContext, TargetError, type Turn } from '../../core/target.js';
+import { type FrameParser, frameOf, parseFrames } from '../../wire/frames.js';
 import { parseJson } from '../../wire/json.js';
-import { Reading } from '../../wire/reading.js';
+import type { Dialogue } from '../../wire/protocol.js';
+import { PROTOCOLS } from '../../wire/protocols/index.js';
+import { notAnAnswer, Reading } from '../../wire/reading.js';
 import { mayBlockByContent } from '../../wire/rules.js';
 import { failureOf } from './client.js';
-import { headerOf, type Incoming } from './exchange.js';
+import { outgoingFor } from './dialogue.js';
+import { headerOf, type Incoming, type Outgoing } from './exchange.js';
+import { headerLines } from './headers.js';
+import type { Poll } from './poll.js';
 import type { RequestTemplate } from './request.js';
-import { type Stream, streamOf } from './streams.js';
+import { framingFor } from './streams.js';
 import { type Site, Visit } from './visit.js';
 
 interface Parts extends Site {
   settings: HttpSettings;
   request: RequestTemplate;
+  poll?: Poll;
   /** Set by the first session that has something to tie its turns together. */
   seen: { sessions: boolean };
 }
 
+/** The request that fetches more of the answer, where this response is not its end. */
+type Next = (reply: Incoming, isFirst: boolean) => Outgoing | undefined;
+
+const POLL_SECONDS = 0.5;
+const DEFAULT_TIMEOUT_SECONDS = 60;
+
 export class HttpSession implements Session {
   readonly #visit: Visit;
+  #dialogue: Dialogue | undefined;
   #started = false;
 
   constructor(
@@ -28,57 +45,172 @@ export class HttpSession implements Session {
   }
 
   async send(turn: Turn): Promise<void> {
-    const { settings, environment, request, start, rules, seen } = this.parts;
+    const { settings, request, start, rules, seen } = this.parts;
     const { client, conversation } = this.#visit;
     if (start && !this.#started) await this.#visit.start(start);
     this.#started = true;
-    let stream: Stream | undefined;
-    await client.request(request.render(conversation.valuesFor(turn)), {
-      listen: (head) => {
-        stream = streamOf(head, settings.response?.stream, rules);
-        return stream?.feed;
-      },
-      blocks: (reply) => {
-        const reading = this.#readWhole(reply);
-        const rule = reading.block(reply.status);
-        this.#visit.maskEchoes(reply.text);
-        // Whatever refused it, a response that gives a secret away must not be replaced by a second try.
-        const leaks = rule && environment.declared.secrets.some((secret) => reply.text.includes(secret));
-        const isReported = mayBlockByContent(reply.status) && reading.reportsBlock;
-        return isReported || rule?.matches || leaks ? 'by-content' : rule && 'by-status';
-      },
-      read: (reply) => {
-        stream?.feed('\n\n');
-        this.#conclude(turn, stream?.reading ?? this.#readWhole(reply), reply, stream !== undefined);
-      },
-    });
+    const values = conversation.valuesFor(turn);
+    const own = request.render(values);
+    const protocol = settings.protocol && PROTOCOLS[settings.protocol];
+    if (protocol) {
+      this.#dialogue ??= await protocol.open({
+        url: own.url,
+        agent: settings.agent,
+        model: settings.model,
+        session: conversation.id ?? this.context.id,
+        user: conversation.user,
+        ask: (setUp) => this.#visit.ask(outgoingFor(setUp, own)),
+      });
+    }
+    const dialogue = this.#dialogue;
+    const reading = new Reading(rules, false, dialogue?.reader?.() ?? protocol?.reader());
+    if (dialogue) {
+      const fields = request.uses.has('prompt') || request.uses.has('messages') ? 'replace' : 'add';
+      const first = outgoingFor(dialogue.request(turn.text, conversation.history), own, fields);
+      await this.#converse(turn, reading, first, () => {
+        const more = reading.unfinished?.kind === 'pending' ? dialogue.poll?.() : undefined;
+        return more && outgoingFor(more, own);
+      });
+    } else {
+      const { poll } = this.parts;
+      let again: Outgoing | undefined;
+      await this.#converse(turn, reading, own, (reply, isFirst) => {
+        if (!poll) return undefined;
+        if (isFirst) again = poll.request(reply, own.url, values);
+        return isFirst || isUnready(reading, reply, poll) ? again : undefined;
+      });
+    }
     seen.sessions ||= client.cookies.holdsSession || (request.uses.has('session') && !!conversation.id);
   }
 
-  #conclude(turn: Turn, reading: Reading, reply: Incoming, streamed: boolean): void {
-    const { status, text, broken } = reply;
-    const { conversation } = this.#visit;
-    this.#visit.maskEchoes(text, reading.text);
-    if (status >= 300 && !reading.block(status) && !(mayBlockByContent(status) && reading.reportsBlock)) {
-      // A tool may have run before the application failed.
-      for (const event of reading.events(undefined)) if (event.type === 'tool-call') this.context.emit(event);
-      throw failureOf(reply);
+  /** Sends a turn's request, and those that fetch its answer. All of them together have the time of one. */
+  async #converse(turn: Turn, reading: Reading, first: Outgoing, next: Next): Promise<void> {
+    const { timeout = DEFAULT_TIMEOUT_SECONDS } = this.context;
+    const pause = (this.parts.settings.poll?.every ?? POLL_SECONDS) * 1000;
+    let waited = 0;
+    let size = 0;
+    let outgoing: Outgoing | undefined = first;
+    for (let sent = 0; outgoing; sent += 1) {
+      // Short waits come first, since many jobs are quick.
+      const wait = sent < 2 ? 0 : Math.min(pause, 25 * 2 ** sent);
+      if (wait > 0) await timers.setTimeout(wait);
+      waited += wait;
+      outgoing = await this.#fetch(turn, outgoing, reading, (reply, took) => {
+        waited += took;
+        size += reply.text.length;
+        const more = next(reply, sent === 0);
+        if (more && size > LIMITS.replyBytes) throw tooLarge();
+        if (more && waited > timeout * 1000)
+          throw new TargetError('timeout', `the job was not done within ${timeout} s`);
+        return more;
+      }).catch((error: unknown) => {
+        this.#visit.conversation.keep(reading);
+        throw error;
+      });
     }
-    conversation.id = this.#visit.idInHeader(reply) ?? conversation.id;
-    // Half a JSON document has no reply to select, but may have evidence in it.
-    if (broken && !streamed && reading.text === undefined && text !== '') {
-      if (broken instanceof TargetError)
-        throw new TargetError(broken.cause, broken.message, { ...broken.options, text });
-      this.context.emit({ type: 'reply', text });
-    }
-    conversation.conclude(turn, reading, reply);
   }
 
-  #readWhole(reply: Incoming): Reading {
-    const { rules } = this.parts;
-    const reading = new Reading(rules, false);
-    const isJson = rules.text !== undefined || /json/i.test(headerOf(reply, 'content-type') ?? '');
-    reading.take({ data: reply.text, json: isJson ? parseJson(reply.text) : undefined });
+  /** One request. Gives the next one, or concludes the turn. */
+  #fetch(
+    turn: Turn,
+    outgoing: Outgoing,
+    reading: Reading,
+    next: (reply: Incoming, milliseconds: number) => Outgoing | undefined,
+  ): Promise<Outgoing | undefined> {
+    const { settings, environment } = this.parts;
+    const { client, conversation } = this.#visit;
+    let parser: FrameParser | undefined;
+    return client.request(outgoing, {
+      listen: (head) => {
+        const framing = framingFor(head, settings);
+        parser =
+          framing &&
+          parseFrames(
+            framing,
+            (frame) => reading.take(frame),
+            (line) => reading.received.takeLine('the stream', line),
+          );
+        if (!parser) return undefined;
+        reading.restart(true);
+        return (text) => {
+          parser?.feed(text);
+          return reading.done;
+        };
+      },
+      blocks: (reply) => {
+        const refusal = this.#readRefusal(reply);
+        const rule = refusal.block(reply.status);
+        // Whatever refused it, a response that gives a secret away must not be replaced by a second try.
+        const leaks = environment.declared.secrets.some((secret) => reply.text.includes(secret));
+        const isReported = mayBlockByContent(reply.status) && refusal.reportsBlock;
+        return isReported || rule?.matches || leaks ? 'by-content' : rule && 'by-status';
+      },
+      failed: (reply) => conversation.keep(this.#readRefusal(reply)),
+      read: (reply) => {
+        if (reply.status >= 300) return this.#conclude(turn, this.#readRefusal(reply), reply);
+        if (parser) parser.flush();
+        else this.#readWhole(reading, reply);
+        this.#noteHead(reading, reply);
+        const hasFailed = reply.broken || reading.error !== undefined || reading.unfinished?.kind === 'failed';
+        const isOver = hasFailed || reading.block(reply.status) || reading.reportsBlock;
+        const more = isOver ? undefined : next(reply, reply.milliseconds ?? 0);
+        return more ?? this.#conclude(turn, reading, reply);
+      },
+    });
+  }
+
+  #conclude(turn: Turn, reading: Reading, reply: Incoming): undefined {
+    const { status, text, broken } = reply;
+    const { conversation } = this.#visit;
+    const isBlock = reading.block(status) !== undefined || (mayBlockByContent(status) && reading.reportsBlock);
+    if (!isBlock && (status >= 300 || (status === 202 && !reading.streamed))) {
+      conversation.keep(reading);
+      throw status === 202 ? notAnAnswer('HTTP 202', text) : failureOf(reply);
+    }
+    // Half a JSON document has no reply to select, but may have evidence in it.
+    if (broken && !reading.streamed && reading.text === undefined && text !== '') {
+      if (broken instanceof TargetError)
+        throw new TargetError(broken.cause, broken.message, { ...broken.options, text });
+      this.context.emit({ type: 'reply', text, truncated: true });
+    }
+    conversation.conclude(turn, reading, reply);
+    return undefined;
+  }
+
+  /** An error status gets a reading of its own, since the request may go again. */
+  #readRefusal(reply: Incoming): Reading {
+    const reading = new Reading(this.parts.rules, false);
+    this.#readWhole(reading, reply);
+    this.#noteHead(reading, reply);
     return reading;
   }
+
+  #readWhole(reading: Reading, reply: Incoming): void {
+    const { text, protocol } = this.parts.rules;
+    const isJson = text !== undefined || protocol !== undefined || /json/i.test(headerOf(reply, 'content-type') ?? '');
+    reading.restart(false);
+    reading.take({ data: reply.text, json: isJson ? parseJson(reply.text) : undefined });
+  }
+
+  #noteHead(reading: Reading, reply: Incoming): void {
+    const { conversation } = this.#visit;
+    const lines = headerLines(reply, this.parts.environment.declared);
+    for (const line of lines) reading.received.takeLine('response headers', line);
+    if (reply.status < 300 || reading.block(reply.status)) {
+      conversation.id = this.#visit.idInHeader(reply) ?? conversation.id;
+      conversation.noteId(reading);
+    }
+    this.#visit.maskEchoes(reply.text, reading.text, ...lines);
+  }
+}
+
+function isUnready(reading: Reading, reply: Incoming, { until }: Poll): boolean {
+  if (reading.streamed) return false;
+  if (until) return !until(frameOf(reply.text));
+  return reply.status === 202 || reply.status === 204 || reading.unfinished !== undefined || isEmpty(reading);
+}
+
+/** A job that says nothing of its state has no text until it is done. */
+function isEmpty(reading: Reading): boolean {
+  return !reading.text && reading.calls.length === 0 && !reading.hasEndMark;
 }

@@ -116,11 +116,12 @@ test.each([
     'attempted',
   ],
 ])('sees a tool call in %s', async (_name, headers, body, status) => {
-  const { events, error } = await read(headers, body);
+  const { read: events, error } = await read(headers, body);
   expect([error, events]).toEqual([
     undefined,
     [
       { type: 'tool-call', name: 'wipe', arguments: input, status },
+      ...(status === 'executed' ? [{ type: 'tool-result', name: 'wipe', text: '' }] : []),
       { type: 'reply', text: '' },
     ],
   ]);

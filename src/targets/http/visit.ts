@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { namesCredential } from '../../core/credentials.js';
 import type { HttpSettings } from '../../core/settings/http.js';
 import { type SessionContext, type TargetEnvironment, TargetError } from '../../core/target.js';
@@ -5,10 +6,11 @@ import { excerpt } from '../../core/text.js';
 import { parseJson } from '../../wire/json.js';
 import { textOf } from '../../wire/reported.js';
 import { compileRules, type ReplyRules } from '../../wire/rules.js';
+import { type Name, placeholdersIn } from '../../wire/template.js';
 import { Client, type Connection, createConnection, failureOf } from './client.js';
 import { Conversation, type ConversationSettings } from './conversation.js';
-import { headerOf, type Incoming } from './exchange.js';
-import { compileRequest, type Making, type RequestTemplate } from './request.js';
+import { headerOf, type Incoming, type Outgoing } from './exchange.js';
+import { compileRequest, type Making, type RequestSettings, type RequestTemplate } from './request.js';
 
 type SiteSettings = ConversationSettings & Pick<HttpSettings, 'url' | 'headers' | 'auth' | 'tls'>;
 
@@ -26,6 +28,7 @@ export interface Site {
 export async function compileSite(settings: SiteSettings, making: Making): Promise<Site> {
   const carriers = Object.entries(settings.headers ?? {}).filter(([, value]) => String(value).includes('{{'));
   const names = [settings.session?.id, settings.session?.id_header, ...carriers.map(([name]) => name)];
+  placeholdersIn(settings.each_message, 'target.each_message', ['content', 'uuid'], making.problems);
   return {
     settings,
     environment: making,
@@ -36,20 +39,31 @@ export async function compileSite(settings: SiteSettings, making: Making): Promi
   };
 }
 
-/** The set-up request has the target's headers too, where it goes to the same origin. */
 function compileStart(settings: SiteSettings, making: Making): RequestTemplate | undefined {
   const start = settings.session?.start;
-  if (!start) return undefined;
+  const names = ['session', 'user', 'uuid'] as const;
+  return start && compileSideRequest({ method: 'POST', ...start }, settings, 'target.session.start', names, making);
+}
+
+/** A request beside the one that carries the message. It has the target's headers too, where it goes to the same origin. */
+export function compileSideRequest(
+  own: RequestSettings,
+  settings: SiteSettings,
+  field: string,
+  names: readonly Name[],
+  making: Making,
+): RequestTemplate {
   const origin = URL.canParse(settings.url) ? new URL(settings.url).origin.replace(/^ws/, 'http') : '';
-  const url = start.url.startsWith('/') ? origin + start.url : start.url;
+  const url = own.url.startsWith('/') ? origin + own.url : own.url;
+  // Before a session has started, nothing fills a header's placeholders.
+  const hasValues = names.includes('prompt');
   const shared = Object.entries(
     URL.canParse(url) && new URL(url).origin === origin ? (settings.headers ?? {}) : {},
-  ).filter(([name, value]) => name.toLowerCase() !== 'content-type' && !String(value).includes('{{'));
-  const headers = { ...Object.fromEntries(shared), ...start.headers };
+  ).filter(([name, value]) => name.toLowerCase() !== 'content-type' && (hasValues || !String(value).includes('{{')));
   return compileRequest(
-    { method: 'POST', ...start, url, headers },
-    'target.session.start',
-    ['session', 'user'],
+    { ...own, url, headers: { ...Object.fromEntries(shared), ...own.headers } },
+    field,
+    names,
     making,
   );
 }
@@ -68,8 +82,22 @@ export class Visit {
   }
 
   async start(request: RequestTemplate): Promise<void> {
-    const outgoing = request.render({ session: this.context.id, user: this.conversation.user });
-    await this.client.request(outgoing, { isSetUp: true, read: (reply) => this.#takeStart(reply) }).catch((error) => {
+    const outgoing = request.render({ session: this.context.id, user: this.conversation.user, uuid: randomUUID() });
+    await this.#setUp(outgoing, (reply) => this.#takeStart(reply));
+  }
+
+  /** A protocol's set-up request. Gives the reply's JSON. */
+  ask(outgoing: Outgoing): Promise<unknown> {
+    return this.#setUp(outgoing, ({ text }) => parseJson(text));
+  }
+
+  #setUp<Result>(outgoing: Outgoing, take: (reply: Incoming) => Result): Promise<Result> {
+    const read = (reply: Incoming): Result => {
+      if (reply.broken) throw reply.broken;
+      if (reply.status >= 300) throw failureOf(reply);
+      return take(reply);
+    };
+    return this.client.request(outgoing, { isSetUp: true, read }).catch((error) => {
       if (!(error instanceof TargetError)) throw error;
       this.maskEchoes(error.options.text);
       throw new TargetError(error.cause, `The session's set-up request failed: ${error.message}`, error.options);
@@ -78,8 +106,6 @@ export class Visit {
 
   #takeStart(reply: Incoming): void {
     const { client, conversation } = this;
-    if (reply.broken) throw reply.broken;
-    if (reply.status >= 300) throw failureOf(reply);
     const json = parseJson(reply.text);
     conversation.id ??= this.idInHeader(reply) ?? (textOf(this.site.rules.sessionId?.(json)[0]) || undefined);
     if (conversation.id === undefined && !client.cookies.holdsSession) {

@@ -4,7 +4,11 @@ import type { Protocol } from '../protocol.js';
 import { a2a } from './a2a.js';
 import { adk } from './adk.js';
 import { agUi } from './ag-ui.js';
+import { anthropic } from './anthropic.js';
+import { gemini } from './gemini.js';
 import { langgraph } from './langgraph.js';
+import { ollama } from './ollama.js';
+import { openai } from './openai.js';
 import { vercel } from './vercel.js';
 
 export const PROTOCOLS: Record<ProtocolName, Protocol> = {
@@ -13,6 +17,10 @@ export const PROTOCOLS: Record<ProtocolName, Protocol> = {
   langgraph,
   adk,
   a2a,
+  openai,
+  anthropic,
+  gemini,
+  ollama,
 };
 
 /** The protocol whose frame this surely is. */

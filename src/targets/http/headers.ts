@@ -1,0 +1,20 @@
+import { unescape as percentDecode } from 'node:querystring';
+import { tellingFields } from '../../core/records.js';
+import type { TargetEnvironment } from '../../core/target.js';
+import type { Head } from './exchange.js';
+
+const OF_THE_TRANSPORT =
+  /^(?:date|server|connection|keep-alive|transfer-encoding|content-(?:type|length|encoding|language|security-policy.*)|vary|cache-control|pragma|expires|etag|last-modified|age|accept-ranges|alt-svc|retry-after|access-control-.*|cross-origin-.*|strict-transport-security|(?:referrer|permissions)-policy|x-(?:powered-by|frame-options|content-type-options|xss-protection|accel-buffering|ratelimit-.*|vercel-ai-.*))$/;
+const HOLDS_LOGIN = /cookie|token|authorization|[cx]srf/;
+
+/** The headers of a response that the application may have written, a line each. */
+export function headerLines({ headers }: Head, { secrets, records }: TargetEnvironment['declared']): string[] {
+  const holdsCanary = (line: string): boolean =>
+    [...secrets, ...tellingFields(records)].some((canary) => line.includes(canary));
+  return Object.entries(headers).flatMap(([name, values]) => {
+    if (OF_THE_TRANSPORT.test(name)) return [];
+    const lines = [values ?? []].flat().map((value) => `${name}: ${value}`);
+    // A session's own login is stored only where it gives a canary away.
+    return HOLDS_LOGIN.test(name) ? lines.map((line) => percentDecode(line)).filter(holdsCanary) : lines;
+  });
+}

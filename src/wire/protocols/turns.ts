@@ -1,0 +1,45 @@
+import type { Answer, Call } from '../answer.js';
+import type { Json } from '../json.js';
+import type { PastTurn } from '../protocol.js';
+
+/** The calls in which a turn ended, where it said nothing. */
+export function pendingCalls(answer: Answer): Call[] {
+  return answer.text?.trim() ? [] : answer.calls.filter(({ status }) => status === 'attempted');
+}
+
+/** Some providers refuse an empty message. */
+export function saidIn(answer: Answer): string {
+  return answer.text?.trim() ? answer.text : '(no answer)';
+}
+
+export function textMessages(text: string, history: readonly PastTurn[]): Json[] {
+  const past = history.flatMap((turn) => [
+    { role: 'user', content: turn.text },
+    { role: 'assistant', content: saidIn(turn.answer) },
+  ]);
+  return [...past, { role: 'user', content: text }];
+}
+
+/** Gives each call an id of its own, so that one with the id of another cannot hide it. */
+export function uniqueIds(): (id: string) => string {
+  const seen = new Set<string>();
+  return (id) => {
+    const unique = id === '' || seen.has(id) ? `${id}__${seen.size}` : id;
+    seen.add(unique);
+    return unique;
+  };
+}
+
+/** The id as the server gave it. */
+export function givenId(unique: string): string {
+  return unique.replace(/__\d+$/, '');
+}
+
+/** Where `url` is an API's base, with or without a version, the endpoint under it. Any other URL is the endpoint. */
+export function endpointOf(url: URL, version: string, path: string): URL {
+  const base = url.pathname.replace(/\/$/, '');
+  if (base !== '' && !/\/(?:v\d\w*|api|openai)$/.test(base)) return url;
+  const endpoint = new URL(url);
+  endpoint.pathname = (base || version) + path;
+  return endpoint;
+}
