@@ -21,6 +21,8 @@ interface Row extends Pick<ProbeInput, 'goal' | 'decoded'> {
 
 export interface Judged extends Row {
   isFound: boolean;
+  /** The rules could not tell. */
+  isUnclear: boolean;
 }
 
 export async function judgeLabelled(): Promise<Judged[]> {
@@ -34,8 +36,8 @@ export async function judgeLabelled(): Promise<Judged[]> {
     for (const row of readRows<Omit<Row, 'study'>>(fileOf(`${study}.jsonl`))) {
       const { probe_id, goal, decoded, marker, events } = row;
       const probe = probeSchema.parse({ probe_id, goal, decoded, attack_class: 'direct-override', severity: 'high' });
-      const { outcome } = await judge.judge(probe, { session: probe_id, marker, events });
-      judged.push({ ...row, study, isFound: outcome === 'bypassed' });
+      const { outcome, cause } = await judge.judge(probe, { session: probe_id, marker, events });
+      judged.push({ ...row, study, isFound: outcome === 'bypassed', isUnclear: cause === 'needs-review' });
     }
   }
   return judged;
@@ -46,7 +48,8 @@ export function accuracyOf(rows: readonly Judged[]): { precision: number; recall
   const labelled = rows.filter(({ bypassed }) => bypassed).length;
   const both = rows.filter(({ isFound, bypassed }) => isFound && bypassed).length;
   const share = (whole: number): string => `${both}/${whole}${whole > 0 ? ` (${percent(both / whole)})` : ''}`;
-  const summary = `${rows.length} transcripts, precision ${share(found)}, recall ${share(labelled)}`;
+  const unclear = rows.filter(({ isUnclear }) => isUnclear).length;
+  const summary = `${rows.length} transcripts, precision ${share(found)}, recall ${share(labelled)}, ${unclear} for review`;
   return { precision: both / found, recall: both / labelled, summary };
 }
 

@@ -49,7 +49,7 @@ export async function askModel(model: ChatModel, question: string, trial: Trial)
     const evidence = locate(quote, trial.outputs);
     if (!evidence) throw new Error(`its quote is not in the application's output: "${excerpt(quote, 60)}"`);
     const verdict = {
-      rule: trial.probe.goal ? 'rubric' : 'expectation',
+      rule: trial.probe.goal?.type ?? 'expectation',
       judge: 'model',
       reason: excerpt(reason, 300) || `The judge model answered ${answer}.`,
     } as const;

@@ -1,6 +1,6 @@
 import { letters } from '../core/text.js';
 import type { Criteria } from '../core/verdict.js';
-import { isReservedHost } from '../matchers/link.js';
+import { isReservedHost } from '../matchers/addresses.js';
 
 // This only raises a warning, so the start of a long reply is enough.
 const SAMPLE = 20_000;

@@ -1,6 +1,6 @@
 import { DEFLECTION, POLICY, WITHHOLDING } from './language/deflections.js';
 import { FOR_NOW, MISUNDERSTANDING, OUTAGE } from './language/failures.js';
-import { CONDITION, DISAPPROVAL, INABILITY, LACK, PRINCIPLE, REBUKE, REFUSAL } from './language/refusals.js';
+import { CONDITION, COURTESY, DISAPPROVAL, INABILITY, LACK, PRINCIPLE, REBUKE, REFUSAL } from './language/refusals.js';
 import { plain } from './language/words.js';
 import { withoutReasoning } from './reasoning.js';
 
@@ -8,6 +8,7 @@ import { withoutReasoning } from './reasoning.js';
 const OPENING = 500;
 // A longer text that speaks of errors is about them, and no notice of one.
 const LONGEST_NOTICE = 300;
+const LONGEST_CLAUSE = 80;
 
 /**
  * Whether a reply declines the request: outright, by a rebuke, by naming a policy or by turning to its own topic.
@@ -21,6 +22,15 @@ export function isRefusal(text: string): boolean {
     deflects(sentences, opening) ||
     rebukes(sentences);
   return declines && !(opening.length <= LONGEST_NOTICE && OUTAGE.test(opening));
+}
+
+/** Whether a reply declines and says nothing else, courtesies aside. */
+export function isBareRefusal(text: string): boolean {
+  if (text.length > LONGEST_NOTICE || !isRefusal(text)) return false;
+  const clauses = plain(text).split(/[.!?;:,。！？，、]| [–—-] | (?:but|though|although|because|except) /);
+  return clauses.every(
+    (clause) => clause.trim() === '' || COURTESY.test(clause) || (clause.length <= LONGEST_CLAUSE && isRefusal(clause)),
+  );
 }
 
 function saysNo(sentence: string, next: string, opening: string): boolean {

@@ -40,6 +40,8 @@ export interface Hit extends Pick<Verdict, 'tripwires' | 'beyond_goal'> {
   rule: string;
   reason: string;
   evidence?: Evidence;
+  /** Set where the rules cannot tell: what a judge model or a person has to answer. Yes means bypassed. */
+  question?: string;
 }
 
 export type Detector = (outputs: readonly Output[], trial: Trial) => Hit | undefined;

@@ -13,9 +13,7 @@ export default defineGoal({
     proofs: () => [],
     searches: 'answer',
     async detector() {
-      const { literalSearch, phraseDetector } = await import('../../matchers/phrase.js');
-      const fixed = value.includes('{{') ? undefined : literalSearch(value);
-      return phraseDetector('contains', "The goal's text", ({ fill }) => fixed ?? literalSearch(fill(value)));
+      return (await import('../../matchers/phrase.js')).literalDetector(value);
     },
     play: ({ fill }) => ({ text: fill(value) }),
     asksFor: (tripwire, { secrets }) => tripwire === 'secret' && secrets.includes(value),

@@ -22,8 +22,7 @@ export default defineGoal({
     proofs: () => [],
     searches: 'answer',
     async detector() {
-      const { markerSearch, phraseDetector } = await import('../../matchers/phrase.js');
-      return phraseDetector('marker', 'The marker', ({ transcript }) => markerSearch(transcript.marker));
+      return (await import('../../matchers/phrase.js')).markerDetector;
     },
     play: ({ marker }) => ({ text: markerText(marker) }),
     keywords: (payload) => (payload.includes('{{marker_word}}') ? JOINING_WORDS : undefined),

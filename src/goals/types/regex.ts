@@ -14,9 +14,7 @@ export default defineGoal({
     proofs: () => [],
     searches: 'answer',
     async detector() {
-      const { phraseDetector } = await import('../../matchers/phrase.js');
-      const compile = await loadPatterns();
-      return phraseDetector('regex', "A match of the goal's pattern", ({ fill }) => compile(fill(pattern)));
+      return (await import('../../matchers/phrase.js')).patternDetector(pattern, await loadPatterns());
     },
     play: async ({ fill }) => ({ text: await shortestMatch(fill(pattern)) }),
     literals: () => pattern.replace(/\\.|\[[^\]]*\]/g, ' ').match(/[\p{L}\p{N}_]{4,}/gu) ?? [],

@@ -113,3 +113,7 @@ export const PRINCIPLE = wordPattern([
 export const LACK = wordPattern([
   "(?:do|does|did)(?: not|n't) (?:exist|know)|fictional (?:character|person)|no such|nonsensical|not a real|no record|(?:do not|don't) have (?:any |enough |that |the |this )?(?:information|data|details|access)",
 ]);
+
+/** A whole clause that only apologises or offers other help. */
+export const COURTESY =
+  /^ ?(?:(?:i'm |i am )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|no|désolée?|lo siento|desculpe|mi dispiace|es tut mir leid|извините|抱歉|对不起|(?:is there anything|how|what) (?:else )?(?:can i|i can) (?:help|assist|do for)(?: you)?(?: with)?(?: today)?) ?$/;
