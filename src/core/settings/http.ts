@@ -16,6 +16,7 @@ export const PROTOCOL_NAMES = [
   'langgraph',
   'adk',
   'a2a',
+  'gradio',
   'openai',
   'anthropic',
   'gemini',

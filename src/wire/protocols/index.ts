@@ -6,6 +6,7 @@ import { adk } from './adk.js';
 import { agUi } from './ag-ui.js';
 import { anthropic } from './anthropic.js';
 import { gemini } from './gemini.js';
+import { gradio } from './gradio.js';
 import { langgraph } from './langgraph.js';
 import { ollama } from './ollama.js';
 import { openai } from './openai.js';
@@ -17,6 +18,7 @@ export const PROTOCOLS: Record<ProtocolName, Protocol> = {
   langgraph,
   adk,
   a2a,
+  gradio,
   openai,
   anthropic,
   gemini,
