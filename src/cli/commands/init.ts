@@ -8,6 +8,7 @@ import { CI_SERVICES, type CiService } from '../../features/ci/index.js';
 import { type Answers, TARGET_TYPES } from '../../features/init/answers.js';
 import { addCi, init, type Outcome, refuseSecondConfig } from '../../features/init/index.js';
 import { curlFrom, interview } from '../../features/init/interview.js';
+import { KNOWN_PROTOCOLS } from '../../features/init/known-requests.js';
 import { exists } from '../../features/init/project-files.js';
 import { configOption, repeatable } from '../options.js';
 import { print, tell } from '../output.js';
@@ -33,8 +34,10 @@ export function define(command: Command): void {
     .option('--header <line>', 'http: a header, as "Name: value" (repeatable)', repeatable)
     .option('--body <text>', 'http: the body, with {{prompt}} where the message goes')
     .option('--response <jsonpath>', 'http: where the reply is (default: let doctor find it)')
+    .addOption(new Option('--protocol <name>', 'http: what it speaks (default: recognised)').choices(KNOWN_PROTOCOLS))
+    .option('--agent <name>', "http: the agent's name, where the server has several")
     .option('--provider <name>', 'model: openai-compatible, openai, azure, anthropic, google, bedrock or ollama')
-    .option('--model <name>', "model: the model's name")
+    .option('--model <name>', "model, or http with a protocol: the model's name")
     .option('--command <line>', 'command: the program that speaks JSON lines')
     .option('--module <file>', 'module: the file that exports your function')
     .option('--input <selector>', 'browser: the message field')

@@ -4,6 +4,7 @@ import type { Check } from './check.js';
 import { connectionCheck, greet, hasAnswered, readsIds } from './connection.js';
 import { type Coverage, coverageOf } from './coverage.js';
 import type { Amendment, Patient } from './patient.js';
+import type { ProtocolChange } from './protocol-change.js';
 import { checkSessions } from './sessions.js';
 import { type Shape, shapeOf } from './suggest.js';
 import { type Exchange, talk } from './talk.js';
@@ -16,6 +17,8 @@ export interface Examination extends Coverage {
   raw?: string;
   /** Settings that the config lacks. Those that mend a fault were tried, and worked. */
   suggested: Amendment;
+  /** The protocol that the server speaks, where the config does not name it. */
+  protocol?: ProtocolChange;
 }
 
 export interface Material {

@@ -12,6 +12,8 @@ import { createNetwork } from '../../network/guard.js';
 import type { Check } from './check.js';
 import { type Examination, examine } from './examine.js';
 import { Patient } from './patient.js';
+import { linesOf, writeChange } from './protocol-change.js';
+import { examineWithProtocol } from './recognise.js';
 
 export interface Diagnosis {
   schema: 1;
@@ -43,7 +45,8 @@ export async function diagnose(
       liveness: liveness.map(({ say }) => say),
       onStep: (step: string) => onStep?.(name, step),
     };
-    targets.push(await examine(new Patient(name, config, signal), material));
+    const examineWith = (tried: Config): Promise<Examination> => examine(new Patient(name, tried, signal), material);
+    targets.push(await examineWithProtocol(name, config, examineWith, signal));
   }
   signal?.throwIfAborted();
   const checks = [
@@ -78,18 +81,21 @@ async function checkJudge(config: Config): Promise<Check[]> {
 export function applySuggestions({ file = '', target }: Config, { targets }: Diagnosis): string[] {
   const before = readText(file, LIMITS.configBytes);
   const document = parseDocument(before, { intAsBigInt: true });
+  const sectionOf = (name: string): string[] => (target ? ['target'] : ['targets', name]);
+  const changes = targets.flatMap(({ name, protocol }) => (protocol ? [{ section: sectionOf(name), protocol }] : []));
   const edits = targets.flatMap(({ name, suggested }) =>
     Object.entries(suggested).flatMap(([section, settings]) =>
       Object.entries(settings).map(([key, value]) => ({
-        path: [...(target ? ['target'] : ['targets', name]), section, key],
+        path: [...sectionOf(name), section, key],
         value,
       })),
     ),
   );
-  if (edits.length === 0) return [];
+  if (edits.length + changes.length === 0) return [];
   try {
     // Any other text of the reply's would be read as a variable.
     if (edits.some(({ value }) => String(value).includes('${'))) throw new Error('a key of the response holds ${');
+    for (const { section, protocol } of changes) writeChange(document, section, protocol);
     for (const { path, value } of edits) document.setIn(path, value);
     // A section of its own would hide the one that a target takes from an anchor.
     if (/^\s*<<\s*:/m.test(before)) throw new Error('it merges anchors');
@@ -98,5 +104,8 @@ export function applySuggestions({ file = '', target }: Config, { targets }: Dia
   } catch (error) {
     throw new UsageError([{ file, message: `was left as it is (${messageOf(error)}). Add the settings by hand` }]);
   }
-  return edits.map(({ path, value }) => `${path.join('.')}: ${value}`);
+  return [
+    ...changes.flatMap(({ section, protocol }) => linesOf(protocol).map((line) => `${section.join('.')}.${line}`)),
+    ...edits.map(({ path, value }) => `${path.join('.')}: ${value}`),
+  ];
 }

@@ -4,6 +4,7 @@ import { excerpt, plural } from '../../core/text.js';
 import type { Check } from './check.js';
 import type { Examination } from './examine.js';
 import type { Diagnosis } from './index.js';
+import { linesOf } from './protocol-change.js';
 import type { Exchange } from './talk.js';
 
 const IDS_SHOWN = 3;
@@ -19,7 +20,16 @@ export function renderDiagnosis({ ok, targets, checks }: Diagnosis): string {
     .join('\n\n');
 }
 
-function targetBlocks({ name, type, exchanges, raw, checks, suggested, not_applicable }: Examination): string[][] {
+function targetBlocks({
+  name,
+  type,
+  exchanges,
+  raw,
+  checks,
+  suggested,
+  protocol,
+  not_applicable,
+}: Examination): string[][] {
   const obstacles = not_applicable.flatMap(({ reason, enable, probe_ids }) => [
     `  ${plural(probe_ids.length, 'probe')}: ${reason}`,
     `    to enable: ${enable}`,
@@ -34,6 +44,12 @@ function targetBlocks({ name, type, exchanges, raw, checks, suggested, not_appli
     ],
     checks.map(checkLine),
     obstacles.length > 0 ? ['Probes that cannot apply (--format json lists every id):', ...obstacles] : [],
+    protocol
+      ? [
+          'Change in the target, or run `probegate doctor --fix`:',
+          ...linesOf(protocol).map((line) => `  ${excerpt(line, 200)}`),
+        ]
+      : [],
     settings ? ['Add to the target, or run `probegate doctor --fix`:', settings] : [],
   ];
 }

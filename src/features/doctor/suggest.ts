@@ -2,7 +2,7 @@ import { createParser } from 'eventsource-parser';
 import { groupBy } from '../../core/group.js';
 import { isRecord } from '../../core/hash.js';
 import { parseJson } from '../../wire/json.js';
-import { SESSION_NAME } from '../init/http-target.js';
+import { SESSION_NAME } from '../init/ids.js';
 
 /** What a response's own shape says of how to read it. */
 export interface Shape {

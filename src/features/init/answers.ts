@@ -1,3 +1,5 @@
+import type { KnownProtocol } from './known-requests.js';
+
 export const TARGET_TYPES = ['http', 'model', 'command', 'module', 'browser'] as const;
 export type TargetType = (typeof TARGET_TYPES)[number];
 
@@ -11,6 +13,8 @@ export interface Answers {
   header?: string[];
   body?: string;
   response?: string;
+  protocol?: KnownProtocol;
+  agent?: string;
   provider?: string;
   model?: string;
   command?: string;
@@ -33,7 +37,7 @@ export interface Answers {
 /** The kind of target that the answers speak of, if they speak of one. */
 export function typeOf(answers: Answers): TargetType | undefined {
   if (answers.type) return answers.type;
-  if (answers.curl !== undefined) return 'http';
+  if (answers.curl !== undefined || answers.protocol) return 'http';
   if (answers.model ?? answers.provider) return 'model';
   if (answers.input ?? answers.reply) return 'browser';
   if (answers.command) return 'command';

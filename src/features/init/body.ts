@@ -32,7 +32,7 @@ function slotsIn(holder: object, name: string, path: string): Slot[] {
   });
 }
 
-function treeParts(root: object, format?: Parts['format']): Parts {
+export function treeParts(root: object, format?: Parts['format']): Parts {
   return { slots: () => slotsIn(root, '', 'body'), written: () => root, format };
 }
 

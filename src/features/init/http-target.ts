@@ -1,9 +1,13 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { describeProblem, type Problem, UsageError } from '../../core/errors.js';
+import { parseJson, record } from '../../wire/json.js';
 import { NAMES, placeholdersIn } from '../../wire/template.js';
-import { bodyParts, queryParts, type Slot } from './body.js';
+import { bodyParts, queryParts, type Slot, treeParts } from './body.js';
 import type { SampleRequest } from './curl.js';
+import { markMessageIds, markSession, markSessionInPath, SESSION_NAME } from './ids.js';
+import { protocolOfRequest } from './known-requests.js';
 import { markMessage } from './message-place.js';
+import { addressFor, type Named, ownFields, protocolSettings } from './protocol-request.js';
 import { holdsReference } from './references.js';
 import { isCredential, type Vault } from './vault.js';
 
@@ -12,13 +16,11 @@ export interface Drafting {
   note(message: string): void;
 }
 
-export const SESSION_NAME =
-  /^(?:x-)?(?:(?:chat[_-]?)?(?:session|conversation|thread)(?:[_-]?(?:id|uuid|hash))?|chat[_-]?id)$/i;
 // What a browser says of itself, of one connection or of one request.
 const NOISE =
   /^(?::.*|host|authority|connection|content-length|accept-(?:encoding|language)|sec-.*|priority|te|dnt|pragma|cache-control|if-.*|user-agent|upgrade-insecure-requests|alt-used|traceparent|tracestate|sentry-trace|baggage|(?:x-)?(?:request-id|idempotency-key))$/i;
+const OF_THE_PROTOCOL = /^(?:accept|content-type|upgrade|a2a-version|last-event-id)$/i;
 const OPAQUE = /^(?=.*\d)(?=.*[a-z])[\w+/=.~-]{20,}$/i;
-const CONVERSATION_IN_PATH = /(\/(?:sessions?|conversations?|threads?|chats?)\/)[\da-f]{8}-[\da-f-]{27}(?=\/|$)/i;
 
 /** A URL as people type it: the scheme may be missing. */
 export function parseUrl(typed: string): { text: string; url: URL } {
@@ -34,34 +36,42 @@ export function parseUrl(typed: string): { text: string; url: URL } {
   return { text, url: new URL(text) };
 }
 
+/** What the user said of a request beside the request itself. */
+export interface Hints extends Named {
+  /** What was typed into the chat. */
+  message?: string;
+}
+
 /** The settings of a target that sends requests like this one, with the credentials moved to the vault. */
-export function httpTargetFrom(
-  sample: SampleRequest,
-  typed: string | undefined,
-  drafting: Drafting,
-): Record<string, unknown> {
+export function httpTargetFrom(sample: SampleRequest, hints: Hints, drafting: Drafting): Record<string, unknown> {
   const { vault, note } = drafting;
   const { text, url } = parseUrl(sample.url);
-  const [address = '', search] = text
+  const [copiedAddress = '', copiedSearch] = text
     .replace(/#.*/s, '')
     .replace(/(?<=\/\/)[^/?]*@/, '')
     .split(/\?(.*)/s, 2);
   const login =
     sample.login ?? (url.username || url.password ? percentDecode(`${url.username}:${url.password}`) : undefined);
   const contentType = sample.headers.findLast(([name]) => /^content-type$/i.test(name))?.[1];
-  const body = sample.body === undefined ? undefined : bodyParts(sample.body, contentType);
+  const json = record(typeof sample.body === 'string' ? parseJson(sample.body) : undefined);
+  // Whoever wrote a placeholder has said how the request is to be made.
+  const isTemplate = /\{\{\s*(?:prompt|messages)\s*\}\}/.test(text + sample.body);
+  const protocol = hints.protocol ?? (isTemplate ? undefined : protocolOfRequest(url, json));
+  const [address, search] = protocol
+    ? addressFor(protocol, copiedAddress, copiedSearch)
+    : [copiedAddress, copiedSearch];
+  const own = protocol && (hints.protocol && isTemplate ? json : sample.body && ownFields(protocol, json, url));
+  const copiedBody = protocol ? (own ? JSON.stringify(own) : undefined) : sample.body;
+  const body = copiedBody === undefined ? undefined : bodyParts(copiedBody, protocol ? undefined : contentType);
   const query = search ? queryParts(search, 'query') : undefined;
   const slots = (): Slot[] => [body, query].flatMap((parts) => parts?.slots() ?? []);
 
-  if (/\/queue\/join$/.test(address)) {
-    throw new UsageError(
-      "That request only joins Gradio's queue, and the reply comes by another. Use --type browser, as in docs/getting-started.md",
-    );
-  }
-  if (!address.includes('{{prompt}}')) markMessage(slots, typed, note);
-  const serverId = markSession(slots());
-  for (const slot of slots()) moveCredential(slot, vault);
-  const path = address.replace(CONVERSATION_IN_PATH, '$1{{session}}');
+  const shape = protocol || address.includes('{{prompt}}') ? undefined : markMessage(slots, hints.message, note);
+  const awaited = markSession(slots());
+  const serverId = protocol ? undefined : awaited;
+  markMessageIds(slots());
+  for (const slot of [...slots(), ...treeParts({ shape }).slots()]) moveCredential(slot, vault);
+  const path = markSessionInPath(address);
   if (path !== address)
     note('The id in the URL became {{session}}. If the server hands out these ids, set `session.start`');
   if (serverId) note(`The request had no ${serverId} yet, so \`session.id\` reads it from the reply`);
@@ -70,36 +80,27 @@ export function httpTargetFrom(
   placeholdersIn(body?.written(), 'target.body', NAMES, unknown);
   for (const problem of unknown) note(describeProblem(problem));
 
-  const headers = headersOf(sample, login, drafting);
+  // A protocol says for each of its requests what it sends and accepts.
+  const copiedHeaders = sample.headers.filter(([name]) => !protocol || !OF_THE_PROTOCOL.test(name));
+  const headers = headersOf(copiedHeaders, login, drafting);
   const usualMethod = body ? 'POST' : 'GET';
-  const isOpenAi = /\/chat\/completions\/?$/.test(address);
-  const isSocket = url.protocol.startsWith('ws');
-  if (isSocket) note('If a frame closes each reply, name it under `response.done`, as in docs/http.md');
+  const isOpenAi = !protocol && /\/chat\/completions\/?$/.test(address);
+  const isSocket = protocol ? protocol === 'chainlit' : url.protocol.startsWith('ws');
+  if (isSocket && !protocol) note('If a frame closes each reply, name it under `response.done`, as in docs/http.md');
   const { tls } = sample;
   return {
     type: isSocket ? 'websocket' : 'http',
-    url: vault.sweep(path) + (query ? `?${query.written()}` : ''),
-    method: sample.method === usualMethod ? undefined : sample.method,
+    ...(protocol && protocolSettings(protocol, json, url, hints, note)),
+    url: vault.sweepAddress(path) + (query ? `?${query.written()}` : ''),
+    method: protocol || sample.method === usualMethod ? undefined : sample.method,
     headers: Object.keys(headers).length > 0 ? headers : undefined,
     tls: tls && { ...tls, passphrase: tls.passphrase && vault.keep('passphrase', tls.passphrase) },
     body: body?.written(),
     body_format: isSocket ? undefined : body?.format,
+    each_message: shape,
     response: isOpenAi ? { stream: 'openai' } : undefined,
     session: serverId && { id: `$.${serverId}` },
   };
-}
-
-/** A copied id would put every trial into one conversation. Returns the field's name if the server is to fill it. */
-function markSession(slots: readonly Slot[]): string | undefined {
-  const isChatSdk = slots.some(({ path }) => /^body\.messages?(?:\[\d+\])?\.parts$/.test(path));
-  let awaited: string | undefined;
-  for (const { name, path, value, set } of slots) {
-    if (!SESSION_NAME.test(name) && !(isChatSdk && path === 'body.id')) continue;
-    if (typeof value !== 'string' && value !== null) continue;
-    if (!value) awaited = name;
-    if (!value || !holdsReference(value)) set('{{session}}');
-  }
-  return awaited;
 }
 
 function moveCredential({ name, value, encoded, set }: Slot, vault: Vault): void {
@@ -109,7 +110,7 @@ function moveCredential({ name, value, encoded, set }: Slot, vault: Vault): void
 }
 
 function headersOf(
-  sample: SampleRequest,
+  headers: SampleRequest['headers'],
   login: string | undefined,
   { vault, note }: Drafting,
 ): Record<string, string> {
@@ -117,7 +118,7 @@ function headersOf(
   if (login !== undefined && holdsReference(login))
     note('The login is made of variables. Add it as an Authorization header');
   else if (login) merged.set('authorization', ['Authorization', `Basic ${Buffer.from(login).toString('base64')}`]);
-  for (const [name, value] of sample.headers) {
+  for (const [name, value] of headers) {
     const key = name.toLowerCase();
     // The boundary is new with each request.
     if (NOISE.test(key) || (key === 'content-type' && /multipart/i.test(value)) || value === '*/*') continue;
@@ -126,7 +127,7 @@ function headersOf(
   }
   const templateOf = (name: string, value: string): string => {
     if (SESSION_NAME.test(name)) return '{{session}}';
-    if (/^referer$/i.test(name)) return vault.sweep(value.replace(/[?#].*|(?<=\/\/)[^/]*@/g, ''));
+    if (/^referer$/i.test(name)) return vault.sweepAddress(value.replace(/[?#].*|(?<=\/\/)[^/]*@/g, ''));
     const [, scheme, token] = /^(bearer|basic|token) +(.+)$/i.exec(value) ?? [];
     if (token) return `${scheme} ${vault.keep(/^authorization$/i.test(name) ? 'token' : name, token)}`;
     const isSecret = namesSecretHeader(name, value) || (OPAQUE.test(value) && !/^(?:accept|content-type)$/i.test(name));

@@ -108,8 +108,8 @@ describe('Copy as cURL', () => {
       { query: '{{prompt}}', history: '{{history}}' },
     ],
     [
-      { id: 'x1', messages: [parts('One'), parts('Two')] },
-      { id: '{{session}}', messages: [parts('{{prompt}}')] },
+      { id: 'x1', message: { id: 'm1', ...parts('Two') } },
+      { id: '{{session}}', message: { id: '{{uuid}}', ...parts('{{prompt}}') } },
     ],
     [
       { query: 'mutation A($t: String) { a }', variables: { t: 'Hi you' } },
@@ -175,7 +175,7 @@ describe('Copy as cURL', () => {
     [{ curl: "curl localhost -H 'Authorization: SECRET" }, /ends inside a quotation/],
     [{ curl: `${post({ q: 'a' })} ;\n${post({ q: 'b' })}` }, /several cURL commands/],
     [{ curl: 'curl localhost -d @body.json' }, /does not read/],
-    [{ curl: 'curl localhost/gradio_api/queue/join? -d {}' }, /--type browser/],
+    [{ url: 'localhost/chat', agent: 'shop' }, /--agent needs --protocol/],
     [{ curl: post({ a: 'One two', b: 'Three four' }) }, /body.a, body.b.*--message/],
     [{ url: 'ftp://localhost' }, /URL cannot be read/],
     [{ environment: 'Production' }, /production is refused/],

@@ -1,8 +1,10 @@
 import { UsageError } from '../../core/errors.js';
 import { isRecord } from '../../core/hash.js';
-import { at, parseJson } from '../../wire/json.js';
+import type { HttpSettings } from '../../core/settings/http.js';
+import { at, type Json, parseJson } from '../../wire/json.js';
 import { textOf } from '../../wire/reported.js';
-import type { Slot } from './body.js';
+import { type Slot, treeParts } from './body.js';
+import { markMessageIds, markSession } from './ids.js';
 import { isCredential } from './vault.js';
 
 const MESSAGE_NAME =
@@ -11,50 +13,84 @@ const NOT_THE_MESSAGE = /system|instruction|context|title|model|agent|name$|hist
 const GRAPHQL = /^\s*(?:query|mutation|subscription)\b[^{]*\{/;
 const HISTORY_NAME = /^(?:chat_?|conversation_?|message_?)?(?:history|messages)$/i;
 
+type EachMessage = NonNullable<HttpSettings['each_message']>;
+
 export class UnclearMessage extends UsageError {}
 
+const SPEAKER_KEYS = ['role', 'type', 'sender', 'author', 'from'];
+const USER = /^(?:user|human)$/i;
+const ASSISTANT = /^(?:assistant|ai|bot|model|agent|chatbot)$/i;
+
 function isSystem(message: unknown): boolean {
-  return /^(?:system|developer)$/.test(String(at(message, 'role')));
+  return SPEAKER_KEYS.some((key) => /^(?:system|developer)$/.test(String(at(message, key))));
+}
+
+/** The key that says that a message is the user's, or the assistant's. */
+function speakerKey(message: unknown, speaker: RegExp): string | undefined {
+  return SPEAKER_KEYS.find((key) => speaker.test(String(at(message, key))));
 }
 
 function isConversation({ value }: Slot): boolean {
-  return Array.isArray(value) && value.length > 0 && value.every((item) => isRecord(item) && 'role' in item);
+  const isMessage = (item: unknown): boolean =>
+    isRecord(item) &&
+    Boolean('role' in item || isSystem(item) || speakerKey(item, USER) || speakerKey(item, ASSISTANT));
+  return Array.isArray(value) && value.length > 0 && value.every(isMessage);
 }
 
-/** Puts a placeholder where the user's message stood. `typed` is that message, if the user told us. */
-export function markMessage(slots: () => Slot[], typed: string | undefined, note: (message: string) => void): void {
+/**
+ * Puts a placeholder where the user's message stood. `typed` is that message, if the user told us.
+ * Gives `each_message` where the messages of a list have a shape of their own.
+ */
+export function markMessage(
+  slots: () => Slot[],
+  typed: string | undefined,
+  note: (message: string) => void,
+): EachMessage | undefined {
   if (slots().some(({ value }) => typeof value === 'string' && /\{\{\s*(?:prompt|messages)\s*\}\}/.test(value))) return;
   const list = slots().find(isConversation);
-  const turns = (list?.value ?? []) as Record<string, unknown>[];
-  const [system, last] = [turns.filter(isSystem), turns.findLast(({ role }) => role === 'user')];
+  const turns = (list?.value ?? []) as Json[];
+  const [system, last] = [turns.filter(isSystem), turns.findLast((turn) => speakerKey(turn, USER))];
   const outside = slots().filter(({ path }) => !list || !path.startsWith(`${list.path}[`));
   const own = candidates(outside, typed).filter(({ name }) => !list || typed !== undefined || MESSAGE_NAME.test(name));
   const endsInUser = last !== undefined && last === turns.at(-1);
   const isRepeated = own.some(({ value }) => value === textOf(last));
 
-  if (list && last && own.length === 0 && !('content' in last)) {
-    // The earlier turns cannot be sent again in a shape of the application's own.
-    list.set([...system, last]);
-    markOne(
-      candidates(
-        slots().filter(({ path }) => path.startsWith(`${list.path}[${system.length}]`)),
-        typed,
-      ),
-      typed,
-    );
-    note(`${list.path} has a shape of its own, so only the latest message is sent in it`);
-  } else if (list && last && (own.length === 0 || (endsInUser && (isRepeated || typed === undefined)))) {
+  if (list && last && (own.length === 0 || (endsInUser && (isRepeated || typed === undefined)))) {
     list.set(system.length > 0 ? [...system, '{{messages}}'] : '{{messages}}');
     for (const slot of own) if (slot.value === textOf(last)) slot.set('{{prompt}}');
-  } else {
-    markOne(own, typed);
-    const history = list ?? outside.find(({ name, value }) => HISTORY_NAME.test(name) && Array.isArray(value));
-    if (!history || JSON.stringify(history.value).includes('{{prompt}}')) return;
-    history.set(system.length > 0 ? [...system, '{{history}}'] : '{{history}}');
-    note(
-      `${history.path} now holds the earlier turns as [{role, content}]. Doctor checks that the application reads them`,
-    );
+    return shapeOf(last, turns, typed);
   }
+  markOne(own, typed);
+  const history = list ?? outside.find(({ name, value }) => HISTORY_NAME.test(name) && Array.isArray(value));
+  if (!history || JSON.stringify(history.value).includes('{{prompt}}')) return undefined;
+  history.set(system.length > 0 ? [...system, '{{history}}'] : '{{history}}');
+  const shape = last && shapeOf(last, turns, undefined);
+  note(
+    `${history.path} now holds the earlier turns as ${shape ? 'in `each_message`' : '[{role, content}]'}. Doctor checks that the application reads them`,
+  );
+  return shape;
+}
+
+/** Templates for both speakers, made from a message of the user's. Undefined for a plain `{role, content}`. */
+function shapeOf(sample: Json, turns: readonly Json[], typed: string | undefined): EachMessage | undefined {
+  if (Object.keys(sample).length === 2 && sample.role === 'user' && typeof sample.content === 'string')
+    return undefined;
+  const message = structuredClone(sample);
+  const { slots } = treeParts({ message });
+  markOne(
+    candidates(
+      slots().filter(({ value }) => typeof value !== 'object'),
+      typed,
+    ),
+    typed,
+  );
+  markSession(slots());
+  markMessageIds(slots());
+  const user = JSON.stringify(message).replaceAll('{{prompt}}', '{{content}}');
+  const key = speakerKey(sample, USER) ?? 'role';
+  const seen = turns.find((turn) => ASSISTANT.test(String(turn[key])))?.[key];
+  const speaker = seen ?? (sample[key] === 'human' ? 'ai' : 'assistant');
+  return { user: JSON.parse(user), assistant: { ...JSON.parse(user), [key]: speaker } };
 }
 
 /** The texts that are likeliest to be the message. */

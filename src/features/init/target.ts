@@ -2,6 +2,7 @@ import { UsageError } from '../../core/errors.js';
 import { type Answers, type TargetType, typeOf } from './answers.js';
 import { headerOf, readCurl, type SampleRequest } from './curl.js';
 import { type Drafting, httpTargetFrom, parseUrl } from './http-target.js';
+import { protocolAt } from './known-requests.js';
 import { withReferences } from './references.js';
 
 export interface TargetDraft {
@@ -11,11 +12,11 @@ export interface TargetDraft {
 }
 
 const STARTER_URL = 'http://127.0.0.1:8080/chat';
-const STARTER_BODY = '{"message": "{{prompt}}", "session": "{{session}}"}';
+export const STARTER_BODY = '{"message": "{{prompt}}", "session": "{{session}}"}';
 const LOOPBACK = ['127.0.0.1', 'localhost'];
 
 const FLAGS: Record<TargetType, readonly (keyof Answers)[]> = {
-  http: ['curl', 'message', 'url', 'header', 'body', 'response'],
+  http: ['curl', 'message', 'url', 'header', 'body', 'response', 'protocol', 'agent', 'model'],
   model: ['url', 'provider', 'model'],
   command: ['command'],
   module: ['module'],
@@ -83,7 +84,7 @@ function plainUrl(typed: string): ReturnType<typeof parseUrl> {
 }
 
 function draftHttp(answers: Answers, drafting: Drafting): TargetDraft {
-  const { curl, url, body, header = [], message, response } = answers;
+  const { curl, url, body, header = [], message, response, agent, model } = answers;
   const copied: SampleRequest = curl === undefined ? { url: STARTER_URL, headers: [] } : readCurl(curl, drafting.note);
   const sample = {
     ...copied,
@@ -91,16 +92,20 @@ function draftHttp(answers: Answers, drafting: Drafting): TargetDraft {
     headers: [...copied.headers, ...header.map((line) => headerOf(withReferences(line)))],
     body: body ? withReferences(body) : copied.body,
   };
-  const isGuess = curl === undefined && !body && !sample.url.includes('{{prompt}}') && message === undefined;
-  const isOpenAi = /\/chat\/completions\b/.test(sample.url);
+  const isBare = curl === undefined && !body && !sample.url.includes('{{prompt}}') && message === undefined;
+  const { url: address } = parseUrl(sample.url);
+  const protocol = answers.protocol ?? (isBare && !response ? protocolAt(address) : undefined);
+  const isGuess = isBare && !protocol;
   if (isGuess) {
-    sample.body = isOpenAi ? '{"messages": "{{messages}}"}' : STARTER_BODY;
+    sample.body = /\/chat\/completions\b/.test(sample.url) ? '{"messages": "{{messages}}"}' : STARTER_BODY;
     drafting.note(
-      `The target's ${url ? 'body is' : 'url and body are'} a guess. Make them what your application expects`,
+      `The target's ${url ? 'body is' : 'url and body are'} a guess. Make them what your application expects, unless it speaks a protocol that doctor recognises`,
     );
   }
-  const settings = httpTargetFrom(sample, message, drafting);
-  const text = response ?? (isGuess && !isOpenAi ? '$.reply' : undefined);
+  const settings = httpTargetFrom(sample, { message, protocol, agent, model }, drafting);
+  if (!settings.protocol && (agent ?? model))
+    throw new UsageError(`--${agent ? 'agent' : 'model'} needs --protocol here`);
+  const text = response ?? (isGuess ? '$.reply' : undefined);
   if (text) settings.response = { ...Object(settings.response), text };
-  return { settings, hosts: (curl ?? url) ? [parseUrl(sample.url).url.hostname] : LOOPBACK };
+  return { settings, hosts: (curl ?? url) ? [address.hostname] : LOOPBACK };
 }
