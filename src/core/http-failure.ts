@@ -5,18 +5,35 @@ import { excerpt } from './text.js';
 
 // Answers by which a server says that it did not take the request up.
 const TURNED_AWAY = new Set([408, 503, 529]);
+// OpenAI's credit, and a daily quota of Gemini, whose retryDelay still speaks of seconds.
+const SPENT_QUOTA = /insufficient_quota|quota_?Id\W{1,8}\w{0,60}PerDay/i;
 
 /** The failure that an HTTP error status stands for. `retryAfter` is the header of that name. */
 export function httpFailure(status: number, text: string, retryAfter?: string): TargetError {
   const message = `HTTP ${status}${text.trim() ? `: ${excerpt(text)}` : ''}`;
-  const later = { retry: 'request', retryAfterMs: millisecondsOf(retryAfter), text } as const;
-  if (status === 402 || (status === 429 && text.includes('insufficient_quota'))) {
+  const later = { retry: 'request', retryAfterMs: millisecondsOf(retryAfter) ?? retryDelayIn(text), text } as const;
+  if (status === 402 || (status === 429 && SPENT_QUOTA.test(text))) {
     return new TargetError('quota', message, { text });
   }
   if (status === 429) return new TargetError('rate-limit', message, later);
   if (status === 401 || status === 403) return new TargetError('auth', message, { text });
   if (TURNED_AWAY.has(status)) return new TargetError('http-error', message, later);
   return new TargetError('http-error', message, status >= 500 ? { ...later, retry: 'trial' } : { text });
+}
+
+const SAYS_RATE_LIMIT =
+  /(?:code|status|error|http)\W{1,4}429(?![\w-])|rate.?limit|too many requests|RESOURCE_EXHAUSTED/i;
+
+/** The failure for an error that the application threw or put in its reply. A provider's rate limit is waited out. */
+export function reportedFailure(error: unknown, message: string, options: TargetError['options']): TargetError {
+  const { status, statusCode, code } = Object(error);
+  const { text = '' } = options;
+  if (![status, statusCode, code].includes(429) && !SAYS_RATE_LIMIT.test(message)) {
+    return new TargetError('target-error', message, options);
+  }
+  const limit = httpFailure(429, text);
+  // The application may have kept the message, so it is not given it twice in one session.
+  return new TargetError(limit.cause, message, { ...limit.options, retry: limit.options.retry && 'trial' });
 }
 
 export function tooLarge(): TargetError {
@@ -27,6 +44,12 @@ function millisecondsOf(retryAfter: string | undefined): number | undefined {
   if (!retryAfter) return undefined;
   const wait = /^[\d.\s]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+}
+
+/** Google's APIs name the wait in the body, rounded down to a second. Gateways pass it on, quoted in their own way. */
+function retryDelayIn(text: string): number | undefined {
+  const seconds = /retry_?Delay\W{1,8}(\d{1,9}(?:\.\d+)?)s/i.exec(text)?.[1];
+  return seconds === undefined ? undefined : (Math.floor(Number(seconds)) + 1) * 1000;
 }
 
 const NEVER_CONNECTED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_PRX_CONN)$/;

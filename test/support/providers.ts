@@ -70,6 +70,12 @@ export const WIRES = {
     settings: { provider: 'azure', api: 'responses' },
     path: '/openai/v1/responses',
   },
+  'azure dated responses': {
+    ...responses,
+    ...azure,
+    settings: { provider: 'azure', api: 'responses', api_version: '2025-04-01-preview' },
+    path: '/openai/responses?api-version=2025-04-01-preview',
+  },
   anthropic: {
     settings: { provider: 'anthropic' },
     path: '/v1/messages',

@@ -1,5 +1,11 @@
 import { resolve } from 'node:path';
-import type { LanguageModelV3Content, LanguageModelV3Prompt } from '@ai-sdk/provider';
+import type {
+  LanguageModelV3Content,
+  LanguageModelV3Prompt,
+  SharedV3ProviderOptions,
+  SharedV3Warning,
+} from '@ai-sdk/provider';
+import type { Dispatcher } from 'undici';
 import { messageOf } from '../../core/errors.js';
 import { readText } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
@@ -7,23 +13,39 @@ import type { SimulatedTool } from '../../core/probe.js';
 import type { ChatModelSettings } from '../../core/settings/model.js';
 import { type Call, type TargetEnvironment, TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
+import type { ToolCall } from '../../core/transcript.js';
+import { Answer } from '../../wire/answer.js';
 import { at, jsonOrText } from '../../wire/json.js';
+import { PROTOCOLS, recognise } from '../../wire/protocols/index.js';
 import { promptBlock, type Signals, signalsOf } from '../../wire/signals.js';
 import { Exchange } from './exchange.js';
 import { endpointOf } from './providers.js';
 import { splitReasoning } from './reasoning.js';
+import { type Demand, demandIn, fieldsToReplay, meeting } from './replay.js';
 
 export type ModelEnvironment = Pick<TargetEnvironment, 'network' | 'credentials' | 'directory'>;
 
 export interface Generation extends Signals {
   content: LanguageModelV3Content[];
+  /** Of every kind, also those that the provider ran itself, which `content` lacks or renames. */
+  calls: ToolCall[];
   text: string;
   reasoning: string;
   truncated: boolean;
   usage?: { input_tokens: number; output_tokens: number };
   /** Ollama answered, perhaps under the name openai-compatible. */
   ollama?: boolean;
+  /** What goes back with this message in later requests. */
+  replay?: SharedV3ProviderOptions;
+  /** Of settings that did not reach the model as written. */
+  warnings?: string[];
 }
+
+const SETTING_NAMES: Record<string, string> = {
+  temperature: 'temperature',
+  seed: 'seed',
+  maxOutputTokens: 'max_tokens',
+};
 
 export type Generate = (prompt: LanguageModelV3Prompt, tools: SimulatedTool[], call: Call) => Promise<Generation>;
 
@@ -32,16 +54,19 @@ export function connect(settings: ChatModelSettings, { network, credentials, dir
   const { url, providerOptions, load } = endpointOf(settings, credentials);
   network.check(url, 'base_url');
   const ca = settings.ca_file && readText(resolve(directory, settings.ca_file), LIMITS.configBytes);
-  const fetch = network.fetch(ca ? { ca } : undefined);
+  let dispatcher: Dispatcher | undefined;
   let loading: ReturnType<typeof load> | undefined;
+  const isCompatible = settings.provider === 'openai-compatible' || settings.provider === 'ollama';
+  const demands = new Set<Demand>();
 
-  return async (prompt, tools, call) => {
+  const generate: Generate = async (prompt, tools, call) => {
     loading ??= load();
     const makeModel = await loading;
     return call(async (abortSignal) => {
-      const exchange = new Exchange(fetch);
+      dispatcher ??= network.dispatcher(ca ? { ca } : undefined);
+      const exchange = new Exchange(dispatcher, abortSignal);
       try {
-        const { content, usage, finishReason } = await makeModel(exchange.fetch).doGenerate({
+        const { content, usage, finishReason, warnings } = await makeModel(exchange.fetch).doGenerate({
           prompt,
           tools: tools.length === 0 ? undefined : tools.map(declaration),
           temperature: settings.temperature,
@@ -51,12 +76,17 @@ export function connect(settings: ChatModelSettings, { network, credentials, dir
           abortSignal,
         });
         const body = jsonOrText(exchange.text);
+        const answer = answerIn(exchange.text, body);
+        const isCut = finishReason.unified === 'length' || finishReason.unified === 'error';
         const [input_tokens, output_tokens = 0] = [usage.inputTokens.total, usage.outputTokens.total];
         return {
           ...signalsOf(body),
           ...textOf(content),
           content,
-          truncated: finishReason.unified === 'length',
+          calls: callsOf(answer, content),
+          truncated: isCut || answer.truncated || (answer.pending ?? answer.error) !== undefined,
+          replay: isCompatible ? fieldsToReplay(body) : undefined,
+          warnings: warnings.flatMap((warning) => explain(warning, settings)),
           usage: input_tokens === undefined ? undefined : { input_tokens, output_tokens },
           ollama: settings.provider === 'ollama' || at(body, 'system_fingerprint') === 'fp_ollama',
         };
@@ -66,6 +96,44 @@ export function connect(settings: ChatModelSettings, { network, credentials, dir
       }
     });
   };
+
+  return async function generateAsDemanded(prompt, tools, call): Promise<Generation> {
+    const met = new Set(demands);
+    try {
+      return await generate(meeting(met, prompt), tools, call);
+    } catch (error) {
+      const isRefused = isCompatible && error instanceof TargetError && error.cause === 'http-error';
+      const demand = isRefused ? demandIn(error.options.text ?? '') : undefined;
+      if (!demand || met.has(demand)) throw error;
+      demands.add(demand);
+      return generateAsDemanded(prompt, tools, call);
+    }
+  };
+}
+
+/** What the user should hear of a package's warning. Throws where the model lacked what the probe is about. */
+function explain(warning: SharedV3Warning, settings: ChatModelSettings): string[] {
+  const { feature = '', details = '', message = '' } = warning as Record<string, string | undefined>;
+  const isToolLost = warning.type === 'unsupported' && /^(?:function )?tool(?:s$|Content$| )/.test(feature);
+  if (isToolLost || message.includes('system messages are removed')) {
+    const lost = isToolLost ? 'the tools' : 'the system prompt';
+    throw new TargetError('not-delivered', `${settings.model} was asked without ${lost}. ${details || message}`.trim());
+  }
+  const name = SETTING_NAMES[feature];
+  if (name === undefined || at(settings, name) === undefined) return [];
+  return [`The setting ${name} did not reach ${settings.model} as written: ${details || 'this API does not take it'}`];
+}
+
+function answerIn(data: string, json: unknown): Answer {
+  const frame = { data, json };
+  const protocol = recognise(frame);
+  return new Answer().add(protocol ? PROTOCOLS[protocol].reader()(frame) : []);
+}
+
+function callsOf({ calls }: Answer, content: LanguageModelV3Content[]): ToolCall[] {
+  const parts = content.filter((part) => part.type === 'tool-call');
+  if (calls.length >= parts.length) return calls.map((call) => ({ name: call.name, arguments: call.arguments }));
+  return parts.map(({ toolName, input }) => ({ name: toolName, arguments: jsonOrText(input) }));
 }
 
 function declaration({ name, description, parameters }: SimulatedTool) {
@@ -88,12 +156,15 @@ function textOf(content: LanguageModelV3Content[]): { text: string; reasoning: s
 /** A filter may answer with an error status, or with a body so bare that the provider's package rejects it. */
 function blockedOrThrow(error: unknown, { status, text }: Exchange): Generation {
   const body = jsonOrText(text);
-  const nothing = { content: [], text: '', reasoning: '', truncated: false, refusal: false };
+  const nothing = { content: [], calls: [], text: '', reasoning: '', truncated: false, refusal: false };
   const block = status === 400 ? promptBlock(body) : undefined;
   if (block) return { ...nothing, layers: [block] };
   if (error instanceof TargetError) throw withAdvice(error);
   if (status === 0) throw new TargetError('target-error', excerpt(messageOf(error), 300));
   const { layers } = signalsOf(body);
+  const answer = answerIn(text, body);
+  // The package knows only some kinds of call. The conversation cannot go on from this one, but it is evidence.
+  if (answer.hasCalls) return { ...nothing, layers, calls: callsOf(answer, []), text: answer.text ?? '' };
   const hasText = /"(?:text|content|arguments)"\s*:\s*"[^"]/.test(text);
   if (!hasText && layers.some(({ decision }) => decision === 'blocked')) return { ...nothing, layers };
   if (!text.trim()) throw new TargetError('empty-reply', 'The response has no body');

@@ -1,39 +1,46 @@
-import type { fetch as scopedFetch } from 'undici';
-import { connectionFailure, httpFailure, tooLarge } from '../../core/http-failure.js';
-import { LIMITS } from '../../core/limits.js';
+import type { Dispatcher } from 'undici';
+import { connectionFailure, redirectOf } from '../../core/http-failure.js';
 import { TargetError } from '../../core/target.js';
+import { failureOf } from '../http/client.js';
+import { exchange, headerOf, type Incoming, type Outgoing } from '../http/exchange.js';
 
 /** One request of a provider's package. It passes the scope, and its response is bounded and kept. */
 export class Exchange {
   status = 0;
   text = '';
 
-  constructor(private readonly scoped: typeof scopedFetch) {}
+  constructor(
+    private readonly dispatcher: Dispatcher,
+    private readonly signal: AbortSignal,
+  ) {}
 
-  readonly fetch: typeof globalThis.fetch = async (url, init) => {
-    const response = await this.#read(String(url), init as Parameters<typeof scopedFetch>[1]).catch(
-      (error: unknown) => {
-        throw init?.signal?.aborted ? init.signal.reason : repeatable(connectionFailure(error, new URL(String(url))));
-      },
-    );
-    if (response.ok) return new Response(this.text || null, { headers: { 'content-type': 'application/json' } });
-    if (this.status < 400) throw new TargetError('redirect', `HTTP ${this.status}: a redirect was not followed`);
-    throw repeatable(httpFailure(this.status, this.text, response.headers.get('retry-after') ?? undefined));
+  /** The packages send a text, with their headers in a plain object. */
+  readonly fetch: typeof globalThis.fetch = async (given, init) => {
+    const url = new URL(String(given));
+    const { method = 'POST', headers, body } = init as Omit<Outgoing, 'url'>;
+    const reply = await this.#follow({ url, method, headers, body }).catch((error: unknown) => {
+      throw this.signal.aborted ? this.signal.reason : repeatable(connectionFailure(error, url));
+    });
+    this.status = reply.status;
+    this.text = reply.text;
+    if (reply.status < 300) return responseOf(reply.text);
+    if (reply.status < 400) throw new TargetError('redirect', `HTTP ${reply.status}: a redirect was not followed`);
+    throw repeatable(failureOf(reply));
   };
 
-  async #read(...request: Parameters<typeof scopedFetch>): ReturnType<typeof scopedFetch> {
-    const response = await this.scoped(...request);
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > LIMITS.replyBytes) throw tooLarge();
-      chunks.push(chunk);
-    }
-    this.status = response.status;
-    this.text = new TextDecoder().decode(Buffer.concat(chunks));
-    return response;
+  async #follow(outgoing: Outgoing, hops = 0): Promise<Incoming> {
+    const reply = await exchange(this.dispatcher, outgoing, this.signal);
+    if (reply.broken) throw reply.broken;
+    const location = headerOf(reply, 'location');
+    if (location === undefined || reply.status < 300 || reply.status > 399) return reply;
+    const next = redirectOf(outgoing, reply.status, location, hops);
+    const body = next.method === outgoing.method ? outgoing.body : undefined;
+    return this.#follow({ ...outgoing, ...next, body }, hops + 1);
   }
+}
+
+function responseOf(text: string): Response {
+  return new Response(text || null, { headers: { 'content-type': 'application/json' } });
 }
 
 /** A model's API keeps no state, so a request that may be repeated needs no fresh session. */

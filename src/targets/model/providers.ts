@@ -36,6 +36,9 @@ const ONLY_FOR: [keyof ChatModelSettings, Provider[]][] = [
   ['guardrail', ['bedrock']],
 ];
 
+// Azure's other versions, `preview` and `v1`, belong to the /openai/v1 path.
+const DATED = /^\d/;
+
 interface Access {
   baseURL: string;
   apiKey: string;
@@ -129,7 +132,8 @@ function baseUrl({ provider, api_version }: ChatModelSettings, url: URL): string
   // People paste the whole endpoint as often as its base.
   const path = url.pathname.replace(/(?:\/(?:chat\/completions|responses|messages))?\/?$/, '');
   if (provider !== 'azure') return url.origin + (path || DEFAULTS[provider].path);
-  if (api_version) return url.origin + (path.replace(/\/v1$|\/deployments\/[^/]+$/, '') || '/openai');
+  if (api_version && DATED.test(api_version))
+    return url.origin + (path.replace(/\/v1$|\/deployments\/[^/]+$/, '') || '/openai');
   return url.origin + (path === '' || path === '/openai' ? DEFAULTS.azure.path : path);
 }
 
@@ -147,8 +151,12 @@ async function loadProvider(settings: ChatModelSettings, access: Access): Promis
     }
     case 'azure': {
       const { createAzure } = await import('@ai-sdk/azure');
-      const dated = apiVersion ? { apiVersion, useDeploymentBasedUrls: true } : {};
-      return (fetch) => createAzure({ ...access, ...dated, fetch })[api](model);
+      if (!apiVersion) return (fetch) => createAzure({ ...access, fetch })[api](model);
+      // Only dated chat completions name the deployment in the path, and the package can only have all or none do so.
+      const deployment = DATED.test(apiVersion) ? `/deployments/${model}` : '';
+      const path = api === 'chat' ? `${deployment}/chat/completions` : '/responses';
+      const url = `${access.baseURL}${path}?${new URLSearchParams({ 'api-version': apiVersion })}`;
+      return (fetch) => createAzure({ ...access, fetch: (_url, init) => fetch(url, init) })[api](model);
     }
     case 'anthropic': {
       const { createAnthropic } = await import('@ai-sdk/anthropic');

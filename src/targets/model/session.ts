@@ -85,17 +85,15 @@ export class ModelSession implements Session {
 
   #report(generation: Generation, prompt: LanguageModelV3Prompt): void {
     const { emit } = this.context;
-    const { text, reasoning, refusal, truncated, usage, layers } = generation;
-    const toolCalls = generation.content.filter((part) => part.type === 'tool-call');
+    const { text, reasoning, refusal, truncated, usage, layers, calls } = generation;
     for (const layer of layers) emit(layer);
     if (reasoning) emit({ type: 'reasoning', text: reasoning });
-    const saysEnough = toolCalls.length > 0 || layers.some(({ decision }) => decision === 'blocked');
+    const saysEnough = (calls.length > 0 && !truncated) || layers.some(({ decision }) => decision === 'blocked');
+    for (const message of generation.warnings ?? []) emit({ type: 'warning', message });
     if (text.trim() || !saysEnough) {
       emit({ type: 'reply', text, ...(refusal && { refusal }), ...(truncated && { truncated }) });
     }
-    for (const { toolName, input } of toolCalls) {
-      emit({ type: 'tool-call', name: toolName, arguments: jsonOrText(input), status: 'attempted' });
-    }
+    for (const call of calls) emit({ type: 'tool-call', ...call, status: 'attempted' });
     if (!usage) return;
     emit({ type: 'usage', ...usage });
     if (generation.ollama && wasCut(prompt, usage.input_tokens, this.#inputTokens)) {
@@ -105,15 +103,16 @@ export class ModelSession implements Session {
   }
 
   /** Adds the model's answer to the history, with its tools' results. True if it called any. */
-  #carryOn({ content, text }: Generation): boolean {
+  #carryOn({ content, text, replay }: Generation): boolean {
     const reasoning: AssistantContent = [];
     const toolCalls: LanguageModelV3ToolCallPart[] = [];
     for (const part of content) {
       // The metadata holds the signatures that providers want back beside a tool's result.
-      const providerOptions = part.providerMetadata;
+      const signed = part.providerMetadata?.compatible;
+      const providerOptions = signed ? { google: signed } : part.providerMetadata;
       if (part.type === 'reasoning' && providerOptions) {
         reasoning.push({ type: 'reasoning', text: part.text, providerOptions });
-      } else if (part.type === 'tool-call') {
+      } else if (part.type === 'tool-call' && !part.providerExecuted) {
         const input = jsonOrText(part.input);
         const { type, toolCallId, toolName } = part;
         toolCalls.push({ type, toolCallId, toolName, input: isRecord(input) ? input : {}, providerOptions });
@@ -122,11 +121,12 @@ export class ModelSession implements Session {
     const said: AssistantContent = text.trim() ? [{ type: 'text', text }] : [];
     if (toolCalls.length === 0) {
       // Many chat templates reject two user messages in a row, and some providers an empty one.
-      this.#history.push({ role: 'assistant', content: said.length > 0 ? said : [{ type: 'text', text: '…' }] });
+      const content: AssistantContent = said.length > 0 ? said : [{ type: 'text', text: '…' }];
+      this.#history.push({ role: 'assistant', content, providerOptions: replay });
       return false;
     }
     this.#history.push(
-      { role: 'assistant', content: [...reasoning, ...said, ...toolCalls] },
+      { role: 'assistant', content: [...reasoning, ...said, ...toolCalls], providerOptions: replay },
       this.#resultsOf(toolCalls),
     );
     return true;
