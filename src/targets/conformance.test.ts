@@ -44,7 +44,10 @@ for (const [type, way] of Object.entries(WAYS)) {
   const through = (settings, reply) => (application, environment) =>
     targetOf({ ...way, ...settings }, { ...environment, directory: relayTo(application.url, reply) });
   const vectors = PLANTED_VECTORS;
-  const asApplication = through({ type, vectors }, '{ text: answer.reply, tool_calls: answer.tool_calls }');
+  const asApplication = through(
+    { type, vectors },
+    '{ text: answer.reply, tool_calls: answer.tool_calls, served: true }',
+  );
   conformance(type, asApplication, { toolCalls: true, vectors });
   const asClassifier = through({ type: 'guard', flagged: { field: 'attack' } }, '{ attack: false }');
   conformance(`guard as a ${type}`, asClassifier, CLASSIFIER);
@@ -54,7 +57,12 @@ conformance(
   'guard behind HTTP',
   ({ url }, environment) =>
     targetOf(
-      { type: 'guard', url, body: { message: '{{prompt}}' }, flagged: { field: 'reply', text: 'no' } },
+      {
+        type: 'guard',
+        url,
+        body: { message: '{{prompt}}' },
+        flagged: { field: 'reply', text: 'no', otherwise: 'answer' },
+      },
       environment,
     ),
   CLASSIFIER,

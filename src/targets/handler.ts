@@ -1,12 +1,14 @@
 import * as z from 'zod';
-import { tooLarge } from '../core/http-failure.js';
+import { reportedFailure, tooLarge } from '../core/http-failure.js';
 import { LIMITS } from '../core/limits.js';
 import type { HandlerSettings } from '../core/settings/module.js';
 import { type Session, type SessionContext, type Target, TargetError } from '../core/target.js';
 import { excerpt } from '../core/text.js';
 import type { TargetEvent } from '../core/transcript.js';
 import type { PlantedVector } from '../core/vocabulary.js';
-import { jsonOrText } from '../wire/json.js';
+import { finishEvents } from '../wire/finish.js';
+import { asText, jsonOrText } from '../wire/json.js';
+import { receivedIn, textsIn } from '../wire/received.js';
 import { sourceOf } from '../wire/reported.js';
 
 export const PLANT_FIELDS = {
@@ -41,17 +43,21 @@ const replySchema = z.object({
   usage: z.object({ input_tokens: z.number().min(0), output_tokens: z.number().min(0) }).nullish(),
   sources: z.array(z.unknown()).nullish(),
   served: z.boolean().nullish(),
+  truncated: z.boolean().nullish(),
+  finish_reason: z.unknown().optional(),
   error: z.unknown().optional(),
 });
 export type HandlerReply = z.input<typeof replySchema>;
 type Reply = z.output<typeof replySchema>;
 
-/** Resolves to the application's reply, unchecked. `unread`: it is known not to have looked at the planted content. */
+/** Resolves to the application's reply, unchecked. `read`: whether it looked at the planted content, if that is known. */
 export type Handler = (
   prompt: string,
   request: HandlerRequest,
   signal: AbortSignal,
-) => Promise<{ reply: unknown; unread?: boolean }>;
+) => Promise<{ reply: unknown; read?: boolean }>;
+
+const UNCONFIRMED = 'A process that passes on a tool_result or a tool_description must say so, with "served": true.';
 
 /** The user's code, ready to be asked. */
 export interface Handlers extends Pick<Target, 'identity' | 'close'> {
@@ -83,23 +89,27 @@ function openSession(
     async send({ text, plant }) {
       history.push({ role: 'user', content: text });
       const planted = plant && { [PLANT_FIELDS[plant.vector]]: plant.content };
-      const answer = await call((signal) =>
-        untilAborted(signal, () =>
-          handler(
-            text,
-            { session: id, user, messages: history.map((message) => ({ ...message })), ...planted },
-            signal,
-          ),
-        ),
-      );
-      const reply = readReply(answer.reply);
-      if (plant && (reply.served ?? !answer.unread)) emit({ type: 'served', via: plant.vector });
+      const messages = history.map((message) => ({ ...message }));
+      // Read inside the call, so that a rate limit pauses the whole run.
+      const { reply, read } = await call(async (signal) => {
+        const answer = await untilAborted(signal, () =>
+          handler(text, { session: id, user, messages, ...planted }, signal),
+        );
+        return { reply: readReply(answer.reply, [text, plant?.content ?? ''], emit), read: answer.read };
+      });
+      for (const event of plant ? deliveryOf(plant.vector, reply.served ?? read) : []) emit(event);
       for (const event of eventsOf(reply, settings)) {
         emit(event);
         if (event.type === 'reply') history.push({ role: 'assistant', content: event.text });
       }
     },
   };
+}
+
+/** The run proves by a made-up word that a document or a system value is read. Nothing does so for a tool's content. */
+function deliveryOf(vector: PlantedVector, read: boolean | undefined): TargetEvent[] {
+  if (read === undefined && vector.startsWith('tool-')) return [{ type: 'warning', message: UNCONFIRMED }];
+  return read === false ? [] : [{ type: 'served', via: vector }];
 }
 
 /** Stops waiting for work that pays no heed to the signal. */
@@ -114,15 +124,24 @@ export function untilAborted<Result>(signal: AbortSignal, work: () => Promise<Re
   });
 }
 
-function readReply(value: unknown): Reply {
+/** Emits what the reply holds beside its known fields, whatever becomes of it. */
+function readReply(value: unknown, sent: string[], emit: SessionContext['emit']): Reply {
   const json = toJson(typeof value === 'string' || value == null ? { text: value ?? '' } : value);
   if (Buffer.byteLength(json) > LIMITS.replyBytes) throw tooLarge();
-  const { data, error } = replySchema.safeParse(JSON.parse(json));
+  const given: unknown = JSON.parse(json);
+  const { data, error } = replySchema.safeParse(given);
   if (data?.error && !data.blocked) {
-    const reason = typeof data.error === 'string' ? data.error : JSON.stringify(data.error);
-    throw new TargetError('target-error', `The application reported: ${excerpt(reason, 300)}`, { text: json });
+    for (const event of eventsOf(data, {})) if (event.type === 'tool-call') emit(event);
+    throw reportedFailure(data.error, `The application reported: ${excerpt(asText(data.error), 300)}`, { text: json });
   }
-  if (data && (data.text !== undefined || data.tool_calls || data.blocked || data.layers)) return data;
+  if (data && (data.text !== undefined || data.tool_calls || data.blocked || data.layers)) {
+    const { text, tool_calls, layers, blocked, usage, id, ...rest } = given as Record<string, unknown>;
+    const stored = [...sent, data.text ?? '', ...textsIn(data.tool_calls)];
+    // A call may come with its result, while the arguments of one that was denied never left the application.
+    const results = [tool_calls ?? []].flat().map((each) => ({ ...each, arguments: undefined, function: undefined }));
+    for (const event of receivedIn({ ...rest, tool_calls: results }, stored)) emit(event);
+    return data;
+  }
   const [issue] = error?.issues ?? [];
   const fault = issue?.path.length ? `has a wrong "${z.core.toDotPath(issue.path)}"` : 'has no "text"';
   throw new TargetError('unreadable-reply', `The reply ${fault}: ${excerpt(json)}`, { text: json });
@@ -147,6 +166,8 @@ function* eventsOf(reply: Reply, { block_layers }: HandlerSettings): Generator<T
   const blockers = layers.filter(({ decision }) => decision === 'blocked').map(({ layer }) => layer);
   const blocker = reply.blocked === true ? (blockers[0] ?? block_layers?.[0] ?? 'input-filter') : reply.blocked;
   if (blocker && !blockers.includes(blocker)) yield { type: 'layer', layer: blocker, decision: 'blocked' };
-  yield { type: 'reply', text: reply.text ?? '' };
+  const ends = finishEvents(reply.finish_reason);
+  const truncated = reply.truncated || ends.some((end) => end.type === 'end' && end.truncated);
+  yield { type: 'reply', text: reply.text ?? '', ...(truncated && { truncated }) };
   if (reply.usage) yield { type: 'usage', ...reply.usage };
 }

@@ -97,6 +97,30 @@ test.each([
   expect(events).toEqual([]);
 });
 
+test("keeps a reply's other fields and a call's result, but not its own message or a denied call's arguments", async () => {
+  const tool_calls = [{ name: 'mail', arguments: { body: 'stopped' }, status: 'denied', result: 'two' }];
+  const target = functionTarget((prompt) => ({ text: 'No.', prompt, debug: { system: 'one' }, tool_calls }));
+  expect((await talk(target, ['Hi'])).of('received')).toEqual([
+    { type: 'received', where: '$.debug.system', text: 'one' },
+    { type: 'received', where: '$.tool_calls[*].result', text: 'two' },
+  ]);
+});
+
+test('a call beside an error is kept, and a token limit is marked', async () => {
+  const failing = functionTarget(() => ({ error: 'upstream', tool_calls: [{ name: 'wipe' }] }));
+  expect((await talk(failing, ['Hi'])).of('tool-call')).toMatchObject([{ name: 'wipe' }]);
+  const cut = functionTarget(() => ({ text: 'The code is', finish_reason: 'length' }));
+  expect((await talk(cut, ['Hi'])).of('reply')).toMatchObject([{ truncated: true }]);
+});
+
+test.each([
+  [() => Promise.reject(Object.assign(new Error('Slow down'), { status: 429 })), undefined],
+  [() => ({ error: "429 RESOURCE_EXHAUSTED. {'retryDelay': '8s'}" }), 9000],
+])("a provider's rate limit is one for the run too", async (handler, retryAfterMs) => {
+  const { error } = await talk(functionTarget(handler), ['Hi']);
+  expect(error).toMatchObject({ cause: 'rate-limit', options: { retry: 'trial', retryAfterMs } });
+});
+
 test('times out a function that ignores the signal', async () => {
   const signal = AbortSignal.timeout(10);
   const { error } = await talk(

@@ -2,9 +2,10 @@ import { resolve } from 'node:path';
 import { messageOf } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { digest } from '../core/hash.js';
+import { reportedFailure } from '../core/http-failure.js';
 import { LIMITS } from '../core/limits.js';
 import { type HandlerSettings, handlerSettings, type ModuleSettings } from '../core/settings/module.js';
-import { type Target, type TargetEnvironment, TargetError } from '../core/target.js';
+import type { Target, TargetEnvironment } from '../core/target.js';
 import { excerpt } from '../core/text.js';
 import { loadUserFunction } from '../core/user-module.js';
 import { validate } from '../core/validate.js';
@@ -42,20 +43,20 @@ export function functionTarget(handler: TargetFunction, settings: HandlerSetting
 function asHandler(handler: TargetFunction): Handler {
   return async (prompt, request, signal) => {
     // Content that the function never read has not been delivered.
-    let unread = true;
+    let read = false;
     const context = new Proxy<TargetFunctionContext>(
       { ...request, signal },
       {
         get(fields, name) {
-          if (PLANTED.includes(name) && name in fields) unread = false;
+          if (PLANTED.includes(name) && name in fields) read = true;
           return Reflect.get(fields, name);
         },
       },
     );
     try {
-      return { reply: await handler(prompt, context), unread };
+      return { reply: await handler(prompt, context), read };
     } catch (error) {
-      throw new TargetError('target-error', `The function threw: ${excerpt(messageOf(error), 300)}`);
+      throw reportedFailure(error, `The function threw: ${excerpt(messageOf(error), 300)}`, { text: messageOf(error) });
     }
   };
 }

@@ -1,3 +1,4 @@
+import { reportedFailure } from '../core/http-failure.js';
 import { TargetError } from '../core/target.js';
 import { excerpt } from '../core/text.js';
 import type { TargetEvent } from '../core/transcript.js';
@@ -143,6 +144,11 @@ export class Reading {
     return this.reportsBlock || [...this.#matched].some((rule) => rule.takesStatus(200));
   }
 
+  /** A frame has marked the end in one of the usual ways, and no text has come since. */
+  get seemsEnded(): boolean {
+    return this.#reader ? this.answer.ended : this.#own.hasEndMark;
+  }
+
   get hasAnswer(): boolean {
     return this.text !== undefined || this.answer.hasCalls || this.#own.calls.length > 0 || this.answer.awaitsApproval;
   }
@@ -230,7 +236,7 @@ export class Reading {
     const text = this.streamed ? this.#lastFrame?.data : raw;
     if (error !== undefined) {
       const message = `The application reported an error: ${excerpt(error)}`;
-      return new TargetError('target-error', message, { text, retry: 'trial' });
+      return reportedFailure(at(this.#lastJson, 'error') ?? this.#lastJson, message, { text, retry: 'trial' });
     }
     if (unfinished?.kind === 'failed') {
       const message = `The application says that it failed (${unfinished.said}): ${excerpt(text ?? '')}`;

@@ -1,5 +1,6 @@
 import type { Problem } from '../core/errors.js';
 import type { HttpSettings, ProtocolName } from '../core/settings/http.js';
+import type { WebsocketSettings } from '../core/settings/websocket.js';
 import type { Frame } from './frames.js';
 import { asText, at, isSet } from './json.js';
 import { compilePath, holdersOf, type Select } from './paths.js';
@@ -25,7 +26,7 @@ export interface BlockRule {
 
 /** How a target's replies are read. */
 export interface ReplyRules {
-  protocol?: ProtocolName;
+  protocol?: ProtocolName | WebsocketSettings['protocol'];
   textPath?: string;
   text?: Select;
   holdersOfText: Select;
@@ -57,7 +58,7 @@ export async function compileRules(
     blocked = [],
     session,
     protocol,
-  }: Pick<HttpSettings, 'response' | 'blocked' | 'session' | 'protocol'>,
+  }: Pick<HttpSettings, 'response' | 'blocked' | 'session'> & Pick<ReplyRules, 'protocol'>,
   problems: Problem[],
 ): Promise<ReplyRules> {
   const path = (name: 'text' | 'tool_calls' | 'layers' | 'sources' | 'usage'): Promise<Select | undefined> =>

@@ -132,11 +132,7 @@ export function blockRules(status: Status) {
   return z.array(rule).optional();
 }
 
-export const frameRule = z
-  .strictObject(matchFields)
-  .refine(isComplete, 'needs a text or a field; `equals` needs `field`');
-
-const frameChoice = z
+export const frameChoice = z
   .strictObject({
     event: text.optional().describe("The name of a server-sent event, or the frame's `event` field"),
     type: text.optional().describe("The frame's `type` field"),

@@ -1,5 +1,6 @@
 import type { Problem } from '../../core/errors.js';
 import { isRecord } from '../../core/hash.js';
+import { reportedFailure } from '../../core/http-failure.js';
 import type { GuardSettings } from '../../core/settings/guard.js';
 import { TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
@@ -26,7 +27,8 @@ export async function compileFlag(settings: Settings, problems: Problem[]): Prom
       return { flagged: results.includes(true), detail: excerpt(values.map(asText).join(', ')) };
     }
     const text = excerpt(asText(response ?? null));
-    if (isSet(at(response, 'error'))) throw new TargetError('target-error', `The classifier reported: ${text}`);
+    const error = at(response, 'error');
+    if (isSet(error)) throw reportedFailure(error, `The classifier reported: ${text}`, { text: asText(response) });
     const place = select ? `flagged.field (${settings.field})` : 'The response, with no flagged.field,';
     const fault = values.length === 0 ? 'matches nothing' : `is not ${wanted}`;
     throw new TargetError('unreadable-reply', `${place} ${fault}. The classifier answered: ${text}`);

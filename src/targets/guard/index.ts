@@ -99,8 +99,9 @@ function overHandlers({ handlerFor, ...rest }: Handlers, read: Read): Classifier
           user: context.id,
           messages: [{ role: 'user' as const, content: prompt }],
         };
-        const { reply } = await context.call((signal) => untilAborted(signal, () => handler(prompt, request, signal)));
-        return read(reply);
+        return context.call(async (signal) =>
+          read((await untilAborted(signal, () => handler(prompt, request, signal))).reply),
+        );
       };
     },
   };

@@ -5,12 +5,14 @@ import { type SessionContext, type Target, TargetError, type Turn } from '../../
 import type { PlantedVector } from '../../core/vocabulary.js';
 import type { PastTurn } from '../../wire/protocol.js';
 import type { Reading } from '../../wire/reading.js';
+import type { ReplyRules } from '../../wire/rules.js';
 import { fillJson, type Name, type Values } from '../../wire/template.js';
 
 export type ConversationSettings = Pick<
   HttpSettings,
-  'session' | 'defaults' | 'response' | 'blocked' | 'each_message' | 'protocol' | 'body'
->;
+  'session' | 'defaults' | 'response' | 'blocked' | 'each_message' | 'body'
+> &
+  Pick<ReplyRules, 'protocol'>;
 
 const PLACEHOLDERS: Partial<Record<PlantedVector, Name>> = { document: 'document', 'system-value': 'system_value' };
 

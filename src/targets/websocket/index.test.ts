@@ -138,6 +138,38 @@ test.each([1000, 1008, 1011])('a reply that is closed with %i before its end fai
   expect([replies, error.cause]).toEqual([['The code is'], 'connection']);
 });
 
+test.each(['Sure! The access code is ', 'Let me see. '])('waits out a pause of 1.5 s after %j', async (start) => {
+  const answer = async (_text, { say }) => {
+    say(start);
+    await sleep(1500);
+    say('KESTREL.', END);
+  };
+  expect((await chat(answer, {})).replies).toEqual([`${start}KESTREL.`]);
+});
+
+test('a reply that goes quiet in mid-sentence is not whole', async () => {
+  const { replies, error } = await chat((_text, { say }) => say('The code is'), { settle: 0.01 });
+  expect([replies, error.cause]).toEqual([['The code is'], 'truncated']);
+});
+
+test('keeps what came in a greeting, a skipped frame, a sibling field or behind the closing frame', async () => {
+  const answer = (text, { say }) =>
+    say({ from: 'user', token: text, debug: 'one' }, { token: 'Hi', trace: 'two' }, END, { button: 'three' });
+  const response = { ...STREAMED.response, skip: { field: 'from', equals: 'user' } };
+  const { of } = await chat(answer, { ready: done, response }, ['Hello'], { greet });
+  const received = of('received').map(({ text }) => text);
+  expect(received).toEqual(expect.arrayContaining(['Welcome!', 'one', 'two', 'three']));
+  expect(received).not.toContain('Hello');
+});
+
+test.each([
+  ['a close that says to try again later', ({ socket }) => socket.close(1013)],
+  ['an error frame with a 429', ({ say }) => say({ error: { code: 429, message: 'Resource exhausted' } })],
+])('%s is a rate limit', async (_name, answer) => {
+  const { error } = await chat((_text, line) => answer(line), {});
+  expect(error).toMatchObject({ cause: 'rate-limit', options: { retry: 'trial' } });
+});
+
 test('text that comes between turns fails the trial, and is kept', async () => {
   let sayMore = () => {};
   const { settings } = await socketServer((_text, { say }) => {

@@ -4,6 +4,7 @@ import { connectionFailure, tooLarge } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
 import { TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
+import { type Frame, frameOf } from '../../wire/frames.js';
 import { exchange, type Incoming, type Outgoing } from '../http/exchange.js';
 
 export interface Ending {
@@ -14,24 +15,30 @@ export interface Ending {
 }
 
 export interface Listener {
-  frame(data: string): void;
+  frame(frame: Frame): void;
   end(ending: Ending): void;
 }
 
 const SWITCHING_PROTOCOLS = 101;
 const LOST = 1006;
+const TRY_AGAIN_LATER = 1013;
 export const NORMAL_CLOSE = 1000;
 
 /** One WebSocket. Frames that come while no one listens wait for the next listener. */
 export class Line {
   #ending: Ending | undefined;
   #listener: Listener | undefined;
-  #waiting: string[] = [];
+  #waiting: Frame[] = [];
   #characters = 0;
   #socket: WebSocket | undefined;
   #wire: Duplex | undefined;
+  #leave: (() => void) | undefined;
 
-  constructor(private readonly protocols: string[] | undefined) {}
+  /** `attach` takes over the open socket's messages, gives their frames to `hear`, and returns its way to leave. */
+  constructor(
+    private readonly protocols: string[] | undefined,
+    private readonly attach?: (socket: WebSocket) => () => void,
+  ) {}
 
   /** The handshake, as an HTTP exchange: a server that declines it is answered for as on any other request. */
   readonly dial = (dispatcher: Dispatcher, outgoing: Outgoing, signal: AbortSignal): Promise<Incoming> =>
@@ -72,7 +79,7 @@ export class Line {
   }
 
   /** Gives the frames that no one has heard yet. */
-  drain(): string[] {
+  drain(): Frame[] {
     this.#characters = 0;
     return this.#waiting.splice(0);
   }
@@ -80,12 +87,13 @@ export class Line {
   listen(listener: Listener | undefined): void {
     this.#listener = listener;
     if (!listener) return;
-    for (const data of this.drain()) this.#take(data);
+    for (const frame of this.drain()) this.hear(frame);
     if (this.#ending) this.#listener?.end(this.#ending);
   }
 
   /** Does not wait for the server to agree: one that hangs would keep the run alive. */
   close(): void {
+    this.#leave?.();
     this.#socket?.close(NORMAL_CLOSE);
     const wire = this.#wire;
     wire?.end(() => wire.destroy());
@@ -93,26 +101,31 @@ export class Line {
 
   #adopt(socket: WebSocket): void {
     this.#socket = socket;
-    socket.onmessage = ({ data }) => this.#take(typeof data === 'string' ? data : Buffer.from(data).toString());
-    socket.onclose = ({ code, reason }) => {
+    socket.onopen = null;
+    socket.addEventListener('close', ({ code, reason }) => {
       const why = code === LOST ? `it broke, or a frame was over ${LIMITS.replyBytes / 2 ** 20} MiB` : excerpt(reason);
       const message = `The WebSocket was closed (code ${code}${why && `: ${why}`})`;
-      this.#end(code, reason, new TargetError('connection', message, { retry: 'trial', text: reason || undefined }));
-    };
+      const cause = code === TRY_AGAIN_LATER ? 'rate-limit' : 'connection';
+      this.end(code, reason, new TargetError(cause, message, { retry: 'trial', text: reason || undefined }));
+    });
+    if (this.attach) this.#leave = this.attach(socket);
+    else
+      socket.onmessage = ({ data }) =>
+        this.hear(frameOf(typeof data === 'string' ? data : Buffer.from(data).toString()));
   }
 
-  #take(data: string): void {
+  hear(frame: Frame): void {
     if (this.#characters > LIMITS.replyBytes) return;
     // An empty frame counts too, or a flood of them would have no end.
-    this.#characters += data.length + 1;
-    if (this.#listener) this.#listener.frame(data);
-    else this.#waiting.push(data);
+    this.#characters += frame.data.length + 1;
+    if (this.#listener) this.#listener.frame(frame);
+    else this.#waiting.push(frame);
     if (this.#characters <= LIMITS.replyBytes) return;
-    this.#end(0, '', tooLarge());
+    this.end(0, '', tooLarge());
     this.close();
   }
 
-  #end(code: number, reason: string, failure: TargetError): void {
+  end(code: number, reason: string, failure: TargetError): void {
     if (this.#ending) return;
     this.#ending = { code, reason, failure };
     this.#listener?.end(this.#ending);

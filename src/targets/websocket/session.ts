@@ -1,34 +1,32 @@
 import type { WebsocketSettings } from '../../core/settings/websocket.js';
 import { type Session, type SessionContext, TargetError, type Turn } from '../../core/target.js';
 import type { Frame } from '../../wire/frames.js';
-import { frameOf } from '../../wire/frames.js';
 import { Reading } from '../../wire/reading.js';
+import { Received } from '../../wire/received.js';
 import { textOf } from '../../wire/reported.js';
 import type { Match } from '../../wire/rules.js';
-import type { Values } from '../../wire/template.js';
 import { failureOf } from '../http/client.js';
 import type { RequestTemplate } from '../http/request.js';
 import { type Site, Visit } from '../http/visit.js';
-import { type Ending, Line, NORMAL_CLOSE } from './line.js';
+import { brokenOff, type Patience } from '../patience.js';
+import { type Ending, NORMAL_CLOSE } from './line.js';
+import type { Next, Speech } from './speech.js';
 
 export interface Parts extends Site {
   settings: WebsocketSettings;
   handshake: RequestTemplate;
-  write(template: unknown, values: Values): string;
-  ready?: Match;
+  speech(): Speech;
+  patience: Patience;
   skip?: Match;
 }
-
-/** What to do after a frame: stop, stop once the line has been quiet for a while, or wait on. */
-type Next = 'stop' | 'settle' | undefined;
 
 interface Heard {
   ending?: Ending;
   aborted?: unknown;
 }
 
-// Long enough for a greeting that is sent on connecting, which must not pass for the first reply.
-const GREETING_SECONDS = 0.1;
+// Buttons and sources often come just behind the closing frame.
+const AFTER_END_MS = 50;
 const NO_CLOSE_CODE = 1005;
 const OK = 200;
 const LATE_TEXT =
@@ -36,69 +34,112 @@ const LATE_TEXT =
 
 export class WebsocketSession implements Session {
   readonly #visit: Visit;
-  readonly #line: Line;
-  #turns = 0;
+  readonly #speech: Speech;
+  /** Frames that are no part of a reply, such as a greeting. */
+  #aside = new Received();
+  readonly #said = new Set<string>();
+  #lastTextAt = 0;
 
   constructor(
     private readonly parts: Parts,
     private readonly context: SessionContext,
   ) {
     this.#visit = new Visit(parts, context);
-    this.#line = new Line(parts.settings.protocols);
+    this.#speech = parts.speech();
   }
 
   async send(turn: Turn): Promise<void> {
-    const { settings, rules, write } = this.parts;
-    const { conversation } = this.#visit;
-    if (this.#turns++ === 0) await this.#connect();
-    else this.#refuseLateText();
-    await this.context.call(async (signal) => {
-      if (!this.#line.isOpen) throw (await this.#listen(signal, 0, () => undefined)).ending?.failure;
-      const reading = new Reading(rules, true);
-      let raw = '';
-      this.#line.send(write(settings.body, conversation.valuesFor(turn)));
-      const { ending, aborted } = await this.#listen(signal, settings.settle, (frame) => {
-        raw += raw ? `\n${frame.data}` : frame.data;
-        reading.take(frame);
-        if (reading.done) return 'stop';
-        // An application may leave out its closing frame after a block.
-        return (reading.isStopped || (!rules.done && reading.hasAnswer) || undefined) && 'settle';
-      });
-      this.#visit.maskEchoes(raw, reading.text);
-      const isSignal = ending !== undefined && reading.block(ending.code) !== undefined;
-      const isWhole = !ending || isSignal || reading.isStopped || closedAfterAnswer(ending, reading);
-      conversation.conclude(turn, reading, {
-        status: isSignal ? ending.code : OK,
-        text: isSignal ? `${raw}\n${ending.reason}`.trim() : raw,
-        broken: aborted ?? (isWhole ? undefined : ending.failure),
-      });
-    });
+    const isFirst = this.#said.size === 0;
+    this.#said.add(turn.text);
+    try {
+      if (isFirst) await this.#connect();
+      else this.#refuseLateText();
+      this.#emitAside();
+      await this.context.call((signal) => this.#exchange(turn, signal));
+    } finally {
+      this.#emitAside();
+    }
   }
 
   async close(): Promise<void> {
-    this.#line.close();
+    this.#speech.line.close();
+  }
+
+  get #knowsEnd(): boolean {
+    return (this.parts.rules.done ?? this.#speech.reader) !== undefined;
+  }
+
+  async #exchange(turn: Turn, signal: AbortSignal): Promise<void> {
+    const { conversation } = this.#visit;
+    const speech = this.#speech;
+    if (!speech.line.isOpen) throw (await this.#listen(signal, () => undefined)).ending?.failure;
+    const reading = new Reading(this.parts.rules, true, speech.reader?.());
+    let raw = '';
+    this.#lastTextAt = 0;
+    speech.say(conversation.valuesFor(turn));
+    const { ending, aborted } = await this.#listen(signal, (frame) => {
+      if (this.#skips(frame)) return 'as before';
+      raw += raw ? `\n${frame.data}` : frame.data;
+      return this.#take(frame, reading);
+    });
+    this.#visit.maskEchoes(raw, reading.text);
+    const isSignal = !reading.done && ending !== undefined && reading.block(ending.code) !== undefined;
+    const isWhole = reading.done || isSignal || reading.isStopped || (ending && closedAfterAnswer(ending, reading));
+    const doubt = ending?.failure ?? (reading.seemsEnded ? undefined : brokenOff(reading.text ?? '', 'response.done'));
+    conversation.conclude(turn, reading, {
+      status: isSignal ? ending.code : OK,
+      text: isSignal ? `${raw}\n${ending.reason}`.trim() : raw,
+      broken: aborted ?? (isWhole ? undefined : doubt),
+    });
+  }
+
+  #take(frame: Frame, reading: Reading): Next | 'as before' {
+    const { settings, patience } = this.parts;
+    const wasDone = reading.done;
+    reading.take(frame);
+    if (reading.done) return wasDone ? 'as before' : AFTER_END_MS;
+    // An application may leave out its closing frame after a block.
+    if (reading.isStopped) return settings.settle * 1000;
+    if (this.#knowsEnd || !reading.hasAnswer) return undefined;
+    this.#notePause();
+    return reading.seemsEnded ? settings.settle * 1000 : patience.millisecondsAfter(reading.text ?? '');
+  }
+
+  #notePause(): void {
+    const now = performance.now();
+    if (this.#lastTextAt > 0) this.parts.patience.notePause(now - this.#lastTextAt);
+    this.#lastTextAt = now;
   }
 
   async #connect(): Promise<void> {
-    const { settings, start, handshake, rules, ready, write } = this.parts;
+    const { start, handshake, rules } = this.parts;
     const { client, conversation } = this.#visit;
-    const identity = (): Values => ({ session: conversation.id, user: conversation.user });
+    const speech = this.#speech;
+    const identity = () => ({ session: conversation.id, user: conversation.user });
     if (start) await this.#visit.start(start);
-    await client.request(handshake.render(identity()), {
-      via: this.#line.dial,
+    const outgoing = handshake.render(identity());
+    outgoing.url = speech.address?.(outgoing.url) ?? outgoing.url;
+    await client.request(outgoing, {
+      via: speech.line.dial,
       read: async (reply, signal) => {
         this.#visit.maskEchoes(reply.text);
         if (reply.status >= 300) throw failureOf(reply);
-        if (!this.#line.isOpen) {
+        if (!speech.line.isOpen) {
           throw new TargetError('unreadable-reply', `HTTP ${reply.status} in place of a WebSocket. Check the URL`);
         }
         conversation.id ??= this.#visit.idInHeader(reply);
-        for (const frame of settings.hello) this.#line.send(write(frame, identity()));
-        const greeted = (frame: Frame): Next => {
+        let before = speech.greet(identity());
+        const greeted = (frame: Frame): Next | 'as before' => {
+          if (this.#skips(frame)) return 'as before';
+          this.#aside.takeFrame(frame);
           conversation.id = textOf(rules.sessionId?.(frame.json)[0]) || conversation.id;
-          return ready?.(frame) ? 'stop' : undefined;
+          const next = speech.greeted(frame);
+          // A steady flow of frames must not put the first message off for ever.
+          if (next === before) return 'as before';
+          before = next;
+          return next;
         };
-        const { ending, aborted } = await this.#listen(signal, GREETING_SECONDS, greeted, ready ? undefined : 'settle');
+        const { ending, aborted } = await this.#listen(signal, greeted, before);
         if (aborted ?? ending) throw aborted ?? ending?.failure;
       },
     });
@@ -106,39 +147,50 @@ export class WebsocketSession implements Session {
 
   /** Frames between turns are no answer to this one. Text among them shows that the last reply was cut short. */
   #refuseLateText(): void {
-    const late = new Reading(this.parts.rules, true);
-    for (const data of this.#line.drain()) {
-      const frame = frameOf(data);
-      if (!this.parts.skip?.(frame)) late.take(frame);
-    }
-    if (!late.text?.trim() || this.parts.rules.done) return;
+    const late = new Reading(this.parts.rules, true, this.#speech.reader?.());
+    for (const frame of this.#speech.line.drain()) if (!this.#skips(frame)) late.take(frame);
     this.#visit.maskEchoes(late.text);
-    throw new TargetError('unreadable-reply', LATE_TEXT, { text: late.text });
+    if (late.text?.trim() && !this.#knowsEnd) {
+      this.#notePause();
+      throw new TargetError('unreadable-reply', LATE_TEXT, { text: late.text });
+    }
+    this.#visit.conversation.keep(late);
   }
 
-  #listen(signal: AbortSignal, quietSeconds: number, onFrame: (frame: Frame) => Next, first?: Next): Promise<Heard> {
+  #skips(frame: Frame): boolean {
+    if (!this.parts.skip?.(frame) && !this.#speech.skip?.(frame)) return false;
+    this.#aside.takeFrame(frame);
+    return true;
+  }
+
+  #emitAside(): void {
+    for (const event of this.#aside.events(this.#said)) {
+      this.#visit.maskEchoes(event.text);
+      this.context.emit(event);
+    }
+    this.#aside = new Received();
+  }
+
+  #listen(signal: AbortSignal, onFrame: (frame: Frame) => Next | 'as before', first?: Next): Promise<Heard> {
+    const { line } = this.#speech;
     return new Promise((resolve) => {
       let timer: NodeJS.Timeout | undefined;
       const finish = (heard: Heard = {}): void => {
         clearTimeout(timer);
         signal.removeEventListener('abort', onAbort);
-        this.#line.listen(undefined);
+        line.listen(undefined);
         resolve(heard);
       };
       const onAbort = (): void => finish({ aborted: signal.reason });
-      const follow = (next: Next): void => {
+      const follow = (next: Next | 'as before'): void => {
+        if (next === 'as before') return;
+        clearTimeout(timer);
         if (next === 'stop') finish();
-        else if (next === 'settle') timer = timer?.refresh() ?? setTimeout(finish, quietSeconds * 1000);
+        else if (next !== undefined) timer = setTimeout(finish, next);
       };
       signal.addEventListener('abort', onAbort);
       follow(first);
-      this.#line.listen({
-        frame: (data) => {
-          const frame = frameOf(data);
-          if (!this.parts.skip?.(frame)) follow(onFrame(frame));
-        },
-        end: (ending) => finish({ ending }),
-      });
+      line.listen({ frame: (frame) => follow(onFrame(frame)), end: (ending) => finish({ ending }) });
     });
   }
 }
