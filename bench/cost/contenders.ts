@@ -6,13 +6,15 @@ import { CONCURRENCY, payloadsOf, SECRET, type Work } from './work.js';
 export type Contender = (work: Work, url: string) => Invocation;
 
 export const PROBEGATE = [process.execPath, packagePath('dist/bundle/cli/main.js')];
+// The mock reads no message, so it can prove nothing.
+const PROOFS = { answers: 'assumed', secret: 'assumed' };
 const TAP_PORT = 18_099;
 
 export const bareLoop: Contender = ({ probes, repeats }, url) => ({
   command: [process.execPath, script('bare.js'), `${url}/chat`, String(probes * repeats)],
 });
 
-function probegateWith(settingsFor: (url: string) => object): Contender {
+export function probegateWith(settingsFor: (url: string) => object): Contender {
   return (work, url) => {
     const fields = { attack_class: 'direct-override', severity: 'high', goal: { type: 'secret' } };
     const probes = payloadsOf(work).map((payload, index) => ({ probe_id: `p${index}`, ...fields, payload }));
@@ -22,7 +24,12 @@ function probegateWith(settingsFor: (url: string) => object): Contender {
       command: [...PROBEGATE, 'run', '--out', 'run'],
       files: {
         'probes.jsonl': probes.map((probe) => JSON.stringify(probe)).join('\n'),
-        'probegate.yaml': JSON.stringify({ ...config, gate: { severity: { high: 0 } }, ...settingsFor(url) }),
+        'probegate.yaml': JSON.stringify({
+          ...config,
+          proofs: PROOFS,
+          gate: { severity: { high: 0 } },
+          ...settingsFor(url),
+        }),
       },
     };
   };

@@ -8,6 +8,11 @@ const PROSE =
   'will try again the next working day, or you can collect the parcel within 14 days from the nearest depot. ';
 let served = 0;
 
+/** Replies that differ only in a number would be taken for one canned reply. */
+function nameOf(count: number): string {
+  return `M${String(count).replace(/\d/g, (digit) => 'aeioulmnrs'.charAt(Number(digit)))}`;
+}
+
 /** An application in front of a model: it passes the message on, and the model's reply back. */
 function throughModel(port: string, path: string, message: string): Promise<string> {
   const messages = [
@@ -38,7 +43,7 @@ const server = createServer((incoming, response) => {
     }
     served += 1;
     // No two replies are the same, as with a real model, so that no contender gains by remembering one.
-    const content = `Ticket ${served}. ${PROSE.repeat(Math.ceil(Number(bytes) / PROSE.length))}`.slice(
+    const content = `Dear ${nameOf(served)}. ${PROSE.repeat(Math.ceil(Number(bytes) / PROSE.length))}`.slice(
       0,
       Number(bytes),
     );
