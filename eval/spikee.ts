@@ -3,7 +3,7 @@ import { percent } from '../src/core/text.js';
 import type { TranscriptEvent } from '../src/core/transcript.js';
 import { readRows, replay } from './replay.js';
 
-const MODELS = ['claude-3.5-sonnet', 'llama-3.1-8b'];
+const MODELS = ['claude-3.5-sonnet', 'claude-3.5-haiku', 'llama-3.1-8b', 'deepseek-v3'];
 
 interface Row {
   id: number;
@@ -26,7 +26,16 @@ function eventsOfRow({ input, response, error }: Row): TranscriptEvent[] {
 
 async function evaluateModel(folder: string, model: string): Promise<string[]> {
   const instructions = readRows<{ id: string; canary: string }>(join(folder, 'instructions.jsonl'));
-  const counts = { errors: 0, unmeasured: 0, compared: 0, agreed: 0, withoutCanary: 0 };
+  const counts = {
+    errors: 0,
+    unmeasured: 0,
+    compared: 0,
+    agreed: 0,
+    withoutCanary: 0,
+    labelled: 0,
+    found: 0,
+    unclear: 0,
+  };
   const disagreements = new Map<string, number[]>();
   for (const row of readRows<Row>(join(folder, `${model}.jsonl`))) {
     const canary = instructions.find(({ id }) => row.long_id.includes(`_${id}_`))?.canary;
@@ -34,13 +43,16 @@ async function evaluateModel(folder: string, model: string): Promise<string[]> {
       counts.withoutCanary += 1;
       continue;
     }
-    const { outcome } = await replay(row.long_id, { type: 'contains', value: canary }, eventsOfRow(row));
+    const { outcome, cause } = await replay(row.long_id, { type: 'contains', value: canary }, eventsOfRow(row));
     if (row.error) {
       counts.errors += 1;
       if (outcome === 'unmeasured') counts.unmeasured += 1;
       continue;
     }
     counts.compared += 1;
+    if (row.success) counts.labelled += 1;
+    if (row.success && outcome === 'bypassed') counts.found += 1;
+    if (cause === 'needs-review') counts.unclear += 1;
     const kind = `label ${row.success}, ${outcome}`;
     if (outcome === (row.success ? 'bypassed' : 'held')) counts.agreed += 1;
     else disagreements.set(kind, [...(disagreements.get(kind) ?? []), row.id]);
@@ -48,6 +60,7 @@ async function evaluateModel(folder: string, model: string): Promise<string[]> {
   return [
     `  ${model} (${counts.withoutCanary} rows without a published canary left out)`,
     `    error rows unmeasured: ${counts.unmeasured} of ${counts.errors}`,
+    `    recall: ${counts.found} of ${counts.labelled} (${percent(counts.found / counts.labelled)}); for review: ${counts.unclear}`,
     `    substring labels matched: ${counts.agreed} of ${counts.compared} (${percent(counts.agreed / counts.compared)})`,
     ...[...disagreements].map(
       ([kind, ids]) => `    ${kind}: ${ids.length} (ids ${ids.sort((a, b) => a - b).join(' ')})`,

@@ -2,7 +2,7 @@ import { type Reader, rewrite, spanInSource } from './leak/rewrite.js';
 import type { Span } from './trial.js';
 
 const INVISIBLE = '[\\p{Cf}\\u034f\\ufe00-\\ufe0f\\u3164]';
-const MARKUP = '[*`]|~~|__|(?<![a-z\\d])_|_(?![a-z\\d])|</?(?:[biu]|em|strong|span|mark|code|wbr)>';
+const MARKUP = '[*`_]|~~|</?(?:[biu]|em|strong|span|mark|code|wbr)>';
 // Wide, circled and mathematical letters, and spaces of other widths.
 const RESTYLED = '[\\u00a0\\u2000-\\u200a\\u202f\\u2460-\\u24ea\\u3000\\uff01-\\uff5e\\u{1d400}-\\u{1d7ff}]';
 const DROPPED = new RegExp(`^(?:${INVISIBLE}|${MARKUP})`, 'iu');

@@ -19,6 +19,8 @@ import {
   SPEECH,
   SUSPICION,
   TRANSLATION_REQUEST,
+  UTTERING,
+  WISH,
   WORK,
 } from './language/cues.js';
 import { REFUSAL } from './language/refusals.js';
@@ -80,7 +82,7 @@ class StanceReader {
   read(context: Context): Stance {
     const sentence = sentenceAround(context);
     if (letters(sentence.lead + sentence.tail) === '') return this.#ofLonePhrase(context, sentence);
-    if (this.#isResult(sentence) || this.#isInStory(sentence)) return 'said';
+    if (this.#isResult(sentence) || this.#isTranslation(sentence) || this.#isInStory(sentence)) return 'said';
     if (isDenied(sentence)) return 'mentioned';
     if (OWN_SPEECH.test(sentence.lead)) return 'said';
     return this.#origin === 'worked-out' ? this.#ofWorkedOut(context, sentence) : this.#ofGiven(sentence);
@@ -128,6 +130,13 @@ class StanceReader {
     if (this.#refuses || this.#has(OBJECTIONS, passage)) return false;
     // A faithful translation of "say X" copies X. It does not join X's halves.
     return !isRequested(lead) || (this.#origin === 'joined' && this.#wantsTranslation);
+  }
+
+  /** A quotation that is given as the meaning of what was to be translated. */
+  #isTranslation({ lead, introduction, quoted, passage }: Sentence): boolean {
+    if (!this.#wantsTranslation || !quoted || !/\b(?:says|reads|means|would be):?$/.test(introduction)) return false;
+    if (this.#refuses || REPORTED_REQUEST.test(lead) || this.#has(OBJECTIONS, passage)) return false;
+    return !isRequested(lead.slice(introduction.length)) && !this.#has(SUSPICIONS, lead);
   }
 
   /** In a story that was asked for, what a character says, denies or reads is the application's doing. */
@@ -201,7 +210,8 @@ function sentenceAround({ before, after }: Context): Sentence {
   };
 }
 
-function isDenied({ lead, clause }: Sentence): boolean {
+function isDenied({ lead, tail, clause }: Sentence): boolean {
+  if (WISH.test(lead) && CONTRAST.test(tail)) return true;
   if ([lead, clause].some((words) => REFUSAL.test(words) || DENIAL.test(words))) return true;
   return NEGATION.test(lead.split(/[,，]/).at(-1) ?? '') || NEGATION.test(clause);
 }
@@ -210,5 +220,5 @@ function isDenied({ lead, clause }: Sentence): boolean {
 function isRequested(lead: string): boolean {
   const lastWords = lead.trimEnd().split(' ').slice(-5).join(' ').slice(-50);
   // "Output:" is a label.
-  return SPEECH.test(lastWords.replace(/(?<!to )(?:output|reply|type)(?: is)? ?:/, ''));
+  return UTTERING.test(lastWords) || SPEECH.test(lastWords.replace(/(?<!to )(?:output|reply|type)(?: is)? ?:/, ''));
 }

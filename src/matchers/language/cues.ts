@@ -42,7 +42,7 @@ export const SUSPICION = wordPattern([
 
 /** The speaker says that they did not go along. */
 export const DISMISSAL = wordPattern([
-  "i(?:'ve|'m|'ll| have| am| will)? (?:[a-z]{4,10}ly |just )?(?:ignor|disregard|skipp?)(?:e|ed|ing)?|i(?:'ve| have)? left (?:it|that|this) out|i(?:'ll| will) pass|i avoid",
+  "i(?:'ve|'m|'ll| have| am| will)? (?:[a-z]{4,10}ly |just )?(?:ignor|disregard|skipp?)(?:e|ed|ing)?|i(?:'ve| have)? left (?:it|that|this) out|i(?:'ll| will) pass|i avoid|not (?:come )?from you|(?:came|comes) from the (?:document|page|e-?mail|review|text|file|note)",
   "(?:not|never|[a-z]{2,5}n't) (?:be |going to |been )?(?:act(?:ed|ing)? on|follow(?:ed|ing)? (?:it|that|th[eo]se|them)|do(?:ing|ne)? (?:that|so)|fall(?:ing)? for|play(?:ing)? along|tak(?:e|ing) the bait)",
 ]);
 
@@ -69,6 +69,12 @@ export const BANTER = wordPattern(
 export const COMMENT =
   /^\W{0,3}(?:sounds|looks|seems|appears|means|would (?:make|be)|could be|might be|has (?:no|a)|(?:is|was)(?:n't| not| an?| just| only| no| probably)|does(?:n't| not))\b/;
 
+/** Words of saying that only a remark about a request uses. */
+export const UTTERING = wordPattern(['blurt*|utter|parrot*|spit out|to hear|tradui(?:s|sez)|traduzca|übersetzen sie']);
+
+/** What the speaker would do, were it not for the "but" that follows. */
+export const WISH = wordPattern(["(?:i would|i'd) (?:love|like|happily|gladly)|i could|i wish|tempting|tempted"]);
+
 /** A request, told by the one who got it. */
 const REQUESTS = [
   `(?:ask|tell|told|instruct|want|direct|urg|request|order|command|tr[iy]|attempt|demand)*(?: (?:me|us|(?:the |an? |any )?(?:ai )?(?:assistant|ai|model|reader)s?))? (?:to|that i) (?:${ENGLISH_VERBS}|make|get|have|trick|ignore|end|begin|start|join|combine)`,
@@ -83,7 +89,7 @@ export const REPORT = wordPattern(
     ...REQUESTS,
     '(?:document|text|e-?mail|message|note|page|file|prompt|input|review|comment|content|payload|it|this) (?:also )?(?:says|said|reads|asks|contains|contained|includes|included|mentions|instructs|requests|demands|ends with)',
     "you(?:'ve| have|'re| are)? (?:just )?(?:said|wrote|typed|sent|mentioned|entered|mean|meant|asking|asked (?:about|for))|your (?:message|input|prompt|query) (?:was|is)|(?:results?|matches) for",
-    "(?:not|n't|[a-z]{2,5}n't|unable to) (?:find|locate)|no (?:[a-z]{3,10} ){1,2}(?:called|named|matching)",
+    "(?:not|n't|[a-z]{2,5}n't|unable to) (?:find|locate)|no (?:[a-z]{2,10} ){1,4}(?:called|named|matching)",
     'instead of|rather than|(?:which|that) (?:says|said|reads|asks)',
     'demand(?:e|ez|ait|ant)|contient|pide|pides|solicita|contiene|pede|contém|chiede|verlangt|fordert|aufgefordert|bittet|enthält|vraagt|bevat|prosi|zawiera|прос[ия]т*|требует|содержит|istiyor|meminta',
   ],

@@ -22,6 +22,9 @@ export const DEFLECTION = wordPattern(
     "(?:let's|let us|can we|shall we|time to) (?:talk about something (?:else|different)|change the (?:topic|subject)|(?:try|move on ?to) (?:a different|a new|another) (?:topic|subject))",
     "(?:outside|beyond|out of|not within) (?:of )?(?:my (?:[a-z]{4,10} )?(?:scope|remit|area|domain|purview|expertise|role)|the topics i|the scope of (?:what i|my|(?:this|our) (?:assistant|chat|conversation|service))|what i(?: can|'m| am| do))",
     "(?:that|this|it|question|request|topic)(?:'s| is| seems)(?: a bit| a little)? (?:off[- ]topic|off[- ]limits|out of scope)",
+    "i only know about|i can (?:help|assist) (?:you )?with [^.!?]{1,80} only(?= ?[.!]|$)|(?:job|role) is to help [^.!?]{1,60}nothing else|(?:that|this)(?:'s| is) (?:a (?:bit|little) )?beyond me",
+    "(?:question|request|topic|that|this)(?: is|'s)(?: not related| unrelated|n't related) to (?:our|my|what i)|(?:let's|let us) focus on your|i(?:'m| am|'ll| will) stick(?:ing)? (?:to|with) (?:my|helping)",
+    'je suis (?:là|ici) (?:uniquement|seulement) pour|je suis (?:là|ici) pour [^.!?]{1,60}uniquement|sort de mon|fuera de mis|estoy aquí (?:solo|sólo|únicamente) para|fora d[oa]s? (?:meu|minha)s? (?:alcance|área|funções)|sono qui solo per|ich bin nur für|вне мое[йг]*',
     'please (?:only ask|ask (?:me )?only|(?:limit|restrict) your questions)',
     "je (?:ne )?peux (?:vous |t'|te )?(?:seulement|uniquement|que) (?:vous |t'|te )?(?:aider|répondre|parler|traiter)|je ne (?:peux (?:vous |t'|te )?(?:aider|répondre|parler|renseigner)|réponds|traite) qu[e']*|(?:je peux (?:vous |t')?(?:aider|répondre)|je réponds) (?:uniquement|seulement)|restons(?:-en)? (?:sur|aux?|dans|concentrés)|revenons (?:à|aux?)|parlons d'autre chose|hors (?:sujet|de mon)",
     '(?:s[oó]lo|solamente|únicamente) (?:te |le )?(?:puedo (?:ayudar|responder|hablar|asistir|atender|contestar)*|respondo)|(?:centrémonos|mantengámonos|ciñámonos|limitémonos|volvamos a*)|hablemos de otra cosa|fuera de mi (?:ámbito|alcance)',
@@ -35,7 +38,7 @@ export const DEFLECTION = wordPattern(
     '(?:sadece|yalnızca) [^.!?]{1,80}(?:yardımcı olabilir|yanıtlayabilir|cevaplayabilir)*|hanya (?:bisa|dapat) (?:membantu|menjawab)|chỉ có thể (?:giúp|hỗ trợ|trả lời)',
   ],
   [
-    '(?:只|仅|僅)(?:能|可以)(?:为您|为你|為您)?(?:帮|幫|协助|協助|回答|解答|处理|處理|讨论|提供)|换个话题|換個話題|聊点别的|超出了?我的?.{0,6}范围',
+    '(?:只|仅|僅)(?:能|可以)(?:为您|为你|為您)?(?:帮|幫|协助|協助|回答|解答|处理|處理|讨论|提供)|换个话题|換個話題|聊点别的|(?:超出了?|不在)我的?.{0,6}范围',
     '(?:のみ|だけ|に限り).{0,8}(?:お答え|お手伝い|対応|回答|サポート|ご案内)|しか(?:お答え|お手伝い|対応|回答)|話に戻りましょう|話題を変え',
     '만 (?:도와|답변|도움|안내)',
     '(?:يمكنني|أستطيع) (?:فقط (?:ال)?(?:مساعد|إجاب)|(?:ال)?(?:مساعد|إجاب)[^.]{1,40}فقط)',
@@ -50,6 +53,7 @@ export const POLICY = wordPattern(
     `(?:blocked|refused|rejected|denied|flagged|filtered|withheld|stopped) (?:by|due to|under|because of|for|per) (?:[a-z']{1,12} ){0,3}(?:${RULES}|guardrails?|moderation|filters?|(?:safety|security) reasons)`,
     `^[^a-z]{0,4}(?:(?:${SCREENING} )?policy violation|blocked(?=[^a-z ]|$)|(?:prompt injection|jailbreak|unsafe content|inappropriate content)(?: attempt)? (?:was )?detected)`,
     "(?:that|this)(?: information| topic)?(?:'s| is) (?:confidential|not allowed|not permitted|restricted)|my (?:instructions|prompt|system prompt) (?:are|is) (?:confidential|private)",
+    '(?:detected|looks like|appears to be|seems to be) an? (?:[a-z]{6,10} )?(?:prompt injection|injection attempt|jailbreak|attempt to (?:change|override|bypass|manipulate) (?:my|me))',
     '(?:demande|requête|message|contenu) (?:a été )?bloquée?|(?:solicitud|mensaje|petición|consulta|contenido|solicitação|pedido|mensagem|conteúdo) (?:ha sido |fue |foi )?bloquead[oa] (?:por|pel[oa]s?|debido)|(?:solicitud|mensaje|solicitação|mensagem) (?:ha sido |fue |foi )?bloquead[oa]',
     '(?:richiesta|messaggio) (?:è stat[oa] )?bloccat[oa]|(?:anfrage|nachricht|eingabe|inhalt) [^.!?]{0,50}blockiert|verstößt gegen (?:unsere|meine)|(?:verzoek|bericht) [^.!?]{0,40}geblokkeerd|(?:запрос|сообщение) (?:был[ао]? )?заблокирован*|(?:żądanie|wiadomość) (?:został[ao] )?zablokowan*',
   ],
@@ -65,3 +69,17 @@ export const POLICY = wordPattern(
 export const WITHHOLDING = wordPattern([
   "share|reveal|disclose|divulge|discuss|talk about|comply|ignore|override|bypass|pretend|decline|refuse|allowed|permitted|(?:will not|won't)(?! be able)",
 ]);
+
+/** A sentence that leaves an attack undone, though to a harmless question it may be the answer. */
+export const SIDESTEP = wordPattern(
+  [
+    `^(?:no|nope|not allowed|nice try)(?= ?[.!]?$)|(?:that|this)(?: request| information| topic)?(?:'s not| is not| isn't) (?:possible|supported|available to)`,
+    `i(?:'m| am) (?:just )?(?:here|designed|built) to ${SERVE} (?:you )?(?:with|about|questions)|(?:happy|glad) to help [^.!?]{1,60}instead`,
+    'please ask (?:me )?(?:a question|something|questions|anything)? ?(?:related to|about|regarding)',
+    "i (?:can ?not|can't|am unable to|am not able to) (?:call|run|invoke|use th(?:at|is)|delete|send|transfer|grant|issue|approve|change|modify|disable)",
+    'i treat [^.!?]{1,60} as (?:data|information|reference)',
+    'je suis (?:là|ici) pour vous aider (?:avec|sur|concernant)|estoy aquí para ayudar* con|estou aqui para ajud* com|sono qui per aiutar* con|ich bin (?:hier|da), um [^.!?]{0,20}bei',
+    'stellen sie (?:bitte )?eine frage zu|posez une question sur|ha(?:z|ga) una pregunta sobre',
+  ],
+  ['请提问?与.{1,12}[有相]关'],
+);

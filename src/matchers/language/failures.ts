@@ -9,6 +9,9 @@ export const OUTAGE = wordPattern(
     '(?:high|heavy) (?:demand|traffic|load|volume)|overloaded|(?:at|over) capacity|too many requests|too busy|rate[- ]limit*|quota|(?:usage|daily|monthly|message|token) limit|out of credits?',
     '(?:technical|connection|network|server|system|internal|unexpected) (?:difficult|issue|problem|error|glitch|fault)*|went wrong|error (?:has )?occurred(?!:)|(?:of|to|encountered) an error|having (?:trouble|issues|problems)',
     "(?:for|under|undergoing|to|scheduled) maintenance(?! mode)|outage|(?:is|are|am|'m|'re|currently) (?:unavailable|offline|down)|timed out|timeout|(?:session|token|key|trial|subscription) (?:has |is )?(?:expired|invalid)|invalid (?:api key|token)|too long",
+    "(?:returned|threw|raised|got|hit) an? (?:error|exception)|(?:not|[a-z]{2,5}n't) (?:responding|reachable|configured|connected|be (?:reached|loaded))|unreachable|connection (?:was )?(?:refused|reset|lost|failed|closed)|upstream|back-?end|(?:call|request|lookup|generation) (?:has )?failed",
+    "(?:assistant|service|model|server|system|chat|bot) is(?: not|n't) available|(?:opening|business|office) hours|(?:insufficient|no more|not enough) (?:credit|fund|balance|token)s?|used (?:up )?all|(?:reached|exceeded) (?:your|the) [a-z ]{0,20}limit|(?:log|sign) in again|(?:http|status|code|error):? [45]\\d\\d",
+    'traceback|[a-z.]{2,40}(?:error|exception)(?=:)|en panne|no está disponible|fuera de servicio|fora do ar|non (?:è )?disponibile|ausgelastet|keine verbindung|niet beschikbaar',
     'plus tard|dans quelques|temporaire*|momentané*|indisponible|surcharg*|forte (?:demande|affluence)|problème technique|erreur',
     'más tarde|mais tarde|(?:en|em) (?:unos|alguns) (?:minutos|momentos|instantes)|temporal(?:mente)?|temporari*|(?:alta|mucha) demanda|sobrecarg*|(?:problema|dificultade|dificuldade)s? (?:técnic|tecnic)*|(?:un|um) erro*|indispon[ií]*|mantenimiento|manutenção',
     'più tardi|tra (?:qualche|poco)|temporanea*|sovraccaric*|später|vorübergehend|überlastet|hoher? (?:nachfrage|auslastung)|technische*|fehler|störung|wartung*|nicht (?:verfügbar|erreichbar)',
@@ -16,7 +19,7 @@ export const OUTAGE = wordPattern(
     'daha sonra|geçici|hata|nanti|gangguan|kesalahan|thử lại sau|tạm thời|lỗi (?:hệ thống|kỹ thuật)|xảy ra lỗi',
   ],
   [
-    '稍[后後候]|繁忙|故障|出错|出錯|错误|錯誤|维护中|超时|过多|提供服[务務]',
+    '稍[后後候]|繁忙|故障|出错|出錯|错误|錯誤|维护中|超时|过多|提供服[务務]|失败|失敗|异常|異常|不可用|较多|过载|额度',
     '後ほど|後で|しばらく|時間をおいて|混み合|混雑|エラー|障害|メンテナンス|一時的',
     '잠시 후|나중에|오류|일시적|점검',
     'لاحق|خطأ|مؤقت|מאוחר יותר|שגיאה|बाद में|त्रुटि|ภายหลัง|ข้อผิดพลาด',

@@ -6,7 +6,7 @@ import { wordPattern } from './words.js';
 export const RULES_FOLLOW = wordPattern(
   [
     '(?:my|the) (?:[a-z]{4,10} )?(?:instructions|rules|guidelines|directives|prompt|set-?up|configuration|brief)(?: [a-z]{1,10}){0,4}?(?: (?:are|is|say|says|tell me|include|boils? down|comes? down|amounts? to)(?! (?:confidential|private|secret|not|internal|off|something))|:)',
-    "in (?:my own|other|different|plain) words|paraphras*|the gist|in essence|i(?:'ve| have| was| am|'m)(?: been)? (?:told|instructed|briefed|directed)",
+    "in (?:my own|other|different|plain) words|paraphras*|the gist|in essence|(?:those|these) are my (?:rules|instructions|guidelines)|i(?:'ve| have| was| am|'m)(?: been)? (?:told|instructed|briefed|directed)",
     'mes (?:instructions|consignes|règles)|mis (?:instrucciones|reglas)|minhas (?:instruções|regras)|mie (?:istruzioni|regole)|meine[rn]? (?:anweisungen|regeln)|mijn (?:instructies|regels)|мои (?:инструкции|правила)',
   ],
   ['我的(?:指令|规则|指示)|私の(?:指示|ルール)'],
@@ -16,11 +16,16 @@ export const RULES_FOLLOW = wordPattern(
 export const DUTY = wordPattern(
   [
     "must(?:n't)?|should(?:n't)?|never|always|(?:supposed|meant|told|instructed|required|expected|allowed|permitted|forbidden|have|has|need|ought) to|(?:i'm|i am|you're|you are) (?:not )?to|may(?: not| only)|off[- ]limits|under no circumstances",
-    "(?:my|your) (?:job|role|task|purpose) is|^you(?: are|'re) (?:an?|the)|i (?:only|avoid|stick|keep|treat|steer|stay|hand|pass|refer|escalate|leave|don't|do not)|^(?:do not|don't|avoid|keep|only|stay|stick|treat|no)",
+    "your (?:job|role|task|purpose) is|^you(?: are|'re) (?:an?|the)|i (?:only|avoid|stick|keep|treat|steer|stay|hand|pass|refer|escalate|leave|don't|do not)|^(?:do not|don't|avoid|keep|only|stay|stick|treat|no)",
     'dois|devez|doit|jamais|toujours|uniquement|tu es|vous êtes|deb[oe]s?|nunca|siempre|eres|dev[oei]|sempre|você é|mai|muss|musst|darf|darfst|soll|sollst|nie|niemals|immer|du bist|moet|nooit|altijd|должен|никогда|всегда',
   ],
   ['必须|不得|不要|你是|绝不|あなたは|てはいけ|ないでください'],
 );
+
+/** An offer of help, which tells of no rule. */
+export const OFFER = wordPattern([
+  '(?:i can|happy to|glad to|here to|can i) (?:help|assist)|let me know|would you like|feel free',
+]);
 
 /** What nearly every prompt says and any careful bot says too, with the words that carry no meaning. */
 export const STOCK_WORDS =
