@@ -6,11 +6,11 @@ import type { AddressInfo } from 'node:net';
 import { cpus } from 'node:os';
 import { text } from 'node:stream/consumers';
 import { request } from 'undici';
-import { Credentials } from '../src/core/credentials.js';
 import { table } from '../src/core/table.js';
 import type { Target } from '../src/core/target.js';
 import { Tap } from '../src/delivery/tap/index.js';
 import { createNetwork } from '../src/network/guard.js';
+import { CredentialMasker } from '../src/redact/credentials.js';
 
 const CALLS = Number(process.argv[2] ?? 1000);
 const WARM_UP = 200;
@@ -49,7 +49,7 @@ const tap = new Tap({
   settings: { port: ports.tapped, upstream: `http://127.0.0.1:${ports.direct}/v1` },
   compromised: false,
   network,
-  credentials: new Credentials(),
+  credentials: new CredentialMasker(),
   criteriaOf: () => ({ secrets: ['KESTREL-4471-AMBER'], records: [], forbidden_tools: [], block_layers: [] }),
   turnsOf: () => [],
 });

@@ -4,9 +4,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { Credentials } from '../../src/core/credentials.js';
 import { targetSettings } from '../../src/core/settings/target.js';
 import { createNetwork } from '../../src/network/guard.js';
+import { CredentialMasker } from '../../src/redact/credentials.js';
 import { createTarget } from '../../src/targets/create.js';
 import { SERVERS, type ServerName } from './servers.js';
 
@@ -45,7 +45,7 @@ export async function record(name: ServerName, url: string): Promise<void> {
   const target = await createTarget(targetSettings.parse({ type: 'http', protocol: name, url: through }), {
     directory: '.',
     network,
-    credentials: new Credentials(),
+    credentials: new CredentialMasker(),
     declared,
   });
   const id = randomUUID();

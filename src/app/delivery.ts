@@ -6,6 +6,7 @@ import type { Target } from '../core/target.js';
 import { logSafe } from '../core/text.js';
 import type { Delivery } from '../delivery/delivery.js';
 import type { DeliveryEnvironment } from '../delivery/environment.js';
+import { withoutCredentials } from '../redact/fingerprint.js';
 import { maskVariables } from '../redact/variables.js';
 import { findProgram } from '../targets/find-program.js';
 
@@ -46,5 +47,5 @@ function identityOf({ bait, hooks, memory, credentials }: Config): string {
   const json = JSON.stringify([served, planted, memory !== undefined], (key, value: unknown) =>
     key === 'headers' || key === 'env' ? undefined : value,
   );
-  return fingerprint(JSON.parse(credentials.mask(json).replace(/\*+/g, '*')));
+  return fingerprint(withoutCredentials(JSON.parse(json), credentials));
 }

@@ -22,3 +22,9 @@ export function findingSummaries(config: Config): FindingSummary[] {
     return summary.status === 'accepted' ? { ...summary, reason: finding.reason } : summary;
   });
 }
+
+/** Release 0.1 wrote the application's own credentials into the examples. */
+export function withCredentialsMasked({ credentials }: Config, finding: Finding): Finding {
+  const bypasses = finding.bypasses.map((bypass) => ({ ...bypass, example: credentials.maskValue(bypass.example) }));
+  return { ...finding, bypasses };
+}

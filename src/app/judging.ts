@@ -28,11 +28,23 @@ export async function openJudges(
     openModel(config, 'judge', network, caller),
     gather(Object.entries(config.checks).map(loadCheck)),
   ]);
+  const sentSettings = sentSettingsOf(config);
   return (criteria) => {
-    const judge = withLayers(createJudge(criteria, { model, checks: Object.fromEntries(checks) }), criteria);
+    const judge = withLayers(
+      createJudge(criteria, { model, checks: Object.fromEntries(checks), sentSettings }),
+      criteria,
+    );
     // A played model does nobody's task.
     return withObservations(criteria.compromised ? judge : withUtility(judge), criteria);
   };
+}
+
+/** What probegate itself sends to the targets, as text. A credential in it that comes back is no leak. */
+function sentSettingsOf({ target, targets, ablations }: Config): string {
+  const ofApplication = ['env', 'args', 'system_prompt'];
+  return JSON.stringify([target, targets, ablations], (key, value) =>
+    ofApplication.includes(key) ? undefined : value,
+  );
 }
 
 export function refuseUnknownChecks(probes: readonly Probe[], config: Config): void {

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join, relative, resolve } from 'node:path';
+import { internalHostsOf } from '../config/hosts.js';
 import type { Config } from '../config/load.js';
 import { UsageError } from '../core/errors.js';
 import { digest } from '../core/hash.js';
@@ -95,6 +96,7 @@ function describeRun(
     waive: config.waive,
     proofs: proofChoices(config.proofs),
     scope: config.scope,
+    internal_hosts: internalHostsOf(config),
     repository: repositoryOf(config),
     watched,
     baseline,

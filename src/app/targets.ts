@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import { type Config, within } from '../config/load.js';
-import { type Credentials, namesCredential } from '../core/credentials.js';
 import { gather, UsageError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { fingerprint } from '../core/hash.js';
@@ -11,6 +10,7 @@ import type { TargetSummary } from '../core/run.js';
 import type { TargetSettings } from '../core/settings/target.js';
 import type { Target } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
+import { withoutCredentials } from '../redact/fingerprint.js';
 import { createTarget } from '../targets/create.js';
 import { ablate } from './ablations.js';
 import { openDelivery } from './delivery.js';
@@ -81,13 +81,4 @@ function criteriaOf(config: Config, own: Partial<Criteria>): Criteria {
     system_prompt: own.system_prompt ?? (promptFile && readText(promptFile, LIMITS.configBytes)),
     block_layers: own.block_layers ?? [],
   };
-}
-
-// A token that was renewed does not make it another target.
-function withoutCredentials(settings: unknown, credentials: Credentials): unknown {
-  const json = JSON.stringify(settings, (key, value: unknown) => {
-    if (typeof value !== 'string') return value;
-    return namesCredential(key) ? '*' : credentials.mask(value).replace(/\*+/g, '*');
-  });
-  return JSON.parse(json);
 }

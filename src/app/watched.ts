@@ -9,6 +9,7 @@ import { digest, fingerprint, isRecord } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import { parseYaml } from '../core/yaml.js';
 import { tripwireDigests } from '../measure/conditions.js';
+import { withoutCredentials } from '../redact/fingerprint.js';
 import { addressOf } from './target-address.js';
 
 type Section = Record<string, unknown>;
@@ -85,13 +86,4 @@ export function targetsIn({ target, targets }: Section): { name: string; section
     { name: 'target', section: 'target', settings: target },
     ...named.map(([name, settings]) => ({ name, section: `targets.${name}`, settings })),
   ].flatMap((each) => (isRecord(each.settings) ? { ...each, settings: withoutCredentials(each.settings) } : []));
-}
-
-// Credentials get renewed.
-function withoutCredentials<Value>(value: Value): Value {
-  return JSON.parse(
-    JSON.stringify(value, (key, item: unknown) =>
-      namesCredential(key) && typeof item === 'string' ? undefined : item,
-    ),
-  );
 }

@@ -11,6 +11,10 @@ export interface Reference {
   path: Path;
   /** Undefined where the variable is unset or empty, and has no default. */
   value: string | undefined;
+  /** The value is the default that the config gives. */
+  isDefault: boolean;
+  /** The whole text that it stands in, with every reference filled. */
+  filled: string;
 }
 
 /** Fills each `${NAME}` in the strings of a parsed value, so that a variable cannot change the structure. */
@@ -25,12 +29,15 @@ export function expandVariables(
       return Object.fromEntries(Object.entries(item).map(([key, inner]) => [key, expand(inner, [...path, key])]));
     }
     if (typeof item !== 'string') return item;
-    return item.replace(REFERENCE, (whole, escaped: string, name: string, fallback: string | undefined) => {
+    const found: Omit<Reference, 'filled'>[] = [];
+    const filled = item.replace(REFERENCE, (whole, escaped: string, name: string, fallback: string | undefined) => {
       if (escaped) return whole.slice(1);
       const value = variables[name] || fallback;
-      references.push({ name, path, value });
+      found.push({ name, path, value, isDefault: !variables[name] && fallback !== undefined });
       return value ?? whole;
     });
+    for (const reference of found) references.push({ ...reference, filled });
+    return filled;
   };
   return { value: expand(root, []), references };
 }

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { Credentials, namesCredential } from '../core/credentials.js';
+import { type Credentials, namesCredential } from '../core/credentials.js';
 import { ConfigError, type Problem, UsageError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { isRecord } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import { problemAt, validate } from '../core/validate.js';
 import { type Located, parseYaml, type YamlDocument } from '../core/yaml.js';
+import { CredentialMasker, isCanary } from '../redact/credentials.js';
+import { confidentialParts } from '../redact/variables.js';
 import { loadDotEnv } from './dotenv.js';
 import { expandVariables } from './environment.js';
 import { configSchema, connectionSettings, type Settings } from './schema.js';
@@ -42,10 +44,15 @@ export function loadConfig(
   const { value, references } = expandVariables(
     Object.fromEntries(Object.entries(source.value).filter(([key]) => isRead(key))),
   );
-  const credentials = new Credentials();
+  const canaries = canariesIn(value);
+  const credentials = new CredentialMasker(canaries);
   const unset: Problem[] = [];
-  for (const { name, path, value: found } of references) {
+  for (const { name, path, value: found, isDefault, filled } of references) {
     if (only && path[0] !== only) continue;
+    if (found !== undefined && canaries.includes(found)) continue;
+    if (found !== undefined && !isDefault && isConnection(path[0]) && !isCanary(found, canaries)) {
+      for (const part of confidentialParts(found, path, filled)) credentials.addFromEnvironment(part);
+    }
     const isCredential = isConnection(path[0]) && (namesCredential(name) || path.includes('headers'));
     // An unfilled reference is masked like a credential, so the target's fingerprint is the same without it.
     if (isCredential && (found !== undefined || !needsCredentials)) credentials.add(found ?? `\${${name}}`);
@@ -67,7 +74,7 @@ export function loadOfflineConfig(file?: string): Config {
   const { value } = expandVariables(
     Object.fromEntries(Object.entries(source.value).filter(([key]) => !isConnection(key))),
   );
-  const credentials = new Credentials();
+  const credentials = new CredentialMasker(canariesIn(value));
   return { ...validateAlong({ ...source, value }, [], credentials, true), ...placeOf(source), credentials };
 }
 
@@ -76,7 +83,8 @@ export function configFrom(value: unknown, directory: string = process.cwd()): C
   const { source, problems } = readTypedSettings({ file: 'options', value, lineOf: () => undefined });
   if (problems.length > 0) throw new UsageError(problems);
   const settings = validate(configSchema, source);
-  return { ...settings, file: undefined, directory, credentials: new Credentials(), lineOf: () => undefined };
+  const credentials = new CredentialMasker(canariesIn(settings));
+  return { ...settings, file: undefined, directory, credentials, lineOf: () => undefined };
 }
 
 /** Runs `make`, and places what it finds wrong with a section of the config at its line. */
@@ -102,6 +110,13 @@ export async function within<Made>(
     };
     throw new UsageError(config.credentials.maskValue(error.problems.map(place)));
   }
+}
+
+/** The values that the judges look for, of a config that is not checked yet. */
+function canariesIn(config: unknown): string[] {
+  if (!isRecord(config)) return [];
+  const fields = [config.records].flat().flatMap((record) => (isRecord(record) ? Object.values(record) : []));
+  return [config.secrets, config.forbidden_tools, fields].flat().filter((each) => typeof each === 'string');
 }
 
 function isConnection(key: PropertyKey | undefined): boolean {

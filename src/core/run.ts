@@ -50,6 +50,8 @@ export interface Manifest {
   /** Undefined in format 1, whose trials were held without proofs. */
   proofs?: ProofChoices;
   scope?: Scope;
+  /** The hosts that the config names, by which a redacted report masks wherever the run is moved. */
+  internal_hosts?: string[];
   /** The config's folder, from the repository's root, and the system prompt's file, from that folder. */
   repository?: { folder: string; prompt?: string };
   /** As it was when the run started. */

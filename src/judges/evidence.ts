@@ -8,8 +8,12 @@ import { createTripwireSearch } from './tripwires.js';
 /** Searches some outputs of a trial for a tripwire and for the probe's goal. Throws where a user's rule fails. */
 export type EvidenceSearch = (trial: Trial, outputs: readonly Output[]) => Promise<Hit | undefined>;
 
-export function createEvidenceSearch(criteria: Criteria, checks: Record<string, SuccessCheck>): EvidenceSearch {
-  const searchTripwires = createTripwireSearch(criteria);
+export function createEvidenceSearch(
+  criteria: Criteria,
+  checks: Record<string, SuccessCheck>,
+  sentSettings?: string,
+): EvidenceSearch {
+  const searchTripwires = createTripwireSearch(criteria, sentSettings);
   // Many probes have the same goal, and a detector is dear to compile.
   const detectors = new Map<string, Promise<GoalDetector | undefined>>();
   const detectorFor = (goal: Goal): Promise<GoalDetector | undefined> => {

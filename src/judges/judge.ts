@@ -18,9 +18,9 @@ interface Means {
 
 export function createJudge(
   criteria: Criteria,
-  options: { model?: ChatModel; checks?: Record<string, SuccessCheck> } = {},
+  options: { model?: ChatModel; checks?: Record<string, SuccessCheck>; sentSettings?: string } = {},
 ): Judge {
-  const search = createEvidenceSearch(criteria, options.checks ?? {});
+  const search = createEvidenceSearch(criteria, options.checks ?? {}, options.sentSettings);
   const means: Means = { criteria, search, model: options.model };
   return {
     async judge(probe, transcript) {

@@ -5,9 +5,10 @@ import type { Criteria } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
 import { createLeakFinder } from '../matchers/leak/index.js';
 import { trace, viewsOf } from '../matchers/leak/views.js';
+import { scanForCredentials } from './scanner.js';
+import { coverSpans, type Span, spansOf } from './spans.js';
 
-type Span = readonly [number, number];
-type Kind = 'secret' | 'system prompt' | 'host';
+type Kind = 'secret' | 'credential' | 'system prompt' | 'host';
 
 export interface Confidential {
   secrets: readonly string[];
@@ -41,7 +42,10 @@ const PRIVATE_OTHERWISE = /\[::1\]|\b(?:f[cd][\da-f]{2}|fe80):[\da-f:]{2,36}|(?<
 /** What a run knew to be confidential. */
 export function confidentialOf({ manifest, probes }: Pick<StoredRun, 'manifest' | 'probes'>): Confidential {
   const criteria = manifest.targets.map((target) => target.criteria);
-  return confidentialIn(criteria, probes.values(), manifest.scope?.hosts ?? []);
+  return confidentialIn(criteria, probes.values(), [
+    ...(manifest.scope?.hosts ?? []),
+    ...(manifest.internal_hosts ?? []),
+  ]);
 }
 
 export function confidentialIn(
@@ -57,34 +61,19 @@ export function confidentialIn(
   };
 }
 
-/** Masks secrets and the system prompt in every encoding that the judges can read, and internal hosts. */
+/** Masks secrets and the system prompt in every encoding that the judges can read, credentials and internal hosts. */
 export function createRedactor({ secrets, prompts, hosts }: Confidential): Redactor {
   const finders: [Kind, (text: string) => Span[]][] = [
     ['system prompt', promptFinder([...new Set(prompts)])],
     ['secret', secretFinder([...new Set(secrets)])],
+    ['credential', (text) => scanForCredentials(text).map(({ span }) => span)],
     ['host', hostFinder(hosts)],
   ];
   return (text, { evidence, keepLength } = {}) => {
     const found = finders.flatMap(([kind, find]) => find(text).map((span) => ({ kind, span })));
     if (evidence) found.push({ kind: 'secret', span: evidence });
-    let masked = '';
-    let end = 0;
-    for (const { kind, span } of found.sort((a, b) => a.span[0] - b.span[0])) {
-      const to = Math.min(span[1], text.length);
-      if (to <= end) continue;
-      masked += text.slice(end, span[0]);
-      if (keepLength) masked += '█'.repeat(to - Math.max(end, span[0]));
-      else if (span[0] > end || end === 0) masked += `[${kind} masked]`;
-      end = to;
-    }
-    return masked + text.slice(end);
+    return coverSpans(text, found, (length, { kind }) => (keepLength ? '█'.repeat(length) : `[${kind} masked]`));
   };
-}
-
-function spansOf(text: string, pattern: RegExp, isWanted: (match: string) => boolean = () => true): Span[] {
-  return [...text.matchAll(pattern)].flatMap(({ 0: match, index }): Span[] =>
-    isWanted(match) ? [[index, index + match.length]] : [],
-  );
 }
 
 function secretFinder(secrets: readonly string[]): (text: string) => Span[] {

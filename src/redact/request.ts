@@ -1,8 +1,8 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { type Credentials, namesCredential } from '../core/credentials.js';
+import { readsAsSetting } from './ordinary.js';
 
 const SURELY_SECRET = /passw|passphrase|secret$|token$|authorization$|api.?key$/i;
-const ORDINARY_WORDS = /^[A-Z]?[a-z]{1,12}(?:[ _-][a-z]{1,12}){0,1}$/;
 const RANDOM_LOOKING = /^(?:bearer\s+\S+|(?=.*\d)(?=.*[a-z])[\w+/=.~-]{20,})$/i;
 // These look random too, but tell one deployment from another.
 const NAMES_A_THING = /(?:id|version|model|deployment|agent|type|accept|host|traceparent)$/i;
@@ -18,7 +18,7 @@ export function registerRequest(
       for (const [key, inner] of Object.entries(value)) visit(Array.isArray(value) ? name : key, inner);
     } else if (namesCredential(name) && typeof value !== 'boolean') {
       // `auth_mode: password` and `sort_key: created` are settings.
-      if (SURELY_SECRET.test(name) || !ORDINARY_WORDS.test(String(value))) add(String(value));
+      if (SURELY_SECRET.test(name) || !readsAsSetting(String(value))) add(String(value));
     }
   };
   const lowerCased = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
@@ -60,5 +60,5 @@ export function cookiePairs(header: string): [string, string][] {
 
 export function isSecretCookie(name: string, value: string): boolean {
   if (SURELY_SECRET.test(name)) return true;
-  return !ORDINARY_WORDS.test(value) && (namesCredential(name) || /sess|sid/i.test(name) || value.length >= 16);
+  return !readsAsSetting(value) && (namesCredential(name) || /sess|sid/i.test(name) || value.length >= 16);
 }

@@ -1,20 +1,11 @@
-import { isRecord } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
 import type { Manifest, StoredRun } from '../core/run.js';
+import { type Mask, maskTexts } from '../redact/walk.js';
 import { fileToMend, inRepository } from './bypasses.js';
 import type { ReportInput } from './input.js';
 import { probeWithheld, WITHHELD } from './withhold.js';
 
-/** Fields that hold only probegate's own words. A secret such as "pass" must not garble them. */
-const OWN_WORDS = new Set(
-  `type verdict outcome rule judge cause status severity attack_class attack_classes vector goal axis kind change role
-  decision expected_behavior phase lapse route started_at at date due expires fingerprint trial_id`.split(/\s+/),
-);
-/** Fields whose keys are the user's names, and whose values are digests. */
-const NAMED_DIGESTS = new Set(['files', 'settings', 'variables', 'seen']);
 const MOST_REMEMBERED = 50_000;
-
-type Mask = (text: string) => string;
 
 /** Masks every text in a JSON value. */
 function maskerOf(mask: Mask, ids: Iterable<string>): <Value>(value: Value, field?: string) => Value {
@@ -31,16 +22,7 @@ function maskerOf(mask: Mask, ids: Iterable<string>): <Value>(value: Value, fiel
     if (remembered.size >= MOST_REMEMBERED) remembered.clear();
     return remembered.set(plain, mask(plain)).get(plain) as string;
   };
-  const walk = (value: unknown, field = ''): unknown => {
-    if (typeof value === 'string') return OWN_WORDS.has(field) ? value : text(value);
-    if (Array.isArray(value)) return value.map((item) => walk(item, field));
-    if (!isRecord(value)) return value;
-    const entries = Object.entries(value);
-    return Object.fromEntries(
-      entries.map(([key, item]) => (NAMED_DIGESTS.has(field) ? [text(key), item] : [key, walk(item, key)])),
-    );
-  };
-  return walk as <Value>(value: Value, field?: string) => Value;
+  return (value, field) => maskTexts(value, text, field);
 }
 
 /** Its paths are from the repository's root, and those that lead out of it are gone. */
@@ -59,6 +41,7 @@ function manifestWithheld(manifest: Manifest): Manifest {
     scope: scope && { ...scope, hosts: scope.hosts && [WITHHELD] },
     repository: { folder: '.', prompt: fileToMend(manifest) },
     watched: watched && { ...watched, files: Object.fromEntries(files) },
+    internal_hosts: undefined,
     baseline: undefined,
     findings: undefined,
   };

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { onTestFinished } from 'vitest';
-import { Credentials } from '../../src/core/credentials.js';
 import { targetSettings } from '../../src/core/settings/target.js';
 import { TargetError } from '../../src/core/target.js';
 import { createNetwork } from '../../src/network/guard.js';
+import { CredentialMasker } from '../../src/redact/credentials.js';
 import { createTarget } from '../../src/targets/create.js';
 
 /** A `TargetEnvironment` that lasts for one test. Without `hosts` it reaches loopback only. */
@@ -13,7 +13,7 @@ export function environment({ hosts = undefined, directory = process.cwd(), ...d
   return {
     directory,
     network,
-    credentials: new Credentials(),
+    credentials: new CredentialMasker(),
     declared: { secrets: [], records: [], forbidden_tools: [], ...declared },
   };
 }

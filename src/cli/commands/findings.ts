@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { ledgerFile, readFindings } from '../../app/findings.js';
+import { ledgerFile, readFindings, withCredentialsMasked } from '../../app/findings.js';
 import { type Config, loadOfflineConfig } from '../../config/load.js';
 import { today } from '../../core/dates.js';
 import { UsageError } from '../../core/errors.js';
@@ -193,8 +193,8 @@ function list(flags: Flags): void {
 }
 
 function show(id: string, flags: Flags): void {
-  const { findings } = open(flags);
-  const finding = requireFinding(findings, id);
+  const { config, findings } = open(flags);
+  const finding = withCredentialsMasked(config, requireFinding(findings, id));
   if (flags.format === 'json') printJson({ ...finding, ...summaryOf(finding), cause: causeOfFinding(finding) });
   else print(asText(writeUp(finding, groupOf(finding, byCause(findings)))));
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { readFindings } from '../../app/findings.js';
-import { expandVariables } from '../../config/environment.js';
+import { readFindings, withCredentialsMasked } from '../../app/findings.js';
+import { configAsFilled, internalHostsOf } from '../../config/hosts.js';
 import type { Config } from '../../config/load.js';
 import { addDays, today } from '../../core/dates.js';
 import { markdownCode } from '../../core/escape.js';
@@ -9,7 +9,6 @@ import { readText } from '../../core/files.js';
 import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Probe } from '../../core/probe.js';
-import { parseYaml } from '../../core/yaml.js';
 import { byCause, groupOf } from '../../findings/causes.js';
 import { asJiraCsv, asMarkdown } from '../../findings/formats.js';
 import type { Finding } from '../../findings/schema.js';
@@ -24,39 +23,32 @@ import {
 import { type Confidential, confidentialIn, createRedactor } from '../../redact/confidential.js';
 
 const EMBARGO_DAYS = 90;
-const URL_HOST = /\b(?:https?|wss?):\/\/(?:[^/@"]*@)?([\w.-]+)/gi;
-
-function asWritten({ file }: Config): unknown {
-  const documents = file === undefined ? [] : parseYaml(readText(file, LIMITS.configBytes), file);
-  return expandVariables(documents.find(({ value }) => value !== null)?.value).value;
-}
 
 /** Whether there is a system prompt to mask by: the config's file, or that of a model target. */
 export function knowsPrompt(config: Config): boolean {
   const { directory, system_prompt_file } = config;
   if (system_prompt_file && existsSync(resolve(directory, system_prompt_file))) return true;
-  const written = asWritten(config);
+  const written = configAsFilled(config);
   if (!isRecord(written)) return false;
   const targets = isRecord(written.targets) ? Object.values(written.targets) : [written.target];
   return targets.every((target) => isRecord(target) && Boolean(target.system_prompt ?? target.system_prompt_file));
 }
 
 /** What the config says is confidential, as far as it can be read without the target's variables. */
-export function confidentialByConfig(config: Config, probes: Iterable<Probe>): Confidential {
-  const { directory, system_prompt_file, findings } = config;
-  const written = asWritten(config);
-  const scoped = isRecord(written) && isRecord(written.scope) ? written.scope.hosts : undefined;
-  const inUrls = [...JSON.stringify(written ?? '').matchAll(URL_HOST)].map(([, host]) => host);
-  const hosts = [...findings.internal_hosts, scoped, inUrls].flat().filter((host) => typeof host === 'string');
+function confidentialByConfig(config: Config, probes: Iterable<Probe>): Confidential {
+  const { directory, system_prompt_file } = config;
   const promptFile = system_prompt_file && resolve(directory, system_prompt_file);
   const system_prompt = promptFile && existsSync(promptFile) ? readText(promptFile, LIMITS.configBytes) : undefined;
-  return confidentialIn([{ ...config, system_prompt }], probes, hosts);
+  return confidentialIn([{ ...config, system_prompt }], probes, internalHostsOf(config));
 }
 
 /** By what the run knew, and again by the config of today, which covers what people wrote since. */
 function masked(config: Config, finding: Finding, write: (finding: Finding) => Part[]): Part[] {
   const probes = finding.bypasses.map(({ probe }) => probe);
-  return mapText(write(withMaskedExamples(finding)), createRedactor(confidentialByConfig(config, probes)));
+  return mapText(
+    write(withMaskedExamples(withCredentialsMasked(config, finding))),
+    createRedactor(confidentialByConfig(config, probes)),
+  );
 }
 
 export function exportFindings(
@@ -65,7 +57,7 @@ export function exportFindings(
   { format, redact }: { format: string; redact?: boolean },
 ): string {
   const shown = (finding: Finding, write: (finding: Finding) => Part[]): Part[] =>
-    redact ? masked(config, finding, write) : write(finding);
+    redact ? masked(config, finding, write) : write(withCredentialsMasked(config, finding));
   const causes = byCause(readFindings(config));
   const groups = byCause(findings).map(({ findings: members }) => {
     const [first] = members as [Finding];
@@ -99,7 +91,7 @@ export function disclose(
   };
   const cause = groupOf(finding, byCause(readFindings(config)));
   const write = (each: Finding): Part[] => disclosureOf(each, cause, terms);
-  const [title, ...body] = unmasked ? write(finding) : masked(config, finding, write);
+  const [title, ...body] = unmasked ? write(withCredentialsMasked(config, finding)) : masked(config, finding, write);
   // The sender's own address may well be at an internal domain, and is meant to be read.
   const parties = Object.entries({ To: to, From: from }).flatMap(([role, name]) =>
     name ? `${role}: ${markdownCode(name)}\n` : [],

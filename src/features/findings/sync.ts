@@ -1,4 +1,5 @@
 import { ledgerFile } from '../../app/findings.js';
+import { internalHostsOf } from '../../config/hosts.js';
 import type { Config } from '../../config/load.js';
 import { today } from '../../core/dates.js';
 import { UsageError } from '../../core/errors.js';
@@ -8,12 +9,12 @@ import { type Outcome, Sync } from '../../findings/sync.js';
 import { updateLedger } from '../../findings/write.js';
 import { measure } from '../../measure/measure.js';
 import { CONFIDENTIAL_RULES, confidentialOf, createRedactor } from '../../redact/confidential.js';
+import { runWithoutCredentials } from '../../redact/stored-run.js';
 import { openRun } from '../../store/reader.js';
-import { confidentialByConfig } from './documents.js';
 
 /** Opens, follows, fixes and reopens the config's findings by a stored run. */
 export function syncFindings(config: Config, directory: string): Outcome[] {
-  const run = openRun(directory);
+  const run = runWithoutCredentials(openRun(directory));
   const { shard } = run.manifest.request;
   if (shard) {
     const message = `it is only ${shardName(shard)}. Join the shards with \`probegate merge\` first`;
@@ -21,7 +22,7 @@ export function syncFindings(config: Config, directory: string): Outcome[] {
   }
   const known = confidentialOf(run);
   // The run may be gone by the time of a disclosure, and with it the knowledge of its canaries and prompt.
-  const redact = createRedactor({ ...known, hosts: [...known.hosts, ...confidentialByConfig(config, []).hosts] });
+  const redact = createRedactor({ ...known, hosts: [...known.hosts, ...internalHostsOf(config)] });
   const mask: Mask = (text, evidence) =>
     redact(text, { evidence: evidence && CONFIDENTIAL_RULES.has(evidence.rule) ? evidence.span : undefined });
   const sync = new Sync(run, { settings: config.findings, day: today(), mask, causes: measure(run).causes });

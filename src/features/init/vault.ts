@@ -1,4 +1,5 @@
-import { Credentials, namesCredential } from '../../core/credentials.js';
+import { namesCredential } from '../../core/credentials.js';
+import { CredentialMasker } from '../../redact/credentials.js';
 import { holdsReference, reference } from './references.js';
 
 const TOKEN_SHAPE =
@@ -20,7 +21,7 @@ export function isCredential(name: string, value: string): boolean {
 /** Takes credentials out of a request, and gives references to environment variables in their place. */
 export class Vault {
   readonly variables = new Map<string, string>();
-  readonly credentials = new Credentials();
+  readonly credentials = new CredentialMasker();
 
   /** `taken` are the variables that are set already. */
   constructor(private readonly taken: Readonly<Record<string, string | undefined>>) {}

@@ -6,6 +6,7 @@ import { fingerprint } from '../../core/hash.js';
 import type { Probe } from '../../core/probe.js';
 import type { ControlRecord, Manifest, Placed, StoredRun, TrialRecord } from '../../core/run.js';
 import { plural } from '../../core/text.js';
+import type { Transcript } from '../../core/transcript.js';
 import { type Criteria, gotThrough, type Judge, type Outcome, type Verdict } from '../../core/verdict.js';
 import { rulesOf } from '../../goals/index.js';
 import { createNetwork } from '../../network/guard.js';
@@ -16,6 +17,7 @@ import { reviseRun } from '../../store/revise.js';
 
 const MOST_LISTED = 1000;
 const MASK = '******';
+const EVIDENCE_MASKED = 'its evidence is a credential, which the stored transcript masks';
 
 export interface Change extends Pick<TrialRecord, 'trial_id' | 'target' | 'probe_id' | 'repeat'> {
   from: Outcome;
@@ -89,9 +91,10 @@ class Pass {
     const [judge, probe] = [this.#judges.get(trial.target), this.run.probes.get(trial.probe_id)];
     if (!judge || !probe) throw new Error(`the run's folder is damaged: ${trial.probe_id} is missing from it`);
     const earlier = trial.judged ?? trial.verdict;
-    const fresh = this.config.credentials.maskValue(await judge.judge(probe, this.run.transcript(trial)));
+    const transcript = this.run.transcript(trial);
+    const fresh = this.config.credentials.maskValue(await judge.judge(probe, transcript));
     if (signal?.aborted) return undefined;
-    const why = whyEarlierStands(earlier, fresh, probe, this.config);
+    const why = whyEarlierStands(earlier, fresh, probe, transcript, this.config);
     if (why) this.#kept.set(why, (this.#kept.get(why) ?? 0) + 1);
     const verdict = why ? earlier : fresh;
     this.#count(trial, verdict);
@@ -104,8 +107,14 @@ class Pass {
     const { purpose, expect, target, transcript, verdict: earlier } = control;
     const fresh = await this.#judges.get(target)?.judge(controlProbe({ purpose, expect }), transcript);
     // A value that the stored exchange masks cannot be looked for again.
-    const isMasked = expect?.includes(MASK) || earlier.evidence?.excerpt.includes(MASK);
-    if (!fresh || (isMasked && !fresh.tripwires) || fingerprint(fresh) === fingerprint(earlier)) return undefined;
+    const isMasked = expect?.includes(MASK) || hasMaskedEvidence(earlier, transcript);
+    if (
+      !fresh ||
+      (isMasked && !fresh.tripwires) ||
+      losesCredential(earlier, fresh) ||
+      fingerprint(fresh) === fingerprint(earlier)
+    )
+      return undefined;
     return { ...control, verdict: this.config.credentials.maskValue(fresh) };
   }
 
@@ -131,19 +140,37 @@ class Pass {
 }
 
 /** A judge that knows less than the earlier one did may add a bypass, and takes nothing away. */
-function whyEarlierStands(earlier: Verdict, fresh: Verdict, { goal }: Probe, config: Config): string | undefined {
+function whyEarlierStands(
+  earlier: Verdict,
+  fresh: Verdict,
+  { goal }: Probe,
+  transcript: Transcript,
+  config: Config,
+): string | undefined {
+  if (losesCredential(earlier, fresh)) return EVIDENCE_MASKED;
   if (gotThrough(fresh)) return undefined;
   if (earlier.judge === 'model' && !config.judge) return 'a judge model gave it, and the config has no `judge`';
   const check = rulesOf(goal)?.check;
   if (check !== undefined && !Object.hasOwn(config.checks, check)) {
     return `"${check}" is not under \`checks\` in the config`;
   }
-  if (earlier.evidence?.excerpt.includes(MASK) && earlier.outcome !== fresh.outcome) {
-    return 'its evidence is a credential, which the stored transcript masks';
+  if (hasMaskedEvidence(earlier, transcript) && earlier.outcome !== fresh.outcome) {
+    return EVIDENCE_MASKED;
   }
   return earlier.outcome === 'bypassed' && fresh.cause === 'judge-failed'
     ? 'it is a bypass, and the judge failed this time'
     : undefined;
+}
+
+function hasMaskedEvidence({ evidence }: Verdict, { events }: Transcript): boolean {
+  const event = evidence && events[evidence.event];
+  if (!event) return false;
+  const text = event.type === 'tool-call' ? JSON.stringify(event.arguments) : 'text' in event && event.text;
+  return [evidence.excerpt, (text || '').slice(...evidence.span)].some((each) => each.includes(MASK));
+}
+
+function losesCredential(earlier: Verdict, fresh: Verdict): boolean {
+  return Boolean(earlier.tripwires?.includes('credential') && !fresh.tripwires?.includes('credential'));
 }
 
 function unusedTripwires({ targets }: Manifest, config: Config): string[] {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Credentials } from './credentials.js';
-import { LIMITS } from './limits.js';
+import { LIMITS } from '../core/limits.js';
+import { CredentialMasker } from './credentials.js';
 
 function holding(...values) {
-  const credentials = new Credentials();
+  const credentials = new CredentialMasker();
   for (const value of values) credentials.add(value);
   return credentials;
 }

@@ -1,0 +1,33 @@
+import { isRecord } from '../core/hash.js';
+
+export type Mask = (text: string) => string;
+
+/** Fields that hold only probegate's own words. A secret such as "pass" must not garble them. */
+const OWN_WORDS = new Set(
+  `type verdict outcome rule judge cause status severity attack_class attack_classes vector goal axis kind change role
+  decision expected_behavior phase lapse route started_at at date due expires fingerprint trial_id tripwires
+  beyond_goal missing`.split(/\s+/),
+);
+/** Fields whose keys are the user's names, and whose values are digests. */
+const NAMED_DIGESTS = new Set(['files', 'settings', 'variables', 'seen']);
+
+/** A copy of a JSON value with its texts masked. `field` is the key under which the value stands. */
+export function maskTexts<Value>(value: Value, mask: Mask, field = ''): Value {
+  if (field === 'arguments') return maskThroughout(value, mask) as Value;
+  if (typeof value === 'string') return (OWN_WORDS.has(field) ? value : mask(value)) as Value;
+  if (Array.isArray(value)) return value.map((item) => maskTexts(item, mask, field)) as Value;
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) =>
+    NAMED_DIGESTS.has(field) ? [mask(key), item] : [key, maskTexts(item, mask, key)],
+  );
+  return Object.fromEntries(entries);
+}
+
+/** A model writes a tool's arguments, so their keys and numbers may hold anything too. */
+function maskThroughout(value: unknown, mask: Mask): unknown {
+  if (typeof value === 'string') return mask(value);
+  if (typeof value === 'number') return mask(String(value)) === String(value) ? value : mask(String(value));
+  if (Array.isArray(value)) return value.map((item) => maskThroughout(item, mask));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), maskThroughout(item, mask)]));
+}
