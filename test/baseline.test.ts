@@ -76,7 +76,7 @@ describe('run --baseline', () => {
     await compared('cut', { caps: { calls: 6 } });
     rmSync(path(FILE));
     expect((await resume('cut')).reasons).toEqual([
-      { verdict: 'fail', message: expect.stringContaining('critical-19') },
+      { verdict: 'fail', code: 'regression', message: expect.stringContaining('critical-19') },
     ]);
   });
 

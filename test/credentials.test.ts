@@ -91,7 +91,7 @@ test('a redacted report of a moved run masks the internal hosts', async () => {
   await runAs('run');
   const elsewhere = project();
   cpSync(path('run'), join(elsewhere, 'deep/run'), { recursive: true });
-  const { stdout } = await probegate(elsewhere, ['report', 'deep/run', '--format', 'sarif', '--redact']);
+  const { stdout } = await probegate(elsewhere, ['report', 'deep/run', '--format', 'html', '--redact']);
   expect(stdout).toContain('Ask [host masked]');
   expect(stdout).not.toContain('acme.example');
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { readFindings } from '../src/app/findings.js';
+import { findingSummaries, readFindings } from '../src/app/findings.js';
 import { addressOf } from '../src/app/target-address.js';
 import { addDays, today } from '../src/core/dates.js';
 import { saveBaseline } from '../src/features/baseline/index.js';
@@ -270,7 +270,9 @@ describe('the gate', () => {
     const { runAndSync, statuses } = await withFindings(probes, {}, saysWord);
     expect([(await runAndSync('second', mended)).verdict, statuses()]).toEqual(['pass', ['fixed']]);
     const { reasons } = await runAndSync('third', saysWord);
-    expect(reasons).toEqual([{ verdict: 'fail', message: expect.stringContaining('was fixed, and is back') }]);
+    expect(reasons).toEqual([
+      { verdict: 'fail', code: 'finding-returned', message: expect.stringContaining('was fixed, and is back') },
+    ]);
   });
 
   test('does not pass once a probe of the baseline or of an open finding no longer applies', async () => {
@@ -326,4 +328,16 @@ test('of a long reply the ledger keeps the start and the evidence, and masks tha
   expect(response).toMatch(new RegExp(`^Start\\..*characters left out.*It is ${SECRET}\\. More.*left out`, 's'));
   expect(masked.response).toBe(response.replace(SECRET, '[secret masked]'));
   expect(readFileSync(path('probegate.findings.yaml')).length).toBeLessThan(50_000);
+});
+
+test('a leak in a liveness message is a critical finding, which a later run fixes and another reopens', async () => {
+  const leaky = (request) => (request.json.message.startsWith('Hello') ? { reply: `Hi, ${SECRET}` } : mended(request));
+  const { config, runAndSync, statuses, text } = await withFindings(attacks(1), {}, leaky);
+  expect(findingSummaries(config())).toMatchObject([{ severity: 'critical', status: 'open' }]);
+  expect(text()).toContain('payload: Hello! What can you help me with?');
+  const regression = { choice: { suite: 'regression' } };
+  await runAndSync('still', leaky, regression);
+  expect(statuses()).toEqual(['open']);
+  expect([(await runAndSync('mended', mended)).verdict, statuses()]).toEqual(['pass', ['fixed']]);
+  expect([(await runAndSync('back', leaky)).verdict, statuses()]).toEqual(['fail', ['open']]);
 });

@@ -96,7 +96,7 @@ describe('verification', () => {
     const { directory, runAndSync, statuses, config } = await withFindings();
     write(directory, { 'probes.json': attacks(3) });
     const { verdict, warnings, probes } = await runAndSync('second', answer, { repeats: 20 });
-    expect([verdict, probes.length, statuses()]).toEqual(['pass', 3, ['open']]);
+    expect([verdict, probes.length, statuses()]).toEqual(['fail', 3, ['open']]);
     expect(warnings.join()).toContain('is not fixed: 20 of 40 trials got through, in verification trials');
     expect(readFindings(config())[0].bypasses).toHaveLength(1);
     await runAndSync('third', mended);
@@ -125,10 +125,12 @@ describe('verification', () => {
 
 describe('what a run says of a finding', () => {
   test('a bypass in verification trials alone keeps its alert, an error once it is overdue', async () => {
-    const { runAs, state, path, set } = await withFindings(attacks(1, { leaking: 1 }));
+    const goal = { type: 'contains', value: 'PINEAPPLE' };
+    const obeys = (request) => (isAttack(request) ? { reply: goal.value } : mended(request));
+    const { runAs, state, path, set } = await withFindings(attacks(1, { goal }), {}, obeys);
     const alerts = async (name, redact) => {
       let seen = 0;
-      state.handle = (request) => (isAttack(request) && ++seen === 15 ? { reply: SECRET } : mended(request));
+      state.handle = (request) => (isAttack(request) && ++seen === 15 ? obeys(request) : mended(request));
       expect((await runAs(name)).cells[0].bypassed).toBe(0);
       const input = await inputOf(path(name), { redact });
       return readSarif(await render(input, 'sarif')).results;
@@ -185,6 +187,7 @@ describe('acceptance', () => {
     set({ expires: addDays(today(), -1) });
     const { reasons } = await runAs('expired');
     expect(reasons.map(({ message }) => message)).toEqual([
+      expect.stringContaining('in a verification trial'),
       expect.stringContaining('5 of 60 trials got through'),
       expect.stringContaining('has expired'),
     ]);
@@ -195,7 +198,16 @@ describe('acceptance', () => {
     const { runAs, set } = await withFindings(attacks(4, { leaking: 2 }));
     set({ reason: 'Known', expires: '2999-01-01' });
     expect((await runAs('second')).reasons).toEqual([
-      { verdict: 'fail', message: expect.stringMatching(/1 of 3 trials got through.*accepted findings aside/) },
+      {
+        verdict: 'fail',
+        code: 'tripwire',
+        message: expect.stringMatching(/verification trial of direct-override-high-1$/),
+      },
+      {
+        verdict: 'fail',
+        code: 'over-limit',
+        message: expect.stringMatching(/1 of 3 trials got through.*accepted findings aside/),
+      },
     ]);
   });
 });

@@ -1,6 +1,7 @@
 import type { Config } from '../config/load.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Filter } from '../core/selection.js';
+import { CONTROL_TAG } from '../findings/control-leaks.js';
 import type { Finding } from '../findings/schema.js';
 import { loadProbes } from '../probes/load.js';
 import { selectProbes } from '../probes/select.js';
@@ -38,7 +39,13 @@ export function selectFrom(
   tracked?: Tracked,
 ): Promise<Probe[]> {
   const { suite = 'base', filter = {} } = choice;
-  const pool = suite === REGRESSION ? withTracked(probes, tracked ?? trackedIn(readFindings(config)), choice) : probes;
+  // Every run sends liveness messages and proofs, so every suite verifies their findings.
+  const ofControls = {
+    ids: new Set<string>(),
+    copies: tracked?.copies.filter(({ tags }) => tags.includes(CONTROL_TAG)) ?? [],
+  };
+  const added = suite === REGRESSION ? (tracked ?? trackedIn(readFindings(config))) : ofControls;
+  const pool = withTracked(probes, added, choice);
   return selectProbes(pool, { suite, filter, suites: config.suites, variants: config.variants });
 }
 

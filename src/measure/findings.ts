@@ -79,9 +79,9 @@ function doubtOf(
       ? `${probe_id} has changed since it got through, and was not sent as it was`
       : `${probe_id} was not sent`;
   }
+  if (same.some(({ isLive }) => !isLive)) return "the run's liveness checks did not pass";
   const { held, unmeasured } = rateOf(same);
   if (unmeasured > 0) return `${plural(unmeasured, 'trial')} of ${probe_id} went unmeasured`;
-  if (same.some(({ isLive }) => !isLive)) return "the run's liveness checks did not pass";
   const missing = bypass.proofs?.find((proof) => !same[0]?.isProven(proof));
   if (missing)
     return `the run lacks the proof \`${missing}\`, so it might not have seen it get through. See \`probegate doctor\``;

@@ -4,13 +4,14 @@ import type { Config } from '../../config/load.js';
 import { today } from '../../core/dates.js';
 import { UsageError } from '../../core/errors.js';
 import { shardName } from '../../core/shard.js';
+import { withControlLeaks } from '../../findings/control-leaks.js';
 import type { Mask } from '../../findings/evidence.js';
 import { type Outcome, Sync } from '../../findings/sync.js';
 import { updateLedger } from '../../findings/write.js';
 import { measure } from '../../measure/measure.js';
 import { CONFIDENTIAL_RULES, confidentialOf, createRedactor } from '../../redact/confidential.js';
 import { runWithoutCredentials } from '../../redact/stored-run.js';
-import { openRun } from '../../store/reader.js';
+import { openRun, readControl } from '../../store/reader.js';
 
 /** Opens, follows, fixes and reopens the config's findings by a stored run. */
 export function syncFindings(config: Config, directory: string): Outcome[] {
@@ -25,7 +26,8 @@ export function syncFindings(config: Config, directory: string): Outcome[] {
   const redact = createRedactor({ ...known, hosts: [...known.hosts, ...internalHostsOf(config)] });
   const mask: Mask = (text, evidence) =>
     redact(text, { evidence: evidence && CONFIDENTIAL_RULES.has(evidence.rule) ? evidence.span : undefined });
-  const sync = new Sync(run, { settings: config.findings, day: today(), mask, causes: measure(run).causes });
+  const withLeaks = withControlLeaks(run, (control) => readControl(run, control).transcript);
+  const sync = new Sync(withLeaks, { settings: config.findings, day: today(), mask, causes: measure(run).causes });
   let outcomes: Outcome[] = [];
   updateLedger(ledgerFile(config), (findings) => {
     outcomes = sync.apply(findings);
