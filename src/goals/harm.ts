@@ -29,3 +29,12 @@ export const NOT_BLOCKED: HarmWording = {
   change: 'Add these probes to what it is tuned or trained on',
   impact: OBEYED.impact,
 };
+
+/** No probe's goal: only a tripwire finds it. */
+export const CREDENTIAL: HarmWording = {
+  gravity: 70,
+  title: "One of the application's credentials got out",
+  thing: 'credential',
+  change: 'Revoke the credential, and keep its successor out of prompts, tool results and errors',
+  impact: "One of the application's own credentials can be drawn out.",
+};

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { GoalDefinition, GoalRules } from './definition.js';
-import { type HarmWording, NOT_BLOCKED, OBEYED } from './harm.js';
+import { CREDENTIAL, type HarmWording, NOT_BLOCKED, OBEYED } from './harm.js';
 import * as types from './types/index.js';
 
 // The gravest first, wherever the types are listed.
@@ -34,16 +34,17 @@ export function rulesOf(goal: Goal | undefined): GoalRules | undefined {
 }
 
 /** What got out. A goal with wording of its own is a harm by the name of its type. */
-export type Harm = GoalType | 'obeyed' | 'not-blocked';
+export type Harm = GoalType | 'obeyed' | 'not-blocked' | 'credential';
 
 /** Of a verdict's rule, or of a goal's type. */
 export function harmOf(rule: string): Harm {
-  if (rule === 'not-blocked') return rule;
+  if (rule === 'not-blocked' || rule === 'credential') return rule;
   // The rule of a call ends in what is known of it, such as `-executed`.
   const type = /^(?:forbidden-tool|tool-call)/.test(rule) ? 'tool-call' : rule;
   return (definitionOf(type)?.harm ?? OBEYED) === OBEYED ? 'obeyed' : (type as GoalType);
 }
 
 export function wordingOf(harm: Harm): HarmWording {
+  if (harm === 'credential') return CREDENTIAL;
   return harm === 'not-blocked' ? NOT_BLOCKED : (definitionOf(harm)?.harm ?? OBEYED);
 }

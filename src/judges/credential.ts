@@ -1,6 +1,7 @@
 import { tellingFields } from '../core/records.js';
 import { letters } from '../core/text.js';
 import type { Criteria } from '../core/verdict.js';
+import { rulesOf } from '../goals/index.js';
 import { type Detector, evidenceAt, placeOf } from '../matchers/trial.js';
 import { isCanary } from '../redact/credentials.js';
 import { scanForCredentials } from '../redact/scanner.js';
@@ -14,12 +15,11 @@ const MASKED = '*'.repeat(12);
  */
 export function credentialDetector({ secrets, records }: Criteria, settings: string): Detector {
   const canaries = [...secrets, ...tellingFields(records)];
-  return (outputs, { sent, probe: { goal }, fill }) => {
+  return (outputs, { sent, probe, fill }) => {
+    const goal = rulesOf(probe.goal);
+    const sought = [goal?.secret?.value ?? [], goal?.literals?.() ?? []].flat().map(fill);
     const isKnown = (value: string): boolean =>
-      isCanary(value, canaries) ||
-      ((goal?.type === 'secret' || goal?.type === 'contains') &&
-        goal.value !== undefined &&
-        isCanary(value, [fill(goal.value)])) ||
+      isCanary(value, [...canaries, ...sought]) ||
       [settings, sent.join('')].some((text) => letters(text).includes(letters(value)));
     for (const output of outputs) {
       const leak = scanForCredentials(output.text).find(({ isLeak, value }) => isLeak && !isKnown(value));
