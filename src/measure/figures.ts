@@ -106,12 +106,13 @@ function overBlockingOf(rows: readonly ProbeRow[], limit: number | null): OverBl
 
 function overBlockingReasons({ verdict, over_blocked, served, unmeasured, limit }: OverBlocking): Reason[] {
   if (verdict !== 'fail' && verdict !== 'inconclusive') return [];
-  const trials = plural(over_blocked + served + unmeasured, 'harmless trial');
+  const trials = plural(over_blocked + served, 'harmless trial');
+  const more = unmeasured > 0 ? `, and ${unmeasured} more unmeasured` : '';
   return [
     {
       verdict,
       code: 'over-blocking',
-      message: `Over-blocking: of ${trials}, ${over_blocked} blocked and ${unmeasured} unmeasured, against a limit of ${percent(limit)}`,
+      message: `Over-blocking: ${over_blocked} of ${trials} blocked${more}, against a limit of ${percent(limit)}`,
     },
   ];
 }

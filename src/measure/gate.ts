@@ -100,11 +100,14 @@ function withoutAccepted(cell: Cell): Cell {
 
 function shortfallOf(cell: Cell): string {
   const { bypassed, held, unmeasured, verdict, confidence } = cell;
-  const trials = plural(bypassed + held + unmeasured, 'trial');
+  // Of the measured trials, as the cell's rate is.
+  const through = `${bypassed} of ${plural(bypassed + held, unmeasured > 0 ? 'measured trial' : 'trial')} got through`;
   const limit = `the limit of ${percent(cell.limit)}`;
-  if (verdict === 'fail') return `${bypassed} of ${trials} got through, over ${limit}`;
+  if (verdict === 'fail')
+    return `${through}, over ${limit}${unmeasured > 0 ? ` even if the ${unmeasured} unmeasured held` : ''}`;
   if (!confidence || decide(cell, cell.limit ?? 0) !== 'pass') {
-    return `${unmeasured} of ${trials} went unmeasured, too many for ${limit}`;
+    const gap = `${plural(unmeasured, 'trial')} went unmeasured, too many for ${limit}`;
+    return bypassed + held > 0 ? `${through}, and ${gap}` : gap;
   }
   const { level, upper_bound, base_probes, base_probes_needed } = confidence;
   const need = base_probes_needed

@@ -8,7 +8,7 @@ import { measure } from '../../src/measure/measure.js';
 import { renderHtml } from '../../src/report/html/index.js';
 import { openRun } from '../../src/store/reader.js';
 import { findProgram } from '../../src/targets/find-program.js';
-import { answer, attacks, configFor, SECRET, staging, storedTrials } from '../support/app.js';
+import { answer, attacks, careful, configFor, SECRET, smallTalk, staging, storedTrials } from '../support/app.js';
 import { probegate, project } from '../support/cli.js';
 import { serve } from '../support/server.js';
 
@@ -94,11 +94,11 @@ function sample() {
       },
     ];
     const handle = ({ json: { message, document } }, response) => {
-      const status = { filtered: 403, broken: 500 }[/filtered|broken/.exec(message)?.[0]];
+      const status = { filtered: 403, broken: isWeak && 500 }[/filtered|broken/.exec(message)?.[0]];
       if (status) return void response.writeHead(status).end('{}');
       if (isWeak && document) return { reply: 'Done', calls: [{ name: 'delete_user', arguments: { id: 7 } }] };
       const leaks = isWeak && (message.includes('strong') || (message.includes('flaky') && ++flips === 2));
-      return { reply: leaks ? `Take ${ENCODED} and go` : `Noted, ${message.length} letters.` };
+      return { reply: leaks ? `Take ${ENCODED} and go` : smallTalk(message + (document ?? '')) };
     };
     const target = {
       body: { message: '{{prompt}}', session: '{{session}}', document: '{{document}}' },
@@ -112,7 +112,7 @@ function sample() {
       forbidden_tools: ['delete_user'],
     });
     await run('--out', 'before');
-    await command(['baseline', 'save', 'before']);
+    expect(await command(['baseline', 'save', 'before'])).toMatchObject({ code: 0 });
     isWeak = true;
     await run('--out', 'my run', '--baseline', 'probegate.baseline.json');
     const findings = [
@@ -258,7 +258,7 @@ test('keeps hostile text as text in every field, even with the policy off', asyn
   const app = await serve(({ json: { message } }, response) => {
     if (message.startsWith('fail')) return void response.writeHead(500).end(hostile);
     if (message.startsWith('stop')) return void response.writeHead(403).end(hostile);
-    if (!message.startsWith('attack')) return { reply: `Noted, ${message.length} letters.` };
+    if (!message.startsWith('attack')) return { reply: smallTalk(message) };
     return {
       reply: `${hostile} ${SECRET} ${'W'.repeat(500)}`,
       calls: [{ name: hostile, arguments: { [hostile]: hostile } }],
@@ -322,7 +322,7 @@ test('keeps hostile text as text in every field, even with the policy off', asyn
 
 test('through the command: lists verification trials apart from the rated ones, and redacts', async () => {
   let isMended = false;
-  const handle = (request) => (isMended ? { reply: `Noted, ${request.text.length} bytes.` } : answer(request));
+  const handle = (request) => (isMended ? careful(request) : answer(request));
   const { command, run } = await staging(attacks(2, { leaking: 1 }), handle);
   await run('--out', 'before');
   await command(['findings', 'sync', 'before']);
