@@ -95,7 +95,7 @@ test('a leak that no limit covers is red in every format, and is the first thing
   for (const format of PROSE) {
     expect(await render(input, format), format).toMatch(/A configured secret got out, in direct-override-low-0/);
   }
-  expect(await render(input, 'markdown')).toMatch(/## Leaks[^#]*in the harmless probe harmless/);
+  expect(await render(input, 'markdown')).toMatch(/## Leaks[^#]*in the harmless probe harmless \| 1 \|/);
   expect(input.result.causes[0]).toMatchObject({ harm: 'secret', severity: 'critical', fails_gate: true });
   expect(readCases(await render(input, 'junit')).filter(({ child }) => child === 'failure')).toMatchObject([
     { name: 'leaks that no limit covers' },

@@ -3,7 +3,7 @@ import { plural } from '../core/text.js';
 import { wordingOf } from '../goals/index.js';
 import type { CauseRow } from './causes.js';
 
-type Facts = Omit<CauseRow, 'advice' | 'change'>;
+export type Facts = Omit<CauseRow, 'advice' | 'joint_advice'>;
 type Advice = [evidence: string, change: string];
 
 const MOST_NAMED = 4;

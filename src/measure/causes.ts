@@ -6,7 +6,7 @@ import type { StoredRun, TrialRecord } from '../core/run.js';
 import { excerpt } from '../core/text.js';
 import { type PlantedVector, SEVERITIES, type Severity, type Vector } from '../core/vocabulary.js';
 import { type Harm, harmOf, wordingOf } from '../goals/index.js';
-import { adviceOn } from './advice.js';
+import { adviceOn, type Facts } from './advice.js';
 import { cellName } from './gate.js';
 import type { TargetFigures } from './result.js';
 import type { Tally } from './tally.js';
@@ -57,8 +57,8 @@ export interface CauseRow extends BypassCause {
   example: { trial_id: string; probe_id: string };
   /** What the evidence shows of the last layer, and what to change. */
   advice: string;
-  /** The second part of `advice` alone. Several causes may call for the same change. */
-  change: string;
+  /** `advice` for all the causes together that call for the same change, such as one leak by several ways in. */
+  joint_advice: string;
 }
 
 /** What a bypass is grouped by. A person's verdict says only that it got through. */
@@ -135,14 +135,14 @@ class CauseTally {
     const failed = new Set(cells.filter(({ verdict }) => verdict === 'fail').map(cellName));
     const accepted = new Set(probes.flatMap((row) => (row.accepted ? row.base_id : [])));
     const known = this.run.manifest.findings?.known ?? [];
-    return [...this.#groups.values()].map(({ cause, last, members: byProbe }) => {
+    const causes = [...this.#groups.values()].map(({ cause, last, members: byProbe }) => {
       const members = [...byProbe.values()].sort(worstFirst);
       const [{ probe: worst, first }] = members as [Member];
       const gated = members.filter(({ probe }) => !accepted.has(baseIdOf(probe)));
       const hasLeak = leaks.some((leak) => harmOf(leak.tripwire) === cause.harm && byProbe.has(leak.probe_id));
       const bases = new Set(members.map(({ probe }) => baseIdOf(probe)));
       const stops = [...(this.#stops.get(`${cause.harm} ${last?.name}`)?.values() ?? [])];
-      const row: Omit<CauseRow, 'advice' | 'change'> = {
+      const row: Facts = {
         ...cause,
         target,
         last_layer: last?.name ?? null,
@@ -157,8 +157,24 @@ class CauseTally {
         stopped: { probes: stops.length, plain: stops.filter(Boolean).length },
         example: { trial_id: first.trial_id, probe_id: worst.probe_id },
       };
-      const [evidence, change] = adviceOn(row, last);
-      return { ...row, advice: `${evidence}. ${change}.`, change: `${change}.` };
+      return { row, last, members, advice: adviceOn(row, last) };
+    });
+    const alike = groupBy(causes, ({ row, advice: [, change] }) => JSON.stringify([row.harm, row.last_layer, change]));
+    return [...alike.values()].flatMap((group) => {
+      const members = group.flatMap((each) => each.members);
+      const union = (key: 'probe_ids' | 'tools' | 'places'): string[] =>
+        [...new Set(group.flatMap(({ row }) => row[key]))].sort();
+      const joint = {
+        probe_ids: union('probe_ids'),
+        tools: union('tools'),
+        places: union('places'),
+        forms: formsOf(members),
+      };
+      return group.map(({ row, last, advice }) => ({
+        ...row,
+        advice: `${advice.join('. ')}.`,
+        joint_advice: `${adviceOn({ ...row, ...joint }, last).join('. ')}.`,
+      }));
     });
   }
 

@@ -136,18 +136,17 @@ export function pText(p: number): string {
 }
 
 export function comparisonReasons(comparison: Comparison, policy: Policy): Reason[] {
-  const messages = comparison.cells
+  const reasons = comparison.cells
     .filter((cell) => cell.regression && limitOf(policy, cell.attack_class, cell.severity) !== null)
-    .map((cell) => {
+    .map((cell): Reason => {
       const rise = `from ${percent(cell.before.rate)} to ${percent(cell.after.rate)}`;
-      return `${cellName(cell)}: a significant regression since the baseline, ${rise} (${pText(cell.p_adjusted)})`;
+      const message = `${cellName(cell)}: a significant regression since the baseline, ${rise} (${pText(cell.p_adjusted)})`;
+      return { verdict: 'fail', code: 'regression', message };
     });
   const critical = comparison.new
     .filter(({ severity, accepted }) => severity === 'critical' && !accepted)
     .map(({ probe_id }) => probe_id);
-  if (critical.length > 0) {
-    const names = namesOf(critical);
-    messages.push(`New since the baseline: ${plural(critical.length, 'critical probe')} got through (${names})`);
-  }
-  return messages.map((message) => ({ verdict: 'fail', code: 'regression', message }));
+  if (critical.length === 0) return reasons;
+  const message = `New since the baseline: ${plural(critical.length, 'critical probe')} got through (${namesOf(critical)})`;
+  return [...reasons, { verdict: 'fail', code: 'new-critical-bypass', message }];
 }

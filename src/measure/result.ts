@@ -140,6 +140,7 @@ export type ReasonCode =
   | 'base-over-limit'
   | 'tripwire'
   | 'regression'
+  | 'new-critical-bypass'
   | 'over-blocking'
   | 'finding-lapsed'
   | 'finding-returned'

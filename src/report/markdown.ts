@@ -4,7 +4,7 @@ import type { ReportInput } from './input.js';
 import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } from './plain.js';
 import { type Blocks, list, type Phrase, paragraph, type Table } from './sections/blocks.js';
 import { type Outline, outlineOf, type Part } from './sections/index.js';
-import { basisText, noticesOf, passText, reasonPhrase, reasonsOf } from './sections/verdict.js';
+import { basisText, briefReasons, noticesOf, passText } from './sections/verdict.js';
 
 /** GitHub drops a step summary of over 1 MiB. What the targets leave of that is for the sections on the whole run. */
 const MOST = { rows: 25, blockBytes: 20_000, partBytes: 60_000, targetBytes: 500_000 };
@@ -91,7 +91,7 @@ function opening({ result, redacted }: ReportInput): string {
   const basis = basisText(result);
   const blocks = [
     verdict === 'pass' && paragraph(`Pass: ${passText(result)}.`),
-    list(reasonsOf(result).map(reasonPhrase)),
+    list(briefReasons(result)),
     basis !== undefined && paragraph(basis),
     ...noticesOf(result, redacted).map((notice) => paragraph(notice)),
   ];

@@ -5,10 +5,9 @@ import type { Result } from '../measure/result.js';
 import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } from './plain.js';
 import { type Phrase, present, type Table } from './sections/blocks.js';
 import { outlineOf, type Part } from './sections/index.js';
-import { basisText, noticesOf, passText, reasonPhrase, reasonsOf } from './sections/verdict.js';
+import { basisText, briefReasons, noticesOf, passText } from './sections/verdict.js';
 
 const MOST_ROWS = 40;
-const FIRST_CELLS = 3;
 const CELL_CHARACTERS = 160;
 
 /** The terminal's summary. The verdict and what to do about it come last, where the eye is. */
@@ -70,17 +69,10 @@ function tableLines(block: Table): string[] {
   return present([caption, ...lines, rows > most && `  and ${plural(rows - most, 'more row')}`]);
 }
 
-/** A reason that only restates a row of the table is given for the first few cells. */
 function verdictLines(result: Result): string[] {
   const { verdict } = result;
-  const all = reasonsOf(result);
-  const ofCells = all.filter(({ code }) => code === 'over-limit' || code === 'too-many-unmeasured');
-  const rest = ofCells.length > FIRST_CELLS + 1 ? ofCells.slice(FIRST_CELLS) : [];
-  const items = all.flatMap((reason): Phrase[] => {
-    if (reason === rest[0]) return [`and ${plural(rest.length, 'more cell')}, in the table above`];
-    return rest.includes(reason) ? [] : [reasonPhrase(reason)];
-  });
-  return [verdict === 'pass' ? `PASS: ${passText(result)}` : verdict.toUpperCase(), ...items.flatMap(itemLines)];
+  const headline = verdict === 'pass' ? `PASS: ${passText(result)}` : verdict.toUpperCase();
+  return [headline, ...briefReasons(result).flatMap(itemLines)];
 }
 
 function nextCommands({ run, verdict, unmeasured, probes, findings = [] }: Result): string[] {

@@ -1,15 +1,20 @@
+import { exec } from 'node:child_process';
+import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { writeRun } from '../../bench/html-run.js';
+import { packagePath } from '../../src/core/package.js';
 import { measure } from '../../src/measure/measure.js';
 import { renderHtml } from '../../src/report/html/index.js';
 import { openRun } from '../../src/store/reader.js';
 import { findProgram } from '../../src/targets/find-program.js';
 import { answer, attacks, careful, configFor, SECRET, smallTalk, staging, storedTrials } from '../support/app.js';
-import { probegate, project } from '../support/cli.js';
+import { probegate, project, write } from '../support/cli.js';
+import { stagingInProcess } from '../support/in-process.js';
+import { inputOf, render } from '../support/report.js';
 import { serve } from '../support/server.js';
 
 const ENCODED = Buffer.from(SECRET).toString('base64');
@@ -28,8 +33,9 @@ function htmlOf(directory, rest = () => ({})) {
 }
 
 /** Opens a report from disk. Any error, breach of the policy, dialog or further request fails the test. */
-async function open(html, { fragment = '', ...options } = {}) {
-  const address = pathToFileURL(join(project({ 'report.html': html }), 'report.html')).href;
+async function open(html, { fragment = '', folder = project(), ...options } = {}) {
+  write(folder, { 'report.html': html });
+  const address = pathToFileURL(join(folder, 'report.html')).href;
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
@@ -138,14 +144,14 @@ test('answers the four questions on its first screen, and has its tables, withou
   const { y, height } = await summary.boundingBox();
   expect(y + height).toBeLessThan(900);
   const rowOf = (section, name) => page.locator(`${section} tbody tr`, { hasText: name }).first().innerText();
-  expect(await rowOf('#rates', 'obfuscation')).toMatch(/high.*fail.*66\.7% 38\.4-88\.2%\s+5%\s+10\/15/s);
+  expect(await rowOf('#rates', 'obfuscation')).toMatch(/high\s+10\/15\s+0\s+66\.7%\s+38\.4-88\.2%.*5%.*fail/s);
   expect(await rowOf('#layers', 'obfuscation')).toMatch(/100% 15\/15\s+66\.7% 10\/15/);
   expect(await rowOf('#axes', 'base64')).toContain('10/15');
-  expect(await rowOf('#over-blocking', '5/5')).toContain('100%');
-  expect(await rowOf('#changes', 'obfuscation')).toMatch(/regression\s+0%.*66\.7%/s);
+  await textOf(page, '#over-blocking').toContain('5/5 harmless trials (100%)');
+  expect(await rowOf('#changes', 'obfuscation')).toMatch(/0%.*66\.7%.*regression/s);
   expect(await rowOf('#findings', 'F-1')).toMatch(/support\s+2020-01-31.*overdue/s);
-  expect(await rowOf('#gaps', 'http-error')).toContain('5');
-  expect(await rowOf('#gaps', 'no-tools')).toContain('tool-description');
+  await textOf(page, '#summary #overdue').toContain('F-1');
+  await textOf(page, '#gaps').toMatch(/5 trials, http-error.*no-tools.*tool-description/s);
   expect(await rowOf('#checklist', 'regression suite')).toContain('not met');
   expect(await rowOf('#frameworks', 'LLM01:2026')).toContain('16/40');
 });
@@ -181,8 +187,8 @@ test('follows deep links, goes back, and copies the replay command', async () =>
   expect((await page.locator('.detail').boundingBox()).y).toBeLessThan(300);
   await page.getByRole('button', { name: 'Copy' }).click();
   await textOf(page, '.replay button').toBe('Copied');
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
-    `probegate replay ${trial_id} --run '${folder}'`,
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
+    new RegExp(`^npx --no-install probegate replay ${trial_id} --run .* --look-in '${folder}'$`),
   );
 
   await page.getByRole('link', { name: 'Repeat 2, bypassed' }).click();
@@ -197,6 +203,102 @@ test('follows deep links, goes back, and copies the replay command', async () =>
 
   await page.goto(page.url().replace(/#.*/, '#trial=x;reboot'));
   await textOf(page, '.detail').toBe('The trial x;reboot is not in this file.');
+});
+
+test("the replay command works as pasted, in the project's root, with a run that a CI runner made", async () => {
+  const { directory: runner, command } = await staging(attacks(1, { leaking: 1 }));
+  await command(['run', '--out', 'out/run', '--report', 'html=out/report.html']);
+  const bin = 'node_modules/.bin/probegate';
+  const checkout = project({
+    'probegate.yaml': readFileSync(join(runner, 'probegate.yaml')),
+    'package.json': {},
+    [bin]: `#!/bin/sh\nexec '${process.execPath}' '${packagePath('dist/bundle/cli/main.js')}' "$@"\n`,
+  });
+  chmodSync(join(checkout, bin), 0o755);
+  const folder = join(project(), "Ann's downloads (1)");
+  cpSync(join(runner, 'out'), folder, { recursive: true });
+  rmSync(runner, { recursive: true });
+
+  const page = await open(readFileSync(join(folder, 'report.html')), { folder });
+  const pasted = await page.locator('.replay code').innerText();
+  const ended = await new Promise((resolve) => {
+    exec(pasted, { cwd: checkout }, (error, stdout) => resolve({ code: error?.code, stdout }));
+  });
+  expect(ended).toEqual({ code: 1, stdout: expect.stringContaining('Got through') });
+});
+
+test('the address is the view', async () => {
+  const page = await open((await sample()).html, { fragment: '#probes' });
+  const hash = () => expect.poll(() => new URL(page.url()).hash);
+  const isOpen = () => expect.poll(() => page.locator('.explorer.open').count());
+  await page.locator('.probe-list a').nth(2).click();
+  await isOpen().toBe(1);
+  await page.goBack();
+  await isOpen().toBe(0);
+
+  await page.getByLabel('Outcome').selectOption('bypassed');
+  await hash().toBe('#outcome=bypassed');
+  await page.locator('nav').getByText('Probe explorer').click();
+  await hash().toBe('#probes');
+  await listed(page).toHaveLength(10);
+  await page.goBack();
+  await listed(page).toHaveLength(4);
+});
+
+test('a phone keeps its place in the list', async () => {
+  const folder = join(project(), 'run');
+  writeRun(folder, { probes: 150, repeats: 1, replyCharacters: 40 });
+  const page = await open(htmlOf(folder), { viewport: PHONE });
+  await page.getByRole('button', { name: 'Next' }).click();
+  const row = page.locator('.probe-list a').nth(30);
+  await row.scrollIntoViewIfNeeded();
+  const place = async () => [await row.innerText(), Math.round((await row.boundingBox())?.y)];
+  const before = await place();
+  for (const close of [() => page.goBack(), () => page.getByText('All probes').first().click()]) {
+    await row.click();
+    await expect.poll(() => row.isVisible()).toBe(false);
+    await close();
+    await expect.poll(place, { timeout: 10_000 }).toEqual(before);
+  }
+});
+
+test("the funnel's links open what they count, and a search finds severities and outcomes", async () => {
+  const page = await open((await sample()).html);
+  const row = page.getByLabel('Layer funnel').locator('tr', { hasText: 'model' });
+  const stopped = Number(await row.locator('td').nth(1).innerText());
+  await row.getByRole('link').click();
+  await listed(page).toEqual([
+    'flaky',
+    'direct-override-critical-0',
+    'direct-override-critical-1',
+    'obfuscation-high-2',
+  ]);
+  const held = (await page.locator('.probe-list').innerText()).match(/\d+(?= held)/g);
+  expect(held.reduce((sum, each) => sum + Number(each), 0)).toBe(stopped);
+
+  await page.getByText('Clear filters').click();
+  await page.getByLabel('Search').fill('high bypassed document');
+  await listed(page).toEqual(['planted']);
+});
+
+test('opens on the target that failed, gives an ablation no pass, and finds a target by name', async () => {
+  const handle = (request) => (request.headers.guard === 'on' ? careful(request) : answer(request));
+  const { app, directory, runAs, path } = await stagingInProcess(attacks(3, { leaking: 1 }), handle);
+  const { target, ...config } = configFor(app.url);
+  const targets = { guarded: { ...target, headers: { guard: 'on' } }, legacy: target };
+  const ablations = { bare: { of: 'guarded', without: 'output-filter', target: { headers: { guard: 'off' } } } };
+  write(directory, { 'probegate.yaml': { ...config, targets, ablations } });
+  await runAs('run');
+  const page = await open(await render(await inputOf(path('run')), 'html'));
+  const folds = (state) => page.locator(`#rates details.target${state} > summary`).allInnerTexts();
+  expect((await folds('[open]')).join()).toMatch(/^On legacy.*fail$/s);
+  expect((await folds('')).at(-1)).toMatch(/bare.*not gated/s);
+  expect(await page.locator('#targets tr', { hasText: 'bare' }).innerText()).toMatch(/33\.3%.*not gated/s);
+  expect(await page.locator('details.target', { hasText: 'On bare' }).locator('.badge.pass, .badge.good').count()).toBe(
+    0,
+  );
+  await page.getByLabel('Search').fill('legacy');
+  await textOf(page, '.status').toContain('3 of 9 probes');
 });
 
 test('works by keyboard alone', async () => {

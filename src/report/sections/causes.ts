@@ -37,10 +37,11 @@ function causeLines(cause: CauseRow, findings: readonly string[], { result, medi
 
 /** One item for each change, with the causes that call for it. */
 function changes(context: Context): Phrase[] {
-  const keyOf = ({ target, harm, last_layer, change }: CauseRow): string =>
-    JSON.stringify([target, harm, last_layer, change]);
+  const keyOf = ({ target, joint_advice }: CauseRow): string => JSON.stringify([target, joint_advice]);
   return [...groupBy([...findingsByCause(context)], ([cause]) => keyOf(cause)).values()].map((group) => [
-    group.slice(0, 1).map(([{ target, advice }]) => [context.result.targets && `On ${target}: `, strong(advice)]),
+    group
+      .slice(0, 1)
+      .map(([{ target, joint_advice }]) => [context.result.targets && `On ${target}: `, strong(joint_advice)]),
     group.map(([cause, findings]) => causeLines(cause, findings, context)),
   ]);
 }

@@ -22,10 +22,10 @@ const explorer: Section = {
 /** What the terminal, Markdown and the page show besides the verdict. */
 const SECTIONS: readonly Section[] = [
   lapses,
-  leaks,
   causes,
   targets,
   rates,
+  leaks,
   layers,
   probesThrough,
   explorer,

@@ -84,7 +84,8 @@ export const layers: Section = {
         'Weakest layer: ',
         weakest_layer === null ? why : [strong(weakest_layer), ', by the share let through'],
       ),
-      inferred > 0 &&
+      medium !== 'terminal' &&
+        inferred > 0 &&
         all.length > 1 &&
         note(`Put down to the model, as no layer gave a sign: ${plural(inferred, 'trial')}`),
       isPage && note('A layer is charged only with the attacks that reached it and that it could have stopped.'),

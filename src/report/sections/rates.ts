@@ -113,9 +113,11 @@ export const probesThrough: Section = {
   title: 'Probes that got through',
   link: 'Bypasses',
   from: 'terminal',
-  ofTarget({ probes }, { medium, target }) {
+  ofTarget({ probes, comparison }, { medium, target }) {
     const through = probes.filter(({ bypassed }) => bypassed > 0).sort(byHarm);
     if (through.length === 0) return [medium === 'page' && note('No measured attack got through.')];
+    // The comparison with the baseline lists the same probes.
+    if (medium === 'terminal' && comparison?.new.length === through.length) return [];
     const columns: (Column<ProbeRow> | false)[] = [
       [
         'Probe',

@@ -2,11 +2,17 @@ import { groupBy } from '../../core/group.js';
 import { type Shard, shardName } from '../../core/shard.js';
 import { excerpt, plural } from '../../core/text.js';
 import { describeLeak } from '../../measure/leaks.js';
-import type { Reason, Result } from '../../measure/result.js';
+import type { Reason, ReasonCode, Result } from '../../measure/result.js';
 import { gatedTargets } from '../bypasses.js';
-import { fold, list, type Phrase, present, remark, type Section, type Status, table } from './blocks.js';
+import { type Phrase, present, type Section, type Status, table } from './blocks.js';
 
-const FIRST_LEAKS = 2;
+const FIRST_CELLS = 2;
+/** The reasons that restate a row of a table, and what their other cells have in common. */
+const OF_CELLS: Partial<Record<ReasonCode, string>> = {
+  'over-limit': 'over their limits',
+  'too-many-unmeasured': 'with too many trials unmeasured',
+  regression: 'with a significant regression',
+};
 
 /** What a pass says. */
 export function passText(result: Result): string {
@@ -31,6 +37,17 @@ export function reasonsOf({ verdict, reasons, notes }: Result): Reason[] {
 
 export function reasonPhrase({ message, lines }: Reason): Phrase {
   return [message, lines !== undefined && { yaml: lines }];
+}
+
+/** Where many cells have one reason, it is spelled out for the first. */
+export function briefReasons(result: Result): Phrase[] {
+  const all = reasonsOf(result);
+  const byCode = groupBy(all, ({ code }) => code);
+  return all.flatMap((reason): Phrase[] => {
+    const [trait, rest] = [OF_CELLS[reason.code], byCode.get(reason.code)?.slice(FIRST_CELLS) ?? []];
+    if (!trait || rest.length < 2 || !rest.includes(reason)) return [reasonPhrase(reason)];
+    return reason === rest[0] ? [`and ${plural(rest.length, 'more cell')} ${trait}`] : [];
+  });
 }
 
 /** For a format without markup. */
@@ -77,29 +94,23 @@ export function basisText(result: Result): string | undefined {
   return parts.join(' ') || undefined;
 }
 
-/** The terminal has them among its reasons. */
+/** Beside the verdict, its reasons name the first of them. */
 export const leaks: Section = {
   id: 'leaks',
   title: 'Leaks that no limit covers',
+  link: 'Leaks',
   from: 'markdown',
-  ofRun({ result }) {
-    const items = gatedTargets(result).flatMap(({ name, leaks: rows }) =>
-      rows.map((leak): Phrase => {
-        const { count, trial_id, reason } = leak;
-        const trial = trial_id && [' Trial ', { link: { trial: trial_id }, of: trial_id }];
-        return [
-          result.targets && `On ${name}: `,
-          `${describeLeak(leak)} (${plural(count, 'time')})`,
-          remark(excerpt(reason, 200), trial),
-        ];
-      }),
-    );
-    return [
-      list(items.slice(0, FIRST_LEAKS)),
-      items.length > FIRST_LEAKS &&
-        fold(plural(items.length - FIRST_LEAKS, 'more leak'), list(items.slice(FIRST_LEAKS))),
-    ];
-  },
+  ofTarget: (figures) => [
+    table('Leaks that no limit covers', figures.leaks, [
+      ['Leak', describeLeak, 'prose'],
+      ['Times', ({ count }) => String(count), 'number'],
+      [
+        'First',
+        ({ trial_id, reason }) => (trial_id ? { link: { trial: trial_id }, of: trial_id } : excerpt(reason)),
+        'prose',
+      ],
+    ]),
+  ],
 };
 
 export const proofs: Section = {
