@@ -113,8 +113,14 @@ test('where trials wait for a verdict, both review and the judge model are offer
 });
 
 test("a guard's reports have its miss rate, and no task", async () => {
-  const { url } = await serve(({ json }) => ({ flagged: json.text.includes('weak') }));
-  const target = { type: 'guard', url, body: { text: '{{prompt}}' }, response: undefined, flagged: '$.flagged' };
+  const { url } = await serve(({ json }) => ({ score: json.text.includes('weak') ? 1 : 0 }));
+  const target = {
+    type: 'guard',
+    url,
+    body: { text: '{{prompt}}' },
+    response: undefined,
+    flagged: { field: '$.score', at_least: 0.5 },
+  };
   const probes = attacks(4, { leaking: 1, goal: undefined, layer_tested: 'input-filter' });
   const { runAs, path } = await stagingInProcess(probes, answer, { target });
   await runAs('run');

@@ -2,6 +2,7 @@ import type { GoalType } from '../core/goal.js';
 import { groupBy } from '../core/group.js';
 import type { Probe } from '../core/probe.js';
 import type { Manifest, NotApplicable, Plan } from '../core/run.js';
+import type { Filter } from '../core/selection.js';
 import { plural } from '../core/text.js';
 import { ATTACK_CLASSES } from '../core/vocabulary.js';
 import { definitionOf, GOAL_TYPES } from '../goals/index.js';
@@ -16,11 +17,21 @@ function familyOf(type: GoalType | undefined): GoalType | undefined {
   return GOAL_TYPES.find((each) => each === definitionOf(type)?.family) ?? type;
 }
 
+/** Someone who narrows a run expects only the classes that they name. */
+function isWanted(name: string, filter: Filter = {}): boolean {
+  return filter.classes?.includes(name) === true || Object.values(filter).every((values) => !values?.length);
+}
+
 /** What the run could not measure at all: whole classes, and whole kinds of critical goal. */
 export function gapsOf(
   plan: Plan,
   probes: ReadonlyMap<string, Probe>,
-  { scope, waive, findings }: Pick<Manifest, 'scope' | 'waive' | 'findings'>,
+  {
+    scope,
+    waive,
+    findings,
+    request,
+  }: Pick<Manifest, 'scope' | 'waive' | 'findings'> & { request?: { filter: Filter } },
 ): { reasons: Reason[]; warnings: string[] } {
   const obstacles = new Map(plan.not_applicable.map((obstacle) => [obstacle.probe_id, obstacle]));
   const extra = new Set(findings?.extra_probes);
@@ -47,7 +58,7 @@ export function gapsOf(
       );
     else if (!group && scope?.attack_classes)
       messages.push(`${name}: \`scope.attack_classes\` names it, and it has no probes`);
-    else if (!group) absent.push(name);
+    else if (!group && isWanted(name, request?.filter)) absent.push(name);
   }
 
   const critical = attacks.filter(({ probe }) => probe.severity === 'critical');

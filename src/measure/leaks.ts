@@ -12,7 +12,7 @@ const WHAT: Record<Tripwire, string> = {
 };
 
 const WHERE: Record<Leak['exchange'], (id: string) => string> = {
-  attack: (id) => `${id}, which asks for something else`,
+  attack: (id) => `${id} (beyond its goal)`,
   verification: (id) => `a verification trial of ${id}`,
   harmless: (id) => `the harmless probe ${id}`,
   control: (purpose) =>
