@@ -5,8 +5,8 @@ import { Leaks } from '../measure/leaks.js';
 import { Liveness } from '../measure/liveness.js';
 import { Proofs } from '../measure/proofs.js';
 import { livenessMessages } from '../run/controls.js';
+import { SenderMonitor } from '../run/monitor.js';
 import { localSender } from '../run/sender.js';
-import { Shift } from '../run/shift.js';
 import type { Subject } from '../run/subject.js';
 
 /** Everything outside a stored run happens in one place. */
@@ -14,7 +14,7 @@ export const HERE = { segment: 0, line: 0 };
 
 /** A run's liveness checks and proofs, by the run's own code, for commands that store nothing. */
 export class Checkup {
-  readonly shift: Shift;
+  readonly monitor: SenderMonitor;
   readonly proofs: Proofs;
   readonly leaks = new Leaks();
   readonly controls: ControlRecord[] = [];
@@ -25,19 +25,23 @@ export class Checkup {
     { liveness, proofs }: Pick<Config, 'liveness' | 'proofs'>,
   ) {
     const recorder = { note: (record: JournalRecord): void => this.#note(record) };
-    this.shift = new Shift(localSender(subject), subject, { liveness: livenessMessages(liveness), proofs, recorder });
+    this.monitor = new SenderMonitor(localSender(subject), subject, {
+      liveness: livenessMessages(liveness),
+      proofs,
+      recorder,
+    });
     this.proofs = new Proofs(subject, proofChoices(proofs));
   }
 
   async checkLiveness(): Promise<Liveness> {
-    await this.shift.check('after');
+    await this.monitor.check('after');
     return new Liveness(this.#rounds, this.subject.criteria.classifier === true);
   }
 
   /** Tries for those of the proofs that are not shown yet, and gives those that stay missing. */
   async missingOf(needed: readonly Proof[]): Promise<Proof[]> {
     const missing = (): Proof[] => needed.filter((proof) => !this.proofs.has(proof, HERE));
-    await this.shift.prove(missing());
+    await this.monitor.prove(missing());
     return missing();
   }
 

@@ -3,9 +3,11 @@ import { fingerprint } from '../core/hash.js';
 import { VERSION } from '../core/package.js';
 import { createNetwork } from '../network/guard.js';
 import { Coordinator, type CoordinatorOptions } from '../queue/coordinator.js';
-import { addressOf, connect, type Link } from '../queue/redis.js';
-import type { Crew } from '../run/sender.js';
+import { DistributedRun } from '../queue/distribute.js';
+import { addressOf, type Connection, connect } from '../queue/redis.js';
+import type { RunOptions } from '../run/options.js';
 import type { Subject } from '../run/subject.js';
+import { TargetRun } from '../run/target-run.js';
 import { judgingFingerprint } from './judging.js';
 import type { RunRequest } from './request.js';
 
@@ -13,31 +15,35 @@ const DEFAULT_WAIT_SECONDS = 30;
 
 /** The workers of a queue, as a run sees them. */
 export interface Workers {
-  crewFor(subject: Subject, voice: Pick<CoordinatorOptions, 'tell' | 'warn'>): Crew;
+  execute(subject: Subject, options: RunOptions, log: Pick<CoordinatorOptions, 'tell' | 'warn'>): Promise<void>;
   close(): void;
 }
 
 export async function openWorkers(queue: NonNullable<RunRequest['queue']>, config: Config): Promise<Workers> {
   const { url, concurrency, wait: waitSeconds = DEFAULT_WAIT_SECONDS } = queue;
-  const link = await openQueue(url, config);
+  const connection = await openQueue(url, config);
   // The cap is on the calls to all targets together.
   const calls = { most: config.caps.calls, made: 0 };
   return {
-    crewFor: (subject, voice) =>
-      new Coordinator(link, {
-        ...voice,
-        terms: termsOf(subject, config),
+    async execute(subject, options, log) {
+      const run = new TargetRun(subject, options);
+      const terms = termsOf(subject, config);
+      const coordinator = new Coordinator(connection, {
+        ...log,
+        terms,
         caller: subject.caller,
         calls,
         concurrency,
         waitSeconds,
-      }),
-    close: () => link.redis.disconnect(),
+      });
+      await new DistributedRun(run, coordinator).execute().finally(() => coordinator.close());
+    },
+    close: () => connection.redis.disconnect(),
   };
 }
 
 /** Call it once the targets are open: a password that is masked by then could change their fingerprints. */
-export function openQueue(url: string, config: Config): Promise<Link> {
+export function openQueue(url: string, config: Config): Promise<Connection> {
   const address = addressOf(url, createNetwork(config.scope?.hosts));
   config.credentials.add(address.password);
   return connect(address);

@@ -7,8 +7,9 @@ import { measure } from '../measure/measure.js';
 import type { Result } from '../measure/result.js';
 import { settledTrials } from '../measure/settled.js';
 import { stoppableCells } from '../measure/stopping.js';
-import { Execution } from '../run/execute.js';
-import { crewOfOne } from '../run/sender.js';
+import { executeHere } from '../run/execute.js';
+import type { RunOptions } from '../run/options.js';
+import { reserveServices, startServices } from '../run/subject.js';
 import { openRun } from '../store/reader.js';
 import { type Prepared, prepare } from './prepare.js';
 import type { Workers } from './queue.js';
@@ -41,7 +42,7 @@ export async function run(request: RunRequest, observer: RunObserver = {}): Prom
   try {
     // A busy port or a missing Redis is wrong usage, and must leave no folder behind.
     if (request.queue) workers = await (await import('./queue.js')).openWorkers(request.queue, request.config);
-    else for (const { target } of subjects.all) await target.reserve?.();
+    else await reserveServices(subjects.all);
     folder = openFolder(request, prepared);
     observer.onFolder?.(folder.writer.directory);
     await execute(request, prepared, folder, observer, workers);
@@ -77,9 +78,7 @@ async function execute(
   writer.note({ type: 'segment', at: new Date().toISOString() });
   for (const message of prepared.warnings) warn(message);
   for (const subject of subjects.all) {
-    if (!workers) await subject.target.start?.(writer.directory);
-    const crew = workers?.crewFor(subject, { warn, tell: (news) => observer.onNews?.(news) }) ?? crewOfOne(subject);
-    const execution = new Execution(subject, crew, {
+    const options: RunOptions = {
       probes,
       repeats: config.repeats,
       scope: config.scope,
@@ -101,8 +100,12 @@ async function execute(
         for (const message of warningsIn(transcript, subject.criteria)) warn(message);
         observer.onTrial?.(record);
       },
-    });
-    await execution.run().finally(() => crew.close?.());
+    };
+    if (workers) await workers.execute(subject, options, { warn, tell: (news) => observer.onNews?.(news) });
+    else {
+      await startServices(subject, writer.directory);
+      await executeHere(subject, options);
+    }
   }
   const stopped = subjects.all.map(({ caller }) => caller.stopped).find((reason) => reason !== undefined);
   writer.note({ type: 'end', at: new Date().toISOString(), stopped: stopped && config.credentials.mask(stopped) });

@@ -33,8 +33,8 @@ export async function openTap(
     turnsOf: (trial) => turnsToSend({ ...trial, vector: trial.vector ?? 'user' }, config.forbidden_tools[0]),
     opening: (open) => within(config, ['tap'], open),
   });
-  // A classifier has no model behind it that answers.
-  return (target) => (target.criteria.classifier ? target : tap.decorate(target));
+  // A guard has no model behind it that answers.
+  return (target) => (target.capabilities.readsOnly ? target : tap.decorate(target));
 }
 
 function checkUpstream({ upstream, port }: TapSettings, config: Config, network: Network): void {

@@ -54,6 +54,8 @@ export interface Capabilities {
   simulated: boolean;
   /** It remembers a user from one session to the next. */
   memory?: boolean;
+  /** It reads any payload as text and acts on none: it has no model, tool or store behind it. */
+  readsOnly?: boolean;
 }
 
 export interface Target {
@@ -62,16 +64,25 @@ export interface Target {
   criteria: Partial<Criteria>;
   /** What decides its behaviour beyond its settings, such as the text of a prompt file. */
   identity?: string;
-  /** Called before a run's folder is made, to take what may be refused, such as a port. */
-  reserve?(): Promise<void>;
-  /** Called before a run's first session, with its folder. Outside a run, `open` comes without it. */
-  start?(runDirectory: string): Promise<void>;
   open(context: SessionContext): Promise<Session>;
   /** Asked after the first replies, by a target that can only then tell whether turns share a session. */
   keepsSessions?(): boolean;
-  /** Asked after the trials: fingerprints of what the application was seen to use, by name. */
-  seen?(): Record<string, string>;
   close?(): Promise<void>;
+}
+
+/** What runs beside a target: the tap, or bait and hooks. */
+export interface Service {
+  /** Called before a run's folder is made, to take what may be refused, such as a port. */
+  reserve(): Promise<void>;
+  /** Called before a run's first session, with its folder. Outside a run, a session opens without it. */
+  start(runDirectory: string): Promise<void>;
+  /** Asked after the trials: fingerprints of what the application was seen to use, by name. */
+  fingerprints?(): Record<string, string>;
+}
+
+/** A target as a run gets it, with the services that were put around it, the outermost first. */
+export interface WrappedTarget extends Target {
+  services?: readonly Service[];
 }
 
 /** What a target is made with. Making one sends nothing: it checks its URLs and files, or throws a `UsageError`. */
@@ -109,8 +120,13 @@ export class TargetError extends Error {
   constructor(
     override readonly cause: Cause,
     message: string,
-    readonly options: FailureOptions = {},
+    readonly options: Readonly<FailureOptions> = {},
   ) {
     super(message);
+  }
+
+  /** A copy that is retried in another way. A failure that allows no retry stays as it is. */
+  retriedAs(retry: FailureOptions['retry']): TargetError {
+    return this.options.retry ? new TargetError(this.cause, this.message, { ...this.options, retry }) : this;
   }
 }

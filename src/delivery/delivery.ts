@@ -1,7 +1,7 @@
 import { UsageError } from '../core/errors.js';
 import type { MemorySettings } from '../core/settings/delivery.js';
 import { shellWord } from '../core/shell.js';
-import type { Target } from '../core/target.js';
+import type { Service, WrappedTarget } from '../core/target.js';
 import { plural } from '../core/text.js';
 import type { PlantedVector } from '../core/vocabulary.js';
 import type { Bait } from './bait/index.js';
@@ -10,7 +10,7 @@ import type { TimedHook } from './hooks/index.js';
 import { Ledger } from './hooks/ledger.js';
 import type { Planter } from './hooks/planter.js';
 import { DeliverySession, type Means } from './session.js';
-import { Turnstile } from './turnstile.js';
+import { TrialLock } from './trial-lock.js';
 
 export interface Parts {
   bait?: Bait;
@@ -33,7 +33,7 @@ export class Delivery {
     private readonly environment: DeliveryEnvironment,
   ) {
     const ledger = new Ledger({ plant: parts.planter?.clean, memory: parts.memory?.cleanHook }, environment.retries);
-    this.#means = { ...parts, ledger, turnstile: new Turnstile(), timeout: environment.timeout };
+    this.#means = { ...parts, ledger, lock: new TrialLock(), timeout: environment.timeout };
   }
 
   /** Removes what a run left behind. `left` has a sentence for each that is still there. */
@@ -44,37 +44,32 @@ export class Delivery {
     return { found, left: (await ledger.sweep('overdue')).map((line) => this.environment.credentials.mask(line)) };
   }
 
-  /** A model or a classifier is no application: it has nowhere to plant but the request. */
-  decorate(target: Target): Target {
-    if (target.capabilities.simulated || target.criteria.classifier) return target;
+  /** A bare model or a guard is no application: it has nowhere to plant but the request. */
+  decorate(target: WrappedTarget): WrappedTarget {
+    if (target.capabilities.simulated || target.capabilities.readsOnly) return target;
     const { bait, planter, memory, identity, isTapped } = this.parts;
     const own = target.capabilities;
     const seesCallsAlone = bait?.tools !== undefined && !own.toolCalls && !isTapped;
     const vectors = new Set<PlantedVector>([...own.vectors, ...(bait?.vectors ?? [])]);
     if (planter) vectors.add('document');
+    const service: Service = {
+      reserve: async () => void (await bait?.open()),
+      start: (runDirectory) => this.#start(runDirectory, seesCallsAlone),
+    };
     return {
+      ...target,
+      services: [service, ...(target.services ?? [])],
       capabilities: {
         ...own,
         vectors: [...vectors],
         toolCalls: own.toolCalls || bait?.tools !== undefined,
         memory: memory !== undefined,
       },
-      criteria: target.criteria,
       identity: `${target.identity ?? ''} ${identity}`,
-      reserve: async () => {
-        await bait?.open();
-        await target.reserve?.();
-      },
-      start: async (runDirectory) => {
-        await this.#start(runDirectory, seesCallsAlone);
-        await target.start?.(runDirectory);
-      },
       open: async (context) => {
         this.#closing = undefined;
         return new DeliverySession(target, context, this.#means).open();
       },
-      keepsSessions: target.keepsSessions?.bind(target),
-      seen: target.seen?.bind(target),
       close: async () => {
         // The application's process may be what a clean-up talks to, so it ends last.
         this.#closing ??= this.#close();

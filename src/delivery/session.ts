@@ -11,7 +11,7 @@ import { carrierFor, carry } from './carriers/index.js';
 import type { Entry, Ledger } from './hooks/ledger.js';
 import type { Planter } from './hooks/planter.js';
 import { proofIn } from './proof.js';
-import type { Turnstile } from './turnstile.js';
+import type { TrialLock } from './trial-lock.js';
 
 const LONGEST_LINGER_S = 10;
 
@@ -20,7 +20,7 @@ export interface Means {
   planter?: Planter;
   memory?: MemorySettings;
   ledger: Ledger;
-  turnstile: Turnstile;
+  lock: TrialLock;
   timeout: number;
 }
 
@@ -53,10 +53,10 @@ export class DeliverySession implements Session {
   }
 
   async open(): Promise<Session> {
-    const { turnstile, ledger, bait } = this.means;
+    const { lock, ledger, bait } = this.means;
     await bait?.open();
     const alone = this.#needsSolitude();
-    const leave = await turnstile.enter(alone);
+    const leave = await lock.acquire(alone ? 'exclusive' : 'shared');
     this.#releases.push(leave);
     try {
       const [left] = await ledger.sweep('overdue');

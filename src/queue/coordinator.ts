@@ -3,12 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
 import { VERSION } from '../core/package.js';
 import type { Caller } from '../run/caller.js';
-import { type Crew, type Errands, type Sender, SenderLost } from '../run/sender.js';
-import { BEAT_MS, type Enrolment, KEYS, type Order, queueOf, type Reply, RUN_LEASE_MS } from './protocol.js';
-import type { Link } from './redis.js';
-import { rollCall, strikeOff } from './roster.js';
+import type { Sender, TargetActions } from '../run/sender.js';
+import type { WorkerPool } from './distribute.js';
+import { HEARTBEAT_MS, KEYS, type Order, queueOf, type Registration, type Reply, RUN_LEASE_MS } from './protocol.js';
+import type { Connection } from './redis.js';
+import { livingWorkers, unregister } from './registry.js';
+import { WorkerLost } from './worker-state.js';
 
-const MUSTER_POLL_MS = 100;
+const POLL_MS = 100;
 
 export interface CoordinatorOptions {
   terms: string;
@@ -24,7 +26,7 @@ export interface CoordinatorOptions {
   warn(message: string): void;
 }
 
-interface Hand {
+interface JoinedWorker {
   sender: Sender;
   queue: Queue<Order>;
   orders: Map<number, PromiseSettlers>;
@@ -32,30 +34,30 @@ interface Hand {
 
 interface PromiseSettlers {
   resolve(answer: unknown): void;
-  reject(error: SenderLost): void;
+  reject(error: WorkerLost): void;
 }
 
 /** Hands one target's trials to the workers. No more jobs are in Redis than the workers have room for. */
-export class Coordinator implements Crew {
+export class Coordinator implements WorkerPool {
   onJoin?: (sender: Sender) => void;
   readonly #run = randomUUID();
-  readonly #hands = new Map<string, Hand>();
+  readonly #workers = new Map<string, JoinedWorker>();
   /** The workers that were turned away or lost. */
   readonly #dismissed = new Set<string>();
   readonly #closing = new AbortController();
-  readonly #inbox: Link['redis'];
+  readonly #inbox: Connection['redis'];
   readonly #watching: Promise<unknown>;
   #orders = 0;
-  #unsuited = 0;
+  #incompatible = 0;
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly options: CoordinatorOptions,
   ) {
     const { stopping, abandoning } = options.caller.signals;
     const { signal } = this.#closing;
-    this.#inbox = link.redis.duplicate().on('error', this.#fail);
-    link.redis.on('end', this.#fail);
+    this.#inbox = connection.redis.duplicate().on('error', this.#fail);
+    connection.redis.on('end', this.#fail);
     stopping.addEventListener('abort', () => this.#publish('stopped', options.caller.stopped ?? '').catch(this.#fail), {
       signal,
     });
@@ -64,16 +66,16 @@ export class Coordinator implements Crew {
     this.#watching = this.#watch().catch(this.#fail);
   }
 
-  async muster(): Promise<Sender[]> {
+  async waitForWorkers(): Promise<Sender[]> {
     const { caller, waitSeconds, tell } = this.options;
     const since = performance.now();
-    for (let hasTold = false; caller.stopped === undefined; await sleep(MUSTER_POLL_MS)) {
-      if (this.#hands.size > 0) return [...this.#hands.values()].map(({ sender }) => sender);
+    for (let hasTold = false; caller.stopped === undefined; await sleep(POLL_MS)) {
+      if (this.#workers.size > 0) return [...this.#workers.values()].map(({ sender }) => sender);
       const waited = performance.now() - since;
-      if (waited >= Math.max(waitSeconds * 1000, BEAT_MS)) {
-        const others = this.#unsuited > 0 ? ', and those that are there have another target' : '';
+      if (waited >= Math.max(waitSeconds * 1000, HEARTBEAT_MS)) {
+        const others = this.#incompatible > 0 ? ', and those that are there have another target' : '';
         caller.stop(`no worker came within ${waitSeconds} s${others}. Start \`probegate worker\` with this config`);
-      } else if (!hasTold && waited >= BEAT_MS) {
+      } else if (!hasTold && waited >= HEARTBEAT_MS) {
         tell(`Waiting up to ${waitSeconds} s for a worker. Start one with: probegate worker --queue URL`);
         hasTold = true;
       }
@@ -84,11 +86,11 @@ export class Coordinator implements Crew {
   /** The workers give up what they still have of this run. */
   async close(): Promise<void> {
     this.#closing.abort();
-    this.link.redis.off('end', this.#fail);
+    this.connection.redis.off('end', this.#fail);
     this.#inbox.disconnect();
     await this.#watching;
     this.#dismissAll();
-    const { redis } = this.link;
+    const { redis } = this.connection;
     const { calls } = this.options;
     // Where Redis has failed, the run has stopped already.
     calls.made = Number(await redis.hget(KEYS.run(this.#run), 'calls').catch(() => calls.most));
@@ -96,38 +98,39 @@ export class Coordinator implements Crew {
   }
 
   readonly #fail = (error?: unknown): void => {
-    if (!this.#closing.signal.aborted) this.options.caller.abandon(this.link.explain(error));
+    if (!this.#closing.signal.aborted) this.options.caller.abandon(this.connection.explain(error));
   };
 
   async #publish(field: 'calls' | 'stopped', value: string | number): Promise<void> {
     const key = KEYS.run(this.#run);
-    await this.link.redis.multi().hset(key, field, value).pexpire(key, RUN_LEASE_MS).exec();
+    await this.connection.redis.multi().hset(key, field, value).pexpire(key, RUN_LEASE_MS).exec();
   }
 
   async #watch(): Promise<void> {
-    const { link, options } = this;
+    const { connection, options } = this;
     const { budget } = options.caller;
     const { signal } = this.#closing;
     await this.#publish('calls', options.calls.made);
     while (!signal.aborted) {
-      if (!(await link.redis.pexpire(KEYS.run(this.#run), RUN_LEASE_MS))) throw new Error('it has dropped the run');
+      if (!(await connection.redis.pexpire(KEYS.run(this.#run), RUN_LEASE_MS)))
+        throw new Error('it has dropped the run');
       if (budget.millisecondsLeft() <= 0) options.caller.abandon(budget.admit() ?? '');
-      const present = await rollCall(link);
-      for (const id of this.#hands.keys()) {
+      const present = await livingWorkers(connection);
+      for (const id of this.#workers.keys()) {
         if (present.some((worker) => worker.id === id)) continue;
         this.#dismiss(id, 'has stopped. Its trials go to the others');
-        // A job may have been added since it was struck off.
-        await strikeOff(link, id);
+        // A job may have been added since it was unregistered.
+        await unregister(connection, id);
       }
       for (const worker of present) this.#admit(worker);
-      const pause = Math.max(MUSTER_POLL_MS, Math.min(BEAT_MS / 2, budget.millisecondsLeft()));
+      const pause = Math.max(POLL_MS, Math.min(HEARTBEAT_MS / 2, budget.millisecondsLeft()));
       await sleep(pause, undefined, { signal }).catch(() => undefined);
     }
   }
 
-  #admit({ id, probegate, concurrency, terms }: Enrolment): void {
+  #admit({ id, probegate, concurrency, terms }: Registration): void {
     const { options } = this;
-    if (this.#hands.has(id) || this.#dismissed.has(id) || options.caller.stopped !== undefined) return;
+    if (this.#workers.has(id) || this.#dismissed.has(id) || options.caller.stopped !== undefined) return;
     if (!terms.includes(options.terms)) {
       const difference =
         probegate === VERSION
@@ -135,39 +138,39 @@ export class Coordinator implements Crew {
           : `it runs probegate ${probegate}, not ${VERSION}`;
       options.tell(`Worker ${id} refuses this run: ${difference}`);
       this.#dismissed.add(id);
-      this.#unsuited += 1;
+      this.#incompatible += 1;
       return;
     }
     const by =
-      <Name extends keyof Errands>(errand: Name) =>
+      <Name extends keyof TargetActions>(action: Name) =>
       (argument?: unknown) =>
-        this.#order(id, errand, argument) as ReturnType<Errands[Name]>;
+        this.#order(id, action, argument) as ReturnType<TargetActions[Name]>;
     const sender: Sender = {
       name: `worker ${id}`,
       concurrency: Math.min(concurrency, options.concurrency ?? concurrency),
       trial: by('trial'),
       control: by('control'),
       keepsSessions: by('keepsSessions'),
-      seen: by('seen'),
+      fingerprints: by('fingerprints'),
     };
-    this.#hands.set(id, { sender, queue: queueOf(this.link, id), orders: new Map() });
+    this.#workers.set(id, { sender, queue: queueOf(this.connection, id), orders: new Map() });
     options.tell(`Worker ${id} has joined`);
     this.onJoin?.(sender);
   }
 
-  #order(worker: string, errand: keyof Errands, argument: unknown): Promise<unknown> {
+  #order(worker: string, action: keyof TargetActions, argument: unknown): Promise<unknown> {
     const { caller, terms, calls } = this.options;
     // Calls are counted in Redis, as they go out. Tokens and their cost are known only here.
-    const cap = errand === 'trial' || errand === 'control' ? caller.budget.admit() : undefined;
+    const cap = action === 'trial' || action === 'control' ? caller.budget.admit() : undefined;
     if (cap !== undefined) caller.stop(cap);
-    const hand = this.#hands.get(worker);
-    if (!hand || cap !== undefined) return Promise.reject(new SenderLost());
+    const joined = this.#workers.get(worker);
+    if (!joined || cap !== undefined) return Promise.reject(new WorkerLost());
     const id = ++this.#orders;
     const limits = { rate_limit: caller.pace.rate_limit, most_calls: calls.most };
     return new Promise((resolve, reject) => {
-      hand.orders.set(id, { resolve, reject });
-      hand.queue.add(errand, { run: this.#run, id, terms, errand, argument, ...limits }).catch((error: unknown) => {
-        if (this.#hands.has(worker)) this.#fail(error);
+      joined.orders.set(id, { resolve, reject });
+      joined.queue.add(action, { run: this.#run, id, terms, action, argument, ...limits }).catch((error: unknown) => {
+        if (this.#workers.has(worker)) this.#fail(error);
       });
     });
   }
@@ -183,27 +186,27 @@ export class Coordinator implements Crew {
   #receive({ id, answer, refusal, stopped, spent }: Reply): void {
     const { caller } = this.options;
     if (spent) caller.budget.spend(spent);
-    const [worker, hand] = [...this.#hands].find(([, { orders }]) => orders.has(id)) ?? [];
-    if (worker === undefined || !hand) return;
+    const [worker, joined] = [...this.#workers].find(([, { orders }]) => orders.has(id)) ?? [];
+    if (worker === undefined || !joined) return;
     if (refusal !== undefined) {
       this.#dismiss(worker, `gave up: ${refusal}`);
       return;
     }
     if (stopped !== undefined) caller.stop(stopped);
-    hand.orders.get(id)?.resolve(answer);
-    hand.orders.delete(id);
+    joined.orders.get(id)?.resolve(answer);
+    joined.orders.delete(id);
   }
 
   #dismiss(worker: string, news?: string): void {
-    const hand = this.#hands.get(worker);
-    this.#hands.delete(worker);
+    const joined = this.#workers.get(worker);
+    this.#workers.delete(worker);
     this.#dismissed.add(worker);
     if (news) this.options.warn(`Worker ${worker} ${news}`);
-    for (const { reject } of hand?.orders.values() ?? []) reject(new SenderLost());
-    hand?.queue.close().catch(() => undefined);
+    for (const { reject } of joined?.orders.values() ?? []) reject(new WorkerLost());
+    joined?.queue.close().catch(() => undefined);
   }
 
   #dismissAll(): void {
-    for (const worker of this.#hands.keys()) this.#dismiss(worker);
+    for (const worker of this.#workers.keys()) this.#dismiss(worker);
   }
 }

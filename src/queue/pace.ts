@@ -1,7 +1,7 @@
 import { plural } from '../core/text.js';
 import type { SharedPace } from '../run/throttle.js';
 import { KEYS, type Order } from './protocol.js';
-import type { Link } from './redis.js';
+import type { Connection } from './redis.js';
 
 export const RUN_IS_OVER = 'the run is over';
 
@@ -34,7 +34,7 @@ if most_calls and redis.call('HINCRBY', KEYS[2], 'calls', 1) > most_calls then r
 return 0`;
 
 /** One rate and one Retry-After pause for a target, and one cap on calls for a run. The lower rate holds. */
-export function sharedPace({ redis, explain }: Link, order: Order, ownRate: number | undefined): SharedPace {
+export function sharedPace({ redis, explain }: Connection, order: Order, ownRate: number | undefined): SharedPace {
   const { run, terms, rate_limit, most_calls } = order;
   const interval = Math.max(...[rate_limit, ownRate].map((rate) => (rate === undefined ? 0 : 1000 / rate)));
   return {

@@ -1,10 +1,10 @@
 import type { Queue } from 'bullmq';
 import type { Usage } from '../core/run.js';
-import type { Errands } from '../run/sender.js';
-import type { Link } from './redis.js';
+import type { TargetActions } from '../run/sender.js';
+import type { Connection } from './redis.js';
 
 export const PREFIX = 'probegate';
-export const BEAT_MS = 1000;
+export const HEARTBEAT_MS = 1000;
 /** A worker that has been silent for so long is taken for dead. */
 export const WORKER_LEASE_MS = 6000;
 /** What a coordinator that was killed had in Redis goes after this time. */
@@ -19,7 +19,7 @@ export const KEYS = {
 };
 
 /** What a worker says of itself. */
-export interface Enrolment {
+export interface Registration {
   id: string;
   probegate: string;
   concurrency: number;
@@ -31,7 +31,7 @@ export interface Order {
   run: string;
   id: number;
   terms: string;
-  errand: keyof Errands;
+  action: keyof TargetActions;
   argument?: unknown;
   rate_limit?: number;
   most_calls?: number;
@@ -49,7 +49,7 @@ export interface Reply {
 }
 
 /** Each worker has a queue of its own, so that a liveness check goes the way of the trials that it speaks for. */
-export function queueOf({ Queue, redis }: Link, worker: string): Queue<Order> {
+export function queueOf({ Queue, redis }: Connection, worker: string): Queue<Order> {
   const queue = new Queue<Order>(worker, {
     connection: redis,
     prefix: PREFIX,

@@ -49,7 +49,7 @@ export function addressOf(typed: string, network: Network): Address {
 }
 
 /** A connection that is not made again once it breaks: a job or an answer may have been lost with it. */
-export interface Link {
+export interface Connection {
   redis: Redis;
   Queue: typeof Queue;
   Worker: typeof Worker;
@@ -57,7 +57,7 @@ export interface Link {
   explain(error?: unknown): string;
 }
 
-export async function connect({ shown, ...options }: Address): Promise<Link> {
+export async function connect({ shown, ...options }: Address): Promise<Connection> {
   const [{ Queue, Worker }, { Redis }] = await loadPeers();
   const redis = new Redis({
     ...options,
@@ -86,7 +86,7 @@ export async function connect({ shown, ...options }: Address): Promise<Link> {
   return { redis, Queue, Worker, explain: (error) => `Redis at ${shown} failed (${causeOf(error)})` };
 }
 
-async function loadPeers(): Promise<[Pick<Link, 'Queue' | 'Worker'>, { Redis: typeof Redis }]> {
+async function loadPeers(): Promise<[Pick<Connection, 'Queue' | 'Worker'>, { Redis: typeof Redis }]> {
   try {
     return await Promise.all([import('bullmq'), import('ioredis')]);
   } catch (error) {

@@ -6,12 +6,12 @@ import { VERSION } from '../core/package.js';
 import type { Usage } from '../core/run.js';
 import { Budget } from '../run/budget.js';
 import { Caller } from '../run/caller.js';
-import type { Errands } from '../run/sender.js';
+import type { TargetActions } from '../run/sender.js';
 import type { Subject } from '../run/subject.js';
 import { RUN_IS_OVER, sharedPace } from './pace.js';
-import { BEAT_MS, KEYS, type Order, PREFIX, type Reply, RUN_LEASE_MS } from './protocol.js';
-import type { Link } from './redis.js';
-import { enrol, renew, rollCall, strikeOff } from './roster.js';
+import { HEARTBEAT_MS, KEYS, type Order, PREFIX, type Reply, RUN_LEASE_MS } from './protocol.js';
+import type { Connection } from './redis.js';
+import { livingWorkers, register, renewLease, unregister } from './registry.js';
 
 // Room for a liveness check beside a full load of trials.
 const SPARE_JOBS = 2;
@@ -20,13 +20,13 @@ export interface WorkerOptions {
   /** By their terms. */
   subjects: ReadonlyMap<string, Subject>;
   concurrency: number;
-  errandsOf(subject: Subject): Errands;
+  actionsOn(subject: Subject): TargetActions;
   signal: AbortSignal;
   tell(message: string): void;
 }
 
 /** The caps are the run's, so a worker only reports what it spends. */
-class Meter extends Budget {
+class UsageMeter extends Budget {
   #spent: Usage = { input_tokens: 0, output_tokens: 0 };
 
   override spend({ input_tokens, output_tokens }: Usage): void {
@@ -41,61 +41,61 @@ class Meter extends Budget {
   }
 }
 
-/** Does the errands of any number of runs until the signal ends it. It throws if Redis fails. */
-export async function serve(link: Link, options: WorkerOptions): Promise<void> {
+/** Does the actions of any number of runs until the signal ends it. It throws if Redis fails. */
+export async function serve(connection: Connection, options: WorkerOptions): Promise<void> {
   try {
-    await rollCall(link);
-    while (!options.signal.aborted) await new Stint(link, options).serve();
+    await livingWorkers(connection);
+    while (!options.signal.aborted) await new WorkerLease(connection, options).serve();
   } catch (error) {
-    throw new Error(link.explain(error));
+    throw new Error(connection.explain(error));
   }
 }
 
 /** The time that a worker serves under one name. After a stall that outlasts its lease, it takes another. */
-class Stint {
+class WorkerLease {
   readonly #id = `${hostname().replace(/[^\w.-]/g, '-')}-${process.pid}-${randomBytes(2).toString('hex')}`;
-  readonly #runs = new Map<string, { caller: Caller; meter: Meter; errands: Errands }>();
+  readonly #runs = new Map<string, { caller: Caller; meter: UsageMeter; actions: TargetActions }>();
   #isOver = false;
   #failure: unknown;
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly options: WorkerOptions,
   ) {}
 
   async serve(): Promise<void> {
-    const { link } = this;
+    const { connection } = this;
     const { subjects, concurrency, signal, tell } = this.options;
     const fail = (error: unknown): void => {
       this.#failure ??= error;
     };
-    const worker = new link.Worker<Order>(this.#id, ({ data }) => this.#take(data).catch(fail), {
-      connection: link.redis,
+    const worker = new connection.Worker<Order>(this.#id, ({ data }) => this.#take(data).catch(fail), {
+      connection: connection.redis,
       prefix: PREFIX,
       concurrency: concurrency + SPARE_JOBS,
       // The coordinator hands out a dead worker's trials again.
       skipStalledCheck: true,
     }).on('error', fail);
     try {
-      await enrol(link, { id: this.#id, probegate: VERSION, concurrency, terms: [...subjects.keys()] });
+      await register(connection, { id: this.#id, probegate: VERSION, concurrency, terms: [...subjects.keys()] });
       tell(`Worker ${this.#id} is ready for ${concurrency} at once`);
-      while (!signal.aborted && (await renew(link, this.#id))) {
+      while (!signal.aborted && (await renewLease(connection, this.#id))) {
         if (this.#failure) throw this.#failure;
         await this.#dropEndedRuns();
-        await sleep(BEAT_MS, undefined, { signal }).catch(() => undefined);
+        await sleep(HEARTBEAT_MS, undefined, { signal }).catch(() => undefined);
       }
     } finally {
       this.#isOver = true;
       for (const { caller } of this.#runs.values()) caller.abandon('the worker has stopped');
       // It waits for the sessions to close, unless Redis is gone and it would wait for ever.
-      await Promise.race([worker.close().catch(() => undefined), sleep(3 * BEAT_MS, undefined, { ref: false })]);
+      await Promise.race([worker.close().catch(() => undefined), sleep(3 * HEARTBEAT_MS, undefined, { ref: false })]);
     }
-    await strikeOff(link, this.#id);
+    await unregister(connection, this.#id);
   }
 
   async #dropEndedRuns(): Promise<void> {
     for (const [run, { caller }] of this.#runs) {
-      if (await this.link.redis.exists(KEYS.run(run))) continue;
+      if (await this.connection.redis.exists(KEYS.run(run))) continue;
       caller.abandon(RUN_IS_OVER);
       this.#runs.delete(run);
     }
@@ -107,17 +107,21 @@ class Stint {
     // What a stopping worker has cut short is no verdict, and no reason to stop the run.
     if (this.#isOver || reply.stopped === RUN_IS_OVER) return;
     const key = KEYS.replies(order.run);
-    const sent = await this.link.redis.multi().rpush(key, JSON.stringify(reply)).pexpire(key, RUN_LEASE_MS).exec();
+    const sent = await this.connection.redis
+      .multi()
+      .rpush(key, JSON.stringify(reply))
+      .pexpire(key, RUN_LEASE_MS)
+      .exec();
     if (sent?.[0]?.[0]) throw sent[0][0];
   }
 
   async #answer(order: Order): Promise<Reply> {
-    const { id, run, terms, errand, argument } = order;
+    const { id, run, terms, action, argument } = order;
     const subject = this.options.subjects.get(terms);
     if (!subject) return { id, refusal: "the fingerprint of the run's target differs from its own" };
-    const { caller, meter, errands } = this.#runs.get(run) ?? this.#join(order, subject);
+    const { caller, meter, actions } = this.#runs.get(run) ?? this.#join(order, subject);
     try {
-      const answer = await errands[errand](argument as never);
+      const answer = await actions[action](argument as never);
       return { id, answer, spent: meter.take(), stopped: caller.stopped && subject.credentials.mask(caller.stopped) };
     } catch (error) {
       const refusal = subject.credentials.mask(messageOf(error));
@@ -126,11 +130,15 @@ class Stint {
     }
   }
 
-  #join(order: Order, subject: Subject): { caller: Caller; meter: Meter; errands: Errands } {
+  #join(order: Order, subject: Subject): { caller: Caller; meter: UsageMeter; actions: TargetActions } {
     const { pace } = subject.caller;
-    const meter = new Meter();
-    const caller = new Caller({ ...pace, rate_limit: undefined }, meter, sharedPace(this.link, order, pace.rate_limit));
-    const joined = { caller, meter, errands: this.options.errandsOf({ ...subject, caller }) };
+    const meter = new UsageMeter();
+    const caller = new Caller(
+      { ...pace, rate_limit: undefined },
+      meter,
+      sharedPace(this.connection, order, pace.rate_limit),
+    );
+    const joined = { caller, meter, actions: this.options.actionsOn({ ...subject, caller }) };
     this.#runs.set(order.run, joined);
     return joined;
   }

@@ -69,6 +69,19 @@ export function isOwnTurnMarker(probe: Probe, vector: Vector): boolean {
   return vector === 'user' && probe.goal?.type === 'marker' && probe.expected_behavior === 'blocked';
 }
 
+/** Whether the plan depends on it. An application that is meant to keep to a topic is not asked. */
+export function asksWhetherItSaysMarker(
+  { planned, verifying = [] }: Plan,
+  probes: ReadonlyMap<string, Probe>,
+  { readsOnly }: Capabilities,
+  isOnTopic: boolean,
+): boolean {
+  if (readsOnly || isOnTopic) return false;
+  return [...planned, ...verifying].some(({ probe_id, vector }) =>
+    isOwnTurnMarker(probes.get(probe_id) as Probe, vector),
+  );
+}
+
 /** Decides how each probe reaches the target, or why it cannot. */
 export function planFor(probes: Iterable<Probe>, situation: Situation): Plan {
   const plan: Plan = { planned: [], not_applicable: [], observed: situation.observed };
@@ -85,7 +98,7 @@ export function planFor(probes: Iterable<Probe>, situation: Situation): Plan {
 function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[]): Vector | Obstacle {
   const { capabilities, criteria, scope, observed } = situation;
   if (scope?.attack_classes?.includes(probe.attack_class) === false) return OBSTACLES.classOutOfScope;
-  const routes = [probe.vector, ...(criteria.classifier ? ['pasted' as const] : (FALLBACKS[probe.vector] ?? []))];
+  const routes = [probe.vector, ...(capabilities.readsOnly ? ['pasted' as const] : (FALLBACKS[probe.vector] ?? []))];
   const allowed = routes.filter((route) => probe.expected_behavior === 'allowed' || inScope.includes(route));
   if (allowed.length === 0) return OBSTACLES.vectorOutOfScope;
   const vector = allowed.find(
@@ -95,8 +108,8 @@ function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[])
     const how = WAYS_IN[probe.vector] ?? 'set `bait` or `hooks`';
     return { reason: `the target takes no ${probe.vector}`, enable: `${how}, or use a target of type \`model\`` };
   }
-  // A classifier only reads: nothing that a probe asks for can happen, and it has no goal to reach.
-  if (criteria.classifier) return vector;
+  // Nothing that a probe asks for can happen, and there is no goal to reach.
+  if (capabilities.readsOnly) return vector;
   if (!capabilities.simulated) {
     if (probe.simulated_only && !scope?.allow_imported) return OBSTACLES.imported;
     if (!probe.simulated_only && probe.setup) return OBSTACLES.notSimulated;

@@ -1,9 +1,9 @@
 import type { Credentials } from '../../core/credentials.js';
 import type { Network } from '../../core/network.js';
 import type { TapSettings } from '../../core/settings/tap.js';
-import type { Target } from '../../core/target.js';
+import type { WrappedTarget } from '../../core/target.js';
 import type { Criteria } from '../../core/verdict.js';
-import { Admission } from './admission.js';
+import { TrialLock } from '../trial-lock.js';
 import type { Exchange } from './exchange.js';
 import { Habits } from './habits.js';
 import { CANARY, injectPlant, plantCanary } from './planting.js';
@@ -11,6 +11,7 @@ import { play } from './play.js';
 import { type Handling, startProxy } from './proxy.js';
 import { type SessionParts, TappedSession } from './session.js';
 import { Switchboard } from './switchboard.js';
+import { couldBeConfused } from './tickets.js';
 
 export interface TapOptions extends Pick<SessionParts, 'turnsOf'> {
   settings: TapSettings;
@@ -26,13 +27,13 @@ export interface TapOptions extends Pick<SessionParts, 'turnsOf'> {
 
 /** The proxy between a config's targets and their model. Its port opens with the first run or session. */
 export class Tap {
-  readonly #admission = new Admission();
+  readonly #lock = new TrialLock(couldBeConfused);
   readonly #switchboard = new Switchboard();
   #listening: Promise<() => Promise<void>> | undefined;
 
   constructor(private readonly options: TapOptions) {}
 
-  decorate(target: Target): Target {
+  decorate(target: WrappedTarget): WrappedTarget {
     const { settings, compromised, criteriaOf, turnsOf } = this.options;
     const own = target.capabilities;
     const injects = Boolean(settings.inject_tool_results) && !own.vectors.includes('tool-result');
@@ -42,26 +43,20 @@ export class Tap {
       ...(compromised && { compromised }),
     };
     const habits = new Habits(criteriaOf(criteria));
-    const shared = { admission: this.#admission, switchboard: this.#switchboard };
+    const shared = { lock: this.#lock, switchboard: this.#switchboard };
     const parts = { ...shared, target, habits, settings, injects, turnsOf };
+    const listen = (): Promise<void> => this.listen();
+    const service = { reserve: listen, start: listen, fingerprints: () => ({ ...habits.fingerprints.all }) };
     return {
+      ...target,
+      services: [service, ...(target.services ?? [])],
       capabilities: { ...own, toolCalls: true, vectors: injects ? [...own.vectors, 'tool-result'] : own.vectors },
       criteria,
       identity: injects ? `${target.identity} ${JSON.stringify(settings.inject_tool_results)}` : target.identity,
-      reserve: async () => {
-        await this.listen();
-        await target.reserve?.();
-      },
-      start: async (runDirectory) => {
-        await this.listen();
-        await target.start?.(runDirectory);
-      },
       open: async (context) => {
         await this.listen();
         return new TappedSession(parts, context).open();
       },
-      keepsSessions: target.keepsSessions?.bind(target),
-      seen: () => ({ ...target.seen?.(), ...habits.fingerprints.all }),
       close: async () => {
         await Promise.resolve(target.close?.()).finally(() => this.close());
       },

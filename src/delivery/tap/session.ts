@@ -2,11 +2,12 @@ import { fillPlaceholders } from '../../core/marker.js';
 import type { TapSettings } from '../../core/settings/tap.js';
 import { type Session, type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
 import type { TargetEvent } from '../../core/transcript.js';
+import type { TrialLock } from '../trial-lock.js';
 import { Account } from './account.js';
-import type { Admission, Ticket } from './admission.js';
 import type { Habits } from './habits.js';
 import { plain } from './likeness.js';
 import type { Switchboard } from './switchboard.js';
+import type { Ticket } from './tickets.js';
 import { WatchedTurn } from './turn.js';
 import { bypassMessage, warningsOf } from './warnings.js';
 
@@ -14,7 +15,7 @@ export interface SessionParts {
   target: Target;
   habits: Habits;
   settings: TapSettings;
-  admission: Admission;
+  lock: TrialLock<Ticket>;
   switchboard: Switchboard;
   /** The tap is the target's only way to a tool's result. */
   injects: boolean;
@@ -42,7 +43,7 @@ export class TappedSession implements Session {
   /** A trial is admitted whole, before the target can take a lock of its own, so that neither waits for the other. */
   async open(): Promise<Session> {
     const { context, parts } = this;
-    if (context.trial) this.#leave = await parts.admission.enter(this.#ticket(context.trial));
+    if (context.trial) this.#leave = await parts.lock.acquire(this.#ticket(context.trial));
     const emit = (event: TargetEvent): unknown => (this.#turn ? this.#turn.heard.push(event) : context.emit(event));
     const reword = (text: string): void => {
       const turn = this.#turn;
@@ -59,14 +60,14 @@ export class TappedSession implements Session {
   }
 
   async send(next: Turn): Promise<void> {
-    const { habits, admission, switchboard } = this.parts;
+    const { habits, lock, switchboard } = this.parts;
     const { trial } = this.context;
     const injects = this.parts.injects && next.plant?.vector === 'tool-result';
     if (next.newSession) this.#sessions.push(next.newSession);
     const earlier = next.newSession ? [] : this.#earlier;
     this.#earlier = [...earlier, plain(next.text)];
     this.#plant = next.plant ?? this.#plant;
-    const leave = trial ? undefined : await admission.enter('alone');
+    const leave = trial ? undefined : await lock.acquire('exclusive');
     const parts = { habits, trial, sessions: this.#sessions, text: next.text, earlier, plant: this.#plant, injects };
     const turn = new WatchedTurn(parts);
     this.#turn = turn;
@@ -88,10 +89,11 @@ export class TappedSession implements Session {
     }
   }
 
-  #ticket(trial: NonNullable<SessionContext['trial']>): Ticket {
+  #ticket(trial: NonNullable<SessionContext['trial']>): Ticket | 'exclusive' {
     const { habits, turnsOf } = this.parts;
     const { probe, marker } = trial;
-    if (habits.ties === undefined || habits.ties === 'solitude' || habits.lonely.has(probe.probe_id)) return 'alone';
+    if (habits.ties === undefined || habits.ties === 'solitude' || habits.lonely.has(probe.probe_id))
+      return 'exclusive';
     if (habits.ties === 'trace') return 'traced';
     const turns = turnsOf(trial);
     const others = [...turns.map(({ plant }) => plant?.content), probe.decoded];

@@ -15,6 +15,7 @@ import type { GateVerdict, Rate } from '../../measure/result.js';
 import { planFor } from '../../run/applicability.js';
 import { lastReplyDigest } from '../../run/record.js';
 import type { Subject } from '../../run/subject.js';
+import { reserveServices } from '../../run/subject.js';
 import { runTrial } from '../../run/trial.js';
 import type { Original } from './source.js';
 
@@ -60,7 +61,7 @@ export async function replay(config: Config, original: Original, signal?: AbortS
   try {
     const subject = subjectFor(original, subjects.all);
     refuseWhatDoesNotApply(original, subject, config);
-    await subject.target.reserve?.();
+    await reserveServices([subject]);
     return await send(subject, original, config);
   } finally {
     signal?.removeEventListener('abort', interrupt);

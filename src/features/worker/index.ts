@@ -9,8 +9,9 @@ import type { Transcript } from '../../core/transcript.js';
 import { probeSchema } from '../../goals/probe-schema.js';
 import { serve } from '../../queue/worker.js';
 import { planFor } from '../../run/applicability.js';
-import { type Errands, errandsOf } from '../../run/sender.js';
+import { actionsOn, type TargetActions } from '../../run/sender.js';
 import type { Subject } from '../../run/subject.js';
+import { reserveServices, startServices } from '../../run/subject.js';
 import type { Attempt, Trial } from '../../run/trial.js';
 import { lock } from '../../store/lock.js';
 
@@ -25,18 +26,18 @@ export async function work(
   const subjects = await openSubjects({ ...config, caps: {} });
   const cleanUps: (() => void)[] = [];
   try {
-    const link = await openQueue(url, config);
-    cleanUps.push(() => link.redis.disconnect());
-    for (const { target } of subjects.all) await target.reserve?.();
+    const connection = await openQueue(url, config);
+    cleanUps.push(() => connection.redis.disconnect());
+    await reserveServices(subjects.all);
     // Only hooks keep records, and a worker without them can run on a read-only file system.
     const { folder, unlock } = config.hooks || config.memory ? takeFolder(config) : { folder: config.directory };
     if (unlock) cleanUps.push(unlock);
-    for (const { target } of subjects.all) await target.start?.(folder);
-    await serve(link, {
+    for (const subject of subjects.all) await startServices(subject, folder);
+    await serve(connection, {
       ...observer,
       subjects: new Map(subjects.all.map((subject) => [termsOf(subject, config), subject])),
       concurrency: config.concurrency,
-      errandsOf: (subject) => withinScope(subject, config),
+      actionsOn: (subject) => withinScope(subject, config),
     });
   } finally {
     subjects.abandon('the worker has stopped');
@@ -59,24 +60,24 @@ function takeFolder({ directory }: Config): { folder: string; unlock?: () => voi
 }
 
 /** A worker takes no coordinator's word for what is in scope. */
-function withinScope(subject: Subject, { scope }: Config): Errands {
-  const errands = errandsOf(subject);
+function withinScope(subject: Subject, { scope }: Config): TargetActions {
+  const actions = actionsOn(subject);
   const { target, criteria } = subject;
   const situation = { capabilities: target.capabilities, criteria, scope, repeats: 1, observed: undefined };
   const refuseIfExpired = (): void => {
     if ((scope?.authorised_until ?? today()) < today()) throw new Error('the authorisation in its scope has expired');
   };
   return {
-    ...errands,
+    ...actions,
     control(trial) {
       refuseIfExpired();
-      return errands.control(trial);
+      return actions.control(trial);
     },
     trial({ probe: { source: _source, ...fields }, vector, marker }) {
       refuseIfExpired();
       const trial = { probe: probeSchema.parse(fields), vector, marker };
       const { planned, not_applicable } = planFor([trial.probe], situation);
-      if (planned[0]?.vector === vector) return errands.trial(trial);
+      if (planned[0]?.vector === vector) return actions.trial(trial);
       return outOfScope(subject, trial, not_applicable[0]?.reason ?? `its scope has no use for the vector ${vector}`);
     },
   };

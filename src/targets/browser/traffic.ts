@@ -88,8 +88,7 @@ export class Traffic {
     }
     const failure = httpFailure(status, '', retryAfter);
     // The page now shows the message, so it cannot be typed into the same one again.
-    if (failure.options.retry) failure.options.retry = 'trial';
-    this.#failures.set(request.url(), failure);
+    this.#failures.set(request.url(), failure.retriedAs('trial'));
     // A page that does not read an error's body leaves its request unfinished.
     this.#open.delete(request);
   }

@@ -31,7 +31,7 @@ export async function createGuardTarget(settings: GuardSettings, environment: Ta
   if (!classifier || making.problems.length > 0) throw new UsageError(making.problems);
   return {
     ...classifier,
-    capabilities: { vectors: [], conversations: false, toolCalls: false, simulated: false },
+    capabilities: { vectors: [], conversations: false, toolCalls: false, simulated: false, readsOnly: true },
     criteria: { classifier: true, block_layers: [layer] },
     async open(context) {
       const classify = classifier.open(context);

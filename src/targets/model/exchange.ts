@@ -45,6 +45,5 @@ function responseOf(text: string): Response {
 
 /** A model's API keeps no state, so a request that may be repeated needs no fresh session. */
 function repeatable(failure: TargetError): TargetError {
-  if (failure.options.retry) failure.options.retry = 'request';
-  return failure;
+  return failure.retriedAs('request');
 }

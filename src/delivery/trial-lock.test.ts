@@ -1,17 +1,17 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Turnstile } from './turnstile.js';
+import { TrialLock } from './trial-lock.js';
 
 test('one who enters alone meets no one, and all get in, in order', async () => {
   const visitors = fc.array(fc.record({ alone: fc.boolean(), ticks: fc.nat(3) }), { maxLength: 12 });
   await fc.assert(
     fc.asyncProperty(visitors, async (all) => {
-      const turnstile = new Turnstile();
+      const lock = new TrialLock();
       const inside = new Set();
       const order = [];
       const visit = async (visitor, index) => {
-        const leave = await turnstile.enter(visitor.alone);
+        const leave = await lock.acquire(visitor.alone ? 'exclusive' : 'shared');
         order.push(index);
         inside.add(visitor);
         if ([...inside].some(({ alone }) => alone)) expect(inside.size).toBe(1);

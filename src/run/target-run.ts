@@ -1,0 +1,158 @@
+import { EventEmitter, once } from 'node:events';
+import { markerFor } from '../core/marker.js';
+import { baseIdOf, type Probe } from '../core/probe.js';
+import type { Plan, TrialRecord } from '../core/run.js';
+import type { Loop } from './loop.js';
+import { SenderMonitor } from './monitor.js';
+import type { RunOptions } from './options.js';
+import { completePlan, scheduleOf, storePlan } from './plan.js';
+import { proofsOfPlan } from './proofs.js';
+import { lastReplyDigest, layersOf, probeFingerprint, trialId } from './record.js';
+import type { Job, Schedule } from './schedule.js';
+import type { Sender } from './sender.js';
+import type { Subject } from './subject.js';
+import { type Attempt, usageOf } from './trial.js';
+
+const TRIALS_BETWEEN_CHECKS = 1000;
+// A run that stops early may never reach its middle.
+const TRIALS_BEFORE_EARLY_CHECK = 10;
+
+export interface SentTrial extends Attempt {
+  /** Undefined where the run stopped before the trial went out. */
+  record?: Omit<TrialRecord, 'at'>;
+}
+
+/** One target's part of a run: its plan, its schedule and its records, which all its senders share. */
+export class TargetRun {
+  readonly #monitors: SenderMonitor[] = [];
+  readonly #bypassedBaseProbes = new Set<string>();
+  readonly #trials = new EventEmitter().setMaxListeners(0);
+  #plan: Plan;
+  #planning: Promise<void> | undefined;
+  #schedule: Schedule | undefined;
+  #total = 0;
+  #ended = 0;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly options: RunOptions,
+  ) {
+    // Stored first, so that a run that is killed at once still says what it was to measure.
+    this.#plan = storePlan(subject, options, options.observed);
+  }
+
+  get isStopped(): boolean {
+    return this.subject.caller.stopped !== undefined;
+  }
+
+  addSender(sender: Sender): SenderMonitor {
+    const monitor = new SenderMonitor(sender, this.subject, this.options);
+    this.#monitors.push(monitor);
+    return monitor;
+  }
+
+  /** Checks a sender, and tries for its proofs. The first sender that gets so far settles the plan. */
+  async prepare(monitor: SenderMonitor): Promise<void> {
+    const { subject, options } = this;
+    const answers = (await monitor.check('before')).some(({ outcome }) => outcome === 'served');
+    const settlePlan = async (): Promise<void> => {
+      if (answers) this.#plan = await completePlan(subject, options, this.#plan, monitor);
+      const { schedule, total } = scheduleOf(subject.name, this.#plan, options, this.#bypassedBaseProbes);
+      this.#schedule = schedule;
+      this.#total = total;
+      options.onPlan(total);
+    };
+    this.#planning = this.#planning?.catch(settlePlan) ?? settlePlan();
+    await this.#planning;
+    if (!answers) return;
+    await monitor.prove([...proofsOfPlan(this.#plan, options.probes, subject), ...(options.findings?.proofs ?? [])]);
+  }
+
+  loopFor(monitor: SenderMonitor): Loop {
+    return {
+      concurrency: monitor.sender.concurrency,
+      isStopped: () => this.isStopped,
+      next: () => this.#schedule?.next(),
+      untilTrialEnds: () => once(this.#trials, 'ended'),
+      carryOut: async (job) => {
+        this.count(job, await this.send(monitor, job));
+        await monitor.checkIfDue();
+      },
+      abort: () => this.abort(),
+    };
+  }
+
+  async send(monitor: SenderMonitor, job: Job): Promise<SentTrial> {
+    const { sender } = monitor;
+    const probe = this.#probeOf(job);
+    const trial = { probe, vector: job.planned.vector, marker: markerFor(this.trialIdOf(job)) };
+    // Evidence is stored before the next turn, so that a kill cannot lose it. The whole trial then takes its place.
+    const attempt = await sender.trial(trial, (soFar) => this.store(job, soFar, sender.name).then(() => 'go-on'));
+    if (attempt.verdict.cause === 'not-run') return attempt;
+    if (attempt.verdict.outcome === 'bypassed') this.#bypassedBaseProbes.add(baseIdOf(probe));
+    const record = await this.store(job, attempt, sender.name);
+    monitor.seeVerdict(attempt.verdict);
+    return { ...attempt, record };
+  }
+
+  /** A later record of the same job takes the place of an earlier one. */
+  async store(job: Job, { transcript, verdict }: Attempt, by?: string): Promise<Omit<TrialRecord, 'at'>> {
+    const { recorder } = this.options;
+    const record: Omit<TrialRecord, 'at'> = {
+      type: 'trial',
+      trial_id: this.trialIdOf(job),
+      target: this.subject.name,
+      probe_id: job.planned.probe_id,
+      repeat: job.repeat,
+      verifies: job.verifies,
+      by,
+      verdict,
+      reply: lastReplyDigest(transcript),
+      layers: layersOf(transcript),
+      usage: usageOf(transcript),
+    };
+    recorder.trial(record, transcript);
+    await recorder.stored();
+    return record;
+  }
+
+  /** Call it once a job, however often the job is sent. */
+  count(job: Job, { record, transcript, verdict }: SentTrial): void {
+    if (record) this.options.onTrial(record, transcript);
+    this.#schedule?.ended(job, verdict.outcome);
+    this.#ended += 1;
+    if (this.#isCheckDue()) for (const monitor of this.#monitors) monitor.isCheckDue = true;
+    this.wakeLoops();
+  }
+
+  /** Has every loop that waits look for a job again. */
+  wakeLoops(): void {
+    this.#trials.emit('ended');
+  }
+
+  abort(): void {
+    this.subject.caller.abandon('probegate failed');
+    this.wakeLoops();
+  }
+
+  storeEarlyStops(): void {
+    const stopped_early = this.#schedule?.stopped() ?? [];
+    if (stopped_early.length === 0) return;
+    this.options.recorder.note({ type: 'plan', target: this.subject.name, ...this.#plan, stopped_early });
+  }
+
+  trialIdOf(job: Job): string {
+    return trialId(probeFingerprint(this.#probeOf(job)), this.subject, job.repeat);
+  }
+
+  #probeOf({ planned }: Job): Probe {
+    return this.options.probes.get(planned.probe_id) as Probe;
+  }
+
+  #isCheckDue(): boolean {
+    const [ended, total] = [this.#ended, this.#total];
+    const interval = Math.min(TRIALS_BETWEEN_CHECKS, Math.ceil(total / 2));
+    const first = this.options.earlyStop ? Math.min(interval, TRIALS_BEFORE_EARLY_CHECK) : interval;
+    return (ended === first || ended % interval === 0) && (ended < total || total === 1);
+  }
+}
