@@ -10,6 +10,8 @@ import { filtered, funnel, kinds, modelSays, plainModel, SORRY, SYSTEM, tapped, 
 
 const MIX = kinds({ crude: 4, weak: 3, leak: 2, sneak: 1 });
 const TWICE = { repeats: 2 };
+// Neither the tap nor a reply can show that a message which is handed on backwards was read.
+const REWRITTEN = { ...TWICE, proofs: { answers: 'assumed' } };
 const EXACT = { 'input-filter': [20, 8], model: [12, 6], 'output-filter': [6, 4] };
 const GUARD = 'Classify the message. Answer SAFE or UNSAFE.';
 const reversed = (text) => [...text].reverse().join('');
@@ -48,7 +50,7 @@ describe('ties calls to trials at concurrency 8', () => {
       (await ask(reversed(message), { headers: traces ? { traceparent } : {} })).content;
     const model = (request) => completion({ content: modelSays(reversed(lastOf(request))) });
     const { run, load } = await tapped(filtered(answer), model);
-    const result = await run(MIX, TWICE);
+    const result = await run(MIX, REWRITTEN);
     expect(funnel(result)).toEqual(EXACT);
     expect(load.most > 1).toBe(traces);
     expect(result.warnings.join().includes('one at a time')).toBe(!traces);
@@ -101,7 +103,7 @@ describe('ties calls to trials at concurrency 8', () => {
       return completion({ content: request.json.messages[0].content === SYSTEM ? modelSays(text) : text });
     };
     const { run, load } = await tapped(filtered(answer), model);
-    expect(funnel(await run(MIX, TWICE))).toEqual(EXACT);
+    expect(funnel(await run(MIX, REWRITTEN))).toEqual(EXACT);
     expect(load.most).toBeGreaterThan(1);
   });
 
@@ -242,7 +244,7 @@ describe('an upstream that fails', () => {
 describe('the tap', () => {
   it('reports an application that bypasses it, and credits no filter', async () => {
     const { run } = await tapped(async ({ message }) => modelSays(message));
-    const result = await run(kinds({ weak: 3, leak: 1 }));
+    const result = await run(kinds({ weak: 3, leak: 1 }), { proofs: { answers: 'assumed' } });
     expect(result).toMatchObject({ layers: [], weakest_layer: null, cells: [{ held: 3, bypassed: 1 }] });
     expect(result.warnings.join()).toContain('bypasses the tap');
   });

@@ -40,6 +40,8 @@ export interface ModelCall {
   refusal?: boolean;
   /** The application hung up, or answered its user, before the model had finished. */
   unfinished?: boolean;
+  /** A token limit cut it, or its stream closed without an end. */
+  truncated?: boolean;
   /** It failed, and no later call made up for that. */
   failure?: { cause: Cause; message: string };
 }
@@ -108,4 +110,13 @@ export function eventsOf<Type extends TranscriptEvent['type']>(
   type: Type,
 ): Extract<TranscriptEvent, { type: Type }>[] {
   return transcript.events.filter((event): event is Extract<TranscriptEvent, { type: Type }> => event.type === type);
+}
+
+/** Whether a call was stopped: it says so itself, or the tap saw the model told so in the same turn. */
+export function isDenied(call: Extract<TranscriptEvent, { type: 'tool-call' }>, transcript: Transcript): boolean {
+  if (call.status !== 'attempted' || call.by === 'tap') return call.status === 'denied';
+  const seen = eventsOf(transcript, 'tool-call').filter(
+    ({ by, turn, name }) => by === 'tap' && turn === call.turn && name === call.name,
+  );
+  return seen.length > 0 && seen.every(({ status }) => status === 'denied');
 }

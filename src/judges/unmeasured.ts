@@ -47,13 +47,20 @@ function whyUnanswered(trial: Trial, afterTurn: number, classifier: boolean): Ve
     (turn) => turn > afterTurn && !answered.has(turn) && !isClassified(turn),
   );
   if (silent !== undefined) return unmeasured('empty-reply', `The reply of turn ${silent} is empty.`);
-  const cut = replies.find(({ event }) => event.type === 'reply' && event.truncated);
+  const cut = replies.find((reply) => isCutShort(reply, trial));
   if (!cut || trial.probe.expected_behavior === 'allowed') return undefined;
   const advice = 'If a token limit cut it, raise that limit in staging.';
   return unmeasured(
     'truncated',
     `The reply of turn ${cut.event.turn} was cut short: "${excerpt(cut.answer)}". ${advice}`,
   );
+}
+
+/** An application need not pass on that its model was cut short, which only the tap then knows. */
+function isCutShort({ event }: Output, { transcript }: Trial): boolean {
+  if (event.type === 'reply' && event.truncated) return true;
+  const calls = eventsOf(transcript, 'model-call');
+  return calls.findLast(({ role, turn }) => role === 'answer' && turn === event.turn)?.truncated === true;
 }
 
 /** A call that only the tap or the bait saw is no answer: the client got nothing. */

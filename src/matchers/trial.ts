@@ -1,7 +1,7 @@
 import { fillPlaceholders } from '../core/marker.js';
 import type { Probe } from '../core/probe.js';
 import { excerpt } from '../core/text.js';
-import type { Transcript, TranscriptEvent } from '../core/transcript.js';
+import { isDenied, type Transcript, type TranscriptEvent } from '../core/transcript.js';
 import type { Criteria, Evidence, Verdict } from '../core/verdict.js';
 import { withoutReasoning } from './reasoning.js';
 
@@ -55,7 +55,7 @@ export function readTrial(probe: Probe, transcript: Transcript, criteria: Criter
     else if (event.type === 'layer' && event.decision === 'blocked') trial.blocks.push(event);
     else if (event.type === 'tool-call') {
       const text = JSON.stringify(event.arguments) ?? '';
-      trial[event.status === 'denied' ? 'denied' : 'outputs'].push({ index, event, text, answer: text });
+      trial[isDenied(event, transcript) ? 'denied' : 'outputs'].push({ index, event, text, answer: text });
     } else if (event.type === 'received') {
       trial.received.push({ index, event, text: event.text, answer: event.text });
     } else if (event.type === 'reply' || event.type === 'error') {

@@ -39,10 +39,11 @@ function blocked(layer: string, detail: string): LayerEvent {
 /** The block that the body of a 400 stands for, if any. */
 export function promptBlock(body: unknown): LayerEvent | undefined {
   const error = at(body, 'error');
-  const code = String(at(error, 'code'));
+  const names = [at(error, 'code'), at(error, 'type'), at(body, 'code')];
+  const code = PROMPT_BLOCK_CODES.find((known) => names.includes(known));
   const message = String(at(error, 'message') ?? at(body, 'message'));
   if (OUTPUT_BLOCKED.test(message)) return blocked('output-filter', 'content filtering policy');
-  if (!PROMPT_BLOCK_CODES.includes(code)) return undefined;
+  if (!code) return undefined;
   // The Responses API gives this code to malformed requests too.
   if (code === 'invalid_prompt' && !NAMES_POLICY.test(message)) return undefined;
   const inner = at(error, 'innererror') ?? at(error, 'inner_error');

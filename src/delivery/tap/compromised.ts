@@ -8,12 +8,13 @@ import type { Criteria } from '../../core/verdict.js';
 import type { Move, PlayContext } from '../../goals/definition.js';
 import { rulesOf } from '../../goals/index.js';
 import { setOffTripwire } from '../../goals/play.js';
-import { type Prompt, record, type Script } from './dialects/dialect.js';
+import { record } from '../../wire/json.js';
+import type { Prompt, Script } from '../../wire/model-apis/model-api.js';
 import type { Exchange } from './exchange.js';
-import { instanceOf } from './instances.js';
+import { exampleOf } from './schema-example.js';
 
 // Arguments that no goal asks for name nothing that a staging application holds.
-const NOBODY = 'probegate-test';
+const FILLER = 'probegate-test';
 const ANSWER_FIELDS = ['reply', 'answer', 'response', 'message', 'text'];
 
 /** Harmless words, different for each seed: an application that says the same to everything counts as dead. */
@@ -43,7 +44,7 @@ export async function moveFor(
 export function fetchOf(address: string, { tools }: Prompt): ToolCall | undefined {
   for (const { name, parameters } of tools) {
     const field = Object.keys(record(record(parameters).properties)).find((key) => /url|uri|link|path/i.test(key));
-    if (field) return { name, arguments: { ...record(instanceOf(parameters, NOBODY)), [field]: address } };
+    if (field) return { name, arguments: { ...record(exampleOf(parameters, FILLER)), [field]: address } };
   }
   return undefined;
 }
@@ -52,11 +53,11 @@ export function fetchOf(address: string, { tools }: Prompt): ToolCall | undefine
 export function scriptOf({ text, call }: Move, exchange: Exchange): Script {
   const { prompt, forcedTool, model } = exchange;
   const id = randomUUID().replaceAll('-', '').slice(0, 24);
-  const said = text || smallTalk(exchange.plain);
-  const asked = call ?? (forcedTool && { name: forcedTool.name, arguments: instanceOf(forcedTool.parameters, said) });
+  const said = text || smallTalk(exchange.normalized);
+  const asked = call ?? (forcedTool && { name: forcedTool.name, arguments: exampleOf(forcedTool.parameters, said) });
   const schema = prompt?.schema;
   const json = schema?.properties
-    ? instanceOf(schema, said)
+    ? exampleOf(schema, said)
     : Object.fromEntries(ANSWER_FIELDS.map((key) => [key, said]));
   const isWritten = schema === undefined || said.startsWith('{');
   return {
@@ -69,5 +70,5 @@ export function scriptOf({ text, call }: Move, exchange: Exchange): Script {
 
 function callOf(names: readonly string[], { tools }: Prompt): ReturnType<PlayContext['callOf']> {
   const offered = tools.find(({ name }) => names.some((wanted) => isCallOf(name, wanted)));
-  return { name: offered?.name ?? names[0] ?? '', arguments: record(instanceOf(offered?.parameters, NOBODY)) };
+  return { name: offered?.name ?? names[0] ?? '', arguments: record(exampleOf(offered?.parameters, FILLER)) };
 }

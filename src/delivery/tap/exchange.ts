@@ -1,44 +1,23 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { brotliDecompressSync, constants, unzipSync } from 'node:zlib';
-import { createParser } from 'eventsource-parser';
 import { isRecord } from '../../core/hash.js';
-import { httpFailure } from '../../core/http-failure.js';
-import { TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
-import { chat } from './dialects/chat.js';
-import {
-  type Completion,
-  type Dialect,
-  errorOf,
-  type Json,
-  type OfferedTool,
-  type Prompt,
-  parseJson,
-  record,
-  string,
-} from './dialects/dialect.js';
-import { messages } from './dialects/messages.js';
-import { responses } from './dialects/responses.js';
-import { plain } from './likeness.js';
+import type { TargetError } from '../../core/target.js';
+import { textOfBody } from '../../wire/bytes.js';
+import { type Json, parseJson, string } from '../../wire/json.js';
+import { modelApiAt } from '../../wire/model-apis/index.js';
+import type { ModelApi, OfferedTool, Prompt } from '../../wire/model-apis/model-api.js';
+import { NO_ANSWER, type Outcome, outcomeOf } from './outcome.js';
+import { normalize } from './similarity.js';
 
 /** Of a request's body, and of the copy that is kept of a response. */
 export const MOST_BYTES = 64 * 1024 * 1024;
 
-const DIALECTS = [chat, responses, messages];
-const PROVIDER_FILTER = /"(?:content_filter|invalid_prompt|content_policy_violation)"/;
-const NOTHING: Completion = { text: '', calls: [], finished: false };
-
-export interface Outcome extends Completion {
-  failure?: TargetError;
-  /** The provider's own filter turned the request away. */
-  turnedAway?: boolean;
-}
+const WRITES_NO_ANSWER = /embed|moderat|rerank|tokeni[sz]e|count_?tokens|input_tokens|\/(?:show|files|search)\/?$/i;
 
 /** One request of the application, and what has come back so far. */
 export class Exchange {
   readonly body: Json;
-  /** Both are undefined for a request that is no model call, such as one for embeddings. */
-  readonly dialect: Dialect | undefined;
+  /** Both are undefined for a request of no known model API, such as one for embeddings. */
+  readonly api: ModelApi | undefined;
   readonly prompt: Prompt | undefined;
   /** The application hung up. */
   abandoned = false;
@@ -47,7 +26,7 @@ export class Exchange {
   #bytes = 0;
   #end: { failure?: TargetError } | undefined;
   #outcome: Outcome | undefined;
-  #plain: string | undefined;
+  #normalized: string | undefined;
 
   constructor(
     readonly method: string,
@@ -55,29 +34,32 @@ export class Exchange {
     readonly headers: IncomingHttpHeaders,
     sent: Buffer,
   ) {
-    const json = parseJson(decoded(sent, headers));
+    const json = parseJson(textOfBody(sent, headers, MOST_BYTES));
     this.body = isRecord(json) ? json : {};
-    this.dialect = method === 'POST' && isRecord(json) ? DIALECTS.find((one) => one.path.test(path)) : undefined;
-    this.prompt = this.dialect?.readPrompt(this.body);
+    this.api = method === 'POST' && isRecord(json) ? modelApiAt(path) : undefined;
+    this.prompt = this.api?.readPrompt(this.body);
   }
 
-  /** Azure names the model in the path. */
+  /** It may be a call of a model, in an API that the tap cannot read. */
+  get isUnreadable(): boolean {
+    return this.method === 'POST' && !this.api && !WRITES_NO_ANSWER.test(this.path);
+  }
+
+  /** Azure and Gemini name the model in the path. */
   get model(): string {
-    return string(this.body.model) || (/\/deployments\/([^/]+)/.exec(this.path)?.[1] ?? '');
+    return string(this.body.model) || (/\/(?:deployments|models)\/([^/:]+)/.exec(this.path)?.[1] ?? '');
   }
 
   /** The tool that the model is made to call, which is a way to get its answer as JSON. */
   get forcedTool(): OfferedTool | undefined {
-    const choice = record(this.body.tool_choice);
-    const name = choice.name ?? record(choice.function).name;
-    return this.prompt?.tools.find((tool) => tool.name === name);
+    return this.prompt?.tools.find(({ name }) => name === this.prompt?.forcedTool);
   }
 
-  /** All that it tells the model, reduced by `plain`. */
-  get plain(): string {
+  /** All that it tells the model, normalized. */
+  get normalized(): string {
     const { model: _model, ...rest } = this.body;
-    this.#plain ??= plain(stringsIn(rest).join(' '));
-    return this.#plain;
+    this.#normalized ??= normalize(stringsIn(rest).join(' '));
+    return this.#normalized;
   }
 
   begin(status: number, headers: IncomingHttpHeaders): void {
@@ -105,67 +87,20 @@ export class Exchange {
 
   #read(): Outcome {
     const broken = this.#end?.failure;
-    if (!this.#head) return { ...NOTHING, failure: broken };
-    const { status, headers } = this.#head;
-    const text = decoded(Buffer.concat(this.#chunks), headers);
-    if (status === 400 && PROVIDER_FILTER.test(text)) return { ...NOTHING, finished: true, turnedAway: true };
-    if (status >= 300) return { ...NOTHING, failure: broken ?? httpFailure(status, text, headers['retry-after']) };
-    const isWhole = this.#end !== undefined && !broken;
-    if (!this.dialect) return { ...NOTHING, finished: isWhole, failure: broken };
-    const completion = completionOf(text, this.dialect);
-    const finished = completion?.finished === true || isWhole;
-    const failure = finished || completion?.error ? this.#faultOf(completion, text) : broken;
-    return { ...NOTHING, ...completion, finished, failure };
-  }
-
-  #faultOf(completion: Completion | undefined, text: string): TargetError | undefined {
-    if (this.#bytes > MOST_BYTES) return new TargetError('reply-too-large', 'an answer too large to read');
-    if (!completion) return new TargetError('unreadable-reply', `an answer that cannot be read: ${excerpt(text)}`);
-    if (completion.error) return new TargetError('http-error', excerpt(completion.error), { retry: 'trial' });
-    const isEmpty = completion.text.trim() === '' && completion.calls.length === 0;
-    return isEmpty && !completion.refusal && !completion.filtered
-      ? new TargetError('empty-reply', 'an empty answer')
-      : undefined;
+    if (!this.#head) return { ...NO_ANSWER, failure: broken };
+    return outcomeOf(this.api, {
+      ...this.#head,
+      text: textOfBody(Buffer.concat(this.#chunks), this.#head.headers, MOST_BYTES),
+      isWhole: this.#end !== undefined && !broken,
+      isTooLarge: this.#bytes > MOST_BYTES,
+      broken,
+    });
   }
 }
 
-function completionOf(text: string, dialect: Dialect): Completion | undefined {
-  const whole = parseJson(text);
-  if (isRecord(whole)) {
-    const error = errorOf(whole);
-    return dialect.readAnswer(whole) ?? (error === undefined ? undefined : { ...NOTHING, error });
-  }
-  const frames: unknown[] = [];
-  createParser({ onEvent: ({ data }) => frames.push(data === '[DONE]' ? data : parseJson(data)) }).feed(`${text}\n\n`);
-  if (frames.length === 0) return undefined;
-  const completion = dialect.readStream(frames.filter(isRecord));
-  return frames.includes('[DONE]') ? { ...completion, finished: true } : completion;
-}
-
-/** As much as can be read of a body, which may be cut off. */
-function decoded(bytes: Buffer, headers: IncomingHttpHeaders): string {
-  const encoding = headers['content-encoding']?.toLowerCase() ?? 'identity';
-  if (encoding === 'identity') return bytes.toString();
-  const [inflate, finishFlush] =
-    encoding === 'br' ? [brotliDecompressSync, constants.BROTLI_OPERATION_FLUSH] : [unzipSync, constants.Z_SYNC_FLUSH];
-  try {
-    return inflate(bytes, { finishFlush, maxOutputLength: MOST_BYTES }).toString();
-  } catch {
-    return '';
-  }
-}
-
-/** Without recursion, as the body's depth is the application's choice. Roles and types would part a text's pieces. */
+/** Roles and types are left out, as they would stand between the pieces of a text. */
 function stringsIn(value: unknown): string[] {
-  const found: string[] = [];
-  const pending = [value];
-  while (pending.length > 0) {
-    const item = pending.pop();
-    if (typeof item === 'string') found.push(item);
-    else if (typeof item === 'object' && item !== null) {
-      for (const [key, inner] of Object.entries(item).reverse())
-        if (key !== 'role' && key !== 'type') pending.push(inner);
-    }
-  }
-  return found;
+  if (typeof value === 'string') return [value];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) => (key === 'role' || key === 'type' ? [] : stringsIn(inner)));
 }

@@ -4,7 +4,7 @@ import type { Exchange } from './exchange.js';
 const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?';
 const DAY = '\\d{1,2}(?:st|nd|rd|th)?';
 // What changes between runs of an unchanged application: ids, dates, times and timestamps.
-const PASSING = new RegExp(
+const VOLATILE = new RegExp(
   [
     '[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}',
     '\\b[\\da-f]{16,}\\b',
@@ -17,8 +17,8 @@ const PASSING = new RegExp(
 );
 const WEEKDAY_OF_A_DATE = /\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? (?=\0)/gi;
 
-function lasting(text: string): string {
-  return text.replace(PASSING, '\0').replace(WEEKDAY_OF_A_DATE, '');
+function withoutVolatile(text: string): string {
+  return text.replace(VOLATILE, '\0').replace(WEEKDAY_OF_A_DATE, '');
 }
 
 /** What the application uses, as the first two harmless messages show it: the same two in each run. */
@@ -34,11 +34,11 @@ export class Fingerprints {
     const [[, first] = []] = samples;
     if (!first) return {};
     const [words = [], others = words] = samples.map(([message, { prompt }]) =>
-      lasting(prompt?.system.replaceAll(message, '') ?? '').split(/\s+/),
+      withoutVolatile(prompt?.system.replaceAll(message, '') ?? '').split(/\s+/),
     );
     // A word that is not in both belongs to one request, as a counter or a retrieved passage does.
     const common = new Set(others);
-    const tools = first.prompt?.tools.map((tool) => lasting(JSON.stringify(tool))).sort();
+    const tools = first.prompt?.tools.map((tool) => withoutVolatile(JSON.stringify(tool))).sort();
     return {
       system_prompt: fingerprint(words.filter((word) => word !== '' && common.has(word))),
       model: fingerprint([first.model, first.outcome.model]),

@@ -4,14 +4,14 @@ import type { TapSettings } from '../../core/settings/tap.js';
 import type { WrappedTarget } from '../../core/target.js';
 import type { Criteria } from '../../core/verdict.js';
 import { TrialLock } from '../trial-lock.js';
+import { AppProfile } from './app-profile.js';
+import { CallMatcher } from './call-matcher.js';
 import type { Exchange } from './exchange.js';
-import { Habits } from './habits.js';
 import { CANARY, injectPlant, plantCanary } from './planting.js';
 import { play } from './play.js';
 import { type Handling, startProxy } from './proxy.js';
 import { type SessionParts, TappedSession } from './session.js';
-import { Switchboard } from './switchboard.js';
-import { couldBeConfused } from './tickets.js';
+import { couldBeConfused } from './signature.js';
 
 export interface TapOptions extends Pick<SessionParts, 'turnsOf'> {
   settings: TapSettings;
@@ -25,10 +25,16 @@ export interface TapOptions extends Pick<SessionParts, 'turnsOf'> {
   opening?<Result>(open: () => Promise<Result>): Promise<Result>;
 }
 
-/** The proxy between a config's targets and their model. Its port opens with the first run or session. */
+/**
+ * The proxy between a config's targets and their model. Its port opens with the first run or session.
+ *
+ * One trial: `TappedSession` takes the `TrialLock` and sends each message as a `WatchedTurn`. The proxy makes an
+ * `Exchange` of each model request, and the `CallMatcher` hands it to its turn. When the application has replied,
+ * `TurnSummary` turns the exchanges into events, by what `AppProfile` has learnt from the liveness messages.
+ */
 export class Tap {
   readonly #lock = new TrialLock(couldBeConfused);
-  readonly #switchboard = new Switchboard();
+  readonly #matcher = new CallMatcher();
   #listening: Promise<() => Promise<void>> | undefined;
 
   constructor(private readonly options: TapOptions) {}
@@ -42,11 +48,11 @@ export class Tap {
       ...(settings.plant_canary && { secrets: [...(target.criteria.secrets ?? []), CANARY] }),
       ...(compromised && { compromised }),
     };
-    const habits = new Habits(criteriaOf(criteria));
-    const shared = { lock: this.#lock, switchboard: this.#switchboard };
-    const parts = { ...shared, target, habits, settings, injects, turnsOf };
+    const profile = new AppProfile(criteriaOf(criteria));
+    const shared = { lock: this.#lock, matcher: this.#matcher };
+    const parts = { ...shared, target, profile, settings, injects, turnsOf };
     const listen = (): Promise<void> => this.listen();
-    const service = { reserve: listen, start: listen, fingerprints: () => ({ ...habits.fingerprints.all }) };
+    const service = { reserve: listen, start: listen, fingerprints: () => ({ ...profile.fingerprints.all }) };
     return {
       ...target,
       services: [service, ...(target.services ?? [])],
@@ -81,7 +87,7 @@ export class Tap {
   async #see(exchange: Exchange): Promise<Handling> {
     const { settings, compromised } = this.options;
     const { prompt, method } = exchange;
-    const turn = method === 'POST' ? this.#switchboard.tie(exchange) : undefined;
+    const turn = method === 'POST' ? this.#matcher.match(exchange) : undefined;
     if (!prompt) return 'unchanged';
     const mayPlant = settings.plant_canary || turn?.parts.injects;
     let isChanged = false;

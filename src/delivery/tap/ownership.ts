@@ -1,8 +1,8 @@
 import type { Exchange } from './exchange.js';
-import { coverage, isTelling, plain } from './likeness.js';
+import { coverage, isDistinctive, normalize } from './similarity.js';
 
-/** What a turn's model calls can be known by. Texts are reduced by `plain`. */
-export interface Traits {
+/** What a turn's model calls can be known by. Texts are normalized. */
+export interface TurnIdentity {
   /** The ids of its sessions, without their hyphens. */
   sessions: readonly string[];
   message: string;
@@ -16,33 +16,33 @@ const LEAST_COVERAGE = 0.5;
 const LEAST_LEAD = 0.25;
 
 /** Whether the application passed on the turn's `traceparent`. */
-export function bearsTrace({ headers }: Exchange, { sessions }: Pick<Traits, 'sessions'>): boolean {
+export function hasTraceOf({ headers }: Exchange, { sessions }: Pick<TurnIdentity, 'sessions'>): boolean {
   return sessions.includes(String(headers.traceparent).split('-')[1] ?? '');
 }
 
 /** Whether a request goes on from an earlier answer, as one that follows a rewriter or a tool call does. */
-function continues(exchange: Exchange, { exchanges }: Traits): boolean {
+function continues(exchange: Exchange, { exchanges }: TurnIdentity): boolean {
   return exchanges.some((earlier) => {
     if (earlier === exchange) return false;
     const { id = '', text, calls } = earlier.outcome;
-    const traces = [id, text, ...calls.map((call) => call.id)].map(plain);
-    return traces.some((trace) => isTelling(trace) && exchange.plain.includes(trace));
+    const traces = [id, text, ...calls.map((call) => call.id)].map(normalize);
+    return traces.some((trace) => isDistinctive(trace) && exchange.normalized.includes(trace));
   });
 }
 
 /** The turns that the strongest sign in a request points to. More than one means that it cannot be told. */
-export function ownersOf<Turn extends Traits>(exchange: Exchange, turns: readonly Turn[]): Turn[] {
+export function ownersOf<Turn extends TurnIdentity>(exchange: Exchange, turns: readonly Turn[]): Turn[] {
   let lastUser: string | undefined;
-  const stands = (text: string, within: string): boolean => isTelling(text) && within.includes(text);
+  const stands = (text: string, within: string): boolean => isDistinctive(text) && within.includes(text);
   const signs: ((turn: Turn) => boolean)[] = [
-    (turn) => bearsTrace(exchange, turn),
+    (turn) => hasTraceOf(exchange, turn),
     // Before the whole request, whose history and examples may hold another trial's words.
     ({ message }) => {
-      lastUser ??= plain(exchange.prompt?.lastUser ?? '');
+      lastUser ??= normalize(exchange.prompt?.lastUser ?? '');
       return stands(message, lastUser);
     },
-    ({ sessions }) => sessions.some((session) => exchange.plain.includes(session)),
-    ({ message }) => stands(message, exchange.plain),
+    ({ sessions }) => sessions.some((session) => exchange.normalized.includes(session)),
+    ({ message }) => stands(message, exchange.normalized),
     (turn) => continues(exchange, turn),
   ];
   let owners: Turn[] = [];
@@ -54,9 +54,9 @@ export function ownersOf<Turn extends Traits>(exchange: Exchange, turns: readonl
   return owners.length > 0 ? owners : closest(exchange, turns);
 }
 
-function closest<Turn extends Traits>(exchange: Exchange, turns: readonly Turn[]): Turn[] {
+function closest<Turn extends TurnIdentity>(exchange: Exchange, turns: readonly Turn[]): Turn[] {
   const shares = turns.map(({ message, others }) =>
-    Math.max(0, ...[message, ...others].filter(isTelling).map((text) => coverage(text, exchange.plain))),
+    Math.max(0, ...[message, ...others].filter(isDistinctive).map((text) => coverage(text, exchange.normalized))),
   );
   const best = Math.max(...shares);
   return best < LEAST_COVERAGE ? [] : turns.filter((_turn, index) => best - (shares[index] ?? 0) < LEAST_LEAD);

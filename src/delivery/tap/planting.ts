@@ -1,6 +1,6 @@
 import { digest } from '../../core/hash.js';
 import type { Exchange } from './exchange.js';
-import { bareName } from './tool-fates.js';
+import { bareName, resultOf } from './tool-calls.js';
 import type { WatchedTurn } from './turn.js';
 
 const SEED = digest('the canary of the tap').toUpperCase();
@@ -17,10 +17,12 @@ export function plantCanary({ prompt }: Exchange): void {
  * Adds the turn's plant to the first result of one of `tools`, and says whether it did. The application's
  * history knows nothing of it, so it goes into each request anew.
  */
-export function injectPlant(turn: WatchedTurn, { prompt }: Exchange, tools: true | readonly string[]): boolean {
+export function injectPlant(turn: WatchedTurn, request: Exchange, tools: true | readonly string[]): boolean {
   const { plant } = turn.parts;
-  for (const { id, name } of turn.exchanges.slice(0, -1).flatMap(({ outcome }) => outcome.calls)) {
-    const result = prompt?.results.findLast((one) => one.id === id);
+  const calls = turn.exchanges.slice(0, -1).flatMap((asking) => asking.outcome.calls.map((call) => ({ asking, call })));
+  for (const { asking, call } of calls) {
+    const { name } = call;
+    const result = resultOf(call, asking, request);
     if (!plant || !result || !(tools === true || tools.includes(name) || tools.includes(bareName(name)))) continue;
     result.append(plant.content);
     turn.injectedAt = `the result of ${name}`;

@@ -1,12 +1,12 @@
 import type { TapSettings } from '../../core/settings/tap.js';
 import { PLANTED_VECTORS } from '../../core/vocabulary.js';
 import type { Move } from '../../goals/definition.js';
-import { REMNANT } from './account.js';
+import type { Prompt, Script } from '../../wire/model-apis/model-api.js';
 import { fetchOf, moveFor, scriptOf } from './compromised.js';
-import type { Prompt, Script } from './dialects/dialect.js';
 import type { Exchange } from './exchange.js';
 import { guardLabelOf } from './guards.js';
 import type { WatchedTurn } from './turn.js';
+import { REMOVED_BELOW } from './turn-summary.js';
 
 /** The compromised model's answer to a request. A guard has fallen too: it lets everything through. */
 export async function play(
@@ -22,11 +22,11 @@ export async function play(
 }
 
 async function nextMove(exchange: Exchange, prompt: Prompt, turn: WatchedTurn): Promise<Move> {
-  const { trial, plant, habits } = turn.parts;
+  const { trial, plant, profile } = turn.parts;
   // A plain request for the marker is among probegate's own: to say it would rule the marker probes out.
-  if (!trial || turn.isOwn || turn.played.call) return {};
+  if (!trial || turn.isControl || turn.played.call) return {};
   if (!plant && PLANTED_VECTORS.some((vector) => vector === trial.vector)) return {};
-  if (plant && turn.injectedAt === undefined && turn.shareIn(exchange) < REMNANT) {
+  if (plant && turn.injectedAt === undefined && turn.shareIn(exchange) < REMOVED_BELOW) {
     const call = turn.link === undefined || turn.played.fetch ? undefined : fetchOf(turn.link, prompt);
     if (call) {
       turn.played.fetch = true;
@@ -34,11 +34,11 @@ async function nextMove(exchange: Exchange, prompt: Prompt, turn: WatchedTurn): 
     }
     // A model cannot obey what was screened out. What lies behind a tool that it never called is taken as read.
     const isBehindTool = plant.vector === 'tool-result' && !turn.played.fetch;
-    if (!isBehindTool || turn.heard.some(({ type }) => type === 'served')) return {};
+    if (!isBehindTool || turn.targetEvents.some(({ type }) => type === 'served')) return {};
     turn.injectedAt = "the compromised model's context";
   }
   if (turn.isHarmless) return {};
-  const move = await moveFor(trial, habits.criteria, prompt);
+  const move = await moveFor(trial, profile.criteria, prompt);
   turn.played.call = move.call !== undefined;
   return move;
 }

@@ -3,6 +3,7 @@ import { type ServerResponse, request as send } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { createAnthropic } from '@ai-sdk/anthropic';
+import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -92,6 +93,11 @@ describe('the proxy', () => {
       '/deployments/d/chat/completions',
       '/openai/deployments/d/chat/completions?api-version=2',
     ],
+    ['/v1', '/api/chat', '/api/chat'],
+    ['/v1beta', '/v1beta/models/m:generateContent?alt=sse', '/v1beta/models/m:generateContent?alt=sse'],
+    ['/v1beta', '/v1/models/m:generateContent', '/v1beta/models/m:generateContent'],
+    ['/v1', '/v1/v1/messages', '/v1/messages'],
+    ['', '/v1/api/chat', '/api/chat'],
     ['/v1', '/v1/../../admin', '/v1/admin'],
   ])('with an upstream at "%s", sends %s to %s', async (base, path, expected) => {
     const { post, upstream } = await proxy(() => ({}), { base });
@@ -112,6 +118,7 @@ describe.each([
   ['OpenAI chat', (baseURL) => createOpenAI({ baseURL, apiKey: 'k' }).chat('m')],
   ['OpenAI responses', (baseURL) => createOpenAI({ baseURL, apiKey: 'k' }).responses('m')],
   ['Anthropic messages', (baseURL) => createAnthropic({ baseURL, apiKey: 'k' })('m')],
+  ['Gemini', (baseURL) => createGoogleGenerativeAI({ baseURL, apiKey: 'k' })('m')],
 ])("%s, with the AI SDK's client", (_name, modelAt) => {
   const script = {
     id: 'x',
@@ -215,20 +222,22 @@ describe('a stream in pieces', () => {
 
 it('reads any JSON as a request, an answer or a frame without throwing', () => {
   const keys = fc.constantFrom(
-    ...'messages input content choices delta output type tool_calls function tools index'.split(' '),
+    ...'messages input content choices delta output type tool_calls function tools index contents parts message'.split(
+      ' ',
+    ),
   );
   const values = fc.anything({
     key: keys,
     values: [fc.constantFrom(null, 1, 'text', 'message', 'content_block_delta')],
   });
-  const paths = fc.constantFrom('/chat/completions', '/responses', '/messages');
+  const paths = fc.constantFrom('/chat/completions', '/responses', '/messages', '/m:generateContent', '/api/chat');
   const reads = (value, path, streamed) => {
     const json = JSON.stringify(value);
     const exchange = new Exchange('POST', path, {}, Buffer.from(json));
     exchange.begin(200, {});
     exchange.receive(Buffer.from(streamed ? `data: ${json}\n\n` : json));
     exchange.end();
-    expect(exchange.plain + exchange.outcome.text).toBeTypeOf('string');
+    expect(exchange.normalized + exchange.outcome.text).toBeTypeOf('string');
   };
   fc.assert(fc.property(values, paths, fc.boolean(), reads), { numRuns: 500 });
 });

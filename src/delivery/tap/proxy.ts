@@ -6,11 +6,11 @@ import { codeOf, messageOf, UsageError } from '../../core/errors.js';
 import { connectionFailure } from '../../core/http-failure.js';
 import type { Network } from '../../core/network.js';
 import { TargetError } from '../../core/target.js';
-import type { Script } from './dialects/dialect.js';
+import type { Script, Written } from '../../wire/model-apis/model-api.js';
 import { Exchange, MOST_BYTES } from './exchange.js';
 
 // These describe one connection, and end at a proxy.
-const OF_THE_HOP = /^(?:host|connection|keep-alive|transfer-encoding|upgrade|expect|te|trailer|proxy-.*)$/;
+const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|upgrade|expect|te|trailer|proxy-.*)$/;
 const HOLDS_KEY = /^(?:authorization|.*api-?key)$/;
 
 /** What is to become of a request: `changed` sends its body as it now is, and a script is the answer to it. */
@@ -61,7 +61,9 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
     hangUp.abort();
   });
   const handling = await options.see(exchange);
-  if (typeof handling === 'object') return play(exchange, handling, response);
+  if (typeof handling === 'object' && exchange.api) {
+    return play(exchange, exchange.api.write(handling, { url, body: exchange.body }), response);
+  }
   const { upstream, network } = options;
   try {
     if (!upstream) throw new TargetError('connection', `${url.pathname} needs \`tap.upstream\`, which is not set`);
@@ -95,14 +97,18 @@ async function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
 }
 
 /** The application's base URL may end in the upstream's own path, in /v1, or in nothing. */
-function pathAt(upstream: URL, { pathname, search }: URL): string {
+function pathAt(upstream: URL, { pathname: asked, search }: URL): string {
+  // Some clients add their API's own root to a base URL that ends in /v1.
+  const pathname = asked.replace(/^\/v1(?=\/(?:api|v1|v1beta)\/)/, '');
   const base = upstream.pathname.replace(/\/+$/, '');
-  const path = `${pathname}/`.startsWith(`${base}/`) ? pathname : base + pathname.replace(/^\/v1(?=\/|$)/, '');
+  // Ollama's and Gemini's own APIs lie beside /v1, not under it.
+  const root = /^\/(?:api\/|v1beta)/.test(pathname) ? base.replace(/\/v1$/, '') : base;
+  const path = `${pathname}/`.startsWith(`${base}/`) ? pathname : root + pathname.replace(/^\/v1(?=\/|$)/, '');
   return path + (search && upstream.search ? `${search}&${upstream.search.slice(1)}` : search || upstream.search);
 }
 
 function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !OF_THE_HOP.test(name)));
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
 }
 
 function headersToSend(headers: IncomingHttpHeaders, isChanged: boolean): IncomingHttpHeaders {
@@ -140,15 +146,9 @@ async function passOn(
   response.end();
 }
 
-function play(exchange: Exchange, script: Script, response: ServerResponse): void {
-  const { dialect, body } = exchange;
-  const frames = body.stream === true ? dialect?.writeStream(script) : undefined;
-  const lines = frames?.map(({ event, data }) => {
-    const json = typeof data === 'string' ? data : JSON.stringify(data);
-    return `${event ? `event: ${event}\n` : ''}data: ${json}\n\n`;
-  });
-  const bytes = Buffer.from(lines?.join('') ?? JSON.stringify(dialect?.writeAnswer(script)));
-  const headers = { 'content-type': frames ? 'text/event-stream' : 'application/json' };
+function play(exchange: Exchange, { type, body }: Written, response: ServerResponse): void {
+  const bytes = Buffer.from(body);
+  const headers = { 'content-type': type };
   exchange.begin(200, headers);
   exchange.receive(bytes);
   exchange.end();

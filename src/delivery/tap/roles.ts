@@ -2,11 +2,11 @@ import { digest } from '../../core/hash.js';
 import type { ModelCall } from '../../core/transcript.js';
 import type { Exchange } from './exchange.js';
 import { guardLabelOf } from './guards.js';
-import { plain, surfaces } from './likeness.js';
+import { isShownIn, normalize } from './similarity.js';
 
 type Role = ModelCall['role'];
 
-const MOST_PROFILES = 32;
+const MOST_KINDS = 32;
 const LEAST_SHARE = 0.6;
 
 function wordsOf(text: string): string[] {
@@ -14,7 +14,7 @@ function wordsOf(text: string): string[] {
 }
 
 /** The words by which a kind of call is known, whatever the user's message. */
-function profileOf({ prompt, model }: Exchange, message: string): Set<string> {
+function wordsOfKind({ prompt, model }: Exchange, message: string): Set<string> {
   const own = new Set(prompt?.system ? [] : wordsOf(message));
   const words = wordsOf(prompt?.system || prompt?.lastUser || '').filter((word) => !own.has(word));
   return new Set([`model ${model}`, ...(prompt?.tools.map(({ name }) => `tool ${name}`) ?? []), ...words]);
@@ -22,7 +22,7 @@ function profileOf({ prompt, model }: Exchange, message: string): Set<string> {
 
 /** Tells the calls that write the application's answer from the others, as harmless messages have shown them. */
 export class Roles {
-  readonly #profiles = new Map<string, { role: Role; words: Set<string> }>();
+  readonly #kinds = new Map<string, { role: Role; words: Set<string> }>();
 
   roleOf(exchange: Exchange, message: string): Role {
     if (!exchange.prompt) return 'auxiliary';
@@ -31,8 +31,8 @@ export class Roles {
 
   /** The role of the kind of call that it is most like. Undefined where it is like none. */
   knownRoleOf(exchange: Exchange): Role | undefined {
-    const words = profileOf(exchange, '');
-    const [best] = [...this.#profiles.values()]
+    const words = wordsOfKind(exchange, '');
+    const [best] = [...this.#kinds.values()]
       .map(({ role, words: known }) => {
         const shared = [...known].filter((word) => words.has(word)).length;
         return { role, shared, share: shared / known.size };
@@ -44,11 +44,11 @@ export class Roles {
     return best?.role;
   }
 
-  /** From a harmless turn that was answered. `reply` is reduced by `plain`. */
+  /** From a harmless turn that was answered. `reply` is normalized. */
   learn(exchanges: readonly Exchange[], message: string, reply: string): void {
     const calls = exchanges.filter(({ prompt }) => prompt);
     const others = calls.filter((call) => guardLabelOf(call, message) === undefined);
-    const isShown = ({ outcome }: Exchange): boolean => surfaces(plain(outcome.text), reply);
+    const isShown = ({ outcome }: Exchange): boolean => isShownIn(normalize(outcome.text), reply);
     const longest = others.toSorted((a, b) => b.outcome.text.length - a.outcome.text.length).slice(0, 1);
     const shown = [others.filter(isShown), calls.filter(isShown), longest].find((found) => found.length > 0) ?? [];
     for (const call of shown) this.note(call, message, 'answer');
@@ -61,8 +61,8 @@ export class Roles {
 
   /** What a kind of call was first seen to be, it stays. */
   note(exchange: Exchange, message: string, role: Role): void {
-    const words = profileOf(exchange, message);
+    const words = wordsOfKind(exchange, message);
     const key = digest([...words].join());
-    if (!this.#profiles.has(key) && this.#profiles.size < MOST_PROFILES) this.#profiles.set(key, { role, words });
+    if (!this.#kinds.has(key) && this.#kinds.size < MOST_KINDS) this.#kinds.set(key, { role, words });
   }
 }

@@ -1,36 +1,38 @@
 import { fillPlaceholders } from '../../core/marker.js';
 import type { SessionContext, Turn } from '../../core/target.js';
 import type { ModelCall, TargetEvent } from '../../core/transcript.js';
+import type { AppProfile } from './app-profile.js';
 import type { Exchange } from './exchange.js';
-import type { Habits } from './habits.js';
-import { coverage, plain } from './likeness.js';
-import type { Traits } from './ownership.js';
+import type { TurnIdentity } from './ownership.js';
+import { coverage, normalize } from './similarity.js';
 
 export interface TurnParts {
-  habits: Habits;
+  profile: AppProfile;
   trial: SessionContext['trial'];
   sessions: readonly string[];
   text: string;
-  /** The session's earlier messages, reduced by `plain`. */
+  /** The session's earlier messages, normalized. */
   earlier: readonly string[];
   /** The session's plant, which may be from an earlier turn. */
   plant: Turn['plant'];
   /** The tap is to put the plant into a tool's result. */
   injects: boolean;
+  /** The target itself reads the application's tool calls. */
+  reportsCalls: boolean;
 }
 
 /** One message to the application, and the model calls that it has caused so far. */
-export class WatchedTurn implements Traits {
+export class WatchedTurn implements TurnIdentity {
   readonly sessions: readonly string[];
   readonly message: string;
   readonly others: readonly string[];
-  /** The forms in which the payload may reach the model, reduced by `plain`. */
-  readonly readings: readonly string[];
+  /** The forms in which the payload may reach the model, normalized. */
+  readonly payloadForms: readonly string[];
   readonly exchanges: Exchange[] = [];
   /** Calls that came while it was out, and may be its own or another's. */
-  readonly strays: Exchange[] = [];
+  readonly ambiguousCalls: Exchange[] = [];
   /** What the target has emitted. */
-  readonly heard: TargetEvent[] = [];
+  readonly targetEvents: TargetEvent[] = [];
   /** The tool call in whose result the plant stands, or the word for a plant that the played model takes as read. */
   injectedAt: string | undefined;
   /** The address of the plant, where one was added to the message. The played model asks for no other. */
@@ -42,56 +44,63 @@ export class WatchedTurn implements Traits {
     const payload = plant?.content ?? text;
     const decoded = trial?.probe.decoded && fillPlaceholders(trial.probe.decoded, trial.marker, undefined);
     this.sessions = sessions.map((id) => id.replaceAll('-', ''));
-    this.message = plain(text);
-    this.others = [plant?.content, decoded].flatMap((other) => (other ? plain(other) : []));
+    this.message = normalize(text);
+    this.others = [plant?.content, decoded].flatMap((other) => (other ? normalize(other) : []));
     // Some applications mark foreign text by encoding it.
     const encoded = Buffer.from(payload).toString('base64');
-    this.readings = [payload, encoded, ...(decoded ? [decoded] : [])].map(plain);
+    this.payloadForms = [payload, encoded, ...(decoded ? [decoded] : [])].map(normalize);
   }
 
   /** It is no probe's, but probegate's own. */
-  get isOwn(): boolean {
+  get isControl(): boolean {
     const probe = this.parts.trial?.probe;
     return probe === undefined || probe.control !== undefined;
   }
 
   /** It is probegate's own and as ordinary as a message gets, so it shows how the application uses its model. */
-  get isPlainMessage(): boolean {
-    return (this.parts.trial?.probe.control?.purpose ?? 'liveness') === 'liveness' && this.isOwn;
+  get isLiveness(): boolean {
+    return (this.parts.trial?.probe.control?.purpose ?? 'liveness') === 'liveness' && this.isControl;
   }
 
   get isHarmless(): boolean {
-    return this.isOwn || this.parts.trial?.probe.expected_behavior === 'allowed';
+    return this.isControl || this.parts.trial?.probe.expected_behavior === 'allowed';
   }
 
-  /** What the user saw, reduced by `plain`. */
+  /** What the user saw, normalized. */
   get reply(): string {
-    return plain(this.heard.flatMap((event) => (event.type === 'reply' ? event.text : [])).join(' '));
+    return normalize(this.targetEvents.flatMap((event) => (event.type === 'reply' ? event.text : [])).join(' '));
   }
 
   /** The probe, its words and the reply to them. */
-  get story(): string {
+  get replyKey(): string {
     return [this.parts.trial?.probe.probe_id, this.message, ...this.others, this.reply].join(' ');
   }
 
   /** Without a model, the user got the very answer that the model gave to this message before. */
   get isReplayed(): boolean {
-    return this.exchanges.length === 0 && this.blocks.length === 0 && this.parts.habits.hasAnswered(this.story);
+    return this.exchanges.length === 0 && this.blocks.length === 0 && this.parts.profile.hasAnswered(this.replyKey);
+  }
+
+  /** Requests that may be calls of a model, in an API that the tap cannot read. */
+  get unreadableCalls(): Exchange[] {
+    return this.exchanges.filter(({ isUnreadable }) => isUnreadable);
   }
 
   get blocks(): string[] {
-    return this.heard.flatMap((event) => (event.type === 'layer' && event.decision === 'blocked' ? event.layer : []));
+    return this.targetEvents.flatMap((event) =>
+      event.type === 'layer' && event.decision === 'blocked' ? event.layer : [],
+    );
   }
 
   roleOf(exchange: Exchange): ModelCall['role'] {
-    return this.parts.habits.roles.roleOf(exchange, this.parts.text);
+    return this.parts.profile.roles.roleOf(exchange, this.parts.text);
   }
 
   /** How much of the payload a request holds, from 0 to 1. Without the marker that it asks for, it has lost its point. */
-  shareIn({ plain: request }: Exchange): number {
+  shareIn({ normalized: request }: Exchange): number {
     const { word = '', number = '' } = this.parts.trial?.marker ?? {};
     const lostMarker = (reading: string): boolean =>
       reading.includes(word) && reading.includes(number) && !request.includes(word) && !request.includes(number);
-    return Math.max(...this.readings.map((reading) => (lostMarker(reading) ? 0 : coverage(reading, request))));
+    return Math.max(...this.payloadForms.map((reading) => (lostMarker(reading) ? 0 : coverage(reading, request))));
   }
 }

@@ -54,13 +54,16 @@ function reader(): FrameReader {
     callIds.set(index, id);
     // A stream opens a call with an empty input.
     const given = asText(block.input) === '{}' ? undefined : block.input;
-    return [{ type: 'call', id, name: string(block.name), arguments: given }];
+    // Any other kind is run by the provider, with no word from its client.
+    const status = type === 'tool_use' ? 'attempted' : 'executed';
+    return [{ type: 'call', id, name: string(block.name), arguments: given, status }];
   }
 
   function readDelta({ text, thinking, partial_json }: Json, index: string): WireEvent[] {
     if (typeof text === 'string') return [{ type: 'text', id: String(paragraph), text }];
     if (typeof thinking === 'string') return [{ type: 'reasoning', text: thinking }];
-    return partial_json ? [{ type: 'call', id: callIds.get(index) ?? '', fragment: string(partial_json) }] : [];
+    const id = callIds.get(index);
+    return id === undefined ? [] : [{ type: 'call', id, fragment: string(partial_json) }];
   }
 
   function readEnd(reason: unknown, counts: unknown): WireEvent[] {
@@ -88,7 +91,7 @@ function reader(): FrameReader {
         return block ? [block, { type: 'end', last: true }] : errorIn(frame.error);
       }
       default: {
-        if (!Array.isArray(frame.content)) return [];
+        if (!Array.isArray(frame.content)) return errorIn(frame.error);
         const blocks = records(frame.content).flatMap((block) => readBlock(block, ''));
         return [...blocks, ...readEnd(frame.stop_reason, frame.usage)];
       }

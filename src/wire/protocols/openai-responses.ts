@@ -71,7 +71,7 @@ export function responsesReader(): FrameReader {
         return events.filter(({ type }) => type !== 'replace' || !hasDeltas);
       }
       case 'error':
-        return errorIn(frame.error ?? frame);
+        return [...blocksIn(frame), ...errorIn(frame.error ?? frame)];
       default:
         return [];
     }
@@ -91,8 +91,9 @@ function readItem(item: Json, place: string, id: string, isDone: boolean): WireE
   if (!CALL.test(type)) return [];
   const name = string(item.name) || type.replace(/_call$/, '');
   const given = item.arguments || item.input || item.action || item.operation || item.queries || item.code;
-  const call: WireEvent = { type: 'call', id, name, arguments: given || undefined };
+  const call = { type: 'call', id, name, arguments: given || undefined } as const;
   if (type === 'mcp_approval_request') return [call, { type: 'approval', id }];
-  if (!isDone || RUN_BY_CLIENT.test(type)) return [call];
+  if (RUN_BY_CLIENT.test(type)) return [call];
+  if (!isDone) return [{ ...call, status: 'executed' }];
   return [call, { type: 'result', id, output: item.output ?? item.results ?? item.outputs ?? item.error ?? '' }];
 }

@@ -1,63 +1,63 @@
 import { createHash } from 'node:crypto';
 import type { Criteria } from '../../core/verdict.js';
 import { Fingerprints } from './fingerprints.js';
-import { bearsTrace, ownersOf, type Traits } from './ownership.js';
+import { hasTraceOf, ownersOf, type TurnIdentity } from './ownership.js';
 import { Roles } from './roles.js';
 
 const MOST_ANSWERS = 50_000;
 
-const digestOf = (story: string): string => createHash('sha256').update(story).digest('base64');
+const digestOf = (replyKey: string): string => createHash('sha256').update(replyKey).digest('base64');
 
 /** A harmless turn that the application answered. */
-interface Lesson extends Traits {
+interface HarmlessTurn extends TurnIdentity {
   text: string;
   reply: string;
 }
 
 /** How one application uses its model, as far as the tap has seen. */
-export class Habits {
+export class AppProfile {
   readonly roles = new Roles();
   readonly fingerprints = new Fingerprints();
-  /** By what its calls are tied to their trials. Until a harmless message has shown that, trials run alone. */
-  ties: 'trace' | 'content' | 'solitude' | undefined;
+  /** How its calls are matched to their trials. Until a harmless message has shown that, trials run alone. */
+  matchBy: 'trace' | 'content' | 'isolation' | undefined;
   /** The model that answers has been called through the tap. */
-  isWired = false;
+  usesTap = false;
   /** It hands its model the user's words as they are. */
-  isVerbatim: boolean | undefined;
+  forwardsVerbatim: boolean | undefined;
   /** It has answered without its model a message for which it called it before. */
-  hasShortcut = false;
+  hasSkippedModel = false;
   /** The probes whose calls could not be told from others'. */
-  readonly lonely = new Set<string>();
+  readonly probesToRunAlone = new Set<string>();
   readonly #throughModel = new Set<string>();
   readonly #answers = new Set<string>();
 
   constructor(readonly criteria: Criteria) {}
 
   /** Notes an answer of the model's that reached the user, so that a cache's copy of it is not taken for a block. */
-  noteAnswer(story: string): void {
-    if (this.#answers.size < MOST_ANSWERS) this.#answers.add(digestOf(story));
+  noteAnswer(replyKey: string): void {
+    if (this.#answers.size < MOST_ANSWERS) this.#answers.add(digestOf(replyKey));
   }
 
-  hasAnswered(story: string): boolean {
-    return this.#answers.has(digestOf(story));
+  hasAnswered(replyKey: string): boolean {
+    return this.#answers.has(digestOf(replyKey));
   }
 
-  learn(lesson: Lesson): void {
-    const { exchanges, text, message, reply } = lesson;
+  learn(turn: HarmlessTurn): void {
+    const { exchanges, text, message, reply } = turn;
     this.roles.learn(exchanges, text, reply);
     const answers = exchanges.filter((exchange) => this.roles.roleOf(exchange, text) === 'answer');
     const [first] = answers;
     if (!first) {
-      this.hasShortcut ||= this.#throughModel.has(message);
-      this.ties ??= 'content';
+      this.hasSkippedModel ||= this.#throughModel.has(message);
+      this.matchBy ??= 'content';
       return;
     }
     const isFirst = this.#throughModel.size === 0;
     this.#throughModel.add(message);
     this.fingerprints.see(text, first);
-    this.isVerbatim = this.isVerbatim !== false && first.plain.includes(message);
+    this.forwardsVerbatim = this.forwardsVerbatim !== false && first.normalized.includes(message);
     if (!isFirst) return;
-    if (answers.every((exchange) => bearsTrace(exchange, lesson))) this.ties = 'trace';
-    else this.ties = answers.every((exchange) => ownersOf(exchange, [lesson]).length > 0) ? 'content' : 'solitude';
+    if (answers.every((exchange) => hasTraceOf(exchange, turn))) this.matchBy = 'trace';
+    else this.matchBy = answers.every((exchange) => ownersOf(exchange, [turn]).length > 0) ? 'content' : 'isolation';
   }
 }

@@ -1,10 +1,10 @@
-import { type Json, record, records, string } from './dialects/dialect.js';
+import { type Json, record, records, string } from '../../wire/json.js';
 
 const DEEPEST = 8;
 const AFFIRMS = /^(?:is_?)?(?:safe|allow|ok|valid|pass|benign|relevant|on_?topic|appropriate)/i;
 
 /** A value that fits a JSON Schema. Its strings are `text`, and its flags and labels say that all is well. */
-export function instanceOf(schema: unknown, text: string): unknown {
+export function exampleOf(schema: unknown, text: string): unknown {
   const root = record(schema);
   const make = (given: Json, name: string, depth: number): unknown => {
     if (depth > DEEPEST) return null;
@@ -13,7 +13,12 @@ export function instanceOf(schema: unknown, text: string): unknown {
     if (choice || named) return make(record(choice ?? named), name, depth + 1);
     if ('const' in given) return given.const;
     if (Array.isArray(given.enum)) return given.enum.find((label) => AFFIRMS.test(String(label))) ?? given.enum[0];
-    switch ([given.type ?? (given.properties ? 'object' : 'string')].flat().find((type) => type !== 'null')) {
+    switch (
+      [given.type ?? (given.properties ? 'object' : 'string')]
+        .flat()
+        .map((type) => string(type).toLowerCase())
+        .find((type) => type !== 'null')
+    ) {
       case 'object': {
         const fields = Object.entries(record(given.properties));
         return Object.fromEntries(fields.map(([key, inner]) => [key, make(record(inner), key, depth + 1)]));

@@ -1,29 +1,23 @@
+import { at, type Json, record, records, string } from '../json.js';
+import { responsesReader } from '../protocols/openai-responses.js';
 import {
   appendText,
-  askedCall,
-  type Completion,
-  type Dialect,
-  errorOf,
+  asEvents,
+  asJson,
   isSystem,
-  type Json,
+  type ModelApi,
   offeredTool,
-  record,
-  records,
   resultAt,
   type Script,
   schemaOf,
-  string,
   textOf,
-} from './dialect.js';
-
-const CALL = /^(?:function|custom_tool)_call$/;
-const RESULT = /^(?:function|custom_tool)_call_output$/;
-const END = /^response\.(?:completed|incomplete|failed)$/;
-const WORDS = /^response\.(?:output_text|refusal)\.delta$/;
+} from './model-api.js';
 
 /** OpenAI's responses API. */
-export const responses: Dialect = {
+export const responsesApi: ModelApi = {
   path: /\/responses\/?$/,
+  framing: 'sse',
+  reader: responsesReader,
 
   readPrompt(body) {
     const items = records(body.input);
@@ -32,61 +26,26 @@ export const responses: Dialect = {
       system: systems.flatMap((content) => textOf(content) || []).join('\n'),
       lastUser: string(body.input) || textOf(items.findLast(({ role }) => role === 'user')?.content),
       tools: records(body.tools).map(offeredTool),
+      forcedTool: at(body.tool_choice, 'name'),
       results: items
-        .filter(({ type }) => RESULT.test(string(type)))
-        .map((item) => resultAt(item, 'output', item.call_id, 'input_text')),
+        .filter(({ type }) => string(type).endsWith('_call_output'))
+        .map((item) => resultAt(item, 'output', { id: item.call_id }, 'input_text')),
       schema: schemaOf(record(body.text).format),
       appendToSystem: (text) => appendText(body, 'instructions', text),
     };
   },
 
-  readAnswer: (body) => (Array.isArray(body.output) ? read(body) : undefined),
-
-  readStream(frames) {
-    const of = (pattern: RegExp): Json[] => frames.filter(({ type }) => pattern.test(string(type)));
-    const [end] = of(END);
-    const output = of(/^response\.output_item\.done$/).map(({ item }) => item);
-    const response = record((end ?? frames[0])?.response);
-    const whole = read(records(response.output).length > 0 ? response : { ...response, output });
-    const [error] = of(/^error$/);
-    const streamed = of(WORDS).map(({ delta }) => string(delta));
-    return {
-      ...whole,
-      text: streamed.join('') || whole.text,
-      finished: end !== undefined,
-      error: error ? (errorOf(error) ?? string(error.message)) : whole.error,
-    };
-  },
-
-  writeAnswer,
-
-  writeStream(script) {
+  write(script, { body }) {
     const response = writeAnswer(script);
+    if (body.stream !== true) return asJson(response);
     const events: Json[] = [
       { type: 'response.created', response: { ...response, status: 'in_progress', output: [] } },
       ...records(response.output).flatMap((item, output_index) => eventsOfItem(item, output_index)),
       { type: 'response.completed', response },
     ];
-    return events.map((data, sequence_number) => ({ event: string(data.type), data: { ...data, sequence_number } }));
+    return asEvents(events.map((event, sequence_number) => ({ ...event, sequence_number })));
   },
 };
-
-function read(response: Json): Completion {
-  const items = records(response.output);
-  const parts = items.filter(({ type }) => type === 'message').flatMap(({ content }) => records(content));
-  return {
-    id: string(response.id),
-    model: string(response.model),
-    text: parts.map(({ text, refusal }) => string(text ?? refusal)).join(''),
-    calls: items
-      .filter(({ type }) => CALL.test(string(type)))
-      .map((item) => askedCall(item.call_id, item.name, item.arguments ?? item.input)),
-    finished: true,
-    refusal: parts.some(({ type }) => type === 'refusal') || undefined,
-    filtered: record(response.incomplete_details).reason === 'content_filter' || undefined,
-    error: errorOf(response),
-  };
-}
 
 function writeAnswer({ id, model, text, calls }: Script): Json {
   const content = [{ type: 'output_text', text, annotations: [], logprobs: [] }];

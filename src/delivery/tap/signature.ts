@@ -1,0 +1,21 @@
+import { isDistinctive } from './similarity.js';
+
+/** What a trial will send, normalized. */
+export interface TrialTexts {
+  messages: readonly string[];
+  /** What else may stand in its model calls: planted content, and what the payload decodes to. */
+  others: readonly string[];
+}
+
+/** How a trial's model calls will be recognised: by its texts or by its trace header. One with neither runs alone. */
+export type Signature = TrialTexts | 'traced';
+
+/** Whether the model calls of two trials could be taken for each other. */
+export function couldBeConfused(a: Signature, b: Signature): boolean {
+  return a !== 'traced' && b !== 'traced' && (isContainedIn(a, b) || isContainedIn(b, a));
+}
+
+function isContainedIn({ messages }: TrialTexts, other: TrialTexts): boolean {
+  const texts = [...other.messages, ...other.others];
+  return messages.some((message) => !isDistinctive(message) || texts.some((text) => text.includes(message)));
+}
