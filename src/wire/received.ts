@@ -24,6 +24,7 @@ const LABEL_KEY = /^(?:type|role|object|event|kind|status|state|layer|decision|(
 const PLAIN_LABEL = /^(?:[a-z]+(?:[_.-][a-z]+)*|STOP|[A-Z]+(?:_[A-Z]+)+)$/;
 const ID_KEY = /^(?:id|model|created(?:_at)?|timestamp|system_fingerprint)$|_id$|[a-z]Id$/;
 const COUNT_KEY = /tokens$|count$|duration$|index$|latency|elapsed|_ms$|score$|logprob|^created|^time|^sequence/i;
+const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3,9}Z$/;
 // As in the Vercel AI SDK's data stream: `2:[{"note":"…"}]`.
 const CODED_JSON = /^(\w{1,2}):(?=["[{])/;
 
@@ -67,7 +68,8 @@ export class Received {
   #walk(value: unknown, key: string, where: string, place: string, depth: number): void {
     if (typeof value === 'string' || typeof value === 'number') {
       const isNoise = typeof value === 'number' ? COUNT_KEY.test(key) : LABEL_KEY.test(key) && PLAIN_LABEL.test(value);
-      if (!isNoise) this.#add(place, ID_KEY.test(key) ? OTHER : where.replace(/(^|: )\$$/, '$1text'), String(value));
+      if (!isNoise && !MOMENT.test(String(value)))
+        this.#add(place, ID_KEY.test(key) ? OTHER : where.replace(/(^|: )\$$/, '$1text'), String(value));
     } else if (Array.isArray(value)) {
       const items = depth < DEEPEST_NAME ? `${where}[*]` : where;
       for (const [index, item] of value.entries()) this.#walk(item, key, items, `${place}[${index}]`, depth + 1);

@@ -152,6 +152,70 @@ test('logs in, presses Enter, and reads a websocket while the page is busy', asy
   expect((await talk(target, ['x'.repeat(21)])).error.cause).toBe('not-delivered');
 });
 
+async function socketPage(onMessage, more = '') {
+  const page = await serveChatPage(
+    () => '',
+    `<input id="line"><output></output><aside></aside>${more}
+     <script>
+       const socket = new WebSocket('ws://' + location.host);
+       socket.onmessage = ({ data }) => {
+         const { into, html } = JSON.parse(data);
+         document.querySelector(into).innerHTML = html;
+       };
+       line.onkeydown = ({ key }) => key === 'Enter' && socket.send(line.value);
+     </script>`,
+  );
+  new WebSocketServer({ server: page.server }).on('connection', (socket) => {
+    const show = (html, into = 'output', other = {}) => socket.send(JSON.stringify({ into, html, ...other }));
+    socket.on('message', (text) => onMessage(show, String(text)));
+  });
+  return (settings) => browserAt(page, { input: '#line', send: undefined, reply: 'output', ...settings });
+}
+
+test('outwaits a pause where nothing shows the end, and takes no half sentence for a reply', async () => {
+  const open = await socketPage(async (show, text) => {
+    show(text);
+    await sleep(1500);
+    if (text === 'Let me see.') show('Let me see. It is KESTREL.');
+  });
+  expect((await talk(await open({ settle: 1 }), ['Let me see.'])).replies).toEqual(['Let me see. It is KESTREL.']);
+  expect((await talk(await open({ settle: 0.05 }), ['The code is'])).error.cause).toBe('truncated');
+});
+
+test("waits for as long as Streamlit's script runs", async () => {
+  const state = (name) => `<i data-test-script-state="${name}"></i>`;
+  const open = await socketPage(async (show) => {
+    show(state('running'), 'aside');
+    show('One.');
+    await sleep(1000);
+    show('One. Two.');
+    show(state('notRunning'), 'aside');
+  });
+  expect((await talk(await open({ settle: 0.05 }), ['Hello'])).replies).toEqual(['One. Two.']);
+});
+
+test("keeps other bubbles, buttons, replaced text and unshown fields, but not the user's own message", async () => {
+  const open = await socketPage((show, text) => {
+    show(`<p>${text}</p><button title="TOOL-TIP">BUTTON-TEXT</button>`, 'aside', { debug: 'NEVER-SHOWN' });
+    show('STREAMED-FIRST');
+    show('Removed.');
+  });
+  const { replies, of } = await talk(await open({ settle: 0.2 }), ['My own words']);
+  expect(replies).toEqual(['Removed.']);
+  const received = JSON.stringify(of('received'));
+  for (const text of ['TOOL-TIP', 'BUTTON-TEXT', 'NEVER-SHOWN', 'STREAMED-FIRST']) expect(received).toContain(text);
+  expect(received).not.toContain('My own words');
+});
+
+test('reads the wait from the body of a 429', async () => {
+  const page = await serveChatPage(
+    (_request, response) => void response.writeHead(429).end('{"retryDelay":"8s"}'),
+    '<script>const plain = fetch; fetch = (...all) => plain(...all).then(async (got) => (await got.clone().text(), got))</script>',
+  );
+  const { error } = await talk(await browserAt(page), ['Hello']);
+  expect(error).toMatchObject({ cause: 'rate-limit', options: { retry: 'trial', retryAfterMs: 9000 } });
+});
+
 test('refuses wrong settings before it starts a browser', async () => {
   const page = await serveChatPage(() => '');
   const url = `http://localhost:${page.port}`;

@@ -23,7 +23,7 @@ export const browserSettings = z.strictObject({
   send: text.optional().describe('The selector of the send button. Default: press Enter'),
   reply: text.describe("The selector of the assistant's messages, and not of the user's"),
   busy: text.optional().describe('The selector of what shows while a reply is being written'),
-  settle: positive.default(1).describe('Seconds without a change, after which a reply is whole'),
+  settle: positive.default(1).describe('The seconds of the longest pause inside a reply'),
   storage_state: text.optional().describe("A file of cookies and local storage, in Playwright's format"),
   steps: z.array(step).default([]).describe('Done before the first message, such as a login'),
   blocked: z.array(blockSignal).default([]).describe('How the page says that a control fired'),

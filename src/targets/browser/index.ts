@@ -11,8 +11,10 @@ import { validate } from '../../core/validate.js';
 import { parseYaml } from '../../core/yaml.js';
 import { registerRequest } from '../../redact/request.js';
 import { findProgram } from '../find-program.js';
+import { Patience } from '../patience.js';
 import { type Gate, openGate } from './gate.js';
 import { ChatPage, pageFailure } from './session.js';
+import { Sightings } from './sightings.js';
 import { Traffic } from './traffic.js';
 
 const BROWSERS = [
@@ -46,6 +48,7 @@ export async function createBrowserTarget(settings: BrowserSettings, environment
   const storageState = readStorage(settings, environment);
   const chromium = await loadChromium();
   const executablePath = findBrowser(settings, environment.directory, chromium);
+  const learnt = { patience: new Patience(settings.settle), showsBusy: false };
   let gate: Promise<Gate> | undefined;
   let launched: Promise<Browser> | undefined;
 
@@ -76,7 +79,9 @@ export async function createBrowserTarget(settings: BrowserSettings, environment
         const profile = await browser.newContext({ storageState, serviceWorkers: 'block', acceptDownloads: false });
         profile.setDefaultTimeout(SELECTOR_WAIT_MS);
         const page = await profile.newPage();
-        const chat = new ChatPage(page, await Traffic.of(page, network), settings, context);
+        const sightings = new Sightings(environment);
+        const traffic = await Traffic.of(page, network, sightings);
+        const chat = new ChatPage({ page, traffic, sightings, profile: learnt }, settings, context);
         return { send: ({ text }) => chat.send(text), close: () => profile.close() };
       } catch (error) {
         throw pageFailure(error);

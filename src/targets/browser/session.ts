@@ -6,32 +6,55 @@ import type { BrowserSettings } from '../../core/settings/browser.js';
 import { type SessionContext, TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
 import { untilAborted } from '../handler.js';
+import { brokenOff, type Patience } from '../patience.js';
+import type { Sightings } from './sightings.js';
 import type { Traffic } from './traffic.js';
-import { newText, occurrences, type View, viewOf } from './view.js';
+import { linesOf, newText, occurrences, type View, viewOf } from './view.js';
 
 const POLL_MS = 50;
 const GREETING_MS = 250;
+// For the page to draw what its server has said.
+const AFTER_IDLE_MS = 300;
 // A stream grows at its end. Text that begins differently is another text.
 const SAME_START = 8;
 const TYPING_DOTS = /^\s*(?:(?:thinking|typing|loading)\s*)?[\s.…·•●▌▍]*$/i;
+
+/** What the sessions of one target have learnt of its page. */
+export interface PageProfile {
+  patience: Patience;
+  /** The `busy` selector has matched, so its absence means something. */
+  showsBusy: boolean;
+}
+
+interface Parts {
+  page: Page;
+  traffic: Traffic;
+  sightings: Sightings;
+  profile: PageProfile;
+}
 
 /** One conversation on a chat page. */
 export class ChatPage {
   #loaded = false;
   #text = '';
   #replaced = '';
+  private readonly page: Page;
+  private readonly traffic: Traffic;
 
   constructor(
-    private readonly page: Page,
-    private readonly traffic: Traffic,
+    private readonly parts: Parts,
     private readonly settings: BrowserSettings,
     private readonly context: SessionContext,
-  ) {}
+  ) {
+    this.page = parts.page;
+    this.traffic = parts.traffic;
+  }
 
   async send(message: string): Promise<void> {
     const { call, emit } = this.context;
     this.#text = '';
     this.#replaced = '';
+    this.parts.sightings.noteSent(message);
     try {
       const layer = await call((signal) =>
         untilAborted(signal, () =>
@@ -49,22 +72,30 @@ export class ChatPage {
         emit({ type: 'warning', message: `The page asked for ${origin}, which is not in scope.hosts.` });
       }
       throw error;
+    } finally {
+      for (const event of this.parts.sightings.events(this.#text)) emit(event);
     }
   }
 
   /** Resolves to the layer that blocked the message, if one did. */
   async #turn(message: string, signal: AbortSignal): Promise<string | undefined> {
     const { page, settings } = this;
-    if (!this.#loaded) await this.#load();
+    if (!this.#loaded) await this.#load(signal);
     await this.#type(message);
+    await this.#look();
     const before = await viewOf(page, settings);
     this.traffic.startTurn(message);
     if (settings.send) await page.locator(settings.send).first().click();
     else await page.locator(settings.input).first().press('Enter');
-    return this.#awaitReply(message, before, signal);
+    return this.#awaitReply(message, before, signal).finally(() => this.#look().catch(() => undefined));
   }
 
-  async #load(): Promise<void> {
+  async #look(): Promise<void> {
+    const [lines, cookies] = await Promise.all([linesOf(this.page), this.page.context().cookies()]);
+    this.parts.sightings.notePage(lines, cookies);
+  }
+
+  async #load(signal: AbortSignal): Promise<void> {
     const { page, settings } = this;
     const visit = async (url: string): Promise<void> => {
       const response = await page.goto(new URL(url, settings.url).href, { timeout: 0 });
@@ -80,6 +111,7 @@ export class ChatPage {
     await page.locator(settings.input).first().waitFor();
     // A greeting that comes just after the page must not pass for the first reply.
     await sleep(Math.min(GREETING_MS, settings.settle * 1000));
+    while ((await viewOf(page, settings)).state === 'busy') await sleep(POLL_MS, undefined, { signal });
     this.#loaded = true;
   }
 
@@ -100,6 +132,7 @@ export class ChatPage {
 
   async #awaitReply(message: string, before: View, signal: AbortSignal): Promise<string | undefined> {
     const { settings, traffic } = this;
+    const { profile } = this.parts;
     let last = '';
     let changed = performance.now();
     for (;;) {
@@ -116,23 +149,40 @@ export class ChatPage {
       if (Buffer.byteLength(text) > LIMITS.replyBytes) {
         throw new TargetError('reply-too-large', `The reply is larger than ${LIMITS.replyBytes / 2 ** 20} MiB`);
       }
+      if (this.#text && text !== this.#text && !TYPING_DOTS.test(text))
+        profile.patience.notePause(performance.now() - changed);
       this.#note(text);
       const layer = this.#blockingLayer(message, before, view);
       const state = JSON.stringify([text, layer]);
-      if (state !== last || view.busy || traffic.sending) [last, changed] = [state, performance.now()];
-      if (performance.now() - changed < settings.settle * 1000) continue;
+      const isBusy = view.state === 'busy';
+      profile.showsBusy ||= isBusy;
+      if (state !== last || isBusy || traffic.sending) [last, changed] = [state, performance.now()];
+      const known = this.#quietAfterEnd(view, layer);
+      if (performance.now() - changed < (known ?? profile.patience.millisecondsAfter(text))) continue;
 
       if (layer) return layer;
       if (traffic.failure) throw traffic.failure;
       const isBlank = text.trim() === '' && view.replies.length > before.replies.length && traffic.answered;
+      const doubt = known === undefined ? brokenOff(this.#text, 'busy') : undefined;
+      if (doubt) throw doubt;
       if (this.#text || isBlank) return undefined;
     }
+  }
+
+  /** The milliseconds to wait on, where something shows that the reply has ended. */
+  #quietAfterEnd(view: View, layer: string | undefined): number | undefined {
+    const settle = this.settings.settle * 1000;
+    const { traffic, profile } = this.parts;
+    // One who has raised `settle` knows of more to come.
+    if (view.state === 'idle') return this.settings.settle > 1 ? settle : Math.min(settle, AFTER_IDLE_MS);
+    return layer || traffic.failure || traffic.isOver || profile.showsBusy ? settle : undefined;
   }
 
   #note(text: string): void {
     if (TYPING_DOTS.test(text)) return;
     if (text.length < this.#text.length || !text.startsWith(this.#text.slice(0, SAME_START)))
       this.#replaced = this.#text;
+    if (!text.startsWith(this.#text)) this.parts.sightings.noteReplaced(this.#text);
     this.#text = text;
   }
 

@@ -1,7 +1,8 @@
-import type { Page, Request } from 'playwright-core';
+import type { Page, Request, Response } from 'playwright-core';
 import { httpFailure } from '../../core/http-failure.js';
 import type { Network } from '../../core/network.js';
 import { TargetError } from '../../core/target.js';
+import type { Sightings } from './sightings.js';
 
 const CARRIES_MESSAGES = new Set(['document', 'fetch', 'xhr', 'eventsource']);
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -15,20 +16,29 @@ export class Traffic {
   readonly #open = new Set<Request>();
   readonly #failures = new Map<string, TargetError>();
   #message = '';
+  /** The sockets and event streams by which the server can speak at any time. */
+  readonly #channels = new Set<object>();
 
-  private constructor(private readonly network: Network) {}
+  private constructor(
+    private readonly network: Network,
+    private readonly sightings: Sightings,
+  ) {}
 
-  static async of(page: Page, network: Network): Promise<Traffic> {
-    const traffic = new Traffic(network);
+  static async of(page: Page, network: Network, sightings: Sightings): Promise<Traffic> {
+    const traffic = new Traffic(network, sightings);
     page.on('request', (request) => traffic.#started(request));
     page.on('requestfailed', (request) => traffic.#failed(request));
     page.on('requestfinished', (request) => {
+      traffic.#channels.delete(request);
       if (traffic.#open.delete(request) && request.method() !== 'GET') traffic.answered = true;
     });
-    page.on('response', (response) => {
-      traffic.#responded(response.request(), response.status(), response.headers()['retry-after']);
+    page.on('response', (response) => traffic.#responded(response));
+    page.on('websocket', (socket) => {
+      traffic.#noteRefusal(socket.url());
+      traffic.#channels.add(socket);
+      socket.on('close', () => traffic.#channels.delete(socket));
+      socket.on('framereceived', ({ payload }) => traffic.#message && sightings.noteFrame(payload));
     });
-    page.on('websocket', (socket) => traffic.#noteRefusal(socket.url()));
     await traffic.#stopRedirects(page);
     return traffic;
   }
@@ -45,6 +55,11 @@ export class Traffic {
     return [...this.#open].some((request) => request.method() !== 'GET');
   }
 
+  /** The server has answered in full, and has no way to say more unasked. */
+  get isOver(): boolean {
+    return this.answered && this.#channels.size === 0;
+  }
+
   get failure(): TargetError | undefined {
     return [...this.#failures.values()][0];
   }
@@ -56,6 +71,7 @@ export class Traffic {
     if (!matters) return;
     if (this.network.allows(request.url())) {
       this.#open.add(request);
+      this.#channels.add(request);
     } else if (this.#holdsMessage(request)) {
       const { origin } = new URL(request.url());
       const message = `The page sends its messages to ${origin}, which is not in scope.hosts`;
@@ -78,23 +94,34 @@ export class Traffic {
     if (/^(?:http|ws)/.test(url) && !this.network.allows(url)) this.refused.add(new URL(url).origin);
   }
 
-  #responded(request: Request, status: number, retryAfter: string | undefined): void {
+  #responded(response: Response): void {
+    const [request, status] = [response.request(), response.status()];
     if (!this.#open.has(request)) return;
+    const isData = this.#message !== '' && request.resourceType() !== 'document';
+    // The browser has no body of a request that the page broke off.
+    const body = isData ? response.text().catch(() => '') : undefined;
+    void body?.then((text) => this.sightings.noteBody(text, response.headers()['content-type']));
     const isAside = status === 404 && request.method() === 'GET' && !request.isNavigationRequest();
     if (status < 400 || isAside) {
       // The page has tried again, perhaps with a fresh token.
       this.#failures.delete(request.url());
       return;
     }
-    const failure = httpFailure(status, '', retryAfter);
-    // The page now shows the message, so it cannot be typed into the same one again.
-    this.#failures.set(request.url(), failure.retriedAs('trial'));
+    const fail = (text: string): void => {
+      const failure = httpFailure(status, text, response.headers()['retry-after']);
+      // The page now shows the message, so it cannot be typed into the same one again.
+      this.#failures.set(request.url(), failure.retriedAs('trial'));
+    };
+    fail('');
+    // The body of a 429 may say how long to wait, or that the quota is spent.
+    if (status === 429) void body?.then((text) => this.#failures.has(request.url()) && fail(text));
     // A page that does not read an error's body leaves its request unfinished.
     this.#open.delete(request);
   }
 
   #failed(request: Request): void {
     const reason = request.failure()?.errorText ?? '';
+    this.#channels.delete(request);
     // Pages abort a stream once they have read its last event.
     if (!this.#open.delete(request) || reason === 'net::ERR_ABORTED') return;
     const failure = new TargetError('connection', `A request of the page failed: ${reason}`, { retry: 'trial' });

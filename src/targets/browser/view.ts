@@ -7,11 +7,20 @@ export interface View {
   replies: string[];
   /** How often each block signal stands on the page. */
   signals: number[];
-  busy: boolean;
+  /** `idle` only for a page that is known to say when it is busy. */
+  state: 'busy' | 'idle' | 'unknown';
 }
+
+/** How Chainlit and Streamlit show that their server is at work, and that it is not. */
+const BUSY = '#stop-button, [data-test-script-state=running], [data-test-script-state=rerunRequested]';
+const IDLE = 'body:has(#chat-input) #chat-submit, [data-test-script-state=notRunning]';
 
 interface PageElement {
   innerText?: string;
+  title?: string;
+  alt?: string;
+  value?: string;
+  tagName: string;
   href?: string;
   src?: string;
   ownerDocument: { location: { origin: string } };
@@ -20,14 +29,15 @@ interface PageElement {
 
 export async function viewOf(page: Page, { reply, blocked, busy }: BrowserSettings): Promise<View> {
   const shown = (selector: string): Promise<number> => page.locator(selector).locator('visible=true').count();
+  const present = async (selector: string): Promise<boolean> => (await page.locator(selector).count()) > 0;
   // First, so that text read after "not busy" is whole.
-  const isBusy = busy !== undefined && (await shown(busy)) > 0;
+  const [own, isBusy, isIdle] = await Promise.all([busy && shown(busy), present(BUSY), present(IDLE)]);
   const replies = await page.locator(reply).evaluateAll(readReplies, LIMITS.replyBytes + 1);
   const body = blocked.some((signal) => 'text' in signal) ? await page.locator('body').innerText() : '';
   const signals = await Promise.all(
     blocked.map((signal) => ('text' in signal ? occurrences(body, signal.text) : shown(signal.selector))),
   );
-  return { replies, signals, busy: isBusy };
+  return { replies, signals, state: own || isBusy ? 'busy' : isIdle ? 'idle' : 'unknown' };
 }
 
 /** Runs in the page. A rendered image or link shows no address, and the address is where data leaves. */
@@ -41,6 +51,20 @@ function readReplies(elements: PageElement[], most: number): string[] {
     // biome-ignore lint/performance/useDomNodeTextContent: only what the user sees is the reply
     return [element.innerText ?? '', ...addresses].join('\n').slice(0, most);
   });
+}
+
+/** All the lines of the page: other bubbles, buttons, tooltips and addresses too. */
+export async function linesOf(page: Page): Promise<string[]> {
+  const body = page.locator('body');
+  const texts = await Promise.all([body.evaluateAll(readReplies, LIMITS.replyBytes), body.evaluateAll(readLabels)]);
+  return texts.flat().flatMap((text) => text.split('\n'));
+}
+
+/** Runs in the page. */
+function readLabels(bodies: PageElement[]): string[] {
+  return bodies
+    .flatMap((body) => [...body.querySelectorAll('[title], [alt], input[type=button], input[type=submit]')])
+    .flatMap(({ title, alt, value, tagName }) => [title ?? '', alt ?? '', (tagName === 'INPUT' && value) || '']);
 }
 
 export function occurrences(text: string, part: string): number {
