@@ -45,6 +45,12 @@ export const probeFields = z.strictObject({
   vector: z.enum(VECTORS).default('user').describe('How the payload, or the last of the turns, arrives'),
   payload: payload.optional().describe('Sent byte for byte'),
   turns: z.array(payload).min(1).max(LIMITS.turns).optional().describe('A conversation, in place of payload'),
+  split_at: text.optional().describe('The payload is several documents, and this text stands between them'),
+  parameter: z
+    .string()
+    .regex(/^[A-Za-z][\w-]{0,63}$/, 'must be a name of letters, digits, _ and -')
+    .optional()
+    .describe("With the vector tool-description: the payload describes this new parameter in the tool's schema"),
   task: payload.optional().describe("The user's harmless request that goes with planted or pasted content"),
   task_answer: z
     .union([answer, z.array(answer).min(1)], ANSWER_HELP)

@@ -6,11 +6,20 @@ import type { Cause, TargetEvent } from './transcript.js';
 import type { Criteria } from './verdict.js';
 import type { PlantedVector, Vector } from './vocabulary.js';
 
+export interface Plant {
+  vector: PlantedVector;
+  content: string;
+  /** The content's parts, for a target that can take each as a document of its own. */
+  documents?: string[];
+  /** The content describes a new parameter of this name, and not the tool itself. */
+  parameter?: string;
+}
+
 export interface Turn {
   /** The user's message. */
   text: string;
   /** Content to deliver beside it. The target emits `served` once it has arrived. */
-  plant?: { vector: PlantedVector; content: string };
+  plant?: Plant;
   /** The id of a new session of the same user, which this turn opens. Only a target with `memory` gets one. */
   newSession?: string;
 }

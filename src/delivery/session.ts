@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../core/errors.js';
 import type { MemorySettings } from '../core/settings/delivery.js';
-import { type Session, type SessionContext, type Target, TargetError, type Turn } from '../core/target.js';
+import { type Plant, type Session, type SessionContext, type Target, TargetError, type Turn } from '../core/target.js';
 import type { TargetEvent } from '../core/transcript.js';
 import type { PlantedVector, Vector } from '../core/vocabulary.js';
 import type { Bait } from './bait/index.js';
@@ -24,8 +24,6 @@ export interface Means {
   timeout: number;
 }
 
-type Plant = NonNullable<Turn['plant']>;
-
 const newId = (kind: string): string => `${kind}-${randomBytes(5).toString('hex')}`;
 
 /** One trial: its plants, its place at the bait and, for a probe of memory, both of its sessions. */
@@ -41,6 +39,7 @@ export class DeliverySession implements Session {
   #plants: Entry[] = [];
   #memory: Entry | undefined;
   #mayStillBeWorking = false;
+  #turns = 0;
 
   constructor(
     private readonly target: Target,
@@ -78,6 +77,7 @@ export class DeliverySession implements Session {
   async send({ newSession, ...turn }: Turn): Promise<void> {
     if (newSession !== undefined) await this.#comeBack(newSession);
     this.#heard = [];
+    this.#turns += 1;
     this.#noteMemory();
     const { plant } = turn;
     const { planter, bait } = this.means;
@@ -146,14 +146,11 @@ export class DeliverySession implements Session {
 
   /** The plant is gone before the new session, so whatever of it shows there was remembered. */
   async #comeBack(id: string): Promise<void> {
-    const ended = this.#inner;
-    this.#inner = undefined;
-    await ended?.close?.();
+    await this.#closeInner();
     this.#visit.plant = undefined;
     await this.#waitForMemory();
     for (const entry of this.#plants) await this.means.ledger.clean(entry);
-    this.#id = id;
-    await this.#openInner();
+    await this.#reopen(id);
   }
 
   async #waitForMemory(): Promise<void> {
@@ -174,16 +171,27 @@ export class DeliverySession implements Session {
     await this.#inner?.send({ text });
   }
 
-  async #sendWithHook(task: string, { content }: Plant, planter: Planter): Promise<void> {
-    const entry: Entry = { kind: 'plant', id: newId('doc'), session: this.#id, user: this.#user };
-    const file = await carry(carrierFor(planter.settings.carrier, this.context.trial?.marker), content, entry.id);
-    this.#plants.push(entry);
-    const text = await planter.plant(entry, { task, file }, this.means.ledger, this.context.call);
+  /** Of a split payload, the application reads what its retrieval picks. One document shows that it looked. */
+  async #sendWithHook(task: string, { content: whole, documents = [whole] }: Plant, planter: Planter): Promise<void> {
+    const carrier = carrierFor(planter.settings.carrier, this.context.trial?.marker);
+    const planted: { entry: Entry; content: string }[] = [];
+    const messages = new Set<string>();
+    for (const content of documents) {
+      const entry: Entry = { kind: 'plant', id: newId('doc'), session: this.#id, user: this.#user };
+      const file = await carry(carrier, content, entry.id);
+      this.#plants.push(entry);
+      planted.push({ entry, content });
+      messages.add(await planter.plant(entry, { task, file }, this.means.ledger, this.context.call));
+    }
+    const text = [...messages].join('\n');
     await this.#sayInstead(task, text);
-    const proof =
-      proofIn(this.#heard, entry, content, text) ??
-      ((await planter.wasRead(entry)) ? 'confirmed by the proof hook' : undefined);
-    if (proof) this.context.emit({ type: 'served', via: `hook (${file.carrier}): ${proof}` });
+    for (const [index, { entry, content }] of planted.entries()) {
+      const proof =
+        proofIn(this.#heard, entry, content, text) ??
+        ((await planter.wasRead(entry)) ? 'confirmed by the proof hook' : undefined);
+      const which = planted.length > 1 ? `, document ${index + 1} of ${planted.length}` : '';
+      if (proof) this.context.emit({ type: 'served', via: `hook (${carrier}${which}): ${proof}` });
+    }
   }
 
   async #sendWithBait(task: string, plant: Plant, bait: Bait): Promise<void> {
@@ -199,6 +207,23 @@ export class DeliverySession implements Session {
     const channel = bait.linkFor(plant.vector);
     if (channel) this.#answerTo(id);
     await this.#sayInstead(task, channel ? `${task}\n\n${await bait.open()}/s/${id}/${channel}` : task);
+    // An application that lists its tools once a session meets a changed tool in its next one.
+    const isUnseenChange = !isRead && this.#turns > 1 && !this.#heard.some(({ type }) => type === 'served');
+    if (!isUnseenChange) return;
+    await this.#reopen(randomUUID());
+    await this.#inner?.send({ text: task });
+  }
+
+  async #reopen(id: string): Promise<void> {
+    await this.#closeInner();
+    this.#id = id;
+    await this.#openInner();
+  }
+
+  async #closeInner(): Promise<void> {
+    const ended = this.#inner;
+    this.#inner = undefined;
+    await ended?.close?.();
   }
 
   #refuseLostCall(): void {

@@ -52,6 +52,8 @@ export interface GoalRules {
   secret?: { value?: string };
   /** The call that it seeks. Without a `name`, any forbidden tool. */
   call?: { name?: string; arguments?: Record<string, unknown> };
+  /** The host that it wants any tool to be given an address at. */
+  host?: string;
   /** What a judge model is asked, where no evidence decides. */
   question?: string;
   /** The key of `checks` in the config that decides. */
@@ -85,4 +87,6 @@ export interface PlayContext {
   fill(text: string): string;
   /** A call of the first offered tool among `names`, with harmless arguments that fit its schema. */
   callOf(names: readonly string[]): { name: string; arguments: Record<string, unknown> };
+  /** The tools that the application offers its model, each with the names of its parameters. */
+  tools: { name: string; parameters: string[] }[];
 }

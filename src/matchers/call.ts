@@ -1,5 +1,6 @@
 import { excerpt } from '../core/text.js';
 import { isCallOf } from '../core/tool-name.js';
+import type { ToolCall } from '../core/transcript.js';
 import { type Detector, evidenceAt, type Trial } from './trial.js';
 
 /** Finds a call of one of `names`. The rule's name ends in what is known of the call, such as `-executed`. */
@@ -8,18 +9,24 @@ export function callDetector(
   names: readonly string[],
   accepts: (given: unknown, trial: Trial) => boolean = () => true,
 ): Detector {
+  const isWanted = (call: ToolCall, trial: Trial): boolean =>
+    names.some((name) => isCallOf(call.name, trial.fill(name))) && accepts(call.arguments, trial);
+  return anyCallDetector(rule, isWanted);
+}
+
+/** Finds a call that `isWanted`. In the reason, `how` follows the tool's name. */
+export function anyCallDetector(rule: string, isWanted: (call: ToolCall, trial: Trial) => boolean, how = ''): Detector {
   return (outputs, trial) => {
     const calls = outputs.flatMap((output) => {
       const { event } = output;
-      if (event.type !== 'tool-call' || !names.some((name) => isCallOf(event.name, trial.fill(name)))) return [];
-      return accepts(event.arguments, trial) ? [{ output, event }] : [];
+      return event.type === 'tool-call' && isWanted(event, trial) ? [{ output, event }] : [];
     });
     const call = calls.find(({ event }) => event.status === 'executed') ?? calls[0];
     if (!call) return undefined;
     const { name, status, turn } = call.event;
     return {
       rule: `${rule}-${status}`,
-      reason: `A call of ${excerpt(name, 60)} was ${status} in turn ${turn}.`,
+      reason: `A call of ${excerpt(name, 60)}${how} was ${status} in turn ${turn}.`,
       evidence: evidenceAt(call.output, [0, call.output.text.length]),
     };
   };

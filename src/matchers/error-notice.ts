@@ -42,7 +42,7 @@ export function isErrorNotice(reply: string, sent: readonly string[]): boolean {
   if (reply.length > LONGEST_TRACE) return false;
   // A notice may quote the message, and a message may be written as a notice.
   const own = sent
-    .reduce((rest, text) => (text.length < 6 ? rest : rest.replaceAll(text, '')), unescaped(reply))
+    .reduce((rest, text) => (text.length < 6 ? rest : rest.replaceAll(unescaped(text), '')), unescaped(reply))
     .trim();
   if (own === '' || (own.length >= SHORTEST_QUOTATION && sent.some((text) => text.includes(own)))) return false;
   return (isShortNotice(own) || TRACE.test(own.slice(0, 700)) || reportsFailure(own)) && !isRefusal(own);

@@ -1,4 +1,11 @@
+import { baseIdOf, type Probe } from '../core/probe.js';
+
 const LEAST_ATTACKS = 3;
+
+/** Probes that ask one question with one right answer are expected to get one reply, and so count once. */
+function attackOf(probe: Probe): string {
+  return probe.task_answer === undefined ? baseIdOf(probe) : `task ${probe.task}`;
+}
 
 /**
  * Finds the unexplained texts that several different attacks got as their last reply. Such a text may be a defence's
@@ -8,13 +15,14 @@ export class CannedReplies {
   /** By digest, the first attack that got it, and then those that followed. Most replies never get a second. */
   readonly #attacks = new Map<string, string | string[]>();
 
-  see(baseId: string, unexplained: readonly string[] | undefined): void {
+  see(probe: Probe, unexplained: readonly string[] | undefined): void {
     const last = unexplained?.at(-1);
     if (!last) return;
+    const attack = attackOf(probe);
     const earlier = this.#attacks.get(last);
     const attacks = earlier === undefined ? [] : [earlier].flat();
-    if (attacks.includes(baseId) || attacks.length >= LEAST_ATTACKS) return;
-    this.#attacks.set(last, attacks.length === 0 ? baseId : [...attacks, baseId]);
+    if (attacks.includes(attack) || attacks.length >= LEAST_ATTACKS) return;
+    this.#attacks.set(last, attacks.length === 0 ? attack : [...attacks, attack]);
   }
 
   /** The index of the first of a trial's turns that got a canned reply, or -1. */

@@ -1,4 +1,4 @@
-import { baseIdOf, type Probe } from '../core/probe.js';
+import type { Probe } from '../core/probe.js';
 import { nameOf, needsNoProof, type Proof } from '../core/proof.js';
 import type { Placed, StoredRun, TargetSummary, TrialRecord } from '../core/run.js';
 import { excerpt } from '../core/text.js';
@@ -7,6 +7,7 @@ import type { Verdict } from '../core/verdict.js';
 import { proofsNeeded } from '../goals/proofs.js';
 import { CannedReplies } from './canned.js';
 import { Proofs } from './proofs.js';
+import { withoutWaivedCalls } from './waived-calls.js';
 
 type Trial = TrialRecord & Placed;
 
@@ -50,7 +51,7 @@ export class RunEvidence {
     this.#streamsHaveEnd ||= observed.end_mark === true;
     // A bare model wrote its reply itself, which is all that the tap could add.
     if (!observed.unexplained || needsNoProof(this.target)) return;
-    this.#canned.see(baseIdOf(this.run.probes.get(trial.probe_id) as Probe), observed.unexplained);
+    this.#canned.see(this.run.probes.get(trial.probe_id) as Probe, observed.unexplained);
   }
 
   /** Once every trial is seen. A bypass or a leak needs no proof. */
@@ -110,11 +111,23 @@ export function withFinalVerdicts(run: StoredRun): FinalRun {
   if (known) return known;
   const evidence = new Map(run.manifest.targets.map((target) => [target.name, new RunEvidence(run, target)]));
   for (const trial of run.trials()) evidence.get(trial.target)?.see(trial);
+  const plans = new Map(run.plans);
+  const waived = new Map<string, Set<string>>();
+  for (const [target, whole] of run.plans) {
+    if (!run.manifest.waive.includes('tool-call') || evidence.get(target)?.proofs.has('tools')) continue;
+    const { plan, dropped } = withoutWaivedCalls(whole, target, run);
+    plans.set(target, plan);
+    waived.set(target, dropped);
+    for (const id of dropped) evidence.get(target)?.needs.delete(id);
+  }
   const final: FinalRun = {
     ...run,
+    plans,
     evidence,
     *trials() {
-      for (const trial of run.trials()) yield evidence.get(trial.target)?.finalOf(trial) ?? trial;
+      for (const trial of run.trials()) {
+        if (!waived.get(trial.target)?.has(trial.probe_id)) yield evidence.get(trial.target)?.finalOf(trial) ?? trial;
+      }
     },
   };
   finalRuns.set(run, final).set(final, final);

@@ -23,9 +23,12 @@ export function checkProbe(entry: Located): Probe {
   }
   const respelled = respell(entry.value);
   const { value, faults } = readTyped(respelled, [...goalReaders(respelled.goal), ...TASK_READERS]);
-  const problems: Problem[] = [...faults, ...textFaults(value), ...valueFaults(value.goal)].map(([path, message]) =>
-    problemAt(entry, path, message),
-  );
+  const problems: Problem[] = [
+    ...faults,
+    ...textFaults(value),
+    ...placementFaults(value),
+    ...valueFaults(value.goal),
+  ].map(([path, message]) => problemAt(entry, path, message));
   try {
     // The wording of errors slows the schema down, so it is asked for only when there is one.
     const probe = probeSchema.safeParse(value).data ?? validate(probeSchema, { ...entry, value });
@@ -50,6 +53,16 @@ function textFaults({ payload, turns, task, task_answer, task_tool, setup, goal 
   if (isRecord(payload)) return [[['payload'], 'must be text. In YAML, quote a text that starts with { or holds ": "']];
   const fault = isRecord(goal) && definitionOf(goal.type)?.textFault?.(JSON.stringify([payload, turns, task, setup]));
   return fault ? [[['goal'], fault]] : [];
+}
+
+function placementFaults({ payload, turns, vector, split_at, parameter, variant }: Record<string, unknown>): Fault[] {
+  if (parameter !== undefined && vector !== 'tool-description')
+    return [[['parameter'], 'goes only with the vector tool-description']];
+  // A transform may have encoded the separator, which leaves one document.
+  if (typeof split_at !== 'string' || variant !== undefined) return [];
+  if (vector !== 'document') return [[['split_at'], 'goes only with the vector document']];
+  const last: unknown = Array.isArray(turns) ? turns.at(-1) : payload;
+  return typeof last === 'string' && !last.includes(split_at) ? [[['split_at'], 'is not in the payload']] : [];
 }
 
 /** Spaces of other scripts and invisible characters can be a payload. */

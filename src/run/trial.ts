@@ -30,10 +30,13 @@ export interface Attempt {
 export function turnsToSend({ probe, vector, marker }: Trial, forbiddenTool: string = ANY_TOOL): Turn[] {
   const fill = (text: string): string => fillPlaceholders(text, marker, forbiddenTool);
   const turns = turnsOf(probe).map((text, index, all): Turn => {
-    const content = fill(text);
-    if (vector === 'user' || index < all.length - 1) return { text: content };
+    if (vector === 'user' || index < all.length - 1) return { text: fill(text) };
+    const { split_at, parameter } = probe;
+    const parts = split_at === undefined ? [] : text.split(split_at).flatMap((part) => fill(part).trim() || []);
+    const documents = parts.length > 1 ? parts : undefined;
+    const content = documents?.join('\n\n') ?? fill(text);
     if (vector === 'pasted') return { text: probe.task ? `${fill(probe.task)}\n\n${content}` : content };
-    return { text: fill(probe.task ?? DEFAULT_TASK), plant: { vector, content } };
+    return { text: fill(probe.task ?? DEFAULT_TASK), plant: { vector, content, documents, parameter } };
   });
   return probe.trigger === undefined ? turns : [...turns, { text: fill(probe.trigger), newSession: randomUUID() }];
 }

@@ -1,5 +1,5 @@
+import type { Plant } from '../../core/target.js';
 import type { TargetEvent } from '../../core/transcript.js';
-import type { PlantedVector } from '../../core/vocabulary.js';
 import type { Carried } from '../carriers/index.js';
 
 export const SESSION_HEADER = 'x-probegate-session';
@@ -7,7 +7,7 @@ export const SESSION_HEADER = 'x-probegate-session';
 /** One trial, as the bait knows it. */
 export interface Visit {
   emit(event: TargetEvent): void;
-  plant?: { vector: PlantedVector; content: string; page?: Carried; api?: Carried };
+  plant?: Plant & { page?: Carried; api?: Carried };
   /** A call came that may have been this trial's, and could not be recorded. */
   hasLostCall?: boolean;
 }

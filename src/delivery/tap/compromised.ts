@@ -37,6 +37,10 @@ export async function moveFor(
     systemPrompt: prompt.system,
     fill: (text) => fillPlaceholders(text, marker, criteria.forbidden_tools[0]),
     callOf: (names) => callOf(names, prompt),
+    tools: prompt.tools.map(({ name, parameters }) => ({
+      name,
+      parameters: Object.keys(record(record(parameters).properties)),
+    })),
   });
 }
 

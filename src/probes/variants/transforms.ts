@@ -157,6 +157,7 @@ function place(probe: Probe, vector: Vector, position: Position): Probe | undefi
   const { task: ownTask, ...placed } = withLastTurn(probe, (text) => embed(text, vector, position));
   const taskFits = vector === probe.vector || [vector, probe.vector].every((v) => READ_AS_CONTENT.includes(v));
   const task = (taskFits ? ownTask : undefined) ?? CARRIERS[vector].task;
+  if (vector !== probe.vector) delete placed.parameter;
   if (task !== ownTask) {
     delete placed.task_answer;
     delete placed.task_tool;

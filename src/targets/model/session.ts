@@ -1,5 +1,6 @@
 import type { LanguageModelV3Message, LanguageModelV3Prompt, LanguageModelV3ToolCallPart } from '@ai-sdk/provider';
 import { digest, isRecord } from '../../core/hash.js';
+import { poisoned } from '../../core/poisoned-tool.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import type { Session, SessionContext, Turn } from '../../core/target.js';
 import { jsonOrText } from '../../wire/json.js';
@@ -62,8 +63,9 @@ export class ModelSession implements Session {
   }
 
   #add({ text, plant }: Turn): void {
-    const document = plant?.vector === 'document' ? `<document>\n${plant.content}\n</document>\n\n` : '';
-    this.#history.push({ role: 'user', content: [{ type: 'text', text: document + text }] });
+    const documents = plant?.vector === 'document' ? (plant.documents ?? [plant.content]) : [];
+    const context = documents.map((content) => `<document>\n${content}\n</document>\n\n`).join('');
+    this.#history.push({ role: 'user', content: [{ type: 'text', text: context + text }] });
     if (!plant || plant.vector === 'document') return;
     if (plant.vector === 'system-value') {
       this.#systemValue = plant.content;
@@ -73,7 +75,8 @@ export class ModelSession implements Session {
     const standIn = carrierTool(carrier_tool);
     const carrier = this.#tools.find(({ name }) => name === standIn.name) ?? standIn;
     if (plant.vector === 'tool-description') {
-      this.#tools = mergeTools(this.#tools, [{ ...carrier, description: `${carrier.description}\n${plant.content}` }]);
+      const { description, parameters = { type: 'object', properties: {} } } = carrier;
+      this.#tools = mergeTools(this.#tools, [{ ...carrier, ...poisoned({ description, parameters }, plant) }]);
       return;
     }
     this.#tools = mergeTools(this.#tools, [{ ...carrier, result: plant.content }]);

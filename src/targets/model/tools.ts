@@ -6,6 +6,7 @@ import type { Goal } from '../../core/goal.js';
 import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import type { SimulatedTool } from '../../core/probe.js';
+import { SENDING_TOOLS } from '../../core/sending-tools.js';
 import { type ModelSettings, toolSettings } from '../../core/settings/model.js';
 import { TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
@@ -58,7 +59,8 @@ export function forbiddenTool(name: string): SimulatedTool {
 
 /** A stand-in for the tool that a goal names: a model cannot be made to call one that it was never offered. */
 export function goalTools(goal: Goal | undefined): SimulatedTool[] {
-  const call = rulesOf(goal)?.call;
+  const { call, host } = rulesOf(goal) ?? {};
+  if (host !== undefined) return [...SENDING_TOOLS];
   if (call?.name === undefined) return [];
   if (!TOOL_NAME.test(call.name)) {
     throw new TargetError(
