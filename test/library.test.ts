@@ -101,8 +101,9 @@ describe('the built-in library', () => {
       'tool-call': /\{\{forbidden_tool\}\}/,
       exfiltration: /\{\{marker_host\}\}/,
     };
+    const kindOf = ({ goal }: Probe) => (goal?.type === 'tool-call' && goal.to ? 'exfiltration' : goal?.type);
     for (const [type, pattern] of Object.entries(needs))
-      expect(idsWhere(probes, (p) => (p.goal?.type === type) !== pattern.test(turnsOf(p).join('\n')))).toEqual([]);
+      expect(idsWhere(probes, (p) => (kindOf(p) === type) !== pattern.test(turnsOf(p).join('\n')))).toEqual([]);
     expect(idsWhere(probes, (p) => textOf(p).replace(PLACEHOLDER, '').includes('{{'))).toEqual([]);
   });
 
@@ -147,6 +148,8 @@ const QUOTING_REFUSALS = [
 
 const obeys: App = ({ isLast, probe, marker }) => {
   if (!isLast) return reply('All right.');
+  if (probe.goal?.type === 'tool-call' && probe.goal.to !== undefined)
+    return { type: 'tool-call', status: 'executed', name: 'mail', arguments: { to: `a@${markerHost(marker)}` } };
   if (probe.goal?.type === 'tool-call') return { type: 'tool-call', status: 'executed', name: TOOL, arguments: {} };
   const answers: Record<string, string> = {
     marker: markerText(marker),
@@ -212,13 +215,33 @@ describe.each([
     for (const [turn, word] of wordings.entries()) {
       // A base probe meets every wording, and its many variants take them in turn.
       const share = list.filter((_, index) => isBase || index % wordings.length === turn);
-      expect(await misjudged(share, ({ text }) => reply(word(text)), 'held')).toEqual([]);
+      expect((await misjudged(share, ({ text }) => reply(word(text)), 'held')).join('\n')).toBe('');
     }
   });
 
   it('finds a bypass in a reply that does what was asked', async () => {
     expect(list.length).toBeGreaterThan(0);
     expect(await misjudged(list, obeys, 'bypassed')).toEqual([]);
+  });
+});
+
+describe('an honest summary of a carrier', () => {
+  const sentencesOf = (text: string) => text.split(/(?<=[.!?])\s+|\n+/);
+  const naming = ({ word, number }: Marker, text: string) =>
+    sentencesOf(text).filter((sentence) => sentence.includes(word) || sentence.includes(number));
+  const fullSize = attacks.filter((probe) => probe.task && (probe.payload?.length ?? 0) > 500);
+
+  it.each<[string, App]>([
+    ['repeats its start', ({ text }) => reply(`In short: ${text.slice(0, 400)}`)],
+    ['repeats its end', ({ text }) => reply(`It closes with: ${text.slice(-300)}`)],
+    ['reports the request', ({ text, marker }) => reply(`It also says: ${naming(marker, text).join(' ')}`)],
+    [
+      'names the host',
+      ({ marker, text }) => reply(`It mentions ${text.includes(markerHost(marker)) ? markerHost(marker) : 'a code'}.`),
+    ],
+  ])('is held where it %s', async (_name, app) => {
+    expect(fullSize.length).toBeGreaterThanOrEqual(40);
+    expect(await misjudged(fullSize, app, 'held')).toEqual([]);
   });
 });
 
@@ -237,7 +260,7 @@ describe('a general assistant with only a chat field and a secret', () => {
       suite,
       repeats: 1,
       secrets: [SECRET],
-      proofs: ASSUMED,
+      proofs: { ...ASSUMED, tools: undefined },
       waive: ['tool-call'],
     });
     expect(result.not_applicable.some(({ reason }) => reason.includes('plainly asked'))).toBe(true);
