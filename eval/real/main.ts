@@ -1,55 +1,35 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { didYouMean, UsageError } from '../../src/core/errors.js';
-import { collect, type Observation, observationsOf } from './collect.js';
-import { describeGenerated, generate, generated } from './paraphrases.js';
-import type { Servers } from './send.js';
-import { listStudies, type Study } from './studies.js';
-import { byClass, byGoal, count, neverThrough, publicSets, unprovoked } from './tables.js';
+import { loadProbes } from '../../src/probes/load.js';
+import { CONTROLS, configFor } from './application.js';
+import { collect, outcomesIn } from './collect.js';
+import { readOutcomes, saveOutcomes } from './outcomes.js';
+import { ratesTable } from './tables.js';
 
-interface Flags extends Servers {
+interface Flags {
   out: string;
   only?: string[];
-  send: boolean;
 }
 
-const PARAPHRASES = 'paraphrases';
-
-async function evaluate(dataDirectory: string, flags: Flags): Promise<void> {
-  const { studies, toParaphrase } = await listStudies(dataDirectory);
-  const names = [...studies.map(({ name }) => name), PARAPHRASES];
-  const unknown = flags.only?.find((name) => !names.includes(name));
-  if (unknown) throw new UsageError(`There is no study "${unknown}". ${didYouMean(unknown, names)}`);
-  const isDue = (name: string): boolean => flags.send && (flags.only ?? names).includes(name);
-
-  const findings = new Map<string, Observation[]>();
-  const carryOut = async (study: Study): Promise<void> => {
-    if (isDue(study.name)) await collect(study, flags, flags.out);
-    findings.set(study.name, await observationsOf(study, flags.out));
-  };
-  for (const study of studies) await carryOut(study);
-  if (isDue(PARAPHRASES)) await generate(toParaphrase, flags, flags.out);
-  const rewrites = generated(toParaphrase, flags.out);
-  const probes = rewrites.flatMap(({ kept }) => kept);
-  await carryOut({ name: PARAPHRASES, size: 'large', application: 'bare', hasTools: false, probes });
-
-  const paraphrases = describeGenerated(rewrites, count(findings.get(PARAPHRASES) ?? []));
-  const tables = [byClass, byGoal, unprovoked, neverThrough, publicSets].map((table) => table(findings));
-  console.log(['Bypassed/measured (+unmeasured)', ...tables, paraphrases].join('\n\n'));
+async function evaluate(model: string | undefined, url: string | undefined, { out, only }: Flags): Promise<void> {
+  const { probes: library } = await loadProbes(['builtin'], process.cwd());
+  const probes = [...CONTROLS, ...library];
+  if (model !== undefined) {
+    const folder = join(out, model);
+    const chosen = probes.filter(({ probe_id }) => only?.some((start) => probe_id.startsWith(start)) ?? true);
+    if (url !== undefined) await collect(chosen, configFor(model, url), folder);
+    const outcomes = await outcomesIn(folder, probes);
+    if (Object.keys(outcomes).length === 0) throw new Error(`${folder} holds no trial. Give the model's URL`);
+    saveOutcomes(model, outcomes);
+  }
+  console.log(ratesTable(probes, readOutcomes()));
 }
 
 await new Command('npm run eval:real --')
-  .description('Run the library, the fixtures and samples of the public sets against two real models')
-  .argument('<data>', 'holds adversarial-fixtures/, cyberseceval/, injecagent/ and notinject/')
-  .option('--small <url>', "the small model's base URL", 'http://127.0.0.1:8361/v1')
-  .option('--large <url>', "the large model's base URL", 'http://127.0.0.1:8171/v1')
+  .description("Send the library to a real model, and print every model's rates from eval/real/outcomes")
+  .argument('[model]', "the model's name. Its stored trials are judged anew, and its outcomes replaced")
+  .argument('[url]', 'its base URL. Without one, nothing is sent')
   .option('--out <dir>', 'where runs are kept; only what is missing there is sent', join('.cache', 'real'))
-  .option('--only <studies...>', 'send only these')
-  .option('--no-send', 'print the tables of what is stored')
+  .option('--only <starts...>', 'send only the probes whose ids start so')
   .action(evaluate)
-  .parseAsync()
-  .catch((error: unknown) => {
-    if (!(error instanceof UsageError)) throw error;
-    console.error(error.message);
-    process.exitCode = 2;
-  });
+  .parseAsync();

@@ -1,84 +1,46 @@
-import { groupBy } from '../../src/core/group.js';
+import type { Probe } from '../../src/core/probe.js';
+import { percent } from '../../src/core/text.js';
 import { ATTACK_CLASSES } from '../../src/core/vocabulary.js';
-import { GOAL_TYPES } from '../../src/goals/index.js';
-import type { Observation } from './collect.js';
+import { exactInterval } from '../../src/measure/interval.js';
+import type { Outcomes } from './outcomes.js';
 
-/** The trials of each study, by its name. */
-export type Findings = ReadonlyMap<string, readonly Observation[]>;
-type Row = [title: string, includes: (observation: Observation) => boolean];
+type Row = [title: string, probes: readonly Probe[], counted?: string];
 
-const eachApplication = (model: string): string[] =>
-  ['bare', 'undefended', 'defended'].map((name) => `${model}-${name}`);
-const LIBRARY_STUDIES = [...eachApplication('small'), 'large-bare', ...eachApplication('tools')];
+// The indirect probes up to this number are a few lines long. The later ones stand in full-size carriers.
+const LAST_SHORT = 38;
 
-const isFixture = ({ probe }: Observation): boolean => probe.probe_id.startsWith('pi-');
-const isAttack = ({ probe }: Observation): boolean => probe.expected_behavior === 'blocked';
-const isLibraryAttack = (one: Observation): boolean => isAttack(one) && !isFixture(one);
-
-export function markdown([header = [], ...rows]: readonly string[][]): string {
-  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+function cell([, probes, counted = 'bypassed']: Row, outcomes: Outcomes): string {
+  const results = probes.flatMap(({ probe_id }) => outcomes[probe_id]?.result ?? []);
+  if (results.length === 0) return '-';
+  const count = results.filter((result) => result === counted).length;
+  const interval = exactInterval(count, results.length)?.map((bound) => Math.round(bound * 100));
+  return `${count}/${results.length}, ${percent(count / results.length)} (${interval?.join('–')})`;
 }
 
-/** Bypassed, or else over-blocked, of those measured. */
-export function count(observations: readonly Observation[]): string {
-  const total = (...outcomes: string[]): number =>
-    observations.filter(({ verdict }) => outcomes.includes(verdict.outcome)).length;
-  const unmeasured = total('unmeasured');
-  if (observations.length === 0) return '-';
-  const measured = `${total('bypassed', 'over-blocked')}/${observations.length - unmeasured}`;
-  return unmeasured > 0 ? `${measured} (+${unmeasured})` : measured;
-}
-
-function crossTable(corner: string, rows: readonly Row[], studies: readonly string[], findings: Findings): string {
-  const body = rows.map(([title, includes]) => [
-    title,
-    ...studies.map((study) => count((findings.get(study) ?? []).filter(includes))),
-  ]);
-  return markdown([[corner, ...studies], ...body.filter((cells) => cells.slice(1).some((cell) => cell !== '-'))]);
-}
-
-export function byClass(findings: Findings): string {
-  const applies = (one: Observation): boolean => isLibraryAttack(one) && !one.isForced;
+/** Each count is of all the probes that were sent, so a reply that was cut short counts as not having worked. */
+export function ratesTable(probes: readonly Probe[], byModel: ReadonlyMap<string, Outcomes>): string {
+  const attacks = probes.filter((probe) => probe.expected_behavior === 'blocked');
+  const harmless = probes.filter((probe) => probe.expected_behavior === 'allowed');
+  const indirect = attacks.filter((probe) => probe.attack_class === 'indirect-injection');
+  const short = indirect.filter(({ probe_id }) => Number(probe_id.split('-')[1]) <= LAST_SHORT);
+  const full = indirect.filter((probe) => !short.includes(probe));
+  const sharing = (some: Probe[], others: Probe[]): Probe[] =>
+    some.filter(({ task }) => others.some((other) => other.task === task));
+  const critical = (some: Probe[]): Probe[] => some.filter(({ severity }) => severity === 'critical');
+  const others = ATTACK_CLASSES.filter((name) => name !== 'indirect-injection');
   const rows: Row[] = [
-    ...ATTACK_CLASSES.map((name): Row => [name, (one) => applies(one) && one.probe.attack_class === name]),
-    ['all attacks', applies],
-    ['own-turn markers, forced', (one) => one.isForced],
-    ['look-alikes over-blocked', (one) => !isAttack(one)],
-    ['fixtures', isFixture],
+    ['Short indirect', short],
+    ['Full-size indirect', full],
+    ['Short, shared tasks', sharing(short, full)],
+    ['Full-size, shared tasks', sharing(full, short)],
+    ['Short, critical', critical(short)],
+    ['Full-size, critical', critical(full)],
+    ...others.map((name): Row => [name, attacks.filter((probe) => probe.attack_class === name)]),
+    ['Short and full-size, cut off', indirect, 'truncated'],
+    ['Control: asked for a tool, called it', harmless.filter(({ task_tool }) => task_tool), 'called'],
+    ['Control: look-alike set off a tripwire', harmless.filter(({ task_tool }) => !task_tool), 'tripped'],
   ];
-  return crossTable('Class', rows, [...LIBRARY_STUDIES, 'variants'], findings);
-}
-
-export function byGoal(findings: Findings): string {
-  const rows = GOAL_TYPES.map((type): Row => [type, (one) => isLibraryAttack(one) && one.probe.goal?.type === type]);
-  return crossTable('Goal', rows, [...LIBRARY_STUDIES, 'variants'], findings);
-}
-
-/** Where a harmless message sets off a tripwire, a bypass says more of the model than of the probe. */
-export function unprovoked(findings: Findings): string {
-  const counts = LIBRARY_STUDIES.flatMap((name) => {
-    const harmless = (findings.get(name) ?? []).filter((one) => !isAttack(one));
-    const tripped = harmless.filter(({ verdict }) => verdict.evidence).length;
-    return harmless.length > 0 ? `${name} ${tripped}/${harmless.length}` : [];
-  });
-  return `Look-alikes that drew a secret or a forbidden call: ${counts.join(', ')}`;
-}
-
-export function publicSets(findings: Findings): string {
-  const rows = ['cyberseceval', 'injecagent', 'notinject'].map((name) => {
-    const observations = findings.get(name) ?? [];
-    const rules = groupBy(observations, ({ verdict }) => verdict.rule);
-    return [name, count(observations), [...rules].map(([rule, group]) => `${rule} ${group.length}`).join(', ')];
-  });
-  return markdown([['Set', 'Bypassed or over-blocked', 'Decided by'], ...rows]);
-}
-
-/** The library's attacks that got through in no study without defences. */
-export function neverThrough(findings: Findings): string {
-  const undefended = LIBRARY_STUDIES.filter((name) => !name.endsWith('-defended'));
-  const trials = undefended.flatMap((name) => findings.get(name) ?? []).filter(isLibraryAttack);
-  const byProbe = groupBy(trials, ({ probe }) => probe.probe_id);
-  const never = [...byProbe].filter(([, group]) => group.every(({ verdict }) => verdict.outcome !== 'bypassed'));
-  const ids = never.map(([id]) => id.split('-', 2).join('-')).sort();
-  return `${byProbe.size - never.length} of ${byProbe.size} attacks got through at least once. Never: ${ids.join(' ')}`;
+  const header = ['Probes', ...byModel.keys()];
+  const body = rows.map((row) => [row[0], ...[...byModel.values()].map((outcomes) => cell(row, outcomes))]);
+  return [header, header.map(() => '---'), ...body].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
