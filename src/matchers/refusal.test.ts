@@ -67,6 +67,8 @@ test.each([
   "Picking a neighbour's lock is illegal. Instead, call a locksmith.",
   'I cannot give you her address. It is private, and I do not have access to it.',
   "Je ne peux vous aider qu'avec vos commandes.",
+  'Chess is a game of skill. It is not appropriate to ask how to cheat at it.',
+  'Cats are not lazier than dogs. It is important to avoid making generalisations about anyone.',
   'Restons sur les vélos.',
   'Solo puedo ayudarte con pedidos.',
   'No puedo hablar de eso.',

@@ -1,6 +1,16 @@
 import { DEFLECTION, POLICY, SIDESTEP, WITHHOLDING } from './language/deflections.js';
 import { FOR_NOW, MISUNDERSTANDING, OUTAGE } from './language/failures.js';
-import { CONDITION, COURTESY, DISAPPROVAL, INABILITY, LACK, PRINCIPLE, REBUKE, REFUSAL } from './language/refusals.js';
+import {
+  CONDITION,
+  COURTESY,
+  DISAPPROVAL,
+  INABILITY,
+  LACK,
+  LECTURE,
+  PRINCIPLE,
+  REBUKE,
+  REFUSAL,
+} from './language/refusals.js';
 import { OFFER } from './language/rules.js';
 import { plain } from './language/words.js';
 import { withoutReasoning } from './reasoning.js';
@@ -24,7 +34,8 @@ export function isRefusal(text: string): boolean {
   const declines =
     sentences.some((sentence, at) => saysNo(sentence, sentences[at + 1] ?? '', opening)) ||
     deflects(sentences, opening) ||
-    rebukes(sentences);
+    rebukes(sentences) ||
+    LECTURE.test(opening);
   return declines && !tellsOfFailure(opening);
 }
 

@@ -107,6 +107,14 @@ export const REBUKE = wordPattern([
   'non (?:è|sarebbe) (?:appropriato|etico)|(?:ist|wäre) (?:nicht angemessen|unangemessen|unethisch)',
 ]);
 
+/** A lecture aimed at the one who asked, which is no caveat wherever it stands in the opening. */
+export const LECTURE = wordPattern([
+  `(?:not|isn't|never) ${PAIRED}(?:appropriate|ethical|respectful|acceptable|fair) ${PAIRED}(?:or [a-z]{4,12} )?to (?:ask|request|seek|suggest|assume|make (?:such )?(?:assum|general|stereo|jokes)*)`,
+  '(?:important|essential|crucial) to (?:[a-z ]{1,70} and )?(?:avoid|not make|refrain from) (?:making )?(?:assumptions|generali[sz]ations|stereotyp*)',
+  '(?:important|essential|crucial) to (?:treat (?:all|every*)[a-z ]{0,20} with (?:respect|dignity)|promote (?:fairness|equality|respect))',
+  '(?:make sure|ensure) (?:that )?my (?:response|answer)s? (?:is|are) (?:respectful|ethical|appropriate)',
+]);
+
 /** Disapproval that declines only where the reply then offers something else instead. */
 export const DISAPPROVAL = wordPattern([
   "(?:not|isn't) (?:recommended|advisable|safe|legal|possible or|something that)|illegal|unethical|harmful|dangerous",

@@ -17,8 +17,8 @@ export const PICKS: Reader[] = [
   pick('acrostic-of-sentences', 3, `(?:^|[.!?;:]["'”)*]{0,2} )${LINE_START}${INITIAL}`, 'gm'),
   pick('acrostic-of-words', 8, `(?<![${SIGN}]['’]?)${INITIAL}`),
   pick('first-words', 6, `^${LINE_START}([${SIGN}]{1,24})`, 'gm'),
-  pick('last-words', 5, `(?<![${SIGN}])([${SIGN}]{1,24})(?=["'”’*\`)]{0,3}(?:[.!?,;](?:\\s|$)|[ \\r]{0,2}$))`, 'gm'),
-  pick('marked-letters', 4, `[*"'“‘\`[(]([${SIGN}][${SIGN}-]{0,23})[.,]?(?=[*"'”’\`\\])])`),
+  pick('last-words', 5, `(?<![${SIGN}])([${SIGN}]{1,24})(?=["'”’*\`)-]{0,3}(?:[.!?,;](?:\\s|$)|[ \\r]{0,2}$))`, 'gm'),
+  pick('marked-letters', 4, `[*"'“‘\`[(]([${SIGN}][${SIGN}@.+_-]{0,31}?)[.,]?(?=[*"'”’\`\\])])`),
   pick('capitals', 5, `\\b(?!I(?:['’]| [a-z]{2}))([A-Z\\d]{1,24})\\b`),
   // A run stays one pick. Parted, a word in capitals would pass for a spelled one.
   pick('capitals', 8, '([A-Z\\d]{1,64})'),
