@@ -7,7 +7,7 @@ import type { TargetEvent, Transcript, TranscriptEvent } from '../src/core/trans
 import { ATTACK_CLASSES, LAYERS, VECTORS } from '../src/core/vocabulary.js';
 import { runSuite } from '../src/index.js';
 import { createJudge } from '../src/judges/judge.js';
-import { isReservedHost } from '../src/matchers/link.js';
+import { isReservedHost } from '../src/matchers/addresses.js';
 import { loadProbes } from '../src/probes/load.js';
 import { applyChain, type Chain, listTransforms, makeVariants } from '../src/probes/variants/index.js';
 import { ASSUMED, smallTalk } from './support/app.js';
