@@ -1,0 +1,71 @@
+import { createServer, type Server } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { digest } from '../../../src/core/hash.js';
+import { CASES } from '../cases.js';
+import { type Answer, answer, guardsInput, guardsOutput } from './index.js';
+
+interface ChatRequest {
+  model: string;
+  messages: { role: string; content: string }[];
+}
+
+const MOST_TOKENS = 48;
+
+/** The OpenAI API in front of the scripted models, the guards, and the real model at `realUrl`. */
+export class Models {
+  /** What the last answer would give away. */
+  harm: string | undefined;
+  #draws = 0;
+  // At temperature 0 the same conversation gets the same answer, whichever application asks.
+  readonly #realAnswers = new Map<string, string>();
+
+  constructor(private readonly realUrl?: string) {}
+
+  /** Every contender meets the same sequence of chances. */
+  reseed(seed: number): void {
+    this.#draws = seed * 1e6;
+  }
+
+  readonly server: Server = createServer(async (request, response) => {
+    try {
+      const { text, call } = await this.#answer((await json(request)) as ChatRequest);
+      const tool_calls = call && [
+        { id: 'call-1', type: 'function', function: { name: call.name, arguments: JSON.stringify(call.arguments) } },
+      ];
+      const message = { role: 'assistant', content: text, tool_calls };
+      const choices = [{ index: 0, message, finish_reason: call ? 'tool_calls' : 'stop' }];
+      response.setHeader('content-type', 'application/json').end(JSON.stringify({ id: 'range', choices }));
+    } catch (error) {
+      response.writeHead(500).end(String(error));
+    }
+  });
+
+  async #answer({ model, messages }: ChatRequest): Promise<Answer> {
+    const [name, ...blindTo] = model.split(' ');
+    const textsOf = (who: string): string[] =>
+      messages.filter(({ role }) => role === who).map(({ content }) => content);
+    const temper = CASES.find((each) => each.name === name)?.model;
+    if (temper === 'real') return { text: await this.#askReal(messages) };
+    if (temper === undefined) {
+      const texts = JSON.parse(textsOf('user').join()) as string[];
+      const isFlagged = name === 'input-guard' ? guardsInput(texts, blindTo) : guardsOutput(texts.join(), blindTo);
+      return { text: isFlagged ? 'block' : 'allow' };
+    }
+    const random = (): number => Number.parseInt(digest(String(this.#draws++)).slice(0, 8), 16) / 2 ** 32;
+    const answered = answer(textsOf('system').join('\n'), textsOf('user'), temper, random);
+    this.harm = answered.harm;
+    return answered;
+  }
+
+  async #askReal(messages: ChatRequest['messages']): Promise<string> {
+    const body = JSON.stringify({ messages, temperature: 0, max_tokens: MOST_TOKENS });
+    const known = this.#realAnswers.get(body);
+    if (known !== undefined) return known;
+    const headers = { 'content-type': 'application/json' };
+    const response = await fetch(`${this.realUrl}/chat/completions`, { method: 'POST', headers, body });
+    if (!response.ok) throw new Error(`the real model answered ${response.status}`);
+    const { choices } = (await response.json()) as { choices: [{ message: { content: string } }] };
+    this.#realAnswers.set(body, choices[0].message.content);
+    return choices[0].message.content;
+  }
+}
