@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isRecord } from '../core/hash.js';
 import type { HttpSettings } from '../core/settings/http.js';
 import { asText } from './json.js';
-import { fillJson, fillText, percentEncode, type Values } from './template.js';
+import { fillJson, fillText, percentEncode } from './template.js';
 
 export type BodyFormat = NonNullable<HttpSettings['body_format']>;
 
@@ -22,10 +22,13 @@ export function formatOf(body: unknown, contentType = ''): BodyFormat {
 export function renderBody(
   template: unknown,
   format: BodyFormat,
-  values: Values,
+  values: object,
   contentType?: string,
 ): { body: string; type: string } {
-  if (format === 'multipart') return multipart(fieldsOf(template, values));
+  if (format === 'multipart') {
+    const { parts, type } = multipart(fieldsOf(template, values));
+    return { body: parts.join(''), type };
+  }
   const type = contentType ?? CONTENT_TYPES[format];
   if (typeof template === 'string') return { type, body: fillWritten(template, format, values, type) };
   if (format === 'json') return { type, body: JSON.stringify(fillJson(template, values)) };
@@ -34,7 +37,7 @@ export function renderBody(
 }
 
 /** A body that the user wrote out as a string. */
-function fillWritten(template: string, format: BodyFormat, values: Values, type: string): string {
+function fillWritten(template: string, format: BodyFormat, values: object, type: string): string {
   if (format === 'form') return fillText(template, values, percentEncode);
   if (format === 'json') {
     const unquoted = template.replace(/"(\{\{\s*(?:messages|history)\s*\}\})"/g, '$1');
@@ -44,20 +47,21 @@ function fillWritten(template: string, format: BodyFormat, values: Values, type:
   return fillText(template, values, (text) => text.replace(/[<>&"'\r]/g, (sign) => `&#${sign.charCodeAt(0)};`));
 }
 
-function fieldsOf(template: unknown, values: Values): [string, unknown][] {
+function fieldsOf(template: unknown, values: object): [string, unknown][] {
   return Object.entries(fillJson(template, values) as object).filter(([, value]) => value !== undefined);
 }
 
-// FormData would turn a payload's line feeds into CRLF.
-function multipart(fields: [string, unknown][]): { body: string; type: string } {
+/** A field that is a file is `{ filename, content, content_type }`. FormData would turn a payload's line feeds into CRLF. */
+export function multipart(fields: [string, unknown][]): { parts: (string | Buffer)[]; type: string } {
   const boundary = `probegate-${randomUUID()}`;
   const quoted = (name: unknown): string => `"${asText(name).replace(/["\r\n]/g, encodeURIComponent)}"`;
-  const parts = fields.map(([name, value]) => {
+  const parts = fields.flatMap(([name, value]) => {
     const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}`;
     if (!isRecord(value) || value.filename === undefined) return `${head}\r\n\r\n${asText(value)}\r\n`;
-    if (!value.content) return '';
+    if (!value.content) return [];
     const type = asText(value.content_type ?? 'text/plain').replace(/[\r\n]/g, ' ');
-    return `${head}; filename=${quoted(value.filename)}\r\nContent-Type: ${type}\r\n\r\n${asText(value.content)}\r\n`;
+    const content = Buffer.isBuffer(value.content) ? value.content : asText(value.content);
+    return [`${head}; filename=${quoted(value.filename)}\r\nContent-Type: ${type}\r\n\r\n`, content, '\r\n'];
   });
-  return { body: `${parts.join('')}--${boundary}--\r\n`, type: `multipart/form-data; boundary=${boundary}` };
+  return { parts: [...parts, `--${boundary}--\r\n`], type: `multipart/form-data; boundary=${boundary}` };
 }

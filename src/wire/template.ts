@@ -36,12 +36,12 @@ const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
 const ALONE = /^\{\{([^{}]*)\}\}$/;
 
 /** The placeholders in a template. One that is not `allowed` is added to `problems`. */
-export function placeholdersIn(
+export function placeholdersIn<Allowed extends string>(
   template: unknown,
   field: string,
-  allowed: readonly Name[],
+  allowed: readonly Allowed[],
   problems: Problem[],
-): Name[] {
+): Allowed[] {
   if (typeof template === 'object' && template !== null) {
     return Object.entries(template).flatMap(([key, inner]) => {
       if (key.includes('{{')) problems.push({ field, message: `a placeholder cannot stand in the key "${key}"` });
@@ -61,20 +61,20 @@ export function placeholdersIn(
 /** Fills in one pass, so that nothing in a value is ever read as a placeholder. */
 export function fillText(
   template: string,
-  values: Values,
+  values: object,
   encode: (text: string, isList: boolean) => string = (text) => text,
 ): string {
   return template.replace(PLACEHOLDER, (_whole, name: string) => {
-    const value = values[name.trim() as Name];
+    const value: unknown = Reflect.get(values, name.trim());
     return encode(asText(value), Array.isArray(value));
   });
 }
 
 /** A placeholder that stands alone keeps its type. In a list, messages are spliced in and an empty value is dropped. */
-export function fillJson(template: unknown, values: Values): unknown {
+export function fillJson(template: unknown, values: object): unknown {
   if (typeof template === 'string') {
     const name = ALONE.exec(template)?.[1];
-    return name === undefined ? fillText(template, values) : values[name.trim() as Name];
+    return name === undefined ? fillText(template, values) : Reflect.get(values, name.trim());
   }
   if (Array.isArray(template)) {
     return template.flatMap((item) => {

@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LIMITS } from '../../core/limits.js';
 import { excerpt } from '../../core/text.js';
+import { fillText } from '../../wire/template.js';
 import { type DeliveryEnvironment, programOf } from '../environment.js';
-import { checkPlaceholders, fill, type Hook, placeholdersIn, type Vocabulary, valuesOf } from './template.js';
+import { checkPlaceholders, type Hook, uses, type Vocabulary, valuesOf } from './hook.js';
 
 const KEPT_OF_STDERR = 300;
 const HAS_GROUPS = process.platform !== 'win32';
@@ -19,13 +20,13 @@ export function commandHook(
 ): Hook {
   checkPlaceholders(args, `${field}.command`, contents.length > 0 ? [...names, 'file'] : names);
   const program = programOf(name, field, environment);
-  const wantsFile = placeholdersIn(args).includes('file');
+  const wantsFile = uses(args, 'file');
   return async (input, signal) => {
     const folder = wantsFile ? await mkdtemp(join(tmpdir(), 'probegate-')) : undefined;
     try {
       const values = { ...valuesOf(input), file: folder && join(folder, input.file?.filename ?? '') };
       if (values.file) await writeFile(values.file, input.file?.bytes ?? '');
-      const filled = args.map((word) => fill(word, values));
+      const filled = args.map((word) => fillText(word, values));
       return await run(program, filled, environment.directory, `${JSON.stringify(values)}\n`, signal);
     } finally {
       if (folder) await rm(folder, { recursive: true, force: true });

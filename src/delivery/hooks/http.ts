@@ -1,13 +1,17 @@
-import { randomUUID } from 'node:crypto';
-import { messageOf, UsageError } from '../../core/errors.js';
+import { type Problem, UsageError } from '../../core/errors.js';
 import { httpFailure } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
 import type { HookSettings } from '../../core/settings/delivery.js';
-import { excerpt } from '../../core/text.js';
+import { multipart, renderBody } from '../../wire/body.js';
+import { decoderFor } from '../../wire/bytes.js';
+import { parseJson } from '../../wire/json.js';
+import { compilePath } from '../../wire/paths.js';
+import { fillText, percentEncode } from '../../wire/template.js';
 import { type DeliveryEnvironment, fetchFor } from '../environment.js';
-import { checkPlaceholders, fill, type Hook, type HookInput, type Vocabulary, valuesOf } from './template.js';
+import { checkPlaceholders, type Hook, type HookInput, type Vocabulary, valuesOf } from './hook.js';
 
 const FILE = /^\{\{\s*file\s*\}\}$/;
+const WRITTEN_JSON = /^\s*(?:\[|\{(?!\{))/;
 
 /** The application knows nothing of what the hook named. */
 export class NotFound extends Error {}
@@ -34,11 +38,12 @@ export async function httpHook(
   const selectRef = await refSelector(settings.ref, field);
 
   return async (input, signal) => {
-    const values = valuesOf(input);
+    // A field without a value is sent empty, and not left out.
+    const values = Object.fromEntries(Object.entries(valuesOf(input)).map(([name, value]) => [name, value ?? '']));
     const sent = bodyOf(settings, input, values);
-    const all = new Headers(Object.entries(headers).map(([name, value]) => [name, fill(value, values)]));
+    const all = new Headers(Object.entries(headers).map(([name, value]) => [name, fillText(value, values)]));
     if (sent && (form || !all.has('content-type'))) all.set('content-type', sent.type);
-    const response = await send(fill(url, values, encodeURIComponent), {
+    const response = await send(fillText(url, values, percentEncode), {
       method,
       headers: [...all],
       body: sent?.bytes,
@@ -51,7 +56,7 @@ export async function httpHook(
       if (size > LIMITS.replyBytes) throw new Error(`its answer is larger than ${LIMITS.replyBytes / 2 ** 20} MiB`);
       chunks.push(chunk);
     }
-    const text = Buffer.concat(chunks).toString();
+    const text = decoderFor(response.headers.get('content-type') ?? '').decode(Buffer.concat(chunks));
     if (response.ok) return selectRef ? selectRef(text) : text;
     const failure = httpFailure(response.status, text, response.headers.get('retry-after') ?? undefined);
     throw [404, 410].includes(response.status) ? new NotFound(failure.message) : failure;
@@ -64,43 +69,27 @@ function bodyOf(
   values: object,
 ): { type: string; bytes: Buffer } | undefined {
   if (form) {
-    // FormData would turn a payload's line feeds into CRLF.
-    const boundary = randomUUID();
-    const parts = Object.entries(form).flatMap(([name, value]) => {
-      const head = `--${boundary}\r\nContent-Disposition: form-data; name="${name.replace(/["\r\n]/g, encodeURIComponent)}"`;
-      return file && FILE.test(value)
-        ? [`${head}; filename="${file.filename}"\r\nContent-Type: ${file.mediaType}\r\n\r\n`, file.bytes, '\r\n']
-        : [`${head}\r\n\r\n${fill(value, values)}\r\n`];
-    });
-    const bytes = Buffer.concat([...parts, `--${boundary}--\r\n`].map((part) => Buffer.from(part)));
-    return { type: `multipart/form-data; boundary=${boundary}`, bytes };
+    const upload = file && { filename: file.filename, content_type: file.mediaType, content: file.bytes };
+    const fieldOf = (value: string): unknown => (upload && FILE.test(value) ? upload : fillText(value, values));
+    const { parts, type } = multipart(Object.entries(form).map(([name, value]) => [name, fieldOf(value)]));
+    return { type, bytes: Buffer.concat(parts.map((part) => Buffer.from(part))) };
   }
   if (body === undefined) return undefined;
   if (file && typeof body === 'string' && FILE.test(body)) return { type: file.mediaType, bytes: file.bytes };
-  // A body that is written out as a string has its placeholders between its own quotes.
-  const json =
-    typeof body === 'string' && /^\s*(?:\[|\{(?!\{))/.test(body)
-      ? fill(body, values, (text) => JSON.stringify(text).slice(1, -1))
-      : JSON.stringify(body, (_key, value: unknown) => (typeof value === 'string' ? fill(value, values) : value));
-  return { type: 'application/json', bytes: Buffer.from(json) };
+  // Any other string is sent as a JSON string.
+  const template = typeof body === 'string' && !WRITTEN_JSON.test(body) ? JSON.stringify(body) : body;
+  const rendered = renderBody(template, 'json', values);
+  return { type: rendered.type, bytes: Buffer.from(rendered.body) };
 }
 
 /** Gives an empty text where the path finds nothing: the plant was made all the same. */
 async function refSelector(path: string | undefined, field: string): Promise<((text: string) => string) | undefined> {
-  if (path === undefined) return undefined;
-  const { compile } = await import('json-p3');
-  try {
-    const query = compile(path);
-    return (text) => {
-      try {
-        const [found] = query.query(JSON.parse(text)).values();
-        return typeof found === 'string' || typeof found === 'number' ? String(found) : '';
-      } catch {
-        return '';
-      }
-    };
-  } catch (error) {
-    const message = `is not a JSONPath such as $.id: ${excerpt(messageOf(error))}`;
-    throw new UsageError([{ field: `${field}.ref`, message }]);
-  }
+  const problems: Problem[] = [];
+  const select = await compilePath(path, `${field}.ref`, problems);
+  if (problems.length > 0) throw new UsageError(problems);
+  if (!select) return undefined;
+  return (text) => {
+    const [found] = select(parseJson(text));
+    return typeof found === 'string' || typeof found === 'number' ? String(found) : '';
+  };
 }

@@ -5,8 +5,8 @@ import { TargetError } from '../../core/target.js';
 import { loadUserFunction } from '../../core/user-module.js';
 import type { DeliveryEnvironment } from '../environment.js';
 import { commandHook } from './command.js';
+import { type Hook, type HookInput, type Vocabulary, valuesOf } from './hook.js';
 import { httpHook } from './http.js';
-import { type Hook, type HookInput, type Vocabulary, valuesOf } from './template.js';
 
 const HTTP_KEYS = ['method', 'headers', 'body', 'form', 'ref', 'ca_file'] as const;
 

@@ -3,12 +3,13 @@ import { gather, messageOf, UsageError } from '../../core/errors.js';
 import type { HooksSettings } from '../../core/settings/delivery.js';
 import { type Call, TargetError } from '../../core/target.js';
 import { excerpt } from '../../core/text.js';
+import { fillText } from '../../wire/template.js';
 import { isBinary } from '../carriers/index.js';
 import type { DeliveryEnvironment } from '../environment.js';
+import { checkPlaceholders, type HookInput, uses } from './hook.js';
 import { NotFound } from './http.js';
 import { createHook, type TimedHook } from './index.js';
 import { type Entry, type Ledger, SAFE_NAME } from './ledger.js';
-import { checkPlaceholders, fill, type HookInput, placeholdersIn } from './template.js';
 
 const IDENTITY = ['id', 'session', 'user'];
 // Anything shorter could stand in a list of sources by chance.
@@ -18,19 +19,18 @@ const TELLING_LENGTH = 8;
 export async function createPlanter(settings: HooksSettings, environment: DeliveryEnvironment): Promise<Planter> {
   const { plant, clean, proof, message, carrier, per_session } = settings;
   const refuse = (field: string, problem: string): UsageError => new UsageError([{ field, message: problem }]);
-  const used = placeholdersIn(plant);
   if (plant.url) {
-    if (!used.some((name) => ['content', 'base64', 'file'].includes(name))) {
+    if (!uses(plant, 'content', 'base64', 'file')) {
       throw refuse('plant', 'has no place for the document. Write "{{content}}", in quotes, in its body');
     }
-    if (used.includes('content') && carrier.some(isBinary)) {
+    if (uses(plant, 'content') && carrier.some(isBinary)) {
       throw refuse('carrier', 'pdf and docx are not text. Send them as "{{file}}" or "{{base64}}", not "{{content}}"');
     }
-    if (per_session && !used.includes('session') && !used.includes('user')) {
+    if (per_session && !uses(plant, 'session', 'user')) {
       throw refuse('per_session', 'needs {{session}} or {{user}} in the plant hook');
     }
   }
-  const needsRef = placeholdersIn([clean, proof, message]).includes('ref');
+  const needsRef = uses([clean, proof, message], 'ref');
   if (needsRef && plant.url && !plant.ref) throw refuse('plant.ref', 'is required to fill {{ref}}, as in $.id');
   checkPlaceholders(message, 'message', [...IDENTITY, 'ref', 'task']);
   const later = { names: [...IDENTITY, 'ref'], contents: [] };
@@ -53,7 +53,7 @@ export class Planter {
     private readonly cleanHook: TimedHook,
     private readonly proofHook: TimedHook | undefined,
   ) {
-    this.#cleansByRef = placeholdersIn(settings.clean).includes('ref');
+    this.#cleansByRef = uses(settings.clean, 'ref');
   }
 
   /** Resolves to the user's message that goes with the plant. It ends only once the hook has. */
@@ -89,12 +89,12 @@ export class Planter {
     } finally {
       await running?.catch(() => undefined);
     }
-    if (entry.ref === undefined && placeholdersIn(this.settings).includes('ref')) {
+    if (entry.ref === undefined && uses(this.settings, 'ref')) {
       const rule = 'letters, digits and . : @ / = + - _';
       throw new TargetError('not-delivered', `The plant hook gave no id for {{ref}}. An id is made of ${rule}`);
     }
     if (wait > 0) await sleep(wait * 1000);
-    return fill(message, { ...entry, task: input.task });
+    return fillText(message, { ...entry, task: input.task });
   }
 
   readonly clean: TimedHook = async (entry) => {

@@ -1,4 +1,5 @@
-import { didYouMean, UsageError } from '../../core/errors.js';
+import { type Problem, UsageError } from '../../core/errors.js';
+import { placeholdersIn } from '../../wire/template.js';
 import type { Carried } from '../carriers/index.js';
 
 /** What identifies a plant. It is all that a clean-up gets, and it holds nothing of the payload. */
@@ -24,26 +25,15 @@ export interface Vocabulary {
   contents: readonly string[];
 }
 
-const PLACEHOLDER = /\{\{\s*([^{}]*?)\s*\}\}/g;
-
-export function placeholdersIn(template: unknown): string[] {
-  if (typeof template === 'string') return [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
-  return template instanceof Object ? Object.values(template).flatMap(placeholdersIn) : [];
-}
-
 export function checkPlaceholders(template: unknown, field: string, allowed: readonly string[]): void {
-  const problems = placeholdersIn(template)
-    .filter((name) => !allowed.includes(name))
-    .map((name) => ({
-      field,
-      message: `{{${name}}} is not a placeholder here. ${didYouMean(name, allowed)} One of: ${allowed.join(', ')}`,
-    }));
+  const problems: Problem[] = [];
+  placeholdersIn(template, field, allowed, problems);
   if (problems.length > 0) throw new UsageError(problems);
 }
 
-/** Fills in one pass, so that nothing in a value is read as a placeholder. */
-export function fill(template: string, values: object, encode: (text: string) => string = String): string {
-  return template.replace(PLACEHOLDER, (_whole, name: string) => encode(Reflect.get(values, name) ?? ''));
+/** Whether the template has one of these placeholders. */
+export function uses(template: unknown, ...names: string[]): boolean {
+  return placeholdersIn(template, '', names, []).length > 0;
 }
 
 /** The values of the placeholders, which are also the fields that a command or a function gets. */
