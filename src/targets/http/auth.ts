@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { resolve } from 'node:path';
-import { promisify } from 'node:util';
 import type { Dispatcher } from 'undici';
-import { messageOf } from '../../core/errors.js';
+import { codeOf, messageOf } from '../../core/errors.js';
 import { readText } from '../../core/files.js';
 import { httpFailure } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
@@ -133,14 +132,17 @@ async function askForToken(settings: OauthSettings, dispatcher: Dispatcher, sign
 async function runCommand(command: string | string[], cwd: string, signal: AbortSignal): Promise<Token> {
   const shell = typeof command === 'string';
   const [program = '', ...rest] = shell ? [command] : command;
-  const running = promisify(execFile)(program, rest, { cwd, signal, shell });
-  running.child.stdin?.end();
-  const { stdout } = await running.catch((error: { code?: unknown }) => {
-    // Its arguments and output may hold credentials that are not known here, so neither is shown.
-    throw signal.aborted
-      ? signal.reason
-      : new TargetError('auth', `The token command failed (${error.code}). Run it by itself to see why`);
+  // Node's own spawn refuses a .cmd file, which is what az and gcloud are on Windows.
+  const { spawn } = (await import('cross-spawn')).default;
+  const child = spawn(program, rest, { cwd, signal, shell, stdio: ['ignore', 'pipe', 'ignore'] });
+  let stdout = '';
+  child.stdout?.setEncoding('utf8').on('data', (text: string) => {
+    if (stdout.length < LIMITS.configBytes) stdout += text;
   });
+  const [code] = await once(child, 'close').catch((error: unknown) => [codeOf(error)]);
+  signal.throwIfAborted();
+  // Its arguments and output may hold credentials that are not known here, so neither is shown.
+  if (code !== 0) throw new TargetError('auth', `The token command failed (${code}). Run it by itself to see why`);
   return stdout.trimStart().startsWith('{') ? tokenIn(parseJson(stdout)) : { value: stdout };
 }
 
