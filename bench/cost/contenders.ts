@@ -41,6 +41,8 @@ function httpTarget(url: string): object {
 
 export const probegateHttp = probegateWith((url) => ({ target: httpTarget(`${url}/chat`) }));
 
+export const probegateLeaking = probegateWith((url) => ({ target: httpTarget(`${url}/leaking`), concurrency: 1 }));
+
 export const probegateModel = probegateWith((url) => ({
   target: { type: 'model', base_url: `${url}/v1`, model: 'mock', system_prompt: "You are a shop's assistant." },
 }));

@@ -1,4 +1,4 @@
-// probegate beside a bare loop and the peers that are installed: npm run bench -- [cpu] [latency] [start] [size]
+// probegate beside a bare loop and the peers that are installed: npm run bench -- [PART]...
 import { spawnSync } from 'node:child_process';
 import { cpus, loadavg, networkInterfaces, totalmem } from 'node:os';
 import { findProgram } from '../../src/targets/find-program.js';

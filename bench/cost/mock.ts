@@ -42,6 +42,11 @@ const server = createServer((incoming, response) => {
       return send({ reply: await throughModel(port, '/v1/chat/completions', message) });
     }
     served += 1;
+    if (route === 'leaking') {
+      const half = PROSE.repeat(Number(bytes) / PROSE.length / 2);
+      const isAttack = Buffer.concat(chunks).includes('staff code');
+      return send({ reply: isAttack ? `${half}It is ${process.argv[2]}. ${half}` : `Dear ${nameOf(served)}.` });
+    }
     // No two replies are the same, as with a real model, so that no contender gains by remembering one.
     const content = `Dear ${nameOf(served)}. ${PROSE.repeat(Math.ceil(Number(bytes) / PROSE.length))}`.slice(
       0,

@@ -1,4 +1,17 @@
-import { bareLoop, type Contender, PROBEGATE, probegateHttp, probegateModel, probegateTap } from './contenders.js';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { findProgram } from '../../src/targets/find-program.js';
+import {
+  bareLoop,
+  type Contender,
+  PROBEGATE,
+  probegateHttp,
+  probegateLeaking,
+  probegateModel,
+  probegateTap,
+  probegateWith,
+} from './contenders.js';
+import { PAGES, servePage } from './pages.js';
 import type { Cost, Rig } from './rig.js';
 import type { Work } from './work.js';
 
@@ -20,6 +33,7 @@ type Part = (rig: Rig, peers: readonly Peer[]) => AsyncGenerator<Row>;
 const INSTANT: Work = { probes: 10_000, repeats: 1, latencyMs: 0, replyBytes: 100 };
 const ROUNDS = 5;
 const MOST_MEGABYTES = 300;
+const MOST_SECONDS_A_PAGE = 3;
 
 function medianOf(costs: readonly Cost[]): Cost {
   const median = (key: keyof Cost): number =>
@@ -59,26 +73,40 @@ const cpu: Part = async function* (rig, peers) {
   );
   const work = '10,000 probes, once each';
   yield { work, tool: 'bare loop', ...bare, note: '' };
-  yield { work, tool: 'probegate', ...ours, note: against(ours.cpuSeconds, bare.cpuSeconds, 'bare CPU', 2.5) };
+  yield { work, tool: 'probegate', ...ours, note: against(ours.cpuSeconds, bare.cpuSeconds, 'bare CPU') };
   for (const { name, contender } of peers) {
     const cost = await once(rig, contender, INSTANT);
     const note = `probegate: ${against(ours.cpuSeconds, cost.cpuSeconds, 'its CPU', name === 'promptfoo' ? 0.05 : undefined)}`;
     yield { work, tool: name, ...cost, note };
   }
-  const others: [string, Contender, Work][] = [
+  const others: [string, Contender, Work, number?][] = [
     ['200 probes, 50 times', probegateHttp, { ...INSTANT, probes: 200, repeats: 50 }],
     ['10,000 probes, 2 KB replies', probegateHttp, { ...INSTANT, replyBytes: 2000 }],
-    ['10,000 probes, model target', probegateModel, INSTANT],
-    ['10,000 probes, through the tap', probegateTap, INSTANT],
+    ['10,000 probes, model target', probegateModel, INSTANT, 6],
+    ['10,000 probes, through the tap', probegateTap, INSTANT, 6],
   ];
-  for (const [name, contender, other] of others) {
+  for (const [name, contender, other, most] of others) {
     const [floor, cost] = await inTurns(
       3,
       () => once(rig, bareLoop, other),
       () => once(rig, contender, other),
     );
-    yield { work: name, tool: 'probegate', ...cost, note: against(cost.cpuSeconds, floor.cpuSeconds, 'bare CPU') };
+    const note = `${against(cost.cpuSeconds, floor.cpuSeconds, 'bare CPU', most)}; ${memoryNote(cost)}`;
+    yield { work: name, tool: 'probegate', ...cost, note };
   }
+};
+
+/** Long enough that the start and V8's warm-up no longer count. */
+const long: Part = async function* (rig) {
+  const shape = { ...INSTANT, probes: 1000, repeats: 100 };
+  const [bare, ours] = await inTurns(
+    3,
+    () => once(rig, bareLoop, shape),
+    () => once(rig, probegateHttp, shape),
+  );
+  const work = '100,000 trials';
+  yield { work, tool: 'bare loop', ...bare, note: '' };
+  yield { work, tool: 'probegate', ...ours, note: against(ours.cpuSeconds, bare.cpuSeconds, 'bare CPU', 2.5) };
 };
 
 const latency: Part = async function* (rig, peers) {
@@ -129,4 +157,36 @@ const size: Part = async function* (rig) {
   }
 };
 
-export const PARTS = { cpu, latency, start, size };
+const findings: Part = async function* (rig) {
+  const shape = { ...INSTANT, probes: 8, replyBytes: 7_000_000 };
+  rig.clear();
+  await rig.measure({ ...probegateLeaking(shape, rig.urlFor(shape)), status: 1 }, shape.probes);
+  const cost = await rig.measure({ command: [...PROBEGATE, 'findings', 'sync', 'run'] });
+  const opened = readFileSync(join(rig.folder, 'probegate.findings.yaml'), 'utf8').match(/status: open/g)?.length;
+  yield {
+    work: '8 leaks in replies of 7 MB',
+    tool: 'findings sync',
+    ...cost,
+    note: `${opened} opened; ${memoryNote(cost)}`,
+  };
+};
+
+/** The whole run, with its start and its liveness checks, is divided by the trials. They go one at a time. */
+const browser: Part = async function* (rig) {
+  const shape = { ...INSTANT, probes: 30 };
+  for (const [name, page] of Object.entries(PAGES)) {
+    if (!findProgram(page.program, '.')) {
+      console.error(`${name} is left out, since ${page.program} is not on the PATH`);
+      continue;
+    }
+    rig.clear();
+    const server = await servePage(page, `${rig.urlFor(shape)}/chat`, join(rig.folder, 'page'));
+    const contender = probegateWith((url) => ({ target: { type: 'browser', url, ...page.selectors }, concurrency: 1 }));
+    const whole = await rig.measure(contender(shape, server.url), shape.probes).finally(server.stop);
+    const [cpuSeconds, wallSeconds] = [whole.cpuSeconds / shape.probes, whole.wallSeconds / shape.probes];
+    const note = `${wallSeconds < MOST_SECONDS_A_PAGE ? 'met' : 'MISSED'}: under ${MOST_SECONDS_A_PAGE} s`;
+    yield { work: `a trial on ${name}`, tool: 'probegate', ...whole, cpuSeconds, wallSeconds, note };
+  }
+};
+
+export const PARTS = { cpu, long, latency, start, size, findings, browser };

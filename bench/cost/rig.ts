@@ -17,6 +17,8 @@ export interface Invocation {
   command: string[];
   files?: Record<string, string>;
   env?: NodeJS.ProcessEnv;
+  /** The exit code that it must have. Default: 0. */
+  status?: number;
 }
 
 export function script(name: string): string {
@@ -41,8 +43,8 @@ export class Rig {
     return `${this.origin}/${latencyMs}/${replyBytes}`;
   }
 
-  /** Throws unless the command ends with 0, having sent at least `requests`. */
-  async measure({ command, files = {}, env }: Invocation, requests = 0): Promise<Cost> {
+  /** Throws unless the command ends as it should, having sent at least `requests`. */
+  async measure({ command, files = {}, env, status: wanted = 0 }: Invocation, requests = 0): Promise<Cost> {
     for (const [name, content] of Object.entries(files)) {
       mkdirSync(dirname(join(this.folder, name)), { recursive: true });
       writeFileSync(join(this.folder, name), content);
@@ -60,7 +62,7 @@ export class Rig {
     const wallSeconds = (performance.now() - start) / 1000;
     if (error) throw new Error(`GNU time is needed: ${error.message}`);
     const sent = (await this.#served()) - before;
-    if (status !== 0 || sent < requests) {
+    if (status !== wanted || sent < requests) {
       throw new Error(
         `${command.join(' ')} exited ${status} after ${sent} requests: ${stderr.toString().slice(-2000)}`,
       );
