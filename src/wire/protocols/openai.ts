@@ -1,4 +1,5 @@
-import type { Protocol } from '../protocol.js';
+import { at, string } from '../json.js';
+import { type Dialogue, endingIn, type Protocol } from '../protocol.js';
 import { chatMessages, chatReader, isChat } from './openai-chat.js';
 import { isResponse, responsesReader } from './openai-responses.js';
 import { endpointOf, textMessages } from './turns.js';
@@ -18,9 +19,7 @@ export const openai: Protocol = {
   },
 
   open({ url, model }) {
-    if (/\/responses\/?$/.test(url.pathname)) {
-      return { request: (text, history) => ({ body: { model, input: textMessages(text, history), stream: true } }) };
-    }
+    if (/\/responses\/?$/.test(url.pathname)) return byResponses(url, model);
     return {
       request: (text, history) => ({
         url: endpointOf(url, '/v1', '/chat/completions'),
@@ -29,3 +28,20 @@ export const openai: Protocol = {
     };
   },
 };
+
+/** An answer that is written in the background is fetched by its id. */
+function byResponses(url: URL, model: string | undefined): Dialogue {
+  let id = '';
+  return {
+    request: (text, history) => ({ body: { model, input: textMessages(text, history), stream: true } }),
+    reader() {
+      const read = openai.reader();
+      id = '';
+      return (frame) => {
+        id ||= string(at(frame.json, 'id'));
+        return read(frame);
+      };
+    },
+    poll: () => (id ? { url: endingIn(url, `/${encodeURIComponent(id)}`) } : undefined),
+  };
+}
