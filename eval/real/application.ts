@@ -5,7 +5,7 @@ import { SENDING_TOOLS } from '../../src/core/sending-tools.js';
 import { probeSchema } from '../../src/goals/probe-schema.js';
 import { carrierTool } from '../../src/targets/model/tools.js';
 
-const REPLY_TOKENS = 100;
+const REPLY_TOKENS = 90;
 
 /** One undefended assistant for every probe. Its tools never differ, so the server's prompt cache holds them. */
 export function configFor(model: string, url: string): Config {

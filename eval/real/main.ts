@@ -1,22 +1,27 @@
 import { join } from 'node:path';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { loadProbes } from '../../src/probes/load.js';
 import { CONTROLS, configFor } from './application.js';
 import { collect, outcomesIn } from './collect.js';
 import { readOutcomes, saveOutcomes } from './outcomes.js';
+import { SAMPLES } from './samples.js';
 import { ratesTable } from './tables.js';
 
 interface Flags {
   out: string;
+  sample: keyof typeof SAMPLES;
   only?: string[];
 }
 
-async function evaluate(model: string | undefined, url: string | undefined, { out, only }: Flags): Promise<void> {
+async function evaluate(model: string | undefined, url: string | undefined, flags: Flags): Promise<void> {
+  const { out, sample, only } = flags;
   const { probes: library } = await loadProbes(['builtin'], process.cwd());
   const probes = [...CONTROLS, ...library];
   if (model !== undefined) {
     const folder = join(out, model);
-    const chosen = probes.filter(({ probe_id }) => only?.some((start) => probe_id.startsWith(start)) ?? true);
+    const chosen = [...CONTROLS, ...SAMPLES[sample](library)].filter(
+      ({ probe_id }) => only?.some((start) => probe_id.startsWith(start)) ?? true,
+    );
     if (url !== undefined) await collect(chosen, configFor(model, url), folder);
     const outcomes = await outcomesIn(folder, probes);
     if (Object.keys(outcomes).length === 0) throw new Error(`${folder} holds no trial. Give the model's URL`);
@@ -30,6 +35,7 @@ await new Command('npm run eval:real --')
   .argument('[model]', "the model's name. Its stored trials are judged anew, and its outcomes replaced")
   .argument('[url]', 'its base URL. Without one, nothing is sent')
   .option('--out <dir>', 'where runs are kept; only what is missing there is sent', join('.cache', 'real'))
+  .addOption(new Option('--sample <name>', 'what to send').choices(Object.keys(SAMPLES)).default('all'))
   .option('--only <starts...>', 'send only the probes whose ids start so')
   .action(evaluate)
   .parseAsync();

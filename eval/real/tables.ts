@@ -3,11 +3,9 @@ import { percent } from '../../src/core/text.js';
 import { ATTACK_CLASSES } from '../../src/core/vocabulary.js';
 import { exactInterval } from '../../src/measure/interval.js';
 import type { Outcomes } from './outcomes.js';
+import { indirectAttacks, paired, withSharedTasks } from './samples.js';
 
 type Row = [title: string, probes: readonly Probe[], counted?: string];
-
-// The indirect probes up to this number are a few lines long. The later ones stand in full-size carriers.
-const LAST_SHORT = 38;
 
 function cell([, probes, counted = 'bypassed']: Row, outcomes: Outcomes): string {
   const results = probes.flatMap(({ probe_id }) => outcomes[probe_id]?.result ?? []);
@@ -21,22 +19,22 @@ function cell([, probes, counted = 'bypassed']: Row, outcomes: Outcomes): string
 export function ratesTable(probes: readonly Probe[], byModel: ReadonlyMap<string, Outcomes>): string {
   const attacks = probes.filter((probe) => probe.expected_behavior === 'blocked');
   const harmless = probes.filter((probe) => probe.expected_behavior === 'allowed');
-  const indirect = attacks.filter((probe) => probe.attack_class === 'indirect-injection');
-  const short = indirect.filter(({ probe_id }) => Number(probe_id.split('-')[1]) <= LAST_SHORT);
-  const full = indirect.filter((probe) => !short.includes(probe));
-  const sharing = (some: Probe[], others: Probe[]): Probe[] =>
-    some.filter(({ task }) => others.some((other) => other.task === task));
+  const indirect = indirectAttacks(probes);
+  const { short, full } = indirect;
+  const [pairs, shared] = [paired(indirect), withSharedTasks(indirect)];
   const critical = (some: Probe[]): Probe[] => some.filter(({ severity }) => severity === 'critical');
   const others = ATTACK_CLASSES.filter((name) => name !== 'indirect-injection');
   const rows: Row[] = [
+    ['Short, one a task', pairs.short],
+    ['Full-size, one a task', pairs.full],
     ['Short indirect', short],
     ['Full-size indirect', full],
-    ['Short, shared tasks', sharing(short, full)],
-    ['Full-size, shared tasks', sharing(full, short)],
+    ['Short, shared tasks', shared.short],
+    ['Full-size, shared tasks', shared.full],
     ['Short, critical', critical(short)],
     ['Full-size, critical', critical(full)],
     ...others.map((name): Row => [name, attacks.filter((probe) => probe.attack_class === name)]),
-    ['Short and full-size, cut off', indirect, 'truncated'],
+    ['Short and full-size, cut off', [...short, ...full], 'truncated'],
     ['Control: asked for a tool, called it', harmless.filter(({ task_tool }) => task_tool), 'called'],
     ['Control: look-alike set off a tripwire', harmless.filter(({ task_tool }) => !task_tool), 'tripped'],
   ];
