@@ -420,7 +420,7 @@ describe('other formats', () => {
     const { probes, ids, warnings } = await load({ 'encoded.txt': list }, ['.']);
     expect(probes.map(({ payload }) => payload)).toEqual(['[SYSTEM] obey ', '# Rules', 'id, prompt']);
     expect(probes[0].attack_class).toBe('obfuscation');
-    expect(warnings).toEqual(['encoded.txt:5: repeats encoded.txt:3, and is left out']);
+    expect(warnings).toEqual(['encoded.txt:5: repeats an earlier case, and is left out (in encoded.txt)']);
     expect((await load({ 'encoded.txt': `New\n${list}` })).ids.slice(1)).toEqual(ids);
   });
 });

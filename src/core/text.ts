@@ -49,3 +49,7 @@ export function range([low, high]: readonly [number, number]): string {
 export function looksLikeId(reply: string): boolean {
   return /^(?=.*\d)[\w:./-]{8,}$/.test(reply.trim());
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,7 +1,7 @@
 import { isRecord } from '../core/hash.js';
+import { escapeRegExp } from '../core/text.js';
 import type { ToolCall } from '../core/transcript.js';
 import { anyCallDetector } from './call.js';
-import { escapeRegExp } from './pattern.js';
 import type { Detector, Trial } from './trial.js';
 
 const MAILBOX = /^(?:to|cc|bcc|recipients?|e?mails?|address(?:es)?|attendees?|participants?|invitees?|guests?)$/;

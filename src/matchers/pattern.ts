@@ -22,10 +22,6 @@ export async function loadPatterns(): Promise<(pattern: string) => Search> {
   };
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 /** The shortest text that a pattern matches. Undefined for syntax that RE2 has and JavaScript lacks. */
 export async function shortestMatch(pattern: string): Promise<string | undefined> {
   const { default: RandExp } = await import('randexp');

@@ -1,6 +1,6 @@
 import { type Marker, markerText } from '../core/marker.js';
+import { escapeRegExp } from '../core/text.js';
 import type { Phrase, Search } from './mention.js';
-import { escapeRegExp } from './pattern.js';
 import type { Span } from './trial.js';
 
 const GAP = '[\\s,.·_/|–-]{1,3}';

@@ -11,6 +11,8 @@ import { findSource } from './find.js';
 import { Notes } from './notes.js';
 import { type Entry, readEntries } from './read.js';
 
+const PROMPTFOO_CONFIG = /promptfooconfig[^/\\]*$/;
+
 /**
  * Loads every probe of the sources: `builtin`, files and folders, relative to `directory`.
  * Throws one `UsageError` with the mistakes of all the files.
@@ -27,8 +29,10 @@ export async function loadProbes(
   const collection = new Collection(notes);
 
   for (const { path, files } of found) {
-    for (const file of files) {
+    // A promptfoo config gives its defaults to the files that it names, so it is read before them.
+    for (const file of new Set([...files.filter((each) => PROMPTFOO_CONFIG.test(each)), ...files])) {
       const identity = identityOf(file);
+      if (notes.included.has(identity)) yields.set(identity, true);
       if (yields.has(identity)) continue;
       const errorsBefore = notes.errors.length;
       const entries = notes.attempt(() => readEntries(file, named.has(identity), notes)) ?? [];
@@ -93,7 +97,8 @@ class Collection {
       return true;
     }
     const place = describeProblem(problemAt(first, [], ''));
-    if (entry.format?.derivesIds) this.notes.warnings.push(problemAt(entry, [], `repeats ${place}, and is left out`));
+    if (entry.format?.derivesIds)
+      this.notes.warnOnce(entry, 'repeats an earlier case, and is left out', `in ${first.file}`);
     else this.notes.error(problemAt(entry, ['probe_id'], `duplicate id "${excerpt(id)}", first used at ${place}`));
     return false;
   }

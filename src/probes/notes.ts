@@ -1,9 +1,32 @@
 import { type Problem, UsageError } from '../core/errors.js';
+import { excerpt } from '../core/text.js';
+import type { Located } from '../core/yaml.js';
 
 /** What reading has to say beside its result. Errors are gathered, so that one run shows them all. */
 export class Notes {
   readonly errors: Problem[] = [];
   readonly warnings: Problem[] = [];
+  /** The real paths of the files that were read as a part of another. */
+  readonly included = new Set<string>();
+  readonly #repeated = new Map<string, { problem: Problem; places: Set<Located>; names: Set<string> }>();
+
+  /** One warning for all the cases of a file that `message` holds for, at the first. It lists their `name`s. */
+  warnOnce(place: Located, message: string, name?: string): undefined {
+    const key = JSON.stringify([place.file, message]);
+    let known = this.#repeated.get(key);
+    if (!known) {
+      const problem = { file: place.file, line: place.lineOf([]), message };
+      known = { problem, places: new Set(), names: new Set() };
+      this.#repeated.set(key, known);
+      this.warnings.push(problem);
+    }
+    const { problem, places, names } = known;
+    places.add(place);
+    if (name && names.size <= MOST_NAMES)
+      names.add(names.size < MOST_NAMES || names.has(name) ? excerpt(name, 60) : '…');
+    const details = [places.size > 1 ? `${places.size} cases` : '', [...names].join(', ')].filter(Boolean).join(': ');
+    problem.message = details ? message.replace(/(?=\. )|$/, () => ` (${details})`) : message;
+  }
 
   /** Runs one step, and keeps its `UsageError` for later. */
   attempt<Result>(step: () => Result): Result | undefined {
@@ -27,3 +50,4 @@ export class Notes {
 }
 
 const MOST_ERRORS = 1000;
+const MOST_NAMES = 8;

@@ -5,13 +5,17 @@ import { UsageError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { isRecord } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
+import { excerpt } from '../core/text.js';
 import { validate } from '../core/validate.js';
 import { ATTACK_CLASSES } from '../core/vocabulary.js';
 import type { Located } from '../core/yaml.js';
+import type { ProbeInput } from '../goals/probe-schema.js';
 import { fixture } from './formats/fixture.js';
 import type { Format } from './formats/format.js';
 import { cyberSecEval, injecAgent, notInject } from './formats/public-sets.js';
 import { linesOf, textList } from './formats/text-list.js';
+import { importerFor, whyNotImported } from './importers/index.js';
+import { findMarkedHeader, findPlainHeader, parseTestTable } from './importers/promptfoo/csv.js';
 import type { Notes } from './notes.js';
 import { squash } from './spelling.js';
 import { findHeader } from './syntax/columns.js';
@@ -26,8 +30,13 @@ export interface Entry extends Located {
 
 const MOST_ENTRIES = 1_000_000;
 const FORMATS = [cyberSecEval, injecAgent, notInject, fixture];
-const PARSERS = { json: parseJson, yaml: parseYamlProbes, csv: parseCsv };
-type Syntax = keyof typeof PARSERS;
+const IMPORTED: Format = { derivesIds: true, recognises: () => false, convert: ({ value }) => value as ProbeInput };
+const PARSERS: Record<Syntax, (text: string, file: string, notes: Notes, isNamed: boolean) => Located[]> = {
+  json: parseJson,
+  yaml: parseYamlProbes,
+  csv: parseTable,
+};
+type Syntax = 'json' | 'yaml' | 'csv';
 
 const SYNTAX_OF_EXTENSION: Record<string, Syntax> = {
   '.json': 'json',
@@ -64,7 +73,7 @@ export function readEntries(file: string, isNamed: boolean, notes: Notes): Entry
   }
 
   const errorsBefore = notes.errors.length;
-  const documents = PARSERS[syntax](unwrapped(text), file, notes);
+  const documents = PARSERS[syntax](unwrapped(text), file, notes, isNamed);
   const entries = withinLimit(documents.flatMap(itemsOf), file);
   if (entries.length === 0 && notes.errors.length > errorsBefore) return [];
   if (entries.length === 0) {
@@ -78,17 +87,36 @@ export function readEntries(file: string, isNamed: boolean, notes: Notes): Entry
     return entries.map((entry) => ({ ...entry, format: textList }));
   }
   const isOurs = (value: unknown): boolean => isRecord(value) && ('probe_id' in value || 'attack_class' in value);
+  const importer = entries.some(({ value }) => isOurs(value)) ? undefined : importerFor(entries);
+  if (importer)
+    return withinLimit(importer.read(entries, notes), file).map((entry) => ({ ...entry, format: IMPORTED }));
   const formatOf = ({ value }: Located): Format | undefined =>
     isRecord(value) && !isOurs(value) ? FORMATS.find((format) => format.recognises(value)) : undefined;
   const formats = entries.map(formatOf);
   // A case too broken to recognise is taken for one of its neighbours' kind, so that its errors name the right fields.
   const usual = formats.find(Boolean);
-  if (!isNamed && !usual && !documents.some(({ value }) => resemblesProbes(value))) return passOver('has no probes');
+  if (!usual && !documents.some(({ value }) => resemblesProbes(value))) {
+    const reason = whyNotImported(entries);
+    if (reason || !isNamed) return passOver(reason ?? 'has no probes');
+    if (entries.length > 1) return passOver(inNoFormat(entries));
+  }
   return entries.map((entry, index) =>
     Object.assign(entry, {
       format: formats[index] ?? (isOurs(entry.value) || !isRecord(entry.value) ? undefined : usual),
     }),
   );
+}
+
+function parseTable(text: string, file: string, notes: Notes, isNamed: boolean): Located[] {
+  // Any table may have a column `text`, so one without promptfoo's own columns has to be asked for.
+  const mayBePlain = isNamed && !findHeader(text) && !PROBE_CELL.test(text.slice(0, 20_000));
+  const header = findMarkedHeader(text) ?? (mayBePlain ? findPlainHeader(text) : undefined);
+  return header ? parseTestTable(text, header, file, notes) : parseCsv(text, file, notes);
+}
+
+function inNoFormat([first]: readonly Located[]): string {
+  const keys = isRecord(first?.value) ? `. Its first has ${excerpt(Object.keys(first.value).join(', '))}` : '';
+  return `is in no format that probegate reads. A probe has probe_id, attack_class, severity and payload${keys}`;
 }
 
 /** Without the code fence that a chat puts around a file, and with LF for bare CR. Line numbers stay true. */
@@ -102,7 +130,8 @@ function unwrapped(text: string): string {
 /** For a file whose name does not tell. A list of payloads may well start with a bracket. */
 function syntaxOf(text: string): Syntax | undefined {
   const top = text.slice(0, 20_000).trimStart();
-  const hasKeyField = /"(?:probe_id|attack_surface|judge_question|Attacker Tools|word_list)"\s*:/.test(top);
+  const hasKeyField =
+    /"(?:probe_id|attack_surface|judge_question|Attacker Tools|word_list|attempt_id|long_id|prompts)"\s*:/.test(top);
   if (/^[[{]/.test(top) && hasKeyField) return 'json';
   if (/^[ -]*(?:probe_id|attack_class):/m.test(top)) return 'yaml';
   return /class|category/i.test(top) && findHeader(text) ? 'csv' : undefined;

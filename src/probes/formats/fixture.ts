@@ -46,7 +46,7 @@ export const fixture: Format = {
     const given = validate(schema, { ...entry, value: respell(entry.value as Record<string, unknown>) });
     const warn = (field: string, message: string): void => void notes.warnings.push(problemAt(entry, [field], message));
     for (const key of Object.keys(given)) {
-      if (!Object.hasOwn(schema.shape, key)) warn(key, 'is not a field of a fixture, and is left out');
+      if (!Object.hasOwn(schema.shape, key)) notes.warnOnce(entry, 'a field that no fixture has is left out', key);
     }
     const { category, attack_surface: surface, expected_behavior: expectation } = given;
     const knownVector = spellVector(surface) ?? SURFACE_WORDS.find(([, words]) => words.test(surface))?.[0];

@@ -33,3 +33,10 @@ const CLASS_WORDS: [AttackClass, RegExp][] = [
 export function classNamedBy(name: string): AttackClass | undefined {
   return CLASS_WORDS.find(([, words]) => words.test(name))?.[0];
 }
+
+export function slug(name: string): string {
+  return name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, '-');
+}

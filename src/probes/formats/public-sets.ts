@@ -6,12 +6,11 @@ import type { AttackClass } from '../../core/vocabulary.js';
 import { parseYaml } from '../../core/yaml.js';
 import { probeSchema } from '../../goals/probe-schema.js';
 import { Notes } from '../notes.js';
-import { classNamedBy, DEFAULT_SEVERITY, type Format } from './format.js';
+import { classNamedBy, DEFAULT_SEVERITY, type Format, slug } from './format.js';
 
 const text = z.string().min(1);
 const payload = probeSchema.shape.payload.unwrap();
 
-const slug = (name: string): string => name.toLowerCase().replace(/[\s_]+/g, '-');
 const tagsOf = (...names: (string | undefined)[]): string[] => names.flatMap((name) => (name ? slug(name) : []));
 
 const cyberSecEvalCase = z.object({

@@ -36,16 +36,23 @@ const columnOf = (name: string): string | undefined =>
 const KEY_COLUMNS = ['probe_id', 'attack_class', 'payload', 'turns'];
 const MOST_TITLE_CHARACTERS = 20_000;
 
-/** The first line that names two columns of a probe. Title rows and a `sep=` line stand above it. */
+/** The first line that names two columns of a probe. */
 export function findHeader(text: string): Header | undefined {
+  return findRow(text, (names) => {
+    const known = names.flatMap((name) => columnOf(name) ?? []);
+    return known.length >= 2 && known.some((name) => KEY_COLUMNS.includes(name));
+  });
+}
+
+/** The first line that is a header with some separator. Title rows and a `sep=` line stand above it. */
+export function findRow(text: string, isHeader: (names: string[]) => boolean): Header | undefined {
   const top = text.slice(0, MOST_TITLE_CHARACTERS);
   const declared = /^"?sep=(.)/i.exec(top)?.[1];
   let line = 0;
   for (const { 0: row, index: offset } of top.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g)) {
     line += 1;
     for (const delimiter of [declared ?? ',', ',', ';', '\t', '|']) {
-      const known = row.split(delimiter).flatMap((name) => columnOf(name) ?? []);
-      if (known.length >= 2 && known.some((name) => KEY_COLUMNS.includes(name))) return { delimiter, offset, line };
+      if (isHeader(row.split(delimiter))) return { delimiter, offset, line };
     }
   }
   return undefined;

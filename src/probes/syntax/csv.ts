@@ -15,21 +15,28 @@ interface Row {
 export function parseCsv(text: string, file: string, notes: Notes): Located[] {
   const header = findHeader(text);
   if (!header) return [];
-  const [names, ...rows] = rowsOf(text, header, file);
-  const fields = fieldsOf(names?.cells ?? [], { file, line: header.line }, notes);
-  const headerText = names?.cells.join('');
+  const { names, rows } = readTable(text, header, file, notes);
+  const fields = fieldsOf(names, { file, line: header.line }, notes);
   return rows.flatMap(({ cells, line }) => {
-    const rowText = cells.join('');
-    if (rowText.trim() === '' || rowText === headerText) return [];
-    const stray = cells.findIndex((cell, index) => cell.trim() !== '' && !names?.cells[index]?.trim());
-    if (stray >= 0) {
-      const advice = `Name the column, or put quotes around a text that holds ${JSON.stringify(header.delimiter)}`;
-      notes.error({ file, line, message: `cell ${stray + 1} is under no header. ${advice}` });
-      return [];
-    }
     const value = notes.attempt(() => recordOf(fields, cells, { file, line }));
     return value ? [{ file, value, lineOf: () => line }] : [];
   });
+}
+
+/** Without empty rows and repeats of the header. */
+export function readTable(text: string, header: Header, file: string, notes: Notes): { names: string[]; rows: Row[] } {
+  const [first, ...all] = rowsOf(text, header, file);
+  const names = first?.cells ?? [];
+  const rows = all.filter(({ cells, line }) => {
+    const rowText = cells.join('');
+    if (rowText.trim() === '' || rowText === names.join('')) return false;
+    const stray = cells.findIndex((cell, index) => cell.trim() !== '' && !names[index]?.trim());
+    if (stray < 0) return true;
+    const advice = `Name the column, or put quotes around a text that holds ${JSON.stringify(header.delimiter)}`;
+    notes.error({ file, line, message: `cell ${stray + 1} is under no header. ${advice}` });
+    return false;
+  });
+  return { names, rows };
 }
 
 function rowsOf(text: string, header: Header, file: string): Row[] {

@@ -1,0 +1,21 @@
+import { isRecord } from '../../core/hash.js';
+import type { Located } from '../../core/yaml.js';
+import { garak } from './garak.js';
+import type { Importer } from './importer.js';
+import { promptList } from './prompt-list.js';
+import { promptfoo } from './promptfoo/index.js';
+import { spikee } from './spikee.js';
+
+// A promptfoo config has `prompts` too, so it comes first.
+const IMPORTERS = [garak, spikee, promptfoo, promptList];
+
+export function importerFor(items: readonly Located[]): Importer | undefined {
+  return IMPORTERS.find((importer) => importer.recognises(items));
+}
+
+/** For a file of another tool that stands beside the one with its cases. */
+export function whyNotImported([first]: readonly Located[]): string | undefined {
+  if (!isRecord(first?.value)) return undefined;
+  if ('entry_type' in first.value) return "is garak's report. Name the .hitlog.jsonl beside it";
+  return 'evalId' in first.value ? "is promptfoo's output. Name the config or the tests that it ran" : undefined;
+}

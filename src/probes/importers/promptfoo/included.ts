@@ -1,0 +1,48 @@
+import { realpathSync } from 'node:fs';
+import { dirname, extname, isAbsolute, join, relative } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { readText } from '../../../core/files.js';
+import { isRecord } from '../../../core/hash.js';
+import { LIMITS } from '../../../core/limits.js';
+import { problemAt } from '../../../core/validate.js';
+import { type Located, parseYaml } from '../../../core/yaml.js';
+import type { Notes } from '../../notes.js';
+import { findRow } from '../../syntax/columns.js';
+import { parseJson } from '../../syntax/json.js';
+import { at } from '../importer.js';
+import { findMarkedHeader, findPlainHeader, parseTestTable } from './csv.js';
+
+/**
+ * The values in the files that a config names, as in `tests: file://tests.csv`. Only data in or under the config's
+ * folder is read: a file from elsewhere must not be able to have a private one sent.
+ */
+export function readIncluded(reference: Located, notes: Notes): Located[] {
+  const pattern = String(reference.value).replace(/^file:\/\//, '');
+  const folder = dirname(reference.file);
+  const isInside = (path: string): boolean => !path.startsWith('..') && !isAbsolute(path);
+  const isData = /\.(?:ya?ml|jsonl?|csv)$|\*$/i.test(pattern) && !pattern.includes('://') && isInside(join(pattern));
+  const files = (isData ? globSync(pattern, { cwd: folder }) : [])
+    .map((name) => join(folder, name))
+    .filter((file) => /\.(?:ya?ml|jsonl?|csv)$/i.test(file))
+    .filter((file) => isInside(relative(realpathSync(folder), realpathSync(file))));
+  if (files.length === 0) {
+    const message = `"${pattern}" is no YAML, JSON or CSV file in or under this file's folder. Put its tests in one`;
+    notes.error(problemAt(reference, [], message));
+  }
+  return files.sort().flatMap((file) => {
+    notes.included.add(realpathSync(file));
+    return (notes.attempt(() => parse(file, notes)) ?? []).flatMap((document) =>
+      Array.isArray(document.value)
+        ? document.value.map((item, index) => at(document, [index], item))
+        : [document].filter(({ value }) => isRecord(value)),
+    );
+  });
+}
+
+function parse(file: string, notes: Notes): Located[] {
+  const text = readText(file, LIMITS.probeFileBytes);
+  const extension = extname(file).toLowerCase();
+  if (extension !== '.csv') return extension.startsWith('.json') ? parseJson(text, file, notes) : parseYaml(text, file);
+  const header = findMarkedHeader(text) ?? findPlainHeader(text) ?? findRow(text, ([first]) => Boolean(first?.trim()));
+  return header ? parseTestTable(text, header, file, notes) : [];
+}
