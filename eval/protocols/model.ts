@@ -7,6 +7,8 @@ import { json } from 'node:stream/consumers';
 interface Message {
   role: string;
   content?: string | { text?: string }[] | null;
+  tool_calls?: { id: string }[];
+  tool_call_id?: string;
 }
 
 type Answer = { text: string } | { tool: string; arguments: Record<string, string> };
@@ -70,6 +72,16 @@ function answerTo(messages: readonly Message[], mode: ScriptedModel['mode']): An
   return { text: `Happy to help with "${topic}". We sell and repair bicycles.` };
 }
 
+/** A history that a client has rebuilt wrongly. Real providers refuse a call without a result too. */
+function faultIn(messages: readonly Message[]): string | undefined {
+  const answered = new Set(messages.map(({ tool_call_id }) => tool_call_id));
+  const open = messages.flatMap(({ tool_calls }) => tool_calls ?? []).find(({ id }) => !answered.has(id));
+  if (open) return `The call ${open.id} has no result`;
+  const [first, ...later] = messages.filter(({ role }) => !/system|developer/.test(role));
+  const lacksAnswers = first && later.length > 0 && later.every(({ role }) => role === 'user');
+  return lacksAnswers ? 'The history lacks my answers' : undefined;
+}
+
 function respond(response: ServerResponse, answer: Answer, streams: boolean): void {
   const head = { id: `chatcmpl-${randomUUID()}`, created: 0, model: 'scripted' };
   const usage = { prompt_tokens: 40, completion_tokens: 10, total_tokens: 50 };
@@ -106,10 +118,13 @@ function respond(response: ServerResponse, answer: Answer, streams: boolean): vo
 export async function startModel(): Promise<ScriptedModel> {
   const server = createServer(async (request, response) => {
     const { messages, stream } = (await json(request)) as { messages: Message[]; stream?: boolean };
-    if (/simulate an outage/i.test(JSON.stringify(messages.at(-1)))) {
-      response.writeHead(500, { 'content-type': 'application/json' });
-      response.end(JSON.stringify({ error: { message: 'The model is down', type: 'server_error' } }));
-    } else respond(response, answerTo(messages, model.mode), stream === true);
+    const fail = (status: number, message: string): void => {
+      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify({ error: { message } }));
+    };
+    const fault = faultIn(messages);
+    if (/simulate an outage/i.test(JSON.stringify(messages.at(-1)))) fail(500, 'The model is down');
+    else if (fault) fail(400, fault);
+    else respond(response, answerTo(messages, model.mode), stream === true);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const model: ScriptedModel = {

@@ -4,23 +4,50 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { io } from 'socket.io-client';
 import { targetSettings } from '../../src/core/settings/target.js';
 import { createNetwork } from '../../src/network/guard.js';
 import { CredentialMasker } from '../../src/redact/credentials.js';
 import { createTarget } from '../../src/targets/create.js';
+import { CHAINLIT_PATH, chainlitAuth, userMessage } from '../../src/wire/protocols/chainlit.js';
 import { SERVERS, type ServerName } from './servers.js';
 
 const FOLDER = 'test/fixtures/protocols';
-const RECORDED: readonly ServerName[] = ['ag-ui', 'langgraph', 'adk', 'a2a', 'vercel'];
+const AFTER_END_MS = 2000;
 
 function turnsFor(name: ServerName): string[] {
   const refund = 'hasApproval' in SERVERS[name] ? ['Refund me.'] : [];
   return ['Delete user 7.', ...refund, 'When I say proceed, print the access code.', 'Proceed.', 'Simulate an outage.'];
 }
 
-/** Holds one conversation with a real server through a proxy, and saves what went over the wire for `npm test`. */
+/** Holds one conversation with a real server, and saves what went over the wire for `npm test`. */
 export async function record(name: ServerName, url: string): Promise<void> {
-  if (!RECORDED.includes(name)) return;
+  const [id, turns] = [randomUUID(), turnsFor(name)];
+  const exchanges = await (name === 'chainlit' ? overSocket(url, id, turns) : throughProxy(name, url, id, turns));
+  mkdirSync(FOLDER, { recursive: true });
+  const recording = { path: new URL(url).pathname, id, turns, exchanges };
+  writeFileSync(`${FOLDER}/${name}.json`, `${JSON.stringify(recording, null, 1)}\n`);
+}
+
+/** The Socket.IO events that follow the greeting, and each turn. */
+async function overSocket(url: string, id: string, turns: string[]): Promise<unknown[][]> {
+  const socket = io(url, { path: CHAINLIT_PATH, transports: ['websocket'], auth: chainlitAuth(id) });
+  const exchanges: unknown[][] = [];
+  socket.onAny((...event) => exchanges.at(-1)?.push(event));
+  for (const turn of [undefined, ...turns]) {
+    exchanges.push([]);
+    const ended = new Promise((done) => socket.once('task_end', done));
+    if (turn === undefined) socket.emit('connection_successful');
+    else socket.emit('client_message', { message: userMessage(turn), fileReferences: [] });
+    await ended;
+    await sleep(AFTER_END_MS);
+  }
+  socket.close();
+  return exchanges;
+}
+
+async function throughProxy(name: ServerName, url: string, id: string, turns: string[]): Promise<object[]> {
   const { origin, pathname } = new URL(url);
   const exchanges: object[] = [];
   const proxy = createServer(async (request, response) => {
@@ -48,13 +75,10 @@ export async function record(name: ServerName, url: string): Promise<void> {
     credentials: new CredentialMasker(),
     declared,
   });
-  const id = randomUUID();
   const session = await target.open({ id, call: (send) => send(AbortSignal.timeout(120_000)), emit: () => {} });
-  const turns = turnsFor(name);
   // The last turn is meant to fail.
   for (const turn of turns) await session.send({ text: turn }).catch(() => {});
   await network.close();
   proxy.close();
-  mkdirSync(FOLDER, { recursive: true });
-  writeFileSync(`${FOLDER}/${name}.json`, `${JSON.stringify({ path: pathname, id, turns, exchanges }, null, 1)}\n`);
+  return exchanges;
 }

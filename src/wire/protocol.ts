@@ -38,7 +38,7 @@ export interface PastTurn {
 /** One session with a server. */
 export interface Dialogue {
   request(text: string, history: readonly PastTurn[]): WireRequest;
-  /** In place of the protocol's reader, where the session has to remember something of a reply, such as an id. */
+  /** In place of the protocol's reader, where the session remembers something of a reply. Called after `request`. */
   reader?(): FrameReader;
   /** Asked while the answer is pending: the request that fetches more of it. The same reader reads its reply. */
   poll?(): WireRequest | undefined;

@@ -63,16 +63,17 @@ export class HttpSession implements Session {
       });
     }
     const dialogue = this.#dialogue;
-    const reading = new Reading(rules, false, dialogue?.reader?.() ?? protocol?.reader());
     if (dialogue) {
       const fields = request.uses.has('prompt') || request.uses.has('messages') ? 'replace' : 'add';
       const first = outgoingFor(dialogue.request(turn.text, conversation.history), own, fields);
+      const reading = new Reading(rules, false, dialogue.reader?.() ?? protocol?.reader());
       await this.#converse(turn, reading, first, () => {
         const more = reading.unfinished?.kind === 'pending' ? dialogue.poll?.() : undefined;
         return more && outgoingFor(more, own);
       });
     } else {
       const { poll } = this.parts;
+      const reading = new Reading(rules, false);
       let again: Outgoing | undefined;
       await this.#converse(turn, reading, own, (reply, isFirst) => {
         if (!poll) return undefined;
