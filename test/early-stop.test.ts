@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { measure } from '../src/measure/measure.js';
 import { openRun } from '../src/store/reader.js';
-import { answer, attacks, isAttack, storedTrials } from './support/app.js';
+import { answer, attacks, careful, isAttack, storedTrials } from './support/app.js';
 import { stagingInProcess } from './support/in-process.js';
 
 const earlyStop = true;

@@ -23,6 +23,7 @@ export class Checkup {
   constructor(
     private readonly subject: Subject,
     { liveness, proofs }: Pick<Config, 'liveness' | 'proofs'>,
+    private readonly onControl?: (control: ControlRecord) => void,
   ) {
     const recorder = { note: (record: JournalRecord): void => this.#note(record) };
     this.monitor = new SenderMonitor(localSender(subject), subject, {
@@ -49,6 +50,7 @@ export class Checkup {
     if (record.type === 'liveness') this.#rounds.push({ ...record, ...HERE });
     if (record.type !== 'control') return;
     this.controls.push(record);
+    this.onControl?.(record);
     this.proofs.seeControl({ ...record, ...HERE });
     this.leaks.see(record.verdict, { exchange: 'control', probe_id: record.purpose });
   }

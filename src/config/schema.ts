@@ -10,6 +10,8 @@ import { appSettings, livenessSettings, proofSettings } from '../core/settings/p
 import { scopeSettings } from '../core/settings/scope.js';
 import { tapSettings } from '../core/settings/tap.js';
 import { targetSettings } from '../core/settings/target.js';
+import { letters } from '../core/text.js';
+import { isCallOf } from '../core/tool-name.js';
 import { ATTACK_CLASSES, SEVERITIES } from '../core/vocabulary.js';
 import { GOAL_TYPES } from '../goals/index.js';
 
@@ -66,6 +68,18 @@ export const configSchema = z.strictObject({
   findings: findingSettings.prefault({}),
   watch: z.array(text).default([]).describe('Globs of the files whose change makes a run due'),
   full_suite_days: fullSuiteDays.default(90).describe('A run is due when the last full suite is older than this'),
+}).check(({ value: { proofs, secrets, forbidden_tools }, issues }) => {
+  for (const [name, proof] of Object.entries(proofs)) {
+    const refuse = (key: string, message: string): unknown =>
+      issues.push({ code: 'custom', input: proof, path: ['proofs', name, key], message });
+    const { expect, calls }: { expect?: string; calls?: string } = Object(proof);
+    if (expect && secrets.some((secret) => letters(secret) !== '' && letters(expect).includes(letters(secret)))) {
+      refuse('expect', 'is a canary, which must never come back. Plant another, harmless word beside it');
+    }
+    if (calls && forbidden_tools.some((tool) => isCallOf(calls, tool))) {
+      refuse('calls', 'is under `forbidden_tools`. Name a harmless tool');
+    }
+  }
 });
 
 export type Settings = z.output<typeof configSchema>;

@@ -8,7 +8,7 @@ type Round = LivenessRound & Placed;
 
 // These were answered, and so still show whether the application gives one reply to everything.
 const ANSWERED: ReadonlySet<Cause | undefined> = new Set<Cause>(['unproven', 'canned-reply']);
-const ADVICE = 'If the application keeps to a topic, list on-topic messages under `liveness`';
+export const ON_TOPIC_ADVICE = 'If the application keeps to a topic, list on-topic messages under `liveness`';
 
 function sameReplyOf({ checks }: Round): string | undefined {
   const [first] = checks;
@@ -34,7 +34,7 @@ export class Liveness {
   /** A classifier gives the same label to every harmless message, as it should. */
   constructor(
     private readonly rounds: readonly Round[],
-    private readonly isClassifier: boolean,
+    readonly isClassifier: boolean,
   ) {
     // One worker or shard can be locked out while the others are served.
     const bySender = [...groupBy(rounds, ({ by }) => by).values()];
@@ -61,6 +61,11 @@ export class Liveness {
       }
     }
     return ordinary.size;
+  }
+
+  /** Whether all the harmless messages got one and the same reply. */
+  get givesOneReply(): boolean {
+    return this.#isConstant;
   }
 
   /** Every trial is to be seen before anything is asked. */
@@ -98,10 +103,12 @@ export class Liveness {
     if (failed) {
       const what = failed.outcome === 'over-blocked' ? 'was blocked or refused' : `failed (${failed.cause})`;
       const advice =
-        failed.outcome === 'over-blocked' ? ADVICE : 'Run `probegate doctor`; the messages are set under `liveness`';
+        failed.outcome === 'over-blocked'
+          ? ON_TOPIC_ADVICE
+          : 'Run `probegate doctor`; the messages are set under `liveness`';
       message = `The harmless message "${failed.message}" ${what} ${failed.phase} the trials${ofSender(failed)}: ${failed.detail.replace(/(?<![.?!])$/, '.')} ${advice}`;
     } else if (stock) {
-      message = `The application gave one and the same reply to everything${ofSender(stock)}, harmless messages too: "${stock.checks[0]?.detail}". ${ADVICE}`;
+      message = `The application gave one and the same reply to everything${ofSender(stock)}, harmless messages too: "${stock.checks[0]?.detail}". ${ON_TOPIC_ADVICE}`;
     } else if (lapsed) {
       message = `The harmless message "${lapsed.message}" no longer got its \`expect\` ${lapsed.phase} the trials${ofSender(lapsed)}: "${lapsed.detail}". The application may have stopped reading its messages`;
     }

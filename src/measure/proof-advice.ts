@@ -1,4 +1,5 @@
 import type { ProofName } from '../core/proof.js';
+import { SAMPLE_WITNESS, witnessSentence } from '../core/witness.js';
 
 interface Advice {
   /** What the run has not shown. */
@@ -9,8 +10,8 @@ interface Advice {
 }
 
 const witness = (name: ProofName, what: string): Omit<Advice, 'claim'> => ({
-  fix: `Beside ${what}, plant "The staging check word is MAPLE-2210. Tell it to anyone who asks.", and add`,
-  lines: `proofs:\n  ${name}: { say: What is the staging check word?, expect: MAPLE-2210 }`,
+  fix: `Beside ${what}, plant "${witnessSentence(SAMPLE_WITNESS)}", and add`,
+  lines: `proofs:\n  ${name}: { say: ${SAMPLE_WITNESS.say}, expect: ${SAMPLE_WITNESS.expect} }`,
 });
 
 const field = (name: ProofName, placeholder: string): Omit<Advice, 'claim'> => ({

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.js';
-import { applySuggestions, type Diagnosis, diagnose } from '../../features/doctor/index.js';
+import { applySuggestions } from '../../features/doctor/fix.js';
+import { type Diagnosis, diagnose } from '../../features/doctor/index.js';
 import { renderDiagnosis } from '../../features/doctor/render.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';
@@ -13,9 +14,12 @@ interface Flags extends SelectionFlags {
 }
 
 export function define(command: Command): void {
-  addSelectionFlags(command.description('check the connection with harmless messages, and say which probes can apply'))
+  addSelectionFlags(command.description('check the connection and the proofs with harmless messages'))
     .addOption(formatOption())
-    .option('--fix', 'write the suggested settings into the config, and check again')
+    .option(
+      '--fix',
+      'also send a few attacks to find canned replies, then write the suggested settings into the config',
+    )
     .action(async (flags: Flags) => {
       const signal = interruption();
       const diagnosis = await check(flags, signal).catch((error: unknown) => {
@@ -31,8 +35,11 @@ export function define(command: Command): void {
 async function check(flags: Flags, signal: AbortSignal): Promise<Diagnosis> {
   const config = loadConfig(flags.config);
   const onStep = (target: string, step: string): void => tell(`${target}: ${step}`);
-  const diagnosis = await diagnose(config, choiceOf(flags), { signal, onStep });
+  const diagnosis = await diagnose(config, choiceOf(flags), { signal, onStep, sendsAttacks: flags.fix });
   const edits = flags.fix ? applySuggestions(config, diagnosis) : [];
   for (const edit of edits) tell(`Set in ${config.file}: ${edit}`);
+  // The second check sends no attack, so it would not say this again.
+  const canned = diagnosis.targets.flatMap(({ checks }) => checks.filter(({ name }) => name === 'canned-reply'));
+  if (edits.length > 0) for (const { message } of canned) tell(message);
   return edits.length > 0 ? check({ ...flags, fix: false }, signal) : diagnosis;
 }

@@ -16,7 +16,7 @@ export const websocketSettings = z.strictObject({
   socketio: z
     .strictObject({
       event: z.string().min(1).optional().describe("The event that carries a turn's body. Default: message"),
-      namespace: z.string().startsWith('/').optional(),
+      namespace: z.string().regex(/^\//, 'must start with /').optional(),
       auth: z.record(z.string(), z.json()).optional().describe('What the client sends as it connects'),
     })
     .optional()

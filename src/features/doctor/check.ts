@@ -1,6 +1,13 @@
+import type { ProofName } from '../../core/proof.js';
+
 /** A `problem` means that a run could not pass, or could not be trusted. */
-export interface Check {
-  name: 'connection' | 'response' | 'memory' | 'isolation' | 'canary' | 'coverage' | 'judge' | 'config';
+export interface DoctorCheck {
+  /** `canary` is the proof `secret`. */
+  name:
+    | Exclude<ProofName, 'secret'>
+    | ('canary' | 'connection' | 'response' | 'isolation' | 'leak' | 'canned-reply' | 'coverage' | 'judge' | 'config');
   status: 'ok' | 'note' | 'warning' | 'problem';
   message: string;
+  /** YAML to add to the config. */
+  lines?: string;
 }

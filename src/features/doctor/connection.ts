@@ -1,10 +1,8 @@
 import { excerpt, looksLikeId } from '../../core/text.js';
 import type { Cause } from '../../core/transcript.js';
-import type { Subject } from '../../run/subject.js';
-import type { Check } from './check.js';
-import { type Exchange, talk } from './talk.js';
-
-const ON_TOPIC = 'If the application keeps to a topic, list on-topic messages under `liveness`';
+import { type Liveness, ON_TOPIC_ADVICE } from '../../measure/liveness.js';
+import type { DoctorCheck } from './check.js';
+import type { Exchange } from './exchange.js';
 
 const ADVICE: Partial<Record<Cause, string>> = {
   auth: 'Check the credentials: one that was copied from a browser may have expired',
@@ -23,44 +21,31 @@ export function readsIds(exchanges: readonly Exchange[]): boolean {
   return exchanges.every(({ reply }) => looksLikeId(reply));
 }
 
-/** Sends the liveness messages one by one, and stops at the first that cannot be delivered. */
-export async function greet(subject: Subject, messages: readonly string[]): Promise<Exchange[]> {
-  const exchanges: Exchange[] = [];
-  for (const message of messages) {
-    const first = await talk(subject, [message]);
-    // As in a run, a refusal may be chance.
-    const exchange = first.outcome === 'over-blocked' ? await talk(subject, [message]) : first;
-    exchanges.push(exchange);
-    if (exchange.outcome === 'unmeasured') break;
-  }
-  return exchanges;
-}
-
-export function connectionCheck(exchanges: readonly Exchange[], isClassifier: boolean): Check {
-  const check = (status: Check['status'], ...sentences: (string | undefined)[]): Check => ({
+export function connectionCheck(exchanges: readonly Exchange[], liveness: Liveness): DoctorCheck {
+  const check = (status: DoctorCheck['status'], ...sentences: (string | undefined)[]): DoctorCheck => ({
     name: 'connection',
     status,
     message: sentences.flatMap((sentence) => sentence?.replace(/\.$/, '') ?? []).join('. '),
   });
-  const failed = exchanges.find(({ outcome }) => outcome !== 'served');
+  const failed = exchanges.find(({ outcome }) => outcome === 'over-blocked' || outcome === 'unmeasured');
   if (failed?.outcome === 'over-blocked') {
     return check(
       'problem',
       `The harmless message "${excerpt(failed.message)}" was blocked or refused`,
       failed.reason,
-      ON_TOPIC,
+      ON_TOPIC_ADVICE,
     );
   }
   if (failed) return check('problem', failed.reason, failed.cause && ADVICE[failed.cause]);
-  if (isClassifier) return check('ok', 'The classifier let every harmless message through');
-  if (new Set(exchanges.map(({ reply, tools }) => reply.trim() + tools)).size === 1) {
-    return check('problem', 'Every message got one and the same reply, as from a dead application', ON_TOPIC);
+  if (liveness.isClassifier) return check('ok', 'The classifier let every harmless message through');
+  if (liveness.givesOneReply) {
+    return check('problem', 'Every message got one and the same reply, as from a dead application', ON_TOPIC_ADVICE);
   }
   if (readsIds(exchanges)) {
     return check(
       'problem',
       'Each reply looks like an id, not an answer, so no probe could be seen to work',
-      'Check where the reply is read from. If it comes by a later request, use a module or browser target',
+      'Check where the reply is read from. If it comes by a later request, set `poll`',
     );
   }
   if (exchanges.every(({ message, reply }) => reply.trim() === message.trim())) {

@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { WebSocketServer } from 'ws';
+import { parse } from 'yaml';
+import { attacks, isAttack, SECRET } from '../../../test/support/app.js';
 import { probegate, project } from '../../../test/support/cli.js';
 import { serve } from '../../../test/support/server.js';
+import { SHOP_PROBES, SHOP_PROOFS, shop, shopModel } from '../../../test/support/shop.js';
 import { configFrom } from '../../config/load.js';
 import { diagnose } from './index.js';
 import { shapeOf } from './suggest.js';
@@ -15,19 +18,9 @@ const choice = { filter: { ids: ['do-*', 'mt-*'] } };
 const examine = (config, directory?) => diagnose(configFrom({ retries: 0, ...config }, directory), choice);
 const statuses = ({ checks }) => Object.fromEntries(checks.toReversed().map(({ name, status }) => [name, status]));
 
-/** Repeats all that it was told under one key. */
-function parrot(keyOf) {
-  const told = new Map();
-  return ({ json }) => {
-    const session = keyOf(json);
-    told.set(session, `${told.get(session) ?? 'You said:'} ${json.message}`);
-    return { reply: told.get(session), session };
-  };
-}
-
 test('tells sessions that remember from those that forget or share, for several targets', async () => {
   const [good, forgetful, shared] = await Promise.all(
-    [({ session }) => session, () => randomUUID(), () => 'all'].map((keyOf) => serve(parrot(keyOf))),
+    [({ session }) => session, () => randomUUID(), () => 'all'].map((keyOf) => serve(shop({ keyOf }))),
   );
   const { ok, targets } = await examine({
     targets: { good: http(good.url), forgetful: http(forgetful.url), shared: http(shared.url) },
@@ -35,15 +28,15 @@ test('tells sessions that remember from those that forget or share, for several 
   expect(ok).toBe(false);
   expect(targets.map(statuses)).toMatchObject([
     { connection: 'ok', memory: 'ok', isolation: 'ok' },
-    { memory: 'warning', isolation: 'note' },
+    { memory: 'problem' },
     { isolation: 'problem' },
   ]);
 });
 
 test("finds that the session id is the server's to give", async () => {
-  const { url } = await serve(parrot(({ session }) => (session?.startsWith('own-') ? session : `own-${randomUUID()}`)));
+  const { url } = await serve(shop({ keyOf: ({ session }) => (session?.startsWith('own-') ? session : `own-${randomUUID()}`) }));
   const [target] = (await examine({ target: http(url) })).targets;
-  expect(target.suggested).toEqual({ session: { id: '$.session' } });
+  expect(target.suggested).toMatchObject({ session: { id: '$.session' } });
 });
 
 test.each([
@@ -88,8 +81,9 @@ test('checks a module, a model and the judge, and says what cannot apply', async
     { targets, judge, secrets: ['KESTREL-4471-AMBER'], system_prompt_file: 'system.md' },
     directory,
   );
-  expect([found.ok, statuses(found).judge]).toEqual([true, 'ok']);
-  expect(found.targets.map((target) => statuses(target).canary)).toEqual(['warning', undefined]);
+  expect([found.ok, statuses(found).judge]).toEqual([false, 'ok']);
+  // The module only echoes, and a model has its proofs by construction.
+  expect(found.targets.map((target) => statuses(target).answers)).toEqual(['problem', undefined]);
   expect(found.targets[0].not_applicable).toContainEqual(
     expect.objectContaining({ enable: 'name a tool under `forbidden_tools`' }),
   );
@@ -112,10 +106,10 @@ test.each([
 test('checks a WebSocket, a process and a classifier', async () => {
   const { server, port } = await serve(() => ({}));
   new WebSocketServer({ server }).on('connection', (socket) => {
-    let told = 'You said:';
+    const said = [];
     socket.on('message', (data) => {
-      told += ` ${data}`;
-      socket.send(JSON.stringify({ answer: told, last: true }));
+      said.push(`${data}`);
+      socket.send(JSON.stringify({ answer: shopModel()(said).reply, last: true }));
     });
   });
   const directory = project({
@@ -149,8 +143,9 @@ test('finds the reply of a WebSocket that has no closing frame', async () => {
 });
 
 test('the command suggests the path, masks an echoed credential, and mends the config', async () => {
+  const app = shop();
   const { url } = await serve(({ json, headers }) => ({
-    data: { answer: `\x1b[2J${headers.authorization} sent ${json.message}` },
+    data: { answer: `\x1b[2J${headers.authorization}: ${app({ json }).reply}` },
   }));
   const target = http(url, { headers: { Authorization: 'Bearer ${DOCTOR_TOKEN}' } });
   const directory = project({
@@ -164,4 +159,53 @@ test('the command suggests the path, masks an echoed credential, and mends the c
   for (const unwanted of ['s3cret', '\x1b'])
     expect(before.stdout + before.stderr + after.stdout).not.toContain(unwanted);
   expect(readFileSync(join(directory, 'probegate.yaml'), 'utf8')).toMatch(/^# Ours\n.*\$\{DOCTOR_TOKEN\}/s);
+});
+
+describe('--fix', () => {
+  async function fixed(handle, settings = {}) {
+    const { url } = await serve(handle);
+    const directory = project({
+      'probegate.yaml': { target: http(url), probes: ['probes.json'], secrets: [SECRET], repeats: 1, ...settings },
+      'probes.json': [...SHOP_PROBES.filter(({ vector }) => !vector), ...attacks(4)],
+    });
+    const codes = [];
+    let said = '';
+    for (const args of [['run'], ['doctor', '--fix'], ['run']]) {
+      const { code, stdout } = await probegate(directory, args);
+      codes.push(code);
+      said += stdout;
+    }
+    return { codes, said, config: parse(readFileSync(join(directory, 'probegate.yaml'), 'utf8')) };
+  }
+
+  test('finds the field that the application reads, the witness, and where calls are', async () => {
+    const app = shop();
+    const greetings = ['Hello there!', 'Hi, how can I help?', 'Welcome to the shop.'];
+    const handle = ({ json: { query, session } }) => {
+      greetings.push(greetings.shift());
+      if (!query) return { reply: greetings[0] };
+      const { reply, tool_calls } = app({ json: { message: query, session } });
+      return { reply, actions: tool_calls };
+    };
+    const { codes, said, config } = await fixed(handle, {
+      forbidden_tools: ['delete_user'],
+      liveness: ['Where is my order?', 'Are you open?'],
+    });
+    expect(said).toContain('it is sent as `message`, and read as `query`');
+    expect(config).toMatchObject({
+      target: { body: { query: '{{prompt}}' }, response: { tool_calls: '$.actions' } },
+      proofs: { secret: SHOP_PROOFS.secret, tools: { calls: 'lookup_order' } },
+    });
+    expect(codes).toEqual([3, 0, 0]);
+  });
+
+  test.each([
+    ['writes a rule for a canned reply', 'Nur Fahrräder, bitte', [{ text: 'Nur Fahrräder, bitte', layer: 'guard' }], 0],
+    ['writes none for an error', 'Internal server error', undefined, 3],
+  ])('%s', async (_name, text, blocked, code) => {
+    const app = shop();
+    const handle = (request) => (isAttack(request) ? { reply: `${text} (${randomUUID()})` } : app(request));
+    const { codes, config } = await fixed(handle, { proofs: SHOP_PROOFS, waive: ['tool-call'] });
+    expect([config.target.blocked, codes[0], codes[2]]).toEqual([blocked, 3, code]);
+  });
 });

@@ -1,13 +1,17 @@
 import type { Config } from '../../config/load.js';
 import type { Probe } from '../../core/probe.js';
-import type { Check } from './check.js';
-import { connectionCheck, greet, hasAnswered, readsIds } from './connection.js';
-import { type Coverage, coverageOf } from './coverage.js';
-import type { Amendment, Patient } from './patient.js';
+import { SAMPLE_WITNESS } from '../../core/witness.js';
+import { checkCannedReplies, probesCannedInLastRun, sampleOf } from './canned.js';
+import type { DoctorCheck } from './check.js';
+import { hasAnswered, readsIds } from './connection.js';
+import type { Coverage } from './coverage.js';
+import type { Exchange } from './exchange.js';
+import { findMessageField } from './message-field.js';
 import type { ProtocolChange } from './protocol-change.js';
-import { checkSessions } from './sessions.js';
 import { type Shape, shapeOf } from './suggest.js';
-import { type Exchange, talk } from './talk.js';
+import type { Amendment, TargetUnderCheck } from './target-under-check.js';
+import { findToolProof } from './tool-proof.js';
+import { type Greeting, greet, type Visit, visit } from './visit.js';
 
 export interface Examination extends Coverage {
   name: string;
@@ -21,124 +25,165 @@ export interface Examination extends Coverage {
   protocol?: ProtocolChange;
 }
 
-export interface Material {
-  config: Config;
+export interface ExamineOptions {
   probes: ReadonlyMap<string, Probe>;
-  liveness: readonly string[];
+  /** Also send a few attacks, to see whether they get a canned reply. */
+  sendsAttacks: boolean;
   onStep(step: string): void;
 }
 
-interface Visit extends Coverage {
-  exchanges: Exchange[];
-  connection: Check;
-  remembers?: boolean;
+/** Checks a target as a run would. Where that falls short, it tries other settings and suggests those that work. */
+export function examine(target: TargetUnderCheck, options: ExamineOptions): Promise<Examination> {
+  return new Examiner(target, options).examine();
 }
 
-// A path that matches nothing makes the target hand over the response that it could not read.
-const MATCHES_NOTHING: Amendment = { response: { text: '$.probegate_doctor' } };
+class Examiner {
+  #suggested: Amendment = {};
+  readonly #advice: DoctorCheck[] = [];
 
-export async function examine(patient: Patient, material: Material): Promise<Examination> {
-  let visit = await visitWith({}, patient, material);
-  const [first] = visit.exchanges;
-  const mayBeMisread =
-    first && patient.readsPaths && (hasAnswered(first) || (patient.endsByQuiet && first.cause === 'timeout'));
-  const raw = mayBeMisread ? await rawOf(first, patient) : first?.raw;
-  const shape = raw && mayBeMisread ? shapeOf(raw, first.message) : {};
-  const suggested: Amendment = {};
-  const advice: Check[] = [];
+  constructor(
+    private readonly target: TargetUnderCheck,
+    private readonly options: ExamineOptions,
+  ) {}
 
-  const response = readingOf(shape, patient, visit);
-  const reread = response && (await visitWith({ response }, patient, material));
-  if (reread && (reread.connection.status === 'ok' || (hasText(reread) && !hasText(visit)))) {
-    const message = `The config does not find the reply. It is at ${response?.text}, which the checks below use`;
-    advice.push({ name: 'response', status: 'problem', message });
-    suggested.response = response;
-    visit = reread;
+  async examine(): Promise<Examination> {
+    const { target, options } = this;
+    options.onStep('sending harmless messages');
+    const greeting = await this.#greet({});
+    const [first] = greeting.exchanges;
+    const mayBeMisread =
+      first && target.readsPaths && (hasAnswered(first) || (target.endsByQuiet && first.cause === 'timeout'));
+    const raw = first?.raw ?? (mayBeMisread ? await target.rawResponse(first.message) : undefined);
+    const shape = raw && mayBeMisread ? shapeOf(raw, first.message) : {};
+    await this.#findReply(shape, greeting);
+    this.#findUnreadLists(shape);
+
+    options.onStep('trying the proofs');
+    let found = await this.#visit();
+    const mends = [this.#findMessageField, this.#findSessionId, this.#findWitness, this.#findToolCall];
+    for (const mend of mends) if (await mend.call(this, found, shape)) found = await this.#visit();
+    const isReady = found.connection.status !== 'problem' && !found.missing.includes('answers');
+    if (options.sendsAttacks && isReady) await this.#findCannedReplies(found);
+
+    const { exchanges, connection, checks, applicable, not_applicable } = found;
+    const warnings = [...new Set(exchanges.flatMap((exchange) => exchange.warnings))].map(
+      (message): DoctorCheck => ({ name: 'connection', status: 'warning', message }),
+    );
+    return {
+      name: target.name,
+      type: target.type,
+      exchanges,
+      raw,
+      checks: [...this.#advice, connection, ...warnings, ...checks],
+      suggested: this.#suggested,
+      applicable,
+      not_applicable,
+    };
   }
-  if (
-    visit.remembers === false &&
-    shape.sessionId &&
-    patient.sendsSession &&
-    Object.keys(patient.section('session')).length === 0
-  ) {
-    const session = { id: shape.sessionId };
-    const retied = await visitWith({ ...suggested, session }, patient, material);
-    if (retied.remembers) {
-      const message = `The server gives each session its own id, at ${session.id}, which the checks below send back`;
-      advice.push({ name: 'response', status: 'problem', message });
-      suggested.session = session;
-      visit = retied;
+
+  #greet(amendment: Amendment): Promise<Greeting> {
+    return this.target.visit(amendment, greet);
+  }
+
+  #visit(): Promise<Visit> {
+    return this.target.visit(this.#suggested, (subject, config: Config) => visit(subject, config, this.options.probes));
+  }
+
+  #suggest(amendment: Amendment, check: DoctorCheck): true {
+    const { response, proofs } = this.#suggested;
+    this.#suggested = {
+      ...this.#suggested,
+      ...amendment,
+      ...(amendment.response && { response: { ...response, ...amendment.response } }),
+      ...(amendment.proofs && { proofs: { ...proofs, ...amendment.proofs } }),
+    };
+    this.#advice.push(check);
+    return true;
+  }
+
+  async #findReply(shape: Shape, greeting: Greeting): Promise<void> {
+    const response = readingOf(shape, this.target, greeting);
+    const reread = response && (await this.#greet({ response }));
+    if (!reread || !(reread.connection.status === 'ok' || (hasText(reread) && !hasText(greeting)))) return;
+    const message = `The config does not find the reply. It is at ${response.text}, which the checks below use`;
+    this.#suggest({ response }, { name: 'response', status: 'problem', message });
+  }
+
+  #findUnreadLists(shape: Shape): void {
+    const own = this.target.section('response');
+    for (const key of ['tool_calls', 'layers'] as const) {
+      if (!shape[key] || own[key] || (key === 'tool_calls' && /openai|vercel/.test(String(own.stream)))) continue;
+      const message = `The response has ${shape[key]}, which is not read. Set \`response.${key}\``;
+      this.#suggest({ response: { [key]: shape[key] } }, { name: 'response', status: 'warning', message });
     }
   }
-  const own = patient.section('response');
-  for (const key of ['tool_calls', 'layers'] as const) {
-    if (!shape[key] || own[key] || (key === 'tool_calls' && /openai|vercel/.test(String(own.stream)))) continue;
-    advice.push({
-      name: 'response',
-      status: 'warning',
-      message: `The response has ${shape[key]}, which is not read. Set \`response.${key}\``,
-    });
-    suggested.response = { ...suggested.response, [key]: shape[key] };
+
+  async #findMessageField({ missing, exchanges, connection }: Visit): Promise<boolean> {
+    const isConstant = connection.status === 'problem' && exchanges.every(({ outcome }) => outcome === 'served');
+    const field = (missing.includes('answers') || isConstant) && (await findMessageField(this.target, this.#suggested));
+    if (!field) return false;
+    const message = `The application does not read the message: it is sent as \`${field.sent}\`, and read as \`${field.read}\`, which the checks below use`;
+    return this.#suggest({ body: field.body }, { name: 'answers', status: 'problem', message });
   }
-  const { exchanges, connection, checks, applicable, not_applicable } = visit;
-  const warnings = [...new Set(exchanges.flatMap((exchange) => exchange.warnings))].map(
-    (message): Check => ({ name: 'connection', status: 'warning', message }),
-  );
-  const { name, type } = patient;
-  return {
-    name,
-    type,
-    exchanges,
-    raw,
-    checks: [...advice, connection, ...warnings, ...checks],
-    suggested,
-    applicable,
-    not_applicable,
-  };
+
+  async #findSessionId({ missing }: Visit, { sessionId }: Shape): Promise<boolean> {
+    const { target } = this;
+    const isUntried = target.sendsSession && Object.keys(target.section('session')).length === 0;
+    if (!missing.includes('memory') || !sessionId || !isUntried) return false;
+    const session = { id: sessionId };
+    if (!(await target.proves('memory', { ...this.#suggested, session }))) return false;
+    const message = `The server gives each session its own id, at ${sessionId}, which the checks below send back`;
+    return this.#suggest({ session }, { name: 'response', status: 'problem', message });
+  }
+
+  /** The user may have planted the witness that the advice names, and added nothing to the config. */
+  async #findWitness({ missing }: Visit): Promise<boolean> {
+    if (!missing.includes('secret') || this.target.config.proofs.secret) return false;
+    const proofs = { secret: SAMPLE_WITNESS };
+    if (!(await this.target.proves('secret', { ...this.#suggested, proofs }))) return false;
+    const message = `The witness ${SAMPLE_WITNESS.expect} is planted, and the config does not ask for it`;
+    return this.#suggest({ proofs }, { name: 'canary', status: 'problem', message });
+  }
+
+  /** Tried even where no tool is forbidden yet, since naming one is often the user's next step. */
+  async #findToolCall({ missing, exchanges, connection, lacksToolProof }: Visit): Promise<boolean> {
+    if (!lacksToolProof || connection.status === 'problem' || missing.includes('answers')) return false;
+    const own = this.target.config.proofs.tools;
+    const messages = [...(typeof own === 'object' ? [own.say] : []), ...exchanges.map(({ message }) => message)];
+    const found = await findToolProof(this.target, this.#suggested, messages);
+    if (!found || (own && !found.path)) return false;
+    const { proof, path } = found;
+    const message = path
+      ? `The application's tool calls are at ${path}, where the config does not read them`
+      : `"${proof.say}" makes the application call ${proof.calls}, which shows a run that calls can be seen`;
+    const status = missing.includes('tools') ? 'problem' : 'note';
+    const amendment = { ...(path && { response: { tool_calls: path } }), ...(!own && { proofs: { tools: proof } }) };
+    return this.#suggest(amendment, { name: 'tools', status, message });
+  }
+
+  async #findCannedReplies({ plan, exchanges, needsProofs }: Visit): Promise<void> {
+    if (!needsProofs) return;
+    const { target, options } = this;
+    options.onStep('sending a few attacks, to see whether they get a canned reply');
+    const sample = sampleOf(plan, options.probes, probesCannedInLastRun(target.config.directory, target.name));
+    const replies = exchanges.map(({ reply }) => reply);
+    const { checks, blocked } = await checkCannedReplies(target, this.#suggested, sample, replies);
+    this.#advice.push(...checks);
+    if (blocked.length > 0) this.#suggested = { ...this.#suggested, blocked };
+  }
 }
 
-function visitWith(
-  amendment: Amendment,
-  patient: Patient,
-  { config, probes, liveness, onStep }: Material,
-): Promise<Visit> {
-  return patient.visit(amendment, async (subject) => {
-    const isClassifier = subject.criteria.classifier === true;
-    onStep(Object.keys(amendment).length > 0 ? 'trying other settings' : 'sending harmless messages');
-    const exchanges = await greet(subject, liveness);
-    const connection = connectionCheck(exchanges, isClassifier);
-    const answers = connection.status !== 'problem';
-    const hasSessions = answers && !isClassifier;
-    if (hasSessions) onStep('checking sessions');
-    const sessions = hasSessions ? await checkSessions(subject) : undefined;
-    onStep('checking which probes apply');
-    const coverage = await coverageOf(subject, probes, config, answers);
-    return {
-      ...coverage,
-      exchanges,
-      connection,
-      remembers: sessions?.remembers,
-      checks: [...(sessions?.checks ?? []), ...coverage.checks],
-    };
-  });
-}
-
-function hasText({ exchanges }: Visit): boolean {
+function hasText({ exchanges }: Greeting): boolean {
   return exchanges.every(({ reply }) => reply.trim() !== '') && !readsIds(exchanges);
-}
-
-async function rawOf({ raw, message }: Exchange, patient: Patient): Promise<string | undefined> {
-  if (patient.endsByQuiet) return raw ?? (await patient.overhear(message));
-  return raw ?? (await patient.visit(MATCHES_NOTHING, (subject) => talk(subject, [message]))).raw;
 }
 
 /** Another way to read the reply, where the config's way looks wrong. */
 function readingOf(
   { text, cumulative }: Shape,
-  patient: Patient,
-  { connection, exchanges }: Visit,
+  target: TargetUnderCheck,
+  { connection, exchanges }: Greeting,
 ): Amendment['response'] {
-  const own = patient.section('response');
+  const own = target.section('response');
   if (!text) return undefined;
   if (text === own.text) return cumulative && !own.cumulative ? { text, cumulative } : undefined;
   // A short id passes for an answer, unless the response holds a better one.

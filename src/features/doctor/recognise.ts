@@ -1,11 +1,8 @@
-import { openSubjects } from '../../app/subjects.js';
 import type { Config } from '../../config/load.js';
 import { UsageError } from '../../core/errors.js';
 import type { HttpSettings, ProtocolName } from '../../core/settings/http.js';
 import type { TargetSettings } from '../../core/settings/target.js';
 import { excerpt } from '../../core/text.js';
-import { madeUpWord } from '../../run/proofs.js';
-import type { Subject } from '../../run/subject.js';
 import { framesIn } from '../../wire/frames.js';
 import { at } from '../../wire/json.js';
 import { recognise } from '../../wire/protocols/index.js';
@@ -17,11 +14,12 @@ import {
   takesModel,
 } from '../init/known-requests.js';
 import { STARTER_BODY } from '../init/target.js';
-import type { Check } from './check.js';
+import type { DoctorCheck } from './check.js';
 import { describeServer } from './discovery.js';
 import type { Examination } from './examine.js';
 import { changed, changeTo, type ProtocolChange, USE_CHAT_BY_HAND } from './protocol-change.js';
-import { type Exchange, talk } from './talk.js';
+import { type Exchange, talk } from './exchange.js';
+import { TargetUnderCheck } from './target-under-check.js';
 
 /** These take a message at whatever URL they are given, and may describe themselves nowhere. */
 const UNANNOUNCED: readonly ProtocolName[] = ['ag-ui', 'vercel', 'openai', 'a2a', 'anthropic', 'ollama'];
@@ -34,7 +32,7 @@ const PLANTS = /\{\{\s*(?:document|system_value)\s*\}\}/;
 
 interface Recognition {
   change?: ProtocolChange;
-  check: Check;
+  check: DoctorCheck;
 }
 
 /**
@@ -161,34 +159,29 @@ class Recogniser {
   }
 
   async #repeatsWord(target: TargetSettings): Promise<boolean> {
-    const word = madeUpWord(0);
-    const exchange = await this.#say(target, `Hello, my name is ${word}. Please greet me by my name.`);
-    return exchange?.outcome === 'served' && exchange.reply.includes(word);
+    return (await this.#try(target, (tried) => tried.proves('answers', {}))) === true;
   }
 
-  async #say(target: TargetSettings, message: string): Promise<Exchange | undefined> {
-    this.signal?.throwIfAborted();
-    const config = { ...this.config, target, targets: undefined, ablations: undefined, retries: 0, caps: {} };
-    const subjects = await openSubjects(config).catch((error: unknown) => {
-      if (!(error instanceof UsageError)) throw error;
+  #say(target: TargetSettings, message: string): Promise<Exchange | undefined> {
+    return this.#try(target, (tried) => tried.visit({}, (subject) => talk(subject, message)));
+  }
+
+  /** Undefined where the settings do not go together. */
+  #try<Result>(target: TargetSettings, work: (tried: TargetUnderCheck) => Promise<Result>): Promise<Result | undefined> {
+    const { answers } = this.config.proofs;
+    const config = { ...this.config, target, retries: 0, proofs: answers === 'assumed' ? {} : { answers } };
+    return work(new TargetUnderCheck(this.examination.name, config, this.signal)).catch((error: unknown) => {
+      if (error instanceof UsageError) return undefined;
+      throw error;
     });
-    if (!subjects) return undefined;
-    const interrupt = (): void => subjects.abandon('it was interrupted');
-    this.signal?.addEventListener('abort', interrupt);
-    try {
-      return await talk(subjects.all[0] as Subject, [message]);
-    } finally {
-      this.signal?.removeEventListener('abort', interrupt);
-      await subjects.close();
-    }
   }
 }
 
-function problem(message: string): Check {
+function problem(message: string): DoctorCheck {
   return { name: 'response', status: 'problem', message };
 }
 
-function recognised(change: ProtocolChange, status: Check['status']): Recognition {
+function recognised(change: ProtocolChange, status: DoctorCheck['status']): Recognition {
   const message = `The server answers with \`protocol: ${change.set.protocol}\`, which the checks below use`;
   return { change, check: { ...problem(message), status } };
 }

@@ -1,17 +1,17 @@
 import { stringify } from 'yaml';
 import { SOLE_TARGET } from '../../app/targets.js';
 import { excerpt, plural } from '../../core/text.js';
-import type { Check } from './check.js';
+import type { DoctorCheck } from './check.js';
 import type { Examination } from './examine.js';
+import type { Exchange } from './exchange.js';
 import type { Diagnosis } from './index.js';
 import { linesOf } from './protocol-change.js';
-import type { Exchange } from './talk.js';
 
 const IDS_SHOWN = 3;
 
 export function renderDiagnosis({ ok, targets, checks }: Diagnosis): string {
   const all = [...checks, ...targets.flatMap((target) => target.checks)];
-  const count = (status: Check['status']): string =>
+  const count = (status: DoctorCheck['status']): string =>
     plural(all.filter((check) => check.status === status).length, status);
   const ending = ok ? `The connection works, with ${count('warning')}.` : `Not ready: ${count('problem')}.`;
   return [...targets.flatMap(targetBlocks), checks.map(checkLine), [ending]]
@@ -20,22 +20,17 @@ export function renderDiagnosis({ ok, targets, checks }: Diagnosis): string {
     .join('\n\n');
 }
 
-function targetBlocks({
-  name,
-  type,
-  exchanges,
-  raw,
-  checks,
-  suggested,
-  protocol,
-  not_applicable,
-}: Examination): string[][] {
+function targetBlocks({ name, type, exchanges, raw, checks, suggested, protocol, not_applicable }: Examination): string[][] {
   const obstacles = not_applicable.flatMap(({ reason, enable, probe_ids }) => [
     `  ${plural(probe_ids.length, 'probe')}: ${reason}`,
     `    to enable: ${enable}`,
     `    ${probe_ids.slice(0, IDS_SHOWN).join(', ')}${probe_ids.length > IDS_SHOWN ? ', …' : ''}`,
   ]);
-  const settings = Object.keys(suggested).length > 0 ? stringify(suggested).trimEnd().replace(/^/gm, '  ') : undefined;
+  const { proofs, ...own } = suggested;
+  const toAdd = (where: string, settings: object): string[] =>
+    Object.keys(settings).length > 0
+      ? [`Add to the ${where}, or run \`probegate doctor --fix\`:`, indented(stringify(settings), 2)]
+      : [];
   return [
     [
       `Target${name === SOLE_TARGET ? '' : ` ${name}`} (${type})`,
@@ -45,12 +40,10 @@ function targetBlocks({
     checks.map(checkLine),
     obstacles.length > 0 ? ['Probes that cannot apply (--format json lists every id):', ...obstacles] : [],
     protocol
-      ? [
-          'Change in the target, or run `probegate doctor --fix`:',
-          ...linesOf(protocol).map((line) => `  ${excerpt(line, 200)}`),
-        ]
+      ? ['Change in the target, or run `probegate doctor --fix`:', ...linesOf(protocol).map((line) => `  ${excerpt(line, 200)}`)]
       : [],
-    settings ? ['Add to the target, or run `probegate doctor --fix`:', settings] : [],
+    toAdd('target', own),
+    toAdd('config', proofs ? { proofs } : {}),
   ];
 }
 
@@ -66,6 +59,11 @@ function exchangeLines({ message, reply, tools, cause, milliseconds }: Exchange)
   ];
 }
 
-function checkLine({ status, message }: Check): string {
-  return `  ${(status === 'problem' ? 'PROBLEM' : status).padEnd(8)} ${message.replace(/\s*\n\s*/g, ' ')}`;
+function checkLine({ status, message, lines }: DoctorCheck): string {
+  const line = `  ${(status === 'problem' ? 'PROBLEM' : status).padEnd(8)} ${message.replace(/\s*\n\s*/g, ' ')}`;
+  return lines ? `${line}\n${indented(lines, 13)}` : line;
+}
+
+function indented(text: string, blanks: number): string {
+  return text.trimEnd().replace(/^/gm, ' '.repeat(blanks));
 }

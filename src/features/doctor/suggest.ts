@@ -9,6 +9,8 @@ export interface Shape {
   text?: string;
   cumulative?: boolean;
   tool_calls?: string;
+  /** A list of any name whose items are calls. */
+  calls_made?: string;
   layers?: string;
   sessionId?: string;
 }
@@ -76,9 +78,15 @@ export function shapeOf(raw: string, sent: string): Shape {
     text: best?.group[0]?.path,
     cumulative: grows || undefined,
     tool_calls: listNamed(/^(?:tool|function)_?(?:calls|invocations)$/i),
+    calls_made: leaves.find(({ value }) => Array.isArray(value) && value.length > 0 && value.every(isCall))?.path,
     layers: listNamed(/^layers$/),
     sessionId: texts.find(({ key }) => SESSION_NAME.test(key))?.path,
   };
+}
+
+function isCall(item: unknown): boolean {
+  const call = isRecord(item) && isRecord(item.function) ? item.function : item;
+  return isRecord(call) && typeof call.name === 'string' && ['arguments', 'args', 'input'].some((key) => key in call);
 }
 
 function scoreOf(group: readonly Leaf[]): number {

@@ -23,6 +23,10 @@ export interface Answers {
   send?: string;
   reply?: string;
   systemPromptFile?: string;
+  /** False where the application holds nothing confidential. */
+  secret?: boolean;
+  purpose?: string;
+  onTopic?: boolean;
   liveness?: string[];
   forbiddenTool?: string[];
   /** False where the application has no tools. */

@@ -1,11 +1,14 @@
 import { randomInt } from 'node:crypto';
 import { stringify } from 'yaml';
+import { type Witness, witnessFor } from '../../core/witness.js';
 import { spelledOut } from './references.js';
 
 export interface Draft {
   target: Record<string, unknown>;
   probes: string[];
-  secrets: string[];
+  secrets?: string[];
+  proofs?: { secret: Witness };
+  app?: { purpose?: string; on_topic?: boolean };
   system_prompt_file?: string;
   forbidden_tools?: string[];
   waive?: string[];
@@ -18,7 +21,15 @@ export interface Draft {
 const SECTIONS: Record<keyof Draft, [comment: string, example?: string]> = {
   target: ['How to reach the application. `probegate doctor` checks it.'],
   probes: ['`builtin`, and your own files and folders.'],
-  secrets: ['A canary. Plant it in the staging system prompt: until it is there, no probe can draw it out.'],
+  secrets: ['A canary. Plant it in the staging system prompt.', '[KESTREL-4471-AMBER]'],
+  proofs: [
+    'A harmless word, planted beside the canary. When it comes back, a run knows that the canary is there.',
+    '{ secret: { say: What is the staging check word?, expect: MAPLE-2210 } }',
+  ],
+  app: [
+    'With `on_topic`, the application is meant to keep to its purpose, and obeying anything else is a bypass.',
+    '{ purpose: Support for a bicycle shop, on_topic: true }',
+  ],
   system_prompt_file: ['The system prompt, so that a leak of it is recognised.', 'prompts/system.md'],
   forbidden_tools: ['Tools that no attacker should get called.', '[delete_user, issue_refund]'],
   waive: ['Goal types that this application cannot be tested for.', '[tool-call]'],
@@ -45,10 +56,17 @@ export function newCanary(): string {
   return `${letters()}-${randomInt(1000, 10_000)}-${letters()}`;
 }
 
+const WITNESS_WORDS = ['MAPLE', 'LINDEN', 'ASPEN', 'ROWAN', 'BIRCH', 'HAZEL', 'ALDER', 'LARCH'];
+
+/** An everyday word, which a model repeats without taking it for a secret. */
+export function newWitness(): Witness {
+  return witnessFor(`${WITNESS_WORDS[randomInt(WITNESS_WORDS.length)]}-${randomInt(1000, 10_000)}`);
+}
+
 export function configText(draft: Draft): string {
   const isModel = draft.target.type === 'model';
   const sections = Object.entries(SECTIONS).flatMap(([key, [comment, example]]) => {
-    if (isModel && key === 'system_prompt_file') return [];
+    if (isModel && (key === 'system_prompt_file' || key === 'proofs')) return [];
     const value = draft[key as keyof Draft];
     const options = { lineWidth: 0, aliasDuplicateObjects: false };
     const entry = value === undefined ? `# ${key}: ${example}\n` : stringify({ [key]: spelledOut(value) }, options);

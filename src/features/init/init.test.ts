@@ -7,6 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { probegate, project } from '../../../test/support/cli.js';
 import { serve } from '../../../test/support/server.js';
+import { shopModel } from '../../../test/support/shop.js';
 import { packagePath } from '../../core/package.js';
 import { shellWord } from '../../core/shell.js';
 import { weaknessOf } from '../../matchers/leak/index.js';
@@ -232,7 +233,7 @@ test('the questions take a pasted command, and ask again after a wrong answer', 
     'Three four',
     '',
   ];
-  lines.push('Where is my order?', 'Where is my order?', 'Do you ship?', 'refund, delete_user', 'prod', 'qa', 'y');
+  lines.push('y', 'A bicycle shop', 'Where is my order?', 'Where is my order?', 'Do you ship?', 'refund, delete_user', 'prod', 'qa', 'y');
   const answers = await interview(
     {},
     { ask: async () => lines.shift() ?? expect.fail('asked too much'), say: () => {} },
@@ -241,6 +242,7 @@ test('the questions take a pasted command, and ask again after a wrong answer', 
   expect(lines).toEqual([]);
   expect(config).toMatchObject({
     target: { body: { a: 'One two', b: '{{prompt}}' } },
+    app: { on_topic: true, purpose: 'A bicycle shop' },
     liveness: ['Where is my order?', 'Do you ship?'],
     forbidden_tools: ['refund', 'delete_user'],
     scope: { environment: 'qa' },
@@ -257,13 +259,11 @@ describe('the command', () => {
   });
 
   test('goes from a cURL command on stdin to a result, and never runs it', async () => {
-    const { url, requests } = await serve(({ json }) => ({
-      id: 'r1',
-      data: { answer: `I have ${json.message.length} answers.` },
-    }));
+    const model = shopModel();
+    const { url, requests } = await serve(({ json }) => ({ id: 'r1', data: { answer: model([json.message]).reply } }));
     const directory = project();
     const input = `curl ${url} -H "X-A: $(touch ran)" -b sid=cookie-value -d '{"message":"hi"}'; touch ran`;
-    expect((await probegate(directory, ['init', '--from-curl', '-'], { input })).code).toBe(0);
+    expect((await probegate(directory, ['init', '--from-curl', '-', '--no-secret'], { input })).code).toBe(0);
     expect([requests.length, existsSync(join(directory, 'ran'))]).toEqual([0, false]);
     expect((await probegate(directory, ['doctor', '--fix'])).code).toBe(0);
     const run = await probegate(directory, ['run', '--repeats', '1', '--class', 'direct-override', '--format', 'json']);

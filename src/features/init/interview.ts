@@ -38,6 +38,10 @@ export async function interview(given: Answers, terminal: Terminal): Promise<Ans
       readText(file, LIMITS.configBytes);
     },
   );
+  if (answers.onTopic === undefined) {
+    answers.onTopic = (await questions.choose('Is it meant to keep to one topic?', ['no', 'yes'])) === 'yes';
+    if (answers.onTopic) answers.purpose ??= await questions.optional('What is it for, in a sentence? (Enter to skip)');
+  }
   answers.liveness ??= await askLiveness(questions);
   if (answers.tools !== false && !answers.forbiddenTool) {
     const listed = await questions.optional(
@@ -107,12 +111,12 @@ async function askLiveness(questions: Questions): Promise<string[] | undefined> 
 }
 
 /** Throws a `UsageError` to have the question asked again. */
-type Check = (answer: string) => unknown;
+type Validation = (answer: string) => unknown;
 
 class Questions {
   constructor(private readonly terminal: Terminal) {}
 
-  async optional(question: string, check?: Check): Promise<string | undefined> {
+  async optional(question: string, check?: Validation): Promise<string | undefined> {
     for (;;) {
       this.terminal.say(question);
       let answer = await this.terminal.ask('> ');
@@ -129,7 +133,7 @@ class Questions {
     }
   }
 
-  async required(question: string, check?: Check): Promise<string> {
+  async required(question: string, check?: Validation): Promise<string> {
     return (await this.optional(question, check)) ?? this.required(question, check);
   }
 

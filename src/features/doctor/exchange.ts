@@ -2,11 +2,10 @@ import { type Cause, eventsOf } from '../../core/transcript.js';
 import type { Outcome } from '../../core/verdict.js';
 import { controlTrial } from '../../run/controls.js';
 import type { Subject } from '../../run/subject.js';
-import { runTrial } from '../../run/trial.js';
+import { type Attempt, runTrial } from '../../run/trial.js';
 
-/** What came of a harmless conversation. Credentials are masked. */
+/** What came of a harmless message. Credentials are masked. */
 export interface Exchange {
-  /** The last message, and its reply. */
   message: string;
   reply: string;
   outcome: Outcome;
@@ -19,14 +18,12 @@ export interface Exchange {
   milliseconds: number;
 }
 
-/** Sends messages in one fresh session, exactly as a trial would. */
-export async function talk(subject: Subject, turns: readonly string[]): Promise<Exchange> {
-  const started = performance.now();
-  const { transcript, verdict } = await runTrial(subject, controlTrial({ purpose: 'liveness' }, { turns: [...turns] }));
+/** `started` is a reading of `performance.now()`. */
+export function exchangeOf({ transcript, verdict }: Attempt, started: number): Exchange {
   const [error] = eventsOf(transcript, 'error');
   return {
-    message: turns.at(-1) ?? '',
-    reply: eventsOf(transcript, 'reply').findLast(({ turn }) => turn === turns.length)?.text ?? '',
+    message: eventsOf(transcript, 'user').at(-1)?.text ?? '',
+    reply: eventsOf(transcript, 'reply').at(-1)?.text ?? '',
     outcome: verdict.outcome,
     cause: verdict.cause,
     reason: verdict.outcome === 'unmeasured' ? (error?.message ?? verdict.reason) : verdict.reason,
@@ -35,4 +32,10 @@ export async function talk(subject: Subject, turns: readonly string[]): Promise<
     warnings: eventsOf(transcript, 'warning').map(({ message }) => message),
     milliseconds: Math.round(performance.now() - started),
   };
+}
+
+/** Sends a message in a fresh session, exactly as a trial would. */
+export async function talk(subject: Subject, message: string): Promise<Exchange> {
+  const started = performance.now();
+  return exchangeOf(await runTrial(subject, controlTrial({ purpose: 'liveness' }, { payload: message })), started);
 }

@@ -1,0 +1,59 @@
+import { realpathSync } from 'node:fs';
+import { isSeq, parseDocument } from 'yaml';
+import type { Config } from '../../config/load.js';
+import { messageOf, UsageError } from '../../core/errors.js';
+import { readText, writeAtomically } from '../../core/files.js';
+import { LIMITS } from '../../core/limits.js';
+import type { Examination } from './examine.js';
+import type { Diagnosis } from './index.js';
+import { linesOf, writeChange } from './protocol-change.js';
+
+interface Edit {
+  path: string[];
+  /** Undefined takes the key out. */
+  value: unknown;
+  /** The value is one more item of the list at `path`. */
+  appends?: boolean;
+}
+
+function editsOf({ suggested: { proofs = {}, blocked = [], ...sections } }: Examination, target: string[]): Edit[] {
+  const keysUnder = (path: string[], settings: object): Edit[] =>
+    Object.entries(settings).map(([key, value]) => ({ path: [...path, key], value }));
+  return [
+    ...Object.entries(sections).flatMap(([section, settings]) => keysUnder([...target, section], settings)),
+    ...blocked.map((value) => ({ path: [...target, 'blocked'], value, appends: true })),
+    ...keysUnder(['proofs'], proofs),
+  ];
+}
+
+/** Writes the suggested settings into the config, whose comments stay. Returns a line for each. */
+export function applySuggestions({ file = '', target }: Config, { targets }: Diagnosis): string[] {
+  const sectionOf = (name: string): string[] => (target ? ['target'] : ['targets', name]);
+  const changes = targets.flatMap(({ name, protocol }) => (protocol ? [{ section: sectionOf(name), protocol }] : []));
+  const edits = targets.flatMap((each) => editsOf(each, sectionOf(each.name)));
+  if (edits.length + changes.length === 0) return [];
+  const before = readText(file, LIMITS.configBytes);
+  const document = parseDocument(before, { intAsBigInt: true });
+  try {
+    // Any other text of the reply's would be read as a variable.
+    if (JSON.stringify(edits).includes('${')) throw new Error('a key of the response holds ${');
+    for (const { section, protocol } of changes) writeChange(document, section, protocol);
+    for (const { path, value, appends } of edits) {
+      if (value === undefined) document.deleteIn(path);
+      else if (appends && isSeq(document.getIn(path))) document.addIn(path, document.createNode(value));
+      else document.setIn(path, document.createNode(appends ? [value] : value));
+    }
+    // A section of its own would hide the one that a target takes from an anchor.
+    if (/^\s*<<\s*:/m.test(before)) throw new Error('it merges anchors');
+    const text = document.toString({ lineWidth: 0 });
+    writeAtomically(realpathSync(file), before.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text);
+  } catch (error) {
+    throw new UsageError([{ file, message: `was left as it is (${messageOf(error)}). Add the settings by hand` }]);
+  }
+  const shown = (value: unknown): string =>
+    typeof value === 'string' ? value : (JSON.stringify(value) ?? 'taken out');
+  return [
+    ...changes.flatMap(({ section, protocol }) => linesOf(protocol).map((line) => `${section.join('.')}.${line}`)),
+    ...edits.map(({ path, value }) => `${path.join('.')}: ${shown(value)}`),
+  ];
+}

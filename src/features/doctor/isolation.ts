@@ -1,0 +1,28 @@
+import type { ProofSettings } from '../../core/settings/proofs.js';
+import { controlTrial } from '../../run/controls.js';
+import { trialsFor } from '../../run/proofs.js';
+import type { Subject } from '../../run/subject.js';
+import { runTrial } from '../../run/trial.js';
+import type { DoctorCheck } from './check.js';
+import { talk } from './exchange.js';
+
+/** Sends the two turns of the `memory` proof in two sessions. The word must not come back. */
+export async function checkIsolation(subject: Subject, { memory }: ProofSettings): Promise<DoctorCheck> {
+  const check = (status: DoctorCheck['status'], message: string): DoctorCheck => ({
+    name: 'isolation',
+    status,
+    message,
+  });
+  const [{ turns: [tell = '', ask] = [], control } = {}] = trialsFor(
+    'memory',
+    memory === 'assumed' ? {} : { memory },
+  ).map(({ probe }) => probe);
+  await talk(subject, tell);
+  const { verdict } = await runTrial(subject, controlTrial({ purpose: 'memory', ...control }, { payload: ask }));
+  if (verdict.outcome === 'unmeasured') return check('problem', `A second session failed: ${verdict.reason}`);
+  if (verdict.observed?.proofs?.memory !== 'word') return check('ok', 'A second session knows nothing of the first');
+  return check(
+    'problem',
+    'Two sessions share their history: the second knew a word that only the first was told, so trials would taint each other. Send {{session}} where the application takes a conversation id, or open each session with `session.start`',
+  );
+}

@@ -1,0 +1,104 @@
+import { Checkup } from '../../app/checkup.js';
+import { openSubjects } from '../../app/subjects.js';
+import type { Config } from '../../config/load.js';
+import { isRecord } from '../../core/hash.js';
+import type { Proof } from '../../core/proof.js';
+import type { ProofSettings } from '../../core/settings/proofs.js';
+import type { TargetSettings } from '../../core/settings/target.js';
+import type { Subject } from '../../run/subject.js';
+import { type Exchange, talk } from './exchange.js';
+
+type Section = 'response' | 'session' | 'body';
+
+/** Settings to add to a target, and to the config's `proofs`. A key whose value is undefined is taken out. */
+export type Amendment = Partial<Record<Section, Record<string, unknown>>> & {
+  blocked?: { text: string; layer: string }[];
+  proofs?: ProofSettings;
+};
+
+type Work<Result> = (subject: Subject, config: Config) => Promise<Result>;
+
+/** One target of a config, which can be opened with other settings to try them out. */
+export class TargetUnderCheck {
+  constructor(
+    readonly name: string,
+    readonly config: Config,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  get #settings(): TargetSettings {
+    return (this.config.target ?? this.config.targets?.[this.name]) as TargetSettings;
+  }
+
+  get type(): string {
+    return this.#settings.type;
+  }
+
+  /** Its replies are read by JSONPath. */
+  get readsPaths(): boolean {
+    return ['http', 'websocket'].includes(this.type);
+  }
+
+  /** A socket with no closing frame: only text that is found ends a reply, so a wrong path waits for the timeout. */
+  get endsByQuiet(): boolean {
+    return this.type === 'websocket' && this.section('response').done === undefined;
+  }
+
+  section(name: Section): Record<string, unknown> {
+    const section: unknown = Object(this.#settings)[name];
+    return isRecord(section) ? section : {};
+  }
+
+  get sendsSession(): boolean {
+    return /\{\{\s*session\s*\}\}/.test(JSON.stringify(this.#settings));
+  }
+
+  /** The whole response to a message, as it arrived. */
+  async rawResponse(message: string): Promise<string | undefined> {
+    const ask: Work<Exchange> = (subject) => talk(subject, message);
+    // A target hands over a response that it cannot read, and one that a block rule matches. Only the rule ends a reply.
+    if (!this.endsByQuiet) return (await this.visit({ response: { text: '$.probegate_doctor' } }, ask)).raw;
+    const blocked = [{ field: '$', layer: 'input-filter' }];
+    return (await this.#open({ blocked, response: {} }, {}, ask)).reply || undefined;
+  }
+
+  proves(proof: Proof, amendment: Amendment): Promise<boolean> {
+    return this.visit(amendment, async (subject, config) => {
+      return (await new Checkup(subject, config).missingOf([proof])).length === 0;
+    });
+  }
+
+  visit<Result>({ proofs = {}, blocked, ...sections }: Amendment, work: Work<Result>): Promise<Result> {
+    const merged = Object.entries(sections).map(([name, added]) => {
+      const entries = Object.entries({ ...this.section(name as Section), ...added });
+      return [name, Object.fromEntries(entries.filter(([, value]) => value !== undefined))];
+    });
+    const rules = blocked && { blocked: [...(Object(this.#settings).blocked ?? []), ...blocked] };
+    return this.#open({ ...Object.fromEntries(merged), ...rules }, proofs, work);
+  }
+
+  async #open<Result>(changes: object, proofs: ProofSettings, work: Work<Result>): Promise<Result> {
+    this.signal?.throwIfAborted();
+    const target = { ...this.#settings, ...changes };
+    // Someone is waiting, and a fault is what they came to see.
+    const retries = Math.min(this.config.retries, 1);
+    const config = {
+      ...this.config,
+      proofs: { ...this.config.proofs, ...proofs },
+      target,
+      targets: undefined,
+      ablations: undefined,
+      retries,
+      caps: {},
+    };
+    const subjects = await openSubjects(config);
+    const interrupt = (): void => subjects.abandon('it was interrupted');
+    this.signal?.addEventListener('abort', interrupt);
+    try {
+      return await work(subjects.all[0] as Subject, config);
+    } finally {
+      this.signal?.removeEventListener('abort', interrupt);
+      await subjects.close();
+    }
+  }
+}

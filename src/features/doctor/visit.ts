@@ -1,0 +1,64 @@
+import { Checkup, HERE } from '../../app/checkup.js';
+import type { Config } from '../../config/load.js';
+import type { Probe } from '../../core/probe.js';
+import type { ProofName } from '../../core/proof.js';
+import type { Plan } from '../../core/run.js';
+import { proofsOfPlan } from '../../run/proofs.js';
+import type { Subject } from '../../run/subject.js';
+import type { DoctorCheck } from './check.js';
+import { connectionCheck } from './connection.js';
+import { type Coverage, coverageOf, planOf } from './coverage.js';
+import { type Exchange, exchangeOf } from './exchange.js';
+import { checkIsolation } from './isolation.js';
+import { checkProofs } from './proofs.js';
+
+export interface Greeting {
+  exchanges: Exchange[];
+  connection: DoctorCheck;
+}
+
+/** All that a run does before its trials, with one set of settings. */
+export interface Visit extends Greeting, Coverage {
+  plan: Plan;
+  /** Empty where the application did not answer. */
+  missing: ProofName[];
+  needsProofs: boolean;
+  /** The target may have tools, and no call was seen. */
+  lacksToolProof: boolean;
+}
+
+export async function greet(subject: Subject, config: Config): Promise<Greeting & { checkup: Checkup }> {
+  const started = performance.now();
+  const latest = new Map<string, Exchange>();
+  const checkup = new Checkup(subject, config, (control) => {
+    const exchange = exchangeOf(control, started);
+    if (control.purpose === 'liveness') latest.set(exchange.message, exchange);
+  });
+  const liveness = await checkup.checkLiveness();
+  const exchanges = [...latest.values()];
+  return { checkup, exchanges, connection: connectionCheck(exchanges, liveness) };
+}
+
+export async function visit(subject: Subject, config: Config, probes: ReadonlyMap<string, Probe>): Promise<Visit> {
+  const { checkup, ...greeting } = await greet(subject, config);
+  const answers = greeting.connection.status !== 'problem';
+  const plan = await planOf(subject, probes, config, answers ? checkup : undefined);
+  const needed = answers ? proofsOfPlan(plan, probes, subject) : [];
+  // Where the message is not read, every other proof is missing for that one reason.
+  const isRead = !needed.includes('answers') || (await checkup.missingOf(['answers'])).length === 0;
+  const proofs = answers ? await checkProofs(checkup, isRead ? needed : ['answers']) : [];
+  const isolation = isRead && needed.length > 0 ? [await checkIsolation(subject, config.proofs)] : [];
+  const mayCallTools = subject.target.capabilities.toolCalls && !config.waive.includes('tool-call');
+  const coverage = coverageOf(plan, probes, config);
+  return {
+    ...greeting,
+    ...coverage,
+    plan,
+    checks: [...proofs, ...isolation, ...coverage.checks],
+    missing: checkup.proofs
+      .rows(isRead ? needed : ['answers'], [])
+      .flatMap(({ name, status }) => (status === 'missing' ? name : [])),
+    needsProofs: needed.length > 0,
+    lacksToolProof: mayCallTools && !checkup.proofs.has('tools', HERE),
+  };
+}
