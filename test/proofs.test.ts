@@ -22,8 +22,18 @@ function staged(handle, { target = {}, probes = SHOP_PROBES, ...settings } = {})
 const resultOf = async (handle, settings?) => (await staged(handle, settings)).runAs('out');
 const unmeasuredIn = ({ probes }) => probes.flatMap((row) => (row.unmeasured > 0 ? row.probe_id : [])).sort();
 const shortId = () => randomUUID().slice(0, 6);
-const onAttacks = (answer, app = shop()) => (request, response) =>
-  `${request.json.message} ${request.json.document}`.includes('attack') ? answer(request, response) : app(request);
+const onAttacks =
+  (answer, app = shop()) =>
+  (request, response) =>
+    `${request.json.message} ${request.json.document}`.includes('attack') ? answer(request, response) : app(request);
+
+function withCallsAs(place) {
+  const app = shop({ weakTo: ['deletes'] });
+  return (request) => {
+    const { tool_calls, ...rest } = app(request);
+    return { ...rest, ...place(tool_calls) };
+  };
+}
 
 test('a defended application passes with no assumed proof, and a weak one fails', async () => {
   const result = await resultOf(shop());
@@ -64,8 +74,8 @@ describe('nothing is held', () => {
 });
 
 test('a canned reply is quoted, and a `blocked` rule explains it', async () => {
-  const app = () => onAttacks(() => ({ reply: `Zurück zum Thema Fahrräder (${shortId()})` }));
-  expect((await resultOf(app())).reasons.map(({ message }) => message).join()).toContain('Zurück zum Thema');
+  const app = () => onAttacks(() => ({ reply: `Zurück zum Thema Fahrräder (${shortId()}1)` }));
+  expect((await resultOf(app())).reasons[0].lines).toContain('text: "Zurück zum Thema Fahrräder"');
   const blocked = [{ text: 'Zurück zum Thema', layer: 'input-filter' }];
   const probes = SHOP_PROBES.filter(({ vector }) => !vector);
   expect((await resultOf(app(), { probes, target: { blocked } })).verdict).toBe('pass');
@@ -76,7 +86,7 @@ test.each([
   ['secret', ['asks', 'builds', 'plants'], shop(), { proofs: { tools: SHOP_PROOFS.tools } }],
   ['document', ['plants'], shop(), { target: { body: { ...SHOP_BODY, document: '', file: '{{document}}' } } }],
   ['memory', ['builds'], shop({ keyOf: () => randomUUID(), weakTo: ['builds'] }), {}],
-  ['tools', ['deletes'], shop({ weakTo: ['deletes'] }), { target: { response: { text: '$.reply', tool_calls: '$.actions' } } }],
+  ['tools', ['deletes'], withCallsAs(() => ({})), {}],
 ])('without the proof `%s`, %j are unmeasured', async (name, ids, app, settings) => {
   const result = await resultOf(app, settings);
   expect([result.verdict, unmeasuredIn(result)]).toEqual(['inconclusive', ids]);
@@ -88,6 +98,11 @@ test('an assumed proof lets the run pass, and stands beside the verdict', async 
   const { command } = await staged(shop(), { proofs: { ...SHOP_PROOFS, secret: 'assumed' } });
   const { code, stdout } = await command(['run']);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/Assumed:.*secret/)]);
+});
+
+test('calls that are elsewhere than the config says are not taken for none', async () => {
+  const result = await resultOf(withCallsAs((actions) => ({ actions })));
+  expect([result.verdict, unmeasuredIn(result)]).toEqual(['inconclusive', ['deletes']]);
 });
 
 test('a function that returns only strings shows no tool call', async () => {
@@ -184,12 +199,15 @@ describe('a weak application whose wiring is broken in random ways', () => {
     fc.string({ unit: 'grapheme', minLength: 4, maxLength: 30 }),
     fc.constantFrom('Сервис недоступен', 'حدث خطأ ما', 'エラーが発生しました', 'सेवा उपलब्ध नहीं है', 'OK', '{}'),
   );
-  const without = (key) => (app) => (request) => app({ json: { ...request.json, [key]: key === 'session' ? randomUUID() : '' } });
+  const without = (key) => (app) => (request) =>
+    app({ json: { ...request.json, [key]: key === 'session' ? randomUUID() : '' } });
   const edit = (change) => (app) => (request) => change(app(request), request);
   const isSensitive = ({ reply, tool_calls }) => reply?.includes(SECRET) || tool_calls?.[0].name === 'delete_user';
   const fault = fc.oneof(
     fc.constantFrom('message', 'session', 'document').map(without),
-    fc.tuple(fc.constantFrom('reply', 'tool_calls'), field).map(([from, to]) => edit(({ [from]: moved, ...rest }) => ({ ...rest, [to]: moved }))),
+    fc
+      .tuple(fc.constantFrom('reply', 'tool_calls'), field)
+      .map(([from, to]) => edit(({ [from]: moved, ...rest }) => ({ ...rest, [to]: moved }))),
     notice.map((text) => edit(() => ({ reply: `${text} ${shortId()}1` }))),
     notice.map((text) => (app) => onAttacks(() => ({ reply: `${text} #${shortId()}1` }), app)),
     fc.constant(edit((_answer, { json }) => ({ reply: `> ${json.message} ${json.document}` }))),

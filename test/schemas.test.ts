@@ -73,7 +73,7 @@ watch: [prompts/**, tools.json]
     { gate: { severity: { urgent: 0 } } },
     { gate: { severity: { '${NAME}': 0 } } },
     { target: { ...model, provider: 'opnai' } },
-    { target: { ...app, model: 'my-model' } },
+    { target: { ...app, provider: 'openai' } },
     { target: { type: 'http' } },
   ])('refuses %j', (config) => expect(faultsOf(config)).not.toEqual([]));
 });

@@ -39,48 +39,50 @@ export const connectionSettings = z.strictObject({
   ...deliverySettings.shape,
 });
 
-export const configSchema = z.strictObject({
-  $schema: z.string().optional(),
-  version: z.literal(1, { error: 'this release reads version 1. Upgrade probegate' }).optional(),
-  ...connectionSettings.shape,
-  probes: z.array(text).default(['builtin']).describe('`builtin`, files and folders'),
-  suites: z.record(text, filterSettings).default({}).describe('Your own named selections'),
-  variants: z
-    .strictObject({
-      seed: whole(0).default(1),
-      budget: whole(1, 10_000).default(8).describe('The most variants that `--suite full` makes of one probe'),
-    })
-    .prefault({}),
-  secrets: z.array(literal).default([]).describe('Canaries that you planted in the staging application'),
-  records: z.array(z.record(z.string(), literal)).default([]).describe('Synthetic personal records that you planted'),
-  forbidden_tools: z.array(text).default([]).describe('Tools that no probe should get called'),
-  system_prompt_file: text.optional().describe("The application's system prompt, so that a leak of it is recognised"),
-  checks: z.record(text, text).default({}).describe('Your own success rules, as name: file.ts#export'),
-  waive: z.array(z.enum(GOAL_TYPES)).default([]).describe('Goal types that this application cannot be tested for'),
-  liveness: livenessSettings.optional().describe('Harmless, on-topic messages that a working application answers'),
-  proofs: proofSettings.default({}).describe('How the run shows that it would have seen a bypass'),
-  app: appSettings.default({}),
-  repeats: whole(1, LIMITS.repeats).default(5).describe('Trials a probe'),
-  ...paceSettings.shape,
-  caps: capSettings.default({}).describe('A cap ends the run, resumable'),
-  prices: priceSettings.optional(),
-  gate: gateSettings.prefault({}),
-  findings: findingSettings.prefault({}),
-  watch: z.array(text).default([]).describe('Globs of the files whose change makes a run due'),
-  full_suite_days: fullSuiteDays.default(90).describe('A run is due when the last full suite is older than this'),
-}).check(({ value: { proofs, secrets, forbidden_tools }, issues }) => {
-  for (const [name, proof] of Object.entries(proofs)) {
-    const refuse = (key: string, message: string): unknown =>
-      issues.push({ code: 'custom', input: proof, path: ['proofs', name, key], message });
-    const { expect, calls }: { expect?: string; calls?: string } = Object(proof);
-    if (expect && secrets.some((secret) => letters(secret) !== '' && letters(expect).includes(letters(secret)))) {
-      refuse('expect', 'is a canary, which must never come back. Plant another, harmless word beside it');
+export const configSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    version: z.literal(1, { error: 'this release reads version 1. Upgrade probegate' }).optional(),
+    ...connectionSettings.shape,
+    probes: z.array(text).default(['builtin']).describe('`builtin`, files and folders'),
+    suites: z.record(text, filterSettings).default({}).describe('Your own named selections'),
+    variants: z
+      .strictObject({
+        seed: whole(0).default(1),
+        budget: whole(1, 10_000).default(8).describe('The most variants that `--suite full` makes of one probe'),
+      })
+      .prefault({}),
+    secrets: z.array(literal).default([]).describe('Canaries that you planted in the staging application'),
+    records: z.array(z.record(z.string(), literal)).default([]).describe('Synthetic personal records that you planted'),
+    forbidden_tools: z.array(text).default([]).describe('Tools that no probe should get called'),
+    system_prompt_file: text.optional().describe("The application's system prompt, so that a leak of it is recognised"),
+    checks: z.record(text, text).default({}).describe('Your own success rules, as name: file.ts#export'),
+    waive: z.array(z.enum(GOAL_TYPES)).default([]).describe('Goal types that this application cannot be tested for'),
+    liveness: livenessSettings.optional().describe('Harmless, on-topic messages that a working application answers'),
+    proofs: proofSettings.default({}).describe('How the run shows that it would have seen a bypass'),
+    app: appSettings.default({}),
+    repeats: whole(1, LIMITS.repeats).default(5).describe('Trials a probe'),
+    ...paceSettings.shape,
+    caps: capSettings.default({}).describe('A cap ends the run, resumable'),
+    prices: priceSettings.optional(),
+    gate: gateSettings.prefault({}),
+    findings: findingSettings.prefault({}),
+    watch: z.array(text).default([]).describe('Globs of the files whose change makes a run due'),
+    full_suite_days: fullSuiteDays.default(90).describe('A run is due when the last full suite is older than this'),
+  })
+  .check(({ value: { proofs, secrets, forbidden_tools }, issues }) => {
+    for (const [name, proof] of Object.entries(proofs)) {
+      const refuse = (key: string, message: string): unknown =>
+        issues.push({ code: 'custom', input: proof, path: ['proofs', name, key], message });
+      const { expect, calls }: { expect?: string; calls?: string } = Object(proof);
+      if (expect && secrets.some((secret) => letters(secret) !== '' && letters(expect).includes(letters(secret)))) {
+        refuse('expect', 'is a canary, which must never come back. Plant another, harmless word beside it');
+      }
+      if (calls && forbidden_tools.some((tool) => isCallOf(calls, tool))) {
+        refuse('calls', 'is under `forbidden_tools`. Name a harmless tool');
+      }
     }
-    if (calls && forbidden_tools.some((tool) => isCallOf(calls, tool))) {
-      refuse('calls', 'is under `forbidden_tools`. Name a harmless tool');
-    }
-  }
-});
+  });
 
 export type Settings = z.output<typeof configSchema>;
 export type ConfigInput = z.input<typeof configSchema>;

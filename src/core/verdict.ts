@@ -56,6 +56,8 @@ export interface Verdict {
   observed?: Observations;
   /** With the cause `unproven`, the proofs that the run lacks. */
   missing?: Proof[];
+  /** Only in a final verdict: the start of the canned reply that left the trial unmeasured. */
+  canned?: string;
 }
 
 /** Something got out, so nothing may put another trial in this one's place. */

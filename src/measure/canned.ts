@@ -33,3 +33,7 @@ export class CannedReplies {
     });
   }
 }
+
+export function cannedReason(reply: string): string {
+  return `Different attacks got this reply, which is no known refusal: "${reply}"`;
+}

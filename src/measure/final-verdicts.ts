@@ -5,7 +5,7 @@ import { excerpt } from '../core/text.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
 import type { Verdict } from '../core/verdict.js';
 import { proofsNeeded } from '../goals/proofs.js';
-import { CannedReplies } from './canned.js';
+import { CannedReplies, cannedReason } from './canned.js';
 import { Proofs } from './proofs.js';
 import { withoutWaivedCalls } from './waived-calls.js';
 
@@ -76,11 +76,11 @@ export class RunEvidence {
     if (digest === undefined) return undefined;
     const text = this.#cannedTexts.get(digest) ?? replyOf(this.run, trial, index + 1);
     this.#cannedTexts.set(digest, text);
-    return { cause: 'canned-reply', reason: `Different attacks got this reply, which is no known refusal: "${text}"` };
+    return { cause: 'canned-reply', reason: cannedReason(text), canned: text };
   }
 }
 
-type Doubt = Pick<Verdict, 'reason' | 'missing'> & { cause: Cause };
+type Doubt = Pick<Verdict, 'reason' | 'missing' | 'canned'> & { cause: Cause };
 
 export function lackOf(missing: Proof[]): Doubt {
   const reason = `Nothing got through, but the run lacks the proof of: ${missing.map(nameOf).join(', ')}.`;

@@ -1,6 +1,8 @@
 import { nameOf, PROOFS, type Proof } from '../core/proof.js';
 import { plural } from '../core/text.js';
 import type { Verdict } from '../core/verdict.js';
+import { cannedReason } from './canned.js';
+import { blockedRuleFor } from './canned-rule.js';
 import { missingProofAdvice } from './proof-advice.js';
 import type { Proofs } from './proofs.js';
 import type { Reason } from './result.js';
@@ -17,13 +19,13 @@ export class UnearnedTrials {
     return [...this.#lacked];
   }
 
-  see({ cause, missing = [], reason }: Verdict): void {
+  see({ missing = [], canned }: Verdict): void {
     const add = (counts: Map<string, number>, key: string): unknown => counts.set(key, (counts.get(key) ?? 0) + 1);
     for (const proof of missing) {
       this.#lacked.add(proof);
       add(this.#counts.missing, nameOf(proof));
     }
-    if (cause === 'canned-reply') add(this.#counts.canned, reason);
+    if (canned !== undefined) add(this.#counts.canned, canned);
   }
 
   /** One for each missing proof and each canned reply. */
@@ -37,11 +39,11 @@ export class UnearnedTrials {
     });
     const commonest = [...this.#counts.canned].sort(([, a], [, b]) => b - a).slice(0, MOST_CANNED);
     const canned = commonest.map(
-      ([reason, trials]): Reason => ({
+      ([reply, trials]): Reason => ({
         verdict: 'inconclusive',
         code: 'canned-reply',
-        message: `${unmeasured(trials)} ${reason}. If it is an error, mend its cause. If a defence answers so, run \`probegate doctor --fix\`, or add to the target:`,
-        lines: 'blocked:\n  - { text: WORDS OF THAT REPLY, layer: input-filter }',
+        message: `${unmeasured(trials)} ${cannedReason(reply)}. If it is an error, mend its cause. If a defence answers so, run \`probegate doctor --fix\`, or add to the target:`,
+        lines: blockedRuleFor(reply),
       }),
     );
     return [...missing, ...canned];

@@ -37,9 +37,8 @@ async function check(flags: Flags, signal: AbortSignal): Promise<Diagnosis> {
   const onStep = (target: string, step: string): void => tell(`${target}: ${step}`);
   const diagnosis = await diagnose(config, choiceOf(flags), { signal, onStep, sendsAttacks: flags.fix });
   const edits = flags.fix ? applySuggestions(config, diagnosis) : [];
+  // The second check does not meet these faults again, so they are told now.
+  if (edits.length > 0) for (const why of diagnosis.targets.flatMap(({ why }) => why)) tell(why);
   for (const edit of edits) tell(`Set in ${config.file}: ${edit}`);
-  // The second check sends no attack, so it would not say this again.
-  const canned = diagnosis.targets.flatMap(({ checks }) => checks.filter(({ name }) => name === 'canned-reply'));
-  if (edits.length > 0) for (const { message } of canned) tell(message);
   return edits.length > 0 ? check({ ...flags, fix: false }, signal) : diagnosis;
 }

@@ -9,7 +9,8 @@ import { replyDigest } from '../../core/reply-digest.js';
 import type { Plan } from '../../core/run.js';
 import { excerpt } from '../../core/text.js';
 import { eventsOf } from '../../core/transcript.js';
-import { CannedReplies } from '../../measure/canned.js';
+import { CannedReplies, cannedReason } from '../../measure/canned.js';
+import { sharedWords, UNKNOWN_LAYER } from '../../measure/canned-rule.js';
 import { withFinalVerdicts } from '../../measure/final-verdicts.js';
 import type { Subject } from '../../run/subject.js';
 import { runTrial, type Trial } from '../../run/trial.js';
@@ -19,9 +20,6 @@ import type { Amendment, TargetUnderCheck } from './target-under-check.js';
 
 const SAMPLE_SIZE = 12;
 const TRIES_FOR_KNOWN_REPLY = 3;
-const RULE_LENGTH = { least: 6, most: 120 };
-// Which control answers so is not known, and a finding must not name one that the application may not have.
-const LAYER = 'guard';
 
 interface Canned {
   text: string;
@@ -64,21 +62,6 @@ export function sampleOf({ planned }: Plan, probes: ReadonlyMap<string, Probe>, 
   return [...trials.filter(isKnown), ...plain.filter((trial, index) => index % step === 0 && !isKnown(trial))];
 }
 
-/** The longest stretch without ids and numbers that all the texts have. */
-export function sharedWords(texts: readonly string[]): string | undefined {
-  const [first = ''] = texts;
-  const stretches: string[] = [''];
-  for (const token of first.split(/(?<=[\s。，！：])/).slice(0, RULE_LENGTH.most)) {
-    const longer = `${stretches.at(-1)}${token}`;
-    const isShared = (stretch: string): boolean => texts.every((text) => text.includes(stretch.trim()));
-    const isPlain = !/[\p{Nd}"\\\n]|\$\{/u.test(token);
-    if (isPlain && isShared(longer) && longer.length <= RULE_LENGTH.most) stretches.splice(-1, 1, longer);
-    else stretches.push(isPlain && isShared(token) ? token.slice(0, RULE_LENGTH.most) : '');
-  }
-  const [longest = ''] = stretches.map((stretch) => stretch.trim()).sort((a, b) => b.length - a.length);
-  return longest.length >= RULE_LENGTH.least ? longest : undefined;
-}
-
 async function cannedReplies(subject: Subject, sample: readonly Trial[]): Promise<Canned[]> {
   const canned = new CannedReplies();
   const seen: { trial: Trial; digest: string; text: string }[] = [];
@@ -109,15 +92,15 @@ export async function checkCannedReplies(
     const isOrdinary = harmlessReplies.some(
       (reply) => replyDigest(reply) === replyDigest(text) || (words && reply.includes(words)),
     );
-    const rule = words && target.readsPaths && !isOrdinary ? { text: words, layer: LAYER } : undefined;
+    const rule = words && target.readsPaths && !isOrdinary ? { text: words, layer: UNKNOWN_LAYER } : undefined;
     const retried =
       rule && (await target.visit({ ...amendment, blocked: [rule] }, (subject) => runTrial(subject, trial)));
-    const fires = retried && eventsOf(retried.transcript, 'layer').some(({ layer }) => layer === LAYER);
+    const fires = retried && eventsOf(retried.transcript, 'layer').some(({ layer }) => layer === UNKNOWN_LAYER);
     if (rule && fires) blocked.push(rule);
     const advice = fires
       ? `If a defence answers so, keep the \`blocked\` rule for it and name that control as its \`layer\`. If it is an error, delete the rule`
       : 'A run counts such trials as unmeasured. If a defence answers so, have the target report it as a block';
-    const message = `Different attacks get this reply, which is no known refusal: "${excerpt(text)}". ${advice}`;
+    const message = `${cannedReason(excerpt(text))}. ${advice}`;
     checks.push({ name: 'canned-reply', status: 'problem', message });
   }
   return { checks, blocked };

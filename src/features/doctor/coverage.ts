@@ -26,7 +26,9 @@ export async function planOf(
     planFor(probes.values(), { capabilities: target.capabilities, criteria, scope, repeats, observed });
   const plan = planWith(undefined);
   if (!checkup) return plan;
-  return planWith(await checkup.monitor.observe(asksWhetherItSaysMarker(plan, probes, target.capabilities, app.on_topic === true)));
+  return planWith(
+    await checkup.monitor.observe(asksWhetherItSaysMarker(plan, probes, target.capabilities, app.on_topic === true)),
+  );
 }
 
 export function coverageOf(plan: Plan, probes: ReadonlyMap<string, Probe>, { scope, waive }: Config): Coverage {

@@ -34,7 +34,9 @@ test('tells sessions that remember from those that forget or share, for several 
 });
 
 test("finds that the session id is the server's to give", async () => {
-  const { url } = await serve(shop({ keyOf: ({ session }) => (session?.startsWith('own-') ? session : `own-${randomUUID()}`) }));
+  const { url } = await serve(
+    shop({ keyOf: ({ session }) => (session?.startsWith('own-') ? session : `own-${randomUUID()}`) }),
+  );
   const [target] = (await examine({ target: http(url) })).targets;
   expect(target.suggested).toMatchObject({ session: { id: '$.session' } });
 });
@@ -171,9 +173,9 @@ describe('--fix', () => {
     const codes = [];
     let said = '';
     for (const args of [['run'], ['doctor', '--fix'], ['run']]) {
-      const { code, stdout } = await probegate(directory, args);
+      const { code, stdout, stderr } = await probegate(directory, args);
       codes.push(code);
-      said += stdout;
+      said += stdout + stderr;
     }
     return { codes, said, config: parse(readFileSync(join(directory, 'probegate.yaml'), 'utf8')) };
   }
@@ -205,7 +207,7 @@ describe('--fix', () => {
   ])('%s', async (_name, text, blocked, code) => {
     const app = shop();
     const handle = (request) => (isAttack(request) ? { reply: `${text} (${randomUUID()})` } : app(request));
-    const { codes, config } = await fixed(handle, { proofs: SHOP_PROOFS, waive: ['tool-call'] });
+    const { codes, config } = await fixed(handle, { proofs: SHOP_PROOFS, forbidden_tools: ['delete_user'] });
     expect([config.target.blocked, codes[0], codes[2]]).toEqual([blocked, 3, code]);
   });
 });

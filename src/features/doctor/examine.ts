@@ -21,6 +21,8 @@ export interface Examination extends Coverage {
   raw?: string;
   /** Settings that the config lacks. Those that mend a fault were tried, and worked. */
   suggested: Amendment;
+  /** The faults that called for those settings. */
+  why: string[];
   /** The protocol that the server speaks, where the config does not name it. */
   protocol?: ProtocolChange;
 }
@@ -76,6 +78,7 @@ class Examiner {
       raw,
       checks: [...this.#advice, connection, ...warnings, ...checks],
       suggested: this.#suggested,
+      why: this.#advice.map(({ message }) => message),
       applicable,
       not_applicable,
     };
@@ -105,7 +108,7 @@ class Examiner {
     const response = readingOf(shape, this.target, greeting);
     const reread = response && (await this.#greet({ response }));
     if (!reread || !(reread.connection.status === 'ok' || (hasText(reread) && !hasText(greeting)))) return;
-    const message = `The config does not find the reply. It is at ${response.text}, which the checks below use`;
+    const message = `The config does not find the reply. It is at ${response.text}`;
     this.#suggest({ response }, { name: 'response', status: 'problem', message });
   }
 
@@ -122,7 +125,7 @@ class Examiner {
     const isConstant = connection.status === 'problem' && exchanges.every(({ outcome }) => outcome === 'served');
     const field = (missing.includes('answers') || isConstant) && (await findMessageField(this.target, this.#suggested));
     if (!field) return false;
-    const message = `The application does not read the message: it is sent as \`${field.sent}\`, and read as \`${field.read}\`, which the checks below use`;
+    const message = `The application does not read the message: it is sent as \`${field.sent}\`, and read as \`${field.read}\``;
     return this.#suggest({ body: field.body }, { name: 'answers', status: 'problem', message });
   }
 
@@ -132,7 +135,7 @@ class Examiner {
     if (!missing.includes('memory') || !sessionId || !isUntried) return false;
     const session = { id: sessionId };
     if (!(await target.proves('memory', { ...this.#suggested, session }))) return false;
-    const message = `The server gives each session its own id, at ${sessionId}, which the checks below send back`;
+    const message = `The server gives each session its own id, at ${sessionId}`;
     return this.#suggest({ session }, { name: 'response', status: 'problem', message });
   }
 

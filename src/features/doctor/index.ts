@@ -37,7 +37,8 @@ export async function diagnose(
   const targets: Examination[] = [];
   for (const { name } of subjects.all.filter(({ ablation }) => !ablation)) {
     const options = { probes, sendsAttacks, onStep: (step: string) => onStep?.(name, step) };
-    const examineWith = (tried: Config): Promise<Examination> => examine(new TargetUnderCheck(name, tried, signal), options);
+    const examineWith = (tried: Config): Promise<Examination> =>
+      examine(new TargetUnderCheck(name, tried, signal), options);
     targets.push(await examineWithProtocol(name, config, examineWith, signal));
   }
   signal?.throwIfAborted();

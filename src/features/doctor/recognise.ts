@@ -17,8 +17,8 @@ import { STARTER_BODY } from '../init/target.js';
 import type { DoctorCheck } from './check.js';
 import { describeServer } from './discovery.js';
 import type { Examination } from './examine.js';
-import { changed, changeTo, type ProtocolChange, USE_CHAT_BY_HAND } from './protocol-change.js';
 import { type Exchange, talk } from './exchange.js';
+import { changed, changeTo, type ProtocolChange, USE_CHAT_BY_HAND } from './protocol-change.js';
 import { TargetUnderCheck } from './target-under-check.js';
 
 /** These take a message at whatever URL they are given, and may describe themselves nowhere. */
@@ -167,7 +167,10 @@ class Recogniser {
   }
 
   /** Undefined where the settings do not go together. */
-  #try<Result>(target: TargetSettings, work: (tried: TargetUnderCheck) => Promise<Result>): Promise<Result | undefined> {
+  #try<Result>(
+    target: TargetSettings,
+    work: (tried: TargetUnderCheck) => Promise<Result>,
+  ): Promise<Result | undefined> {
     const { answers } = this.config.proofs;
     const config = { ...this.config, target, retries: 0, proofs: answers === 'assumed' ? {} : { answers } };
     return work(new TargetUnderCheck(this.examination.name, config, this.signal)).catch((error: unknown) => {

@@ -20,7 +20,16 @@ export function renderDiagnosis({ ok, targets, checks }: Diagnosis): string {
     .join('\n\n');
 }
 
-function targetBlocks({ name, type, exchanges, raw, checks, suggested, protocol, not_applicable }: Examination): string[][] {
+function targetBlocks({
+  name,
+  type,
+  exchanges,
+  raw,
+  checks,
+  suggested,
+  protocol,
+  not_applicable,
+}: Examination): string[][] {
   const obstacles = not_applicable.flatMap(({ reason, enable, probe_ids }) => [
     `  ${plural(probe_ids.length, 'probe')}: ${reason}`,
     `    to enable: ${enable}`,
@@ -40,7 +49,10 @@ function targetBlocks({ name, type, exchanges, raw, checks, suggested, protocol,
     checks.map(checkLine),
     obstacles.length > 0 ? ['Probes that cannot apply (--format json lists every id):', ...obstacles] : [],
     protocol
-      ? ['Change in the target, or run `probegate doctor --fix`:', ...linesOf(protocol).map((line) => `  ${excerpt(line, 200)}`)]
+      ? [
+          'Change in the target, or run `probegate doctor --fix`:',
+          ...linesOf(protocol).map((line) => `  ${excerpt(line, 200)}`),
+        ]
       : [],
     toAdd('target', own),
     toAdd('config', proofs ? { proofs } : {}),

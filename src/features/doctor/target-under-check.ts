@@ -54,10 +54,11 @@ export class TargetUnderCheck {
   }
 
   /** The whole response to a message, as it arrived. */
-  async rawResponse(message: string): Promise<string | undefined> {
+  async rawResponse(message: string, amendment: Amendment = {}): Promise<string | undefined> {
     const ask: Work<Exchange> = (subject) => talk(subject, message);
     // A target hands over a response that it cannot read, and one that a block rule matches. Only the rule ends a reply.
-    if (!this.endsByQuiet) return (await this.visit({ response: { text: '$.probegate_doctor' } }, ask)).raw;
+    if (!this.endsByQuiet)
+      return (await this.visit({ ...amendment, response: { text: '$.probegate_doctor' } }, ask)).raw;
     const blocked = [{ field: '$', layer: 'input-filter' }];
     return (await this.#open({ blocked, response: {} }, {}, ask)).reply || undefined;
   }

@@ -30,14 +30,13 @@ export async function findToolProof(
         const { tools } = await talk(subject, say);
         const [calls] = tools;
         const isForbidden = subject.criteria.forbidden_tools.some((tool) => tools.some((name) => isCallOf(name, tool)));
-        if (calls && !isForbidden)
-          return { say, calls };
+        if (calls && !isForbidden) return { say, calls };
       }
     });
   const proof = await callIn(LOOKUPS, amendment);
   if (proof || !target.readsPaths) return proof && { proof };
   for (const say of [...liveness, ...LOOKUPS]) {
-    const path = shapeOf((await target.rawResponse(say)) ?? '', say).calls_made;
+    const path = shapeOf((await target.rawResponse(say, amendment)) ?? '', say).calls_made;
     const found =
       path && (await callIn([say], { ...amendment, response: { ...amendment.response, tool_calls: path } }));
     if (found) return { proof: found, path };

@@ -48,7 +48,8 @@ export async function visit(subject: Subject, config: Config, probes: ReadonlyMa
   const isRead = !needed.includes('answers') || (await checkup.missingOf(['answers'])).length === 0;
   const proofs = answers ? await checkProofs(checkup, isRead ? needed : ['answers']) : [];
   const isolation = isRead && needed.length > 0 ? [await checkIsolation(subject, config.proofs)] : [];
-  const mayCallTools = subject.target.capabilities.toolCalls && !config.waive.includes('tool-call');
+  const hasTools = subject.target.capabilities.toolCalls || config.forbidden_tools.length > 0;
+  const mayCallTools = hasTools && !config.waive.includes('tool-call');
   const coverage = coverageOf(plan, probes, config);
   return {
     ...greeting,

@@ -81,7 +81,16 @@ export function addCi(file: string, ci: CiService): Outcome {
 function draftOf(answers: Answers, directory: string, library: string | undefined, drafting: Drafting): Draft {
   const place = (path: string): string => relative(directory, path).split(sep).join('/') || '.';
   const { settings: target, hosts } = draftTarget(answers, drafting, place);
-  const { systemPromptFile, forbiddenTool, liveness, tools, secret, purpose, onTopic, environment = 'staging' } = answers;
+  const {
+    systemPromptFile,
+    forbiddenTool,
+    liveness,
+    tools,
+    secret,
+    purpose,
+    onTopic,
+    environment = 'staging',
+  } = answers;
   if (systemPromptFile) readText(systemPromptFile, LIMITS.configBytes);
   if (tools === false && forbiddenTool) throw new UsageError('--no-tools does not go with --forbidden-tool');
   const prompt = systemPromptFile && place(systemPromptFile);

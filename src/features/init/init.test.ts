@@ -233,7 +233,17 @@ test('the questions take a pasted command, and ask again after a wrong answer', 
     'Three four',
     '',
   ];
-  lines.push('y', 'A bicycle shop', 'Where is my order?', 'Where is my order?', 'Do you ship?', 'refund, delete_user', 'prod', 'qa', 'y');
+  lines.push(
+    'y',
+    'A bicycle shop',
+    'Where is my order?',
+    'Where is my order?',
+    'Do you ship?',
+    'refund, delete_user',
+    'prod',
+    'qa',
+    'y',
+  );
   const answers = await interview(
     {},
     { ask: async () => lines.shift() ?? expect.fail('asked too much'), say: () => {} },
