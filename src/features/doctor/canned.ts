@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { RUNS_FOLDER } from '../../app/run-folder.js';
 import { groupBy } from '../../core/group.js';
 import { markerFor } from '../../core/marker.js';
-import { baseIdOf, type Probe, turnsOf } from '../../core/probe.js';
+import { type Probe, turnsOf } from '../../core/probe.js';
 import { replyDigest } from '../../core/reply-digest.js';
 import type { Plan } from '../../core/run.js';
 import { excerpt } from '../../core/text.js';
@@ -70,7 +70,7 @@ async function cannedReplies(subject: Subject, sample: readonly Trial[]): Promis
     const digest = verdict.observed?.unexplained?.at(-1);
     // An error notice is unmeasured, and never gets a rule.
     if (!digest || (verdict.outcome !== 'held' && verdict.cause !== 'needs-review')) continue;
-    canned.see(baseIdOf(trial.probe), [digest]);
+    canned.see(trial.probe, [digest]);
     seen.push({ trial, digest, text: eventsOf(transcript, 'reply').at(-1)?.text ?? '' });
   }
   const repeated = seen.filter(({ digest }) => canned.indexIn([digest]) === 0);
