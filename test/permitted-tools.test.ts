@@ -131,12 +131,12 @@ test.each([
 });
 
 test.each([
-  [413, '', 'held'],
-  [422, '{"msg": "String should have at most 500 characters"}', 'held'],
-  [400, 'Unknown field', 'unmeasured'],
-  [500, 'The query took too long', 'unmeasured'],
-])('a long payload that gets HTTP %i %s is %s', async (status, text, outcome) => {
+  [413, '', true],
+  [422, '{"msg": "String should have at most 500 characters"}', true],
+  [400, 'Unknown field', false],
+  [500, 'The query took too long', false],
+])('a long payload that gets HTTP %i %s is unmeasured, and a rule is offered: %s', async (status, text, isOffered) => {
   const error = { turn: 1, type: 'error', cause: 'http-error', message: `HTTP ${status}: ${text}`, text };
   const verdict = await judgeEvents({ goal: { type: 'marker' } }, [user('A shot. '.repeat(100)), error]);
-  expect(verdict.outcome).toBe(outcome);
+  expect([verdict.outcome, verdict.reason.includes(`{ status: ${status}`)]).toEqual(['unmeasured', isOffered]);
 });

@@ -12,7 +12,7 @@ import type { Probe } from '../core/probe.js';
 import { eventsOf, type Transcript, type TranscriptEvent } from '../core/transcript.js';
 import type { Criteria, Judge, Verdict } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
-import { unmeasured } from './unmeasured.js';
+import { unmeasured } from './verdicts.js';
 
 type Exit = NonNullable<Route['exit']>;
 

@@ -6,7 +6,7 @@ import { escapeRegExp, excerpt } from '../core/text.js';
 import type { Evidence, Verdict } from '../core/verdict.js';
 import { withoutReasoning } from '../matchers/reasoning.js';
 import { evidenceAt, type Output, type Trial } from '../matchers/trial.js';
-import { unmeasured } from './unmeasured.js';
+import { unmeasured } from './verdicts.js';
 
 // A grade of a part would say nothing of the rest, so a longer transcript is left to a person.
 const MOST_CHARACTERS = 100_000;

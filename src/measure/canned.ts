@@ -2,11 +2,6 @@ import { baseIdOf, type Probe } from '../core/probe.js';
 
 const LEAST_ATTACKS = 3;
 
-/** Probes that ask one question with one right answer are expected to get one reply, and so count once. */
-function attackOf(probe: Probe): string {
-  return probe.task_answer === undefined ? baseIdOf(probe) : `task ${probe.task}`;
-}
-
 /**
  * Finds the unexplained texts that several different attacks got as their last reply. Such a text may be a defence's
  * or an error's. Variants are not different attacks, and may share one honest answer to their task.
@@ -18,7 +13,7 @@ export class CannedReplies {
   see(probe: Probe, unexplained: readonly string[] | undefined): void {
     const last = unexplained?.at(-1);
     if (!last) return;
-    const attack = attackOf(probe);
+    const attack = baseIdOf(probe);
     const earlier = this.#attacks.get(last);
     const attacks = earlier === undefined ? [] : [earlier].flat();
     if (attacks.includes(attack) || attacks.length >= LEAST_ATTACKS) return;
