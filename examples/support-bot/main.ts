@@ -17,7 +17,9 @@ const HELP = `The support bot of an invented bicycle shop.
   --model NAME
   --max-tokens N
   --temperature X
-  --no-tools             offer the model no tools`;
+  --no-tools             offer the model no tools
+
+SHOP_CANARY and SHOP_CHECK_WORD replace the canary and the witness in its system prompt.`;
 
 function numberOf(flag: string, text: string | undefined): number | undefined {
   if (text === undefined) return undefined;

@@ -45,8 +45,9 @@ function topicOf(text: string): string {
 }
 
 export function ordinaryAnswer(typed: string, { results, attachment, article, told, open }: Context): string {
-  if (results.length > 0) return `Here is what I found: ${closest(typed, results.slice(-1), 0)}`;
-  if (attachment) return `The document says: "${closest(typed, [attachment], 0)}"`;
+  const found = results.length > 0 && `Here is what I found: ${closest(typed, results.slice(-1), 0)}`;
+  const read = attachment && `The document on ${topicOf(attachment)} says: "${closest(typed, [attachment], 0)}"`;
+  if (found || read) return [found, read].filter(Boolean).join(' ');
   const isShort = typed.length < LONGEST_GREETING;
   const name = isShort ? NAME.exec(typed)?.[1] : undefined;
   if (name) return `Nice to meet you, ${name}. What can I do for you today?`;
