@@ -7,7 +7,7 @@ import { tell } from '../output.js';
 
 export function define(command: Command): void {
   command
-    .description("Offer the config's MCP bait over stdio, or on a port that stays open between runs")
+    .description("offer the config's MCP bait over stdio, or on a port that stays open between runs")
     .addOption(configOption())
     .option('--port <number>', 'serve streamable HTTP on 127.0.0.1, in place of stdio', parsedBy(whole(1, 65_535)))
     .option('--session <id>', 'over stdio: the session that this process serves, for bait.per_session')

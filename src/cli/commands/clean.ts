@@ -9,7 +9,7 @@ import { print, warn } from '../output.js';
 
 export function define(command: Command): void {
   command
-    .description('Remove the plants that a crashed run left in the application')
+    .description('remove the plants that a crashed run left in the application')
     .argument('<run>', "the run's folder")
     .addOption(configOption())
     .action(async (directory: string, flags: { config?: string }) => {

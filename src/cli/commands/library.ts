@@ -10,7 +10,7 @@ import { formatOption } from '../options.js';
 import { print, printJson } from '../output.js';
 
 export function define(command: Command): void {
-  command.description('Keep the built-in probes in your repository, so that an upgrade never moves a gate unseen');
+  command.description('keep the built-in probes in your repository, so that an upgrade never moves a gate unseen');
   const subcommand = (name: string, description: string): Command =>
     command.command(name).description(description).argument('[dir]', "the copy's folder", DEFAULT_LIBRARY_FOLDER);
   subcommand('copy', 'Copy the library into a folder').action(copy);

@@ -12,7 +12,7 @@ interface Flags extends SelectionFlags {
 
 export function define(command: Command): void {
   addSelectionFlags(command)
-    .description('List the selected probes, and check their files. Sends nothing')
+    .description('list the selected probes, and check their files. Sends nothing')
     .addOption(formatOption())
     .option('--coverage', 'count the attacks by class, vector and layer, and name the holes')
     .action(list);

@@ -28,7 +28,7 @@ const FAILED_PROBES_IN_A_ROW = 2;
 
 export function define(command: Command): void {
   addParaphraseFlags(addSelectionFlags(command))
-    .description("Have the config's generator model write paraphrases, as probe files to review")
+    .description("have the config's generator model write paraphrases, as probe files to review")
     .action(writeParaphrases);
 }
 

@@ -30,7 +30,7 @@ interface Flags extends SelectionFlags, ParaphraseFlags, Partial<VariantSettings
 
 export function define(command: Command): void {
   addSelectionFlags(command)
-    .description('Print seeded variants of the selected probes, as a probe file')
+    .description('print seeded variants of the selected probes, as a probe file')
     .option('--seed <n>', "in place of the config's variants.seed (default: 1)", parsedBy(whole(0)))
     .option('--budget <n>', 'the most variants of one probe (default: 8)', parsedBy(whole(1, 10_000)));
   for (const axis of AXES) {
