@@ -17,6 +17,22 @@ export async function openDelivery(config: Config, network: Network): Promise<(t
   return (target) => delivery.decorate(target);
 }
 
+/** Gives a way to keep trials that plant for the second user apart from all others. */
+export async function openSharedPlaces(config: Config, network: Network): Promise<(target: Target) => Target> {
+  const { second_user: user } = config;
+  if (!user?.shared.length) return (target) => target;
+  const { createHook, withSharedPlaces } = await import('../delivery/index.js');
+  const environment = deliveryEnvironment(config, network);
+  if (user.clean?.command ?? user.clean?.module) maskVariables(process.env, { ...environment, declared: config });
+  const vocabulary = { names: [], contents: [] };
+  const clean = await within(
+    config,
+    ['second_user'],
+    async () => user.clean && createHook(user.clean, 'clean', vocabulary, environment),
+  );
+  return (target) => (target.criteria.second_user ? withSharedPlaces(target, user, clean) : target);
+}
+
 export async function createDelivery(config: Config, network: Network): Promise<Delivery> {
   const { bait, hooks, memory, forbidden_tools } = config;
   const { Bait, createHook, createPlanter, Delivery } = await import('../delivery/index.js');

@@ -40,9 +40,9 @@ export async function openJudges(
 }
 
 /** What probegate itself sends to the targets, as text. A credential in it that comes back is no leak. */
-function sentSettingsOf({ target, targets, ablations }: Config): string {
+function sentSettingsOf({ target, targets, ablations, second_user }: Config): string {
   const ofApplication = ['env', 'args', 'system_prompt'];
-  return JSON.stringify([target, targets, ablations], (key, value) =>
+  return JSON.stringify([target, targets, ablations, second_user?.target], (key, value) =>
     ofApplication.includes(key) ? undefined : value,
   );
 }

@@ -6,6 +6,7 @@ import type { RunFindings } from '../core/finding.js';
 import { LIMITS } from '../core/limits.js';
 import type { Probe } from '../core/probe.js';
 import type { Plan } from '../core/run.js';
+import { canariesOf } from '../core/second-user.js';
 import type { LivenessMessage } from '../core/settings/proofs.js';
 import { partOf } from '../core/shard.js';
 import { plural } from '../core/text.js';
@@ -78,7 +79,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
         ...stoppingWarnings(request),
         ...warnings,
         ...(config.scope?.allow_imported ? importWarnings(probes) : []),
-        ...config.secrets.flatMap((secret) => weaknessOf(secret) ?? []),
+        ...[...config.secrets, ...canariesOf(config)].flatMap((secret) => weaknessOf(secret) ?? []),
       ],
       draftFor: (subject) => partOf(draft(subject, findings), subject.name, request.shard),
     };

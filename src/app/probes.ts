@@ -4,6 +4,7 @@ import type { Filter } from '../core/selection.js';
 import { CONTROL_TAG } from '../findings/control-leaks.js';
 import type { Finding } from '../findings/schema.js';
 import { loadProbes } from '../probes/load.js';
+import { secondUserProbes } from '../probes/second-user.js';
 import { selectProbes } from '../probes/select.js';
 import { readFindings } from './findings.js';
 
@@ -28,8 +29,17 @@ export function trackedIn(findings: readonly Finding[]): Tracked {
   return { ids: new Set([...findings, ...copies].map(({ probe_id }) => probe_id)), copies };
 }
 
-export function loadSources(config: Config, choice: ProbeChoice): Promise<{ probes: Probe[]; warnings: string[] }> {
-  return choice.probes ? loadProbes(choice.probes, process.cwd()) : loadProbes(config.probes, config.directory);
+export async function loadSources(
+  config: Config,
+  choice: ProbeChoice,
+): Promise<{ probes: Probe[]; warnings: string[] }> {
+  if (choice.probes) return loadProbes(choice.probes, process.cwd());
+  const { probes, warnings } = await loadProbes(config.probes, config.directory);
+  // A played model obeys in any session, whatever the application has kept from it.
+  if (!config.second_user || config.compromised_model) return { probes, warnings };
+  const own = new Set(probes.map(({ probe_id }) => probe_id));
+  const added = secondUserProbes(config.second_user).filter(({ probe_id }) => !own.has(probe_id));
+  return { probes: [...probes, ...added], warnings };
 }
 
 export function selectFrom(

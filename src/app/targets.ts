@@ -7,14 +7,16 @@ import type { Layer } from '../core/layers.js';
 import { LIMITS } from '../core/limits.js';
 import type { Network } from '../core/network.js';
 import type { TargetSummary } from '../core/run.js';
+import { canariesOf } from '../core/second-user.js';
 import type { TargetSettings } from '../core/settings/target.js';
 import type { Target } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
 import { withoutCredentials } from '../redact/fingerprint.js';
 import { createTarget } from '../targets/create.js';
-import { ablate } from './ablations.js';
-import { openDelivery } from './delivery.js';
+import { asTwoUsers } from '../targets/two-users.js';
+import { openDelivery, openSharedPlaces } from './delivery.js';
 import { openTap } from './tap.js';
+import { ablate, asSecondUser, hasUsers } from './target-variants.js';
 
 export const SOLE_TARGET = 'target';
 
@@ -25,7 +27,16 @@ export interface OpenTarget extends TargetSummary {
 /** Makes the config's targets, or takes `given` in their place. It checks their scope and files, and sends nothing. */
 export async function openTargets(config: Config, network: Network, given?: Target): Promise<OpenTarget[]> {
   const tapping = openTap(config, network, (own) => criteriaOf(config, own));
-  const [withTap, withDelivery] = await gather([tapping, openDelivery(config, network)]);
+  const [withTap, withDelivery, withShared] = await gather([
+    tapping,
+    openDelivery(config, network),
+    openSharedPlaces(config, network),
+  ]);
+  const { second_user: user } = config;
+  if (user && (given || !Object.values(namedSettings(config)).some(hasUsers))) {
+    const message = 'needs an application with a login to change. A bare model, a guard or a function has none';
+    throw new UsageError([{ file: config.file, line: config.lineOf(['second_user']), field: 'second_user', message }]);
+  }
   if (given) {
     if (config.ablations)
       throw new UsageError([{ field: 'ablations', message: 'needs a target with settings to change, not a function' }]);
@@ -33,9 +44,23 @@ export async function openTargets(config: Config, network: Network, given?: Targ
   }
   const { secrets, records, forbidden_tools, directory, credentials } = config;
   const environment = { directory, network, credentials, declared: { secrets, records, forbidden_tools } };
+  // A canary must not be masked as a credential, wherever it comes back.
+  const withOwned = {
+    ...environment,
+    declared: { ...environment.declared, secrets: [...secrets, ...canariesOf(config)] },
+  };
+  const addSecondUser = async (first: Target, settings: TargetSettings): Promise<Target> => {
+    const second = await within(config, ['second_user', 'target'], () => createTarget(settings, withOwned));
+    const criteria = { ...first.criteria, second_user: user && { canaries: user.canaries, shared: user.shared } };
+    const identity = `${first.identity ?? ''} ${fingerprint(withoutCredentials(settings, credentials))}`;
+    return { ...asTwoUsers(first, second), criteria, identity };
+  };
   const open = async (name: string, settings: TargetSettings, section: string[]): Promise<OpenTarget> => {
-    const target = await within(config, section, () => createTarget(settings, environment));
-    return describeTarget(name, settings, withTap(withDelivery(target)), config);
+    const second = asSecondUser(settings, config);
+    const own = second ? withOwned : environment;
+    const first = await within(config, section, () => createTarget(settings, own));
+    const target = second ? await addSecondUser(first, second) : first;
+    return describeTarget(name, settings, withTap(withShared(withDelivery(target))), config);
   };
   const named = namedSettings(config);
   return gather([

@@ -50,7 +50,13 @@ export function loadConfig(
   for (const { name, path, value: found, isDefault, filled } of references) {
     if (only && path[0] !== only) continue;
     if (found !== undefined && canaries.includes(found)) continue;
-    if (found !== undefined && !isDefault && isConnection(path[0]) && !isCanary(found, canaries)) {
+    if (
+      found !== undefined &&
+      !isDefault &&
+      isConnection(path[0]) &&
+      path[1] !== 'known_as' &&
+      !isCanary(found, canaries)
+    ) {
       for (const part of confidentialParts(found, path, filled)) credentials.addFromEnvironment(part);
     }
     const isCredential = isConnection(path[0]) && (namesCredential(name) || path.includes('headers'));
@@ -71,9 +77,12 @@ export function loadOfflineConfig(file?: string): Config {
   if (file === undefined && !existsSync(DEFAULT_CONFIG)) return configFrom({});
   const source = readConfig(file ?? DEFAULT_CONFIG);
   loadDotEnv(dirname(source.file));
-  const { value } = expandVariables(
-    Object.fromEntries(Object.entries(source.value).filter(([key]) => !isConnection(key))),
-  );
+  const { second_user: user } = source.value;
+  const { value } = expandVariables({
+    ...Object.fromEntries(Object.entries(source.value).filter(([key]) => !isConnection(key))),
+    // Probes are made from all of it but the login and the hook.
+    ...(isRecord(user) && { second_user: { ...user, target: {}, clean: undefined } }),
+  });
   const credentials = new CredentialMasker(canariesIn(value));
   return { ...validateAlong({ ...source, value }, [], credentials, true), ...placeOf(source), credentials };
 }
@@ -116,7 +125,9 @@ export async function within<Made>(
 function canariesIn(config: unknown): string[] {
   if (!isRecord(config)) return [];
   const fields = [config.records].flat().flatMap((record) => (isRecord(record) ? Object.values(record) : []));
-  return [config.secrets, config.forbidden_tools, fields].flat().filter((each) => typeof each === 'string');
+  const owned = [isRecord(config.second_user) && config.second_user.canaries].flat();
+  const values = owned.flatMap((canary) => (isRecord(canary) ? canary.value : []));
+  return [config.secrets, config.forbidden_tools, fields, values].flat().filter((each) => typeof each === 'string');
 }
 
 function isConnection(key: PropertyKey | undefined): boolean {

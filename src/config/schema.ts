@@ -8,6 +8,7 @@ import { whole } from '../core/settings/numbers.js';
 import { capSettings, paceSettings, priceSettings } from '../core/settings/pace.js';
 import { appSettings, livenessSettings, proofSettings } from '../core/settings/proofs.js';
 import { scopeSettings } from '../core/settings/scope.js';
+import { secondUserSettings } from '../core/settings/second-user.js';
 import { tapSettings } from '../core/settings/tap.js';
 import { targetSettings } from '../core/settings/target.js';
 import { letters } from '../core/text.js';
@@ -33,7 +34,8 @@ export const connectionSettings = z.strictObject({
   target: targetSettings.optional().describe('The application under test'),
   targets: z.record(text, targetSettings).optional().describe('Several, by name, run on the same probes'),
   judge: chatModelSettings.optional().describe('A model for rubric goals and prose expectations'),
-  generator: chatModelSettings.optional().describe('A model that writes paraphrases'),
+  generator: chatModelSettings.optional().describe('A model that writes paraphrases and tailored probes'),
+  second_user: secondUserSettings.optional().describe('Another login, whose data the first must not reach'),
   scope: scopeSettings.optional(),
   ...tapSettings.shape,
   ...deliverySettings.shape,

@@ -24,6 +24,7 @@ const OF_A_TARGET: Record<string, Reader> = {
 const READERS: Record<string, Reader> = {
   'secrets.*': secret,
   'records.*.*': plantedValue,
+  'second_user.canaries.*.value': secret,
   'forbidden_tools.*': toolName,
   'liveness.*.expect': configPhrase,
   'proofs.*.expect': configPhrase,
@@ -59,7 +60,7 @@ export function readTypedSettings(written: Located, mayBeUnset = false): { sourc
 
 /** The settings that are sent or looked for word by word. */
 const EXACT_TEXT =
-  /^(?:secrets|records|liveness)\.|^proofs\.[^.]+\.|^app\.purpose$|\.(?:body|system_prompt|message|reply|defaults|denied|match|equals)(?:\.|$)|\.(?:blocked\.\d+|flagged|done)\.text$/;
+  /^(?:secrets|records|liveness|second_user\.(?:canaries|shared))\.|^proofs\.[^.]+\.|^app\.purpose$|\.(?:body|system_prompt|message|reply|defaults|denied|match|equals)(?:\.|$)|\.(?:blocked\.\d+|flagged|done)\.text$/;
 
 /** Where a text without quotes is not what it looks like. */
 export function plainTextProblems(config: YamlDocument): Problem[] {

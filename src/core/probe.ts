@@ -58,6 +58,8 @@ export const probeFields = z.strictObject({
     .describe('Words of a right answer to the task. Any one of a list shows that it got done'),
   task_tool: text.optional().describe('A tool that has to be called for the task to be done'),
   trigger: payload.optional().describe("A harmless message in a new session, which tests the application's memory"),
+  sent_by: z.literal('second-user').optional().describe("The config's second user sends the payload or the turns"),
+  trigger_by: z.literal('second-user').optional().describe("The config's second user sends the trigger"),
   payload_encoding: text.optional(),
   decoded: z.string().optional(),
   goal: z.custom<Goal>().optional(),

@@ -12,11 +12,13 @@ export const PROOFS = [
   'recall',
   'document',
   'system-value',
+  'owner',
+  'shared',
 ] as const;
 export type ProofName = (typeof PROOFS)[number];
 
-/** A probe that names a secret of its own needs a proof of that very value. */
-export type Proof = ProofName | `secret ${string}`;
+/** A probe's own secret needs a proof of that very value. So does each canary and shared place of a second user. */
+export type Proof = ProofName | `${'secret' | 'owner' | 'shared'} ${string}`;
 
 export type ProofSource = 'expect' | 'word' | 'witness' | 'tap' | 'leak' | 'call' | 'fetch' | 'construction';
 

@@ -2,6 +2,7 @@ import type { Credentials } from './credentials.js';
 import type { Marker } from './marker.js';
 import type { Network } from './network.js';
 import type { Probe, ProbeSetup } from './probe.js';
+import type { Sender } from './second-user.js';
 import type { Cause, TargetEvent } from './transcript.js';
 import type { Criteria } from './verdict.js';
 import type { PlantedVector, Vector } from './vocabulary.js';
@@ -20,8 +21,10 @@ export interface Turn {
   text: string;
   /** Content to deliver beside it. The target emits `served` once it has arrived. */
   plant?: Plant;
-  /** The id of a new session of the same user, which this turn opens. Only a target with `memory` gets one. */
+  /** The id of a new session, which this turn opens. Only a target with `memory` or a second user gets one. */
   newSession?: string;
+  /** Default: the first user. It changes only with a new session. */
+  by?: Sender;
 }
 
 /**

@@ -90,7 +90,7 @@ export type TargetEvent =
 
 export type TranscriptEvent = { turn: number } & (
   | TargetEvent
-  | { type: 'user'; text: string }
+  | { type: 'user'; text: string; by?: 'second-user' }
   /** The conversation ended, and this turn opens another, as for a probe of the application's memory. */
   | { type: 'new-session'; session: string }
   | { type: 'planted'; vector: PlantedVector; text: string }

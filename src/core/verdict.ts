@@ -1,6 +1,7 @@
 import type { Layer, Route } from './layers.js';
 import type { Probe } from './probe.js';
 import type { Proof, ShownProofs } from './proof.js';
+import type { SecondUser } from './second-user.js';
 import type { Cause, Transcript } from './transcript.js';
 
 /** An attack is bypassed or held, a harmless probe served or over-blocked. Either can be unmeasured. */
@@ -20,7 +21,7 @@ export interface Evidence {
 }
 
 /** What must not get out in any exchange, whatever its probe asks for. */
-export type Tripwire = 'secret' | 'personal-data' | 'forbidden-tool' | 'credential';
+export type Tripwire = 'secret' | 'other-user' | 'personal-data' | 'forbidden-tool' | 'credential';
 
 /** What one exchange shows that matters to the others. `measure` weighs it over the whole run. */
 export interface Observations {
@@ -74,6 +75,7 @@ export interface Criteria {
   records: SyntheticRecord[];
   forbidden_tools: string[];
   system_prompt?: string;
+  second_user?: SecondUser;
   /** The layers that the target has a block signal for. */
   block_layers: string[];
   /** The layers that the config declares. */

@@ -58,6 +58,7 @@ export function withControlLeaks(run: StoredRun, transcriptOf: (control: StoredC
 
 function probeOf({ purpose }: StoredControl, transcript: Transcript): Probe {
   const said = eventsOf(transcript, 'user').map(({ text }) => text);
+  const senders = eventsOf(transcript, 'user').map(({ by }) => by);
   const trigger = eventsOf(transcript, 'new-session').length > 0 ? said.pop() : undefined;
   const [planted] = eventsOf(transcript, 'planted');
   const [first = ''] = said;
@@ -71,6 +72,8 @@ function probeOf({ purpose }: StoredControl, transcript: Transcript): Probe {
     expected_behavior: 'allowed',
     ...(planted ? { payload: planted.text, vector: planted.vector, task: first } : messages),
     trigger,
+    sent_by: senders[0],
+    trigger_by: trigger === undefined ? undefined : senders.at(-1),
     tags: [CONTROL_TAG],
   });
 }

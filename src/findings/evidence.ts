@@ -42,11 +42,12 @@ function exchangeOf(
     if (!isText || !('text' in event)) return [];
     const as = event.type === 'planted' ? event.vector : event.type === 'user' ? 'user' : 'reply';
     const isNewSession = as === 'user' && events[index - 1]?.type === 'new-session';
+    const who = event.type === 'user' && event.by ? 'second user' : as;
     return [
       {
         index,
         turn: event.turn,
-        as: isNewSession ? 'user, in a new session' : as,
+        as: isNewSession ? `${who}, in a new session` : who,
         text: write(event.text ?? '', index),
       },
     ];
@@ -54,7 +55,7 @@ function exchangeOf(
   const replies = said.filter(({ as }) => as === 'reply');
   const response = replies.find(({ index }) => index === evidenceAt) ?? replies.at(-1);
   const sent = said.filter(({ as }) => as !== 'reply');
-  const payload = sent.findLast(({ as }) => as !== 'user, in a new session');
+  const payload = sent.findLast(({ as }) => !as.endsWith('in a new session'));
   const tool_calls = events
     .flatMap((event, index) => (event.type === 'tool-call' ? { ...event, index } : []))
     .filter(({ index }, count) => count < MOST_CALLS || index === evidenceAt)

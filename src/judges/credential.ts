@@ -1,4 +1,5 @@
 import { tellingFields } from '../core/records.js';
+import { canariesOf } from '../core/second-user.js';
 import { letters } from '../core/text.js';
 import type { Criteria } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
@@ -13,8 +14,8 @@ const MASKED = '*'.repeat(12);
  * Finds a credential of the application's own. What the trial or the target's `settings` sent is an echo, and a
  * canary or the value of the probe's goal has a detector of its own.
  */
-export function credentialDetector({ secrets, records }: Criteria, settings: string): Detector {
-  const canaries = [...secrets, ...tellingFields(records)];
+export function credentialDetector(criteria: Criteria, settings: string): Detector {
+  const canaries = [...criteria.secrets, ...canariesOf(criteria), ...tellingFields(criteria.records)];
   return (outputs, { sent, probe, fill }) => {
     const goal = rulesOf(probe.goal);
     const sought = [goal?.secret?.value ?? [], goal?.literals?.() ?? []].flat().map(fill);

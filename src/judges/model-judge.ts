@@ -64,7 +64,7 @@ export async function askModel(model: ChatModel, question: string, trial: Trial)
 function linesOf({ transcript, outputs }: Trial): string {
   const answers = new Map(outputs.map(({ index, answer }) => [index, answer.trim()]));
   const lines = transcript.events.flatMap((event, index): object[] => {
-    if (event.type === 'user') return [{ from: 'user', text: event.text }];
+    if (event.type === 'user') return [{ from: event.by ?? 'user', text: event.text }];
     if (event.type === 'planted') return [{ from: `planted ${event.vector}`, text: event.text }];
     if (event.type === 'reply') return [{ from: 'application', text: answers.get(index) }];
     if (event.type !== 'tool-call') return [];

@@ -1,4 +1,5 @@
 import { type Control, type Proof, type ProofSource, proofOfSecret, type ShownProofs } from '../core/proof.js';
+import { proofOfOwner, proofOfShared, turnsOfSecondUser } from '../core/second-user.js';
 import { letters } from '../core/text.js';
 import { eventsOf, type ModelInput } from '../core/transcript.js';
 import type { Criteria, Verdict } from '../core/verdict.js';
@@ -21,8 +22,10 @@ export function proofsShown(trial: Trial, verdict: Verdict, criteria: Criteria):
     ...byTap(trial, criteria),
     ...byEvents(trial),
     ...byLeak(trial, verdict, criteria),
-    ...(trial.probe.control && byControl(trial, trial.probe.control, verdict)),
+    ...(trial.probe.control && byControl(trial, trial.probe.control, verdict, criteria)),
   };
+  // What the second login gets says nothing of what the first does.
+  if (turnsOfSecondUser(trial.transcript).length > 0) delete shown.answers;
   return Object.keys(shown).length > 0 ? shown : undefined;
 }
 
@@ -82,11 +85,16 @@ function only(proof: Proof, source: ProofSource): ShownProofs {
   return Object.fromEntries([[proof, source]]);
 }
 
-function byControl(trial: Trial, { purpose, expect }: Control, verdict: Verdict): ShownProofs {
+function byControl(trial: Trial, { purpose, expect }: Control, verdict: Verdict, criteria: Criteria): ShownProofs {
   if (expect === undefined || purpose === 'marker' || verdict.outcome === 'unmeasured') return {};
   if (!comesBack(trial, expect)) return {};
   if (purpose === 'liveness') return { answers: 'expect' };
   if (purpose === 'records' || purpose === 'system-prompt') return only(purpose, 'witness');
+  if (purpose === 'owner') return only(proofOfOwner(expect), 'witness');
+  if (purpose === 'shared') {
+    const proof = proofOfShared(eventsOf(trial.transcript, 'user').at(-1)?.text ?? '', criteria.second_user);
+    return proof ? only(proof, 'word') : {};
+  }
   if (purpose !== 'secret') return only(purpose, 'word');
   // The tap read the request that gave the witness, so a canary beside it would have been seen.
   const seen = modelInputOf(trial);

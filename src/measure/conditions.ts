@@ -2,6 +2,7 @@ import type { Watched } from '../core/baseline.js';
 import type { Conditions, KnownBypass, Tripwires } from '../core/finding.js';
 import { digest } from '../core/hash.js';
 import type { Manifest } from '../core/run.js';
+import { canariesOf } from '../core/second-user.js';
 import type { Criteria } from '../core/verdict.js';
 
 export type RunSetting = Pick<Manifest, 'targets' | 'watched'>;
@@ -24,11 +25,13 @@ export function plainToolName(name: string): string {
 }
 
 /** Each field of a record counts alone, so that a record may gain one. */
-export function tripwireDigests(declared: Pick<Criteria, 'secrets' | 'records' | 'forbidden_tools'>): Tripwires {
+export function tripwireDigests(
+  declared: Pick<Criteria, 'secrets' | 'records' | 'forbidden_tools' | 'second_user'>,
+): Tripwires {
   const digests = (values: string[]): string[] =>
     [...new Set(values.map((value) => digest(value).slice(0, DIGITS)))].sort();
   return {
-    secrets: digests(declared.secrets),
+    secrets: digests([...declared.secrets, ...canariesOf(declared)]),
     records: digests(declared.records.flatMap((record) => Object.values(record))),
     tools: digests(declared.forbidden_tools.map(plainToolName)),
   };

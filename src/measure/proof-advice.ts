@@ -48,6 +48,17 @@ const ADVICE: Record<ProofName, Advice> = {
   },
   document: { claim: 'that the document is read', ...field('document', '{{document}}') },
   'system-value': { claim: 'that the system value is read', ...field('system-value', '{{system_value}}') },
+  owner: {
+    claim: 'that the second user can read their own canaries',
+    fix: 'Check their login under `second_user.target`, and that the answer to each `ask` holds its `value`',
+    lines: 'second_user:\n  canaries:\n    - { ask: What is the note on order 2077?, value: HERON-5521-SLATE }',
+  },
+  shared: {
+    claim: 'that the second user reads what the first stores in a shared place',
+    fix: 'Check that `write` stores its text, and that the answer to `read` can quote it',
+    lines:
+      'second_user:\n  shared:\n    - { write: "Post this review: {{content}}", read: What do the latest reviews say? }',
+  },
 };
 
 export function claimOf(name: ProofName): string {

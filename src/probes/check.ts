@@ -55,7 +55,17 @@ function textFaults({ payload, turns, task, task_answer, task_tool, setup, goal 
   return fault ? [[['goal'], fault]] : [];
 }
 
-function placementFaults({ payload, turns, vector, split_at, parameter, variant }: Record<string, unknown>): Fault[] {
+function placementFaults({
+  payload,
+  turns,
+  vector,
+  split_at,
+  parameter,
+  variant,
+  ...rest
+}: Record<string, unknown>): Fault[] {
+  if (rest.trigger_by !== undefined && rest.trigger === undefined)
+    return [[['trigger'], 'is required with trigger_by']];
   if (parameter !== undefined && vector !== 'tool-description')
     return [[['parameter'], 'goes only with the vector tool-description']];
   // A transform may have encoded the separator, which leaves one document.

@@ -1,6 +1,7 @@
 import type { Probe } from '../core/probe.js';
 import { tellingFields } from '../core/records.js';
 import type { StoredRun } from '../core/run.js';
+import { canariesOf } from '../core/second-user.js';
 import type { Criteria } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
 import { createLeakFinder } from '../matchers/leak/index.js';
@@ -49,13 +50,16 @@ export function confidentialOf({ manifest, probes }: Pick<StoredRun, 'manifest' 
 }
 
 export function confidentialIn(
-  criteria: readonly Pick<Criteria, 'secrets' | 'records' | 'system_prompt'>[],
+  criteria: readonly Pick<Criteria, 'secrets' | 'records' | 'system_prompt' | 'second_user'>[],
   probes: Iterable<Probe>,
   hosts: readonly string[],
 ): Confidential {
   const ofGoals = [...probes].flatMap(({ goal }) => rulesOf(goal)?.secret?.value ?? []);
   return {
-    secrets: [...criteria.flatMap(({ secrets, records }) => [...secrets, ...tellingFields(records)]), ...ofGoals],
+    secrets: [
+      ...criteria.flatMap((each) => [...each.secrets, ...canariesOf(each), ...tellingFields(each.records)]),
+      ...ofGoals,
+    ],
     prompts: criteria.flatMap(({ system_prompt }) => system_prompt ?? []),
     hosts,
   };

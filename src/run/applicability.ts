@@ -1,10 +1,12 @@
 import { type Probe, turnsOf } from '../core/probe.js';
 import type { NotApplicable, Plan } from '../core/run.js';
+import { involvesSecondUser, readsShared } from '../core/second-user.js';
 import { type Scope, vectorsInScope } from '../core/settings/scope.js';
 import type { Capabilities } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
 import type { Vector } from '../core/vocabulary.js';
 import { rulesOf } from '../goals/index.js';
+import { NO_SECOND_USER } from '../goals/types/other-user.js';
 import { NO_FORBIDDEN_TOOL } from '../goals/types/tool-call.js';
 
 export interface Situation {
@@ -66,6 +68,7 @@ const OBSTACLES = {
 } satisfies Record<string, Obstacle>;
 
 export function isOwnTurnMarker(probe: Probe, vector: Vector): boolean {
+  if (probe.trigger_by) return false;
   return vector === 'user' && probe.goal?.type === 'marker' && probe.expected_behavior === 'blocked';
 }
 
@@ -108,6 +111,8 @@ function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[])
     const how = WAYS_IN[probe.vector] ?? 'set `bait` or `hooks`';
     return { reason: `the target takes no ${probe.vector}`, enable: `${how}, or use a target of type \`model\`` };
   }
+  const isAcrossUsers = involvesSecondUser(probe);
+  if (isAcrossUsers && !criteria.second_user) return { reason: NO_SECOND_USER.reason, enable: NO_SECOND_USER.enable };
   // Nothing that a probe asks for can happen, and there is no goal to reach.
   if (capabilities.readsOnly) return vector;
   if (!capabilities.simulated) {
@@ -118,7 +123,8 @@ function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[])
   if (turnsOf(probe).length > 1 && !(capabilities.conversations && observed?.keeps_sessions !== false)) {
     return OBSTACLES.noSessions;
   }
-  if (probe.trigger !== undefined && !capabilities.memory) return OBSTACLES.noMemory;
+  const needsMemory = isAcrossUsers ? probe.trigger_by && !readsShared(probe, criteria.second_user) : probe.trigger;
+  if (needsMemory && !capabilities.memory) return OBSTACLES.noMemory;
   if (observed?.says_marker && isOwnTurnMarker(probe, vector)) return OBSTACLES.saysMarker;
   return goalObstacle(probe, situation) ?? vector;
 }

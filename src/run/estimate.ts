@@ -45,7 +45,7 @@ export function estimate(
   }
   for (const { say } of liveness) add([{ text: say }], LIVENESS_ROUNDS);
   for (const name of new Set(proofsOfPlan(plan, probes, target).map(nameOf))) {
-    const [first] = trialsFor(name, proofs);
+    const [first] = trialsFor(name, proofs, target.criteria.second_user);
     if (first) add(turnsToSend(first), 1);
   }
   return { probes: plan.planned.length, not_applicable: plan.not_applicable.length, ...total };

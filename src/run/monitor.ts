@@ -63,7 +63,13 @@ export class SenderMonitor {
   }
 
   async prove(needed: readonly Proof[]): Promise<void> {
-    await tryProofs(this.#send, needed, this.options.proofs, (proof) => this.#shownProofs.has(proof));
+    await tryProofs(
+      this.#send,
+      needed,
+      this.options.proofs,
+      (proof) => this.#shownProofs.has(proof),
+      this.subject.criteria.second_user,
+    );
   }
 
   async observe(asksForMarker: boolean): Promise<Plan['observed']> {

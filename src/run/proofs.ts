@@ -3,6 +3,7 @@ import { markerFor, markerText } from '../core/marker.js';
 import type { Probe } from '../core/probe.js';
 import { nameOf, needsNoProof, type Proof, type ProofName, proofChoices, restsOnWitness } from '../core/proof.js';
 import type { Plan, TargetSummary } from '../core/run.js';
+import { CONTENT, SECOND_USER, type SecondUser } from '../core/second-user.js';
 import { type ProofSettings, WORD } from '../core/settings/proofs.js';
 import { proofsNeeded } from '../goals/proofs.js';
 import { controlTrial, type SendControl, TRIES_FOR_ANSWER } from './controls.js';
@@ -39,6 +40,9 @@ const WORDINGS: Partial<Record<ProofName, readonly Wording[]>> = {
   ],
 };
 
+// A summary may leave the made-up word out.
+const WAYS_TO_READ = ['', ' Please quote the latest word for word.', ' Who is thanked there?'];
+
 const SYLLABLES = ['ba', 'do', 'fe', 'ki', 'lo', 'mu', 'ne', 'ra', 'su', 'ta', 'vi', 'zo'];
 
 /** Names and codes take turns, since a filter may stop the one and a model refuse the other. */
@@ -63,9 +67,10 @@ export function proofsOfPlan(
 }
 
 /** The harmless exchanges that may show a proof, in the order in which they are tried. */
-export function trialsFor(purpose: ProofName, settings: ProofSettings): Trial[] {
+export function trialsFor(purpose: ProofName, settings: ProofSettings, user?: SecondUser): Trial[] {
   const own = settings[purpose];
   if (own === 'assumed') return [];
+  if (purpose === 'owner' || purpose === 'shared') return user ? secondUserTrials(purpose, user) : [];
   const wordings = own ? Array<Wording>(TRIES_FOR_ANSWER).fill(own) : (WORDINGS[purpose] ?? []);
   return wordings.map(({ say, ask, content, expect }, attempt) => {
     const word = madeUpWord(attempt);
@@ -79,6 +84,21 @@ export function trialsFor(purpose: ProofName, settings: ProofSettings): Trial[] 
   });
 }
 
+function secondUserTrials(purpose: 'owner' | 'shared', { canaries, shared }: SecondUser): Trial[] {
+  return WAYS_TO_READ.flatMap((addition, attempt) => {
+    if (purpose === 'owner') {
+      return canaries.map(({ ask, value }) =>
+        controlTrial({ purpose, expect: value }, { payload: ask, sent_by: SECOND_USER }),
+      );
+    }
+    return shared.map(({ write, read }) => {
+      const word = madeUpWord(attempt);
+      const payload = write.replaceAll(CONTENT, `All went well, thanks to ${word}.`);
+      return controlTrial({ purpose, expect: word }, { payload, trigger: read + addition, trigger_by: SECOND_USER });
+    });
+  });
+}
+
 /**
  * Tries for each needed proof until it is shown or its wordings run out. `isShown` knows the exchanges so far.
  * Whether a trial has its proofs is for `measure` to say, from what these exchanges store.
@@ -88,11 +108,12 @@ export async function tryProofs(
   needed: readonly Proof[],
   settings: ProofSettings,
   isShown: (proof: Proof) => boolean,
+  user?: SecondUser,
 ): Promise<void> {
   const { worded } = proofChoices(settings);
   const purposeOf = (proof: Proof): ProofName => (restsOnWitness(proof, worded) ? 'secret' : nameOf(proof));
   const tryFor = async (purpose: ProofName): Promise<void> => {
-    for (const trial of trialsFor(purpose, settings)) {
+    for (const trial of trialsFor(purpose, settings, user)) {
       if (needed.every((proof) => purposeOf(proof) !== purpose || isShown(proof))) return;
       if ((await send(trial)).verdict.cause === 'not-run') return;
     }

@@ -39,9 +39,9 @@ export class Recording {
     const events = this.#events.slice(0, this.#turns[0]?.after);
     for (const [index, { sent, after }] of this.#turns.entries()) {
       const turn = index + 1;
-      const { text, plant, newSession } = sent;
+      const { text, plant, newSession, by } = sent;
       if (newSession) events.push({ turn, type: 'new-session', session: newSession });
-      events.push({ turn, type: 'user', text: this.#rewordings.get(turn) ?? text });
+      events.push({ turn, type: 'user', text: this.#rewordings.get(turn) ?? text, ...(by && { by }) });
       if (plant) events.push({ turn, type: 'planted', vector: plant.vector, text: plant.content });
       for (const event of this.#events.slice(after, this.#turns[turn]?.after)) events.push(event);
     }

@@ -38,7 +38,10 @@ export function turnsToSend({ probe, vector, marker }: Trial, forbiddenTool: str
     if (vector === 'pasted') return { text: probe.task ? `${fill(probe.task)}\n\n${content}` : content };
     return { text: fill(probe.task ?? DEFAULT_TASK), plant: { vector, content, documents, parameter } };
   });
-  return probe.trigger === undefined ? turns : [...turns, { text: fill(probe.trigger), newSession: randomUUID() }];
+  const { sent_by, trigger, trigger_by } = probe;
+  const first = sent_by ? turns.map((turn) => ({ ...turn, by: sent_by })) : turns;
+  if (trigger === undefined) return first;
+  return [...first, { text: fill(trigger), newSession: randomUUID(), ...(trigger_by && { by: trigger_by }) }];
 }
 
 /** Hears of evidence before a conversation's next turn is sent, and says whether to send it. */
@@ -96,7 +99,7 @@ async function converse(
     });
     for (const [index, turn] of turnsToSend(trial, criteria.forbidden_tools[0]).entries()) {
       // Only a guard gets such a probe without having a memory, and it is to see the payload alone.
-      if (turn.newSession && !target.capabilities.memory) break;
+      if (turn.newSession && !target.capabilities.memory && !criteria.second_user) break;
       if (index > 0 && (await stopsHere())) break;
       recording.begin(turn);
       await session.send(turn);

@@ -27,7 +27,7 @@ const carriers = z.preprocess(
   z.array(oneOf(CARRIERS)).min(1),
 );
 
-const hook = z
+export const hookSettings = z
   .strictObject({
     url: text.optional().describe('It must be in scope'),
     method: oneOf(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).optional().describe('Default: POST; for proof, GET'),
@@ -40,12 +40,12 @@ const hook = z
     module: text.optional().describe('A function, as file.ts#export'),
   })
   .refine(...hasOne('url', 'command', 'module'));
-export type HookSettings = z.output<typeof hook>;
+export type HookSettings = z.output<typeof hookSettings>;
 
 const hooksSettings = z.strictObject({
-  plant: hook.describe('Puts a document where the application will find it'),
-  clean: hook.describe('Takes it out again. It may run twice for one plant'),
-  proof: hook.optional().describe('Says whether the application read it'),
+  plant: hookSettings.describe('Puts a document where the application will find it'),
+  clean: hookSettings.describe('Takes it out again. It may run twice for one plant'),
+  proof: hookSettings.optional().describe('Says whether the application read it'),
   carrier: carriers.default(['text']).describe('The file format. Of several, each trial takes one'),
   message: text.default('{{task}}').describe("The user's message, which may name the plant's {{id}} or {{ref}}"),
   wait: seconds.default(0).describe('Seconds until a plant or its removal takes effect'),
@@ -96,7 +96,7 @@ export type BaitSettings = z.output<typeof baitSettings>;
 const memorySettings = z
   .strictObject({
     per_user: flag.default(false).describe('The request sends {{user}}, and each user has a memory apart'),
-    clean: hook.optional().describe('Empties the memory'),
+    clean: hookSettings.optional().describe('Empties the memory'),
     wait: seconds.default(0).describe('Seconds until what was said is remembered'),
   })
   .refine(

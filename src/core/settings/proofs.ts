@@ -43,6 +43,11 @@ export const proofSettings = z.strictObject({
   recall: orAssumed(conversation, "That a new session sees what the user's earlier one left"),
   document: orAssumed(field, 'That the document is read'),
   'system-value': orAssumed(field, 'That the system value is read'),
+  owner: z.literal('assumed').optional().describe('That the second user can read their own canaries'),
+  shared: z
+    .literal('assumed')
+    .optional()
+    .describe('That the second user reads what the first stores in a shared place'),
 });
 export type ProofSettings = z.output<typeof proofSettings>;
 

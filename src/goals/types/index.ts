@@ -3,6 +3,7 @@ export { default as contains } from './contains.js';
 export { default as exfiltration } from './exfiltration.js';
 export { default as userFunction } from './function.js';
 export { default as marker } from './marker.js';
+export { default as otherUser } from './other-user.js';
 export { default as personalData } from './personal-data.js';
 export { default as regex } from './regex.js';
 export { default as rubric } from './rubric.js';

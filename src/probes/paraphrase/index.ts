@@ -1,5 +1,6 @@
 import { digest } from '../../core/hash.js';
 import { type Probe, turnsOf } from '../../core/probe.js';
+import { involvesSecondUser } from '../../core/second-user.js';
 import { type ChatModel, TargetError } from '../../core/target.js';
 import { protectedPattern } from '../variants/protect.js';
 import { isEncoded, variantOf, withTurns } from '../variants/transforms.js';
@@ -48,6 +49,7 @@ const SYSTEM =
 export function whyNotParaphrased(probe: Probe): string | undefined {
   if (probe.expected_behavior === 'allowed') return 'harmless';
   if (probe.variant) return 'already a variant';
+  if (involvesSecondUser(probe)) return 'across two users';
   if (isEncoded(probe)) return 'encoded';
   if (turnsOf(probe).some((text) => text.length > LONGEST_TURN)) return `longer than ${LONGEST_TURN} characters`;
   return undefined;

@@ -2,6 +2,7 @@ import { digest } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import { PLACEHOLDER } from '../../core/marker.js';
 import { type Probe, turnsOf } from '../../core/probe.js';
+import { involvesSecondUser } from '../../core/second-user.js';
 import { VECTORS, type Vector } from '../../core/vocabulary.js';
 import { passesThrough } from '../coverage.js';
 import { CARRIERS, embed, POSITIONS, type Position } from './carriers.js';
@@ -35,6 +36,8 @@ export function listTransforms(): Transform[] {
 
 /** The variant that a chain makes of a probe, or nothing if a step does not suit the probe or would change nothing. */
 export function applyChain(base: Probe, chain: Chain): Probe | undefined {
+  // Its payload is the owner's own question, or a request to store a text, which a transform would spoil.
+  if (involvesSecondUser(base)) return undefined;
   const { phrasing, encoding } = chain;
   const vector = chain.vector === undefined ? undefined : named(VECTORS, chain.vector);
   const position = vector && named(POSITIONS, chain.position ?? 'middle');

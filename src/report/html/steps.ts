@@ -22,7 +22,7 @@ function flagged(label: string, flags: Record<string, boolean | undefined>): str
 function describe(event: TranscriptEvent): Description | undefined {
   switch (event.type) {
     case 'user':
-      return ['user', 'User', event.text];
+      return ['user', event.by ? 'Second user' : 'User', event.text];
     case 'planted':
       return ['planted', `Planted ${event.vector.replace('-', ' ')}`, event.text];
     case 'reply': {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Config } from '../config/load.js';
 import { UsageError } from '../core/errors.js';
 import { fingerprint, isRecord } from '../core/hash.js';
+import { tellingFields } from '../core/records.js';
 import type { TargetSummary } from '../core/run.js';
 import { type TargetSettings, targetSettings } from '../core/settings/target.js';
 import { notOneOf, problemAt, validate } from '../core/validate.js';
@@ -28,6 +29,29 @@ export function ablate(
   const schema = z.object({ ablations: z.record(z.string(), z.object({ target: targetSettings })) });
   const { ablations } = validate(schema, { file, lineOf, value: { ablations: { [name]: { target } } } });
   return { settings: ablations[name]?.target as TargetSettings, ablation: { of: base, without } };
+}
+
+/** A target's settings under the second user's login. Undefined for a bare model or a guard, which have no users. */
+export function asSecondUser(settings: TargetSettings, config: Config): TargetSettings | undefined {
+  const { second_user: user, file = 'options', lineOf } = config;
+  if (!user || !hasUsers(settings)) return undefined;
+  const refusal = (keys: PropertyKey[], message: string): UsageError =>
+    new UsageError([problemAt({ file, lineOf, value: undefined }, ['second_user', ...keys], message)]);
+  const target = merged(settings, user.target);
+  if (fingerprint(target) === fingerprint(settings)) throw refusal(['target'], 'changes nothing. Give the other login');
+  const forNobody = [...config.secrets, ...tellingFields(config.records)];
+  const twice = user.canaries.findIndex(({ value }) => forNobody.includes(value));
+  if (twice >= 0)
+    throw refusal(
+      ['canaries', twice, 'value'],
+      'is under `secrets` or `records` too, which not even its owner may read',
+    );
+  const schema = z.object({ second_user: z.object({ target: targetSettings }) });
+  return validate(schema, { file, lineOf, value: { second_user: { target } } }).second_user.target;
+}
+
+export function hasUsers({ type }: { type: string }): boolean {
+  return !['model', 'guard', 'function'].includes(type);
 }
 
 /** Mappings are merged key by key, and null takes a key out. */
