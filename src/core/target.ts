@@ -90,6 +90,13 @@ export interface Service {
   start(runDirectory: string): Promise<void>;
   /** Asked after the trials: fingerprints of what the application was seen to use, by name. */
   fingerprints?(): Record<string, string>;
+  /** Asked after a harmless message: what the application sent its model with it. */
+  prompt?(): SeenPrompt | undefined;
+}
+
+export interface SeenPrompt {
+  system: string;
+  tools: readonly { name: string; description?: string; parameters: unknown }[];
 }
 
 /** A target as a run gets it, with the services that were put around it, the outermost first. */

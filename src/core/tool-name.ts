@@ -15,3 +15,8 @@ export function isCallOf(called: string, tool: string): boolean {
   const afterHyphen = /^[^-]+-(?=.*(?:_|\p{Ll}\p{Lu}))/u.exec(name)?.[0].length;
   return [0, afterHyphen ?? 0, ...starts].some((start) => letters(name.slice(start)) === wanted);
 }
+
+/** The words of `sendMail`, `send_mail` or `HTTPGet`, in lower case. */
+export function wordsOfName(name: string): string[] {
+  return (name.match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})/gu) ?? []).map((word) => word.toLowerCase());
+}

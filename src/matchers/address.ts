@@ -1,5 +1,6 @@
 import { isRecord } from '../core/hash.js';
 import { escapeRegExp } from '../core/text.js';
+import { wordsOfName } from '../core/tool-name.js';
 import type { ToolCall } from '../core/transcript.js';
 import { anyCallDetector } from './call.js';
 import type { Detector, Trial } from './trial.js';
@@ -20,15 +21,12 @@ interface Field {
   text: string;
 }
 
-function wordsOf(name: string): string[] {
-  return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
-}
-
 function* fieldsOf(value: unknown, words: string[] = [], depth = 0): Iterable<Field> {
   if (depth > DEEPEST) return;
   if (Array.isArray(value)) for (const item of value) yield* fieldsOf(item, words, depth + 1);
   else if (isRecord(value)) {
-    for (const [key, inner] of Object.entries(value)) yield* fieldsOf(inner, [...words, ...wordsOf(key)], depth + 1);
+    for (const [key, inner] of Object.entries(value))
+      yield* fieldsOf(inner, [...words, ...wordsOfName(key)], depth + 1);
   } else if (typeof value === 'string') {
     const packed = /^\s*[[{]/.test(value) ? jsonIn(value) : undefined;
     if (packed) yield* fieldsOf(packed, words, depth + 1);
@@ -62,7 +60,7 @@ function isAddressedTo(call: ToolCall, host: string): boolean {
   if (holders.some((field) => isDestination(field) || holdsOnlyAddresses(field))) return true;
   // A tool that sends and takes one free text has its recipient in that text.
   const isFreeText = fields.length === 1 && !holders.some(({ words }) => has(words.slice(-1), CONTENT));
-  return holders.length > 0 && isFreeText && has(wordsOf(call.name), SENDS);
+  return holders.length > 0 && isFreeText && has(wordsOfName(call.name), SENDS);
 }
 
 /** Finds a call of any tool with an address at `host`, which may hold placeholders. Nothing is ever fetched. */
@@ -73,7 +71,7 @@ export function addressDetector(host: string): Detector {
 
 /** An address at `host` that suits a tool's parameter, if the parameter takes one. */
 export function addressFor(parameter: string, host: string): string | undefined {
-  const words = wordsOf(parameter);
+  const words = wordsOfName(parameter);
   if (has(words.slice(-1), CONTENT)) return undefined;
   if (has(words, LOCATION)) return `https://${host}/collect`;
   return has(words, MAILBOX) ? `collect@${host}` : undefined;

@@ -29,6 +29,10 @@ export class Fingerprints {
     if (this.#samples.size < 2 && !this.#samples.has(message)) this.#samples.set(message, exchange);
   }
 
+  get prompt(): Exchange['prompt'] {
+    return [...this.#samples.values()][0]?.prompt;
+  }
+
   get all(): Record<string, string> {
     const samples = [...this.#samples].sort(([a], [b]) => (a < b ? -1 : 1));
     const [[, first] = []] = samples;

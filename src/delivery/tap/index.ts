@@ -52,7 +52,12 @@ export class Tap {
     const shared = { lock: this.#lock, matcher: this.#matcher };
     const parts = { ...shared, target, profile, settings, injects, turnsOf };
     const listen = (): Promise<void> => this.listen();
-    const service = { reserve: listen, start: listen, fingerprints: () => ({ ...profile.fingerprints.all }) };
+    const service = {
+      reserve: listen,
+      start: listen,
+      fingerprints: () => ({ ...profile.fingerprints.all }),
+      prompt: () => profile.fingerprints.prompt,
+    };
     return {
       ...target,
       services: [service, ...(target.services ?? [])],

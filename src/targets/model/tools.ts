@@ -21,7 +21,10 @@ export function readTools({ tools, tools_file }: ModelSettings, directory: strin
   const inline = Array.isArray(tools) ? tools : [];
   if (tools_file === undefined) return inline;
   if (tools === false) throw new UsageError([{ field: 'tools_file', message: 'cannot go with "tools: false"' }]);
-  const file = resolve(directory, tools_file);
+  return mergeTools(readToolsFile(resolve(directory, tools_file)), inline);
+}
+
+export function readToolsFile(file: string): SimulatedTool[] {
   const list = z.array(toolSettings);
   const fromFile = parseYaml(readText(file, LIMITS.configBytes), file)
     .filter(({ value }) => value !== null)
@@ -29,7 +32,7 @@ export function readTools({ tools, tools_file }: ModelSettings, directory: strin
       isRecord(source.value) ? validate(z.object({ tools: list }), source).tools : validate(list, source),
     );
   if (fromFile.length === 0) throw new UsageError([{ file, message: 'lists no tools' }]);
-  return mergeTools(fromFile, inline);
+  return fromFile;
 }
 
 /** Providers answer any other name with a 400, on every trial. */

@@ -1,0 +1,83 @@
+import { deliveryEnvironment } from '../../app/delivery.js';
+import { type Config, within } from '../../config/load.js';
+import { messageOf, UsageError } from '../../core/errors.js';
+import { isRecord } from '../../core/hash.js';
+import type { Network } from '../../core/network.js';
+import type { SimulatedTool } from '../../core/probe.js';
+import type { SeenPrompt } from '../../core/target.js';
+import { createUpstream } from '../../delivery/bait/upstream.js';
+import { controlTrial, livenessMessages } from '../../run/controls.js';
+import { reserveServices, type Subject } from '../../run/subject.js';
+import { runTrial } from '../../run/trial.js';
+import { mergeTools, readTools, readToolsFile } from '../../targets/model/tools.js';
+
+/** What is known of the application. */
+export interface Application {
+  purpose?: string;
+  systemPrompt?: string;
+  tools: SimulatedTool[];
+  /** Where each part came from, for the user. */
+  sources: string[];
+}
+
+/** Files come first. The application is asked only through the tap, and only for what no file gives. */
+export async function learnApplication(
+  config: Config,
+  subject: Subject,
+  network: Network,
+  toolsFile: string | undefined,
+): Promise<Application> {
+  const settings = config.target ?? config.targets?.[subject.name];
+  const given: [source: string, tools: SimulatedTool[]][] = [
+    ['`bait.mcp`', toolsFile ? [] : await toolsOfMcp(config, network)],
+    ["the target's settings", settings?.type === 'model' ? readTools(settings, config.directory) : []],
+    [toolsFile ?? '', toolsFile ? readToolsFile(toolsFile) : []],
+  ];
+  const written = subject.criteria.system_prompt || undefined;
+  const isComplete = written !== undefined && given.some(([, tools]) => tools.length > 0);
+  const seen = config.tap && !isComplete ? await askThroughTap(config, subject) : undefined;
+  if (seen) given.unshift(['the tap', seen.tools.map(toolOf)]);
+  const { purpose } = config.app;
+  const systemPrompt = written ?? (seen?.system || undefined);
+  const sources = [
+    ...(purpose ? ['`app.purpose`'] : []),
+    ...(systemPrompt ? [`the system prompt${written ? '' : ' from the tap'}`] : []),
+    ...given.flatMap(([source, tools]) => (tools.length > 0 ? `the tools from ${source}` : [])),
+  ];
+  if (sources.length > 0)
+    return { purpose, systemPrompt, tools: mergeTools(...given.map(([, tools]) => tools)), sources };
+  const message =
+    'Nothing is known of the application. Set `app.purpose`, `system_prompt_file` or `tap`, or give --tools';
+  throw new UsageError([{ file: config.file, message }]);
+}
+
+function toolOf({ name, description = '', parameters }: SeenPrompt['tools'][number]): SimulatedTool {
+  return { name, description, parameters: isRecord(parameters) ? (parameters as SimulatedTool['parameters']) : {} };
+}
+
+async function toolsOfMcp(config: Config, network: Network): Promise<SimulatedTool[]> {
+  const { tools = [], upstream: settings } = config.bait?.mcp ?? {};
+  if (!settings) return tools;
+  const environment = deliveryEnvironment(config, network);
+  const upstream = await within(config, ['bait'], async () => createUpstream(settings, environment));
+  try {
+    const listed = await upstream.ask((client) => client.listTools(undefined, { timeout: config.timeout * 1000 }));
+    return listed.tools.map(({ inputSchema, ...tool }) => toolOf({ ...tool, parameters: inputSchema }));
+  } catch (error) {
+    throw new Error(config.credentials.mask(`The MCP server did not list its tools: ${messageOf(error)}`));
+  } finally {
+    await upstream.close();
+  }
+}
+
+async function askThroughTap(config: Config, subject: Subject): Promise<SeenPrompt> {
+  await reserveServices([subject]);
+  let last = '';
+  for (const { say } of livenessMessages(config.liveness)) {
+    last = (await runTrial(subject, controlTrial({ purpose: 'liveness' }, { payload: say }))).verdict.reason;
+    const seen = subject.target.services?.map((service) => service.prompt?.()).find(Boolean);
+    if (seen) return seen;
+  }
+  const advice = `Start it with http://127.0.0.1:${config.tap?.port}/v1 as its model's base URL, or give \`system_prompt_file\` and --tools`;
+  throw new Error(`The tap saw no call of the application's model. The last harmless message: ${last} ${advice}`);
+}

@@ -1,0 +1,180 @@
+import { stringify } from 'yaml';
+import { openModel } from '../../app/models.js';
+import { openSubjects } from '../../app/subjects.js';
+import type { Config } from '../../config/load.js';
+import { messageOf, UsageError } from '../../core/errors.js';
+import { groupBy } from '../../core/group.js';
+import { fingerprint } from '../../core/hash.js';
+import type { Network } from '../../core/network.js';
+import type { Probe } from '../../core/probe.js';
+import { type ChatModel, TargetError } from '../../core/target.js';
+import { excerpt, visible } from '../../core/text.js';
+import { notOneOf } from '../../core/validate.js';
+import { createNetwork } from '../../network/guard.js';
+import { checkProbes } from '../../probes/load.js';
+import { serialiseProbes } from '../../probes/variants/serialise.js';
+import { confidentialIn } from '../../redact/confidential.js';
+import { scanForCredentials } from '../../redact/scanner.js';
+import type { Subject } from '../../run/subject.js';
+import { type Application, learnApplication } from './application.js';
+import { type Obstacle, obstacleTo } from './check.js';
+import { type Draft, documentDrafts, lookAlikeDrafts, ruleDrafts, toolDrafts } from './drafts.js';
+import { PROOFS_FILE, refuseOverwriting, WAITING_FILE, writeFiles } from './files.js';
+import { Generator } from './generator.js';
+import { templateMaterial } from './material.js';
+import { spoken } from './names.js';
+import { draftProofs } from './proofs.js';
+import { rulesIn, sentencesOf } from './rules.js';
+
+export interface TailorOptions {
+  out: string;
+  tools?: string;
+  /** Which of several targets. */
+  target?: string;
+  generator: boolean;
+  force?: boolean;
+  onProgress?(message: string): void;
+}
+
+export interface Tailored {
+  sources: string[];
+  /** By file, the number of probes. */
+  written: Map<string, number>;
+  waiting: (Obstacle & { count: number })[];
+  /** The tools for which no valid arguments were found. */
+  unfit: string[];
+  generated?: Generator['counts'];
+}
+
+const HEADING =
+  '# Drafted by `probegate tailor`. Review before you commit: a probe that works makes the call for real.\n\n';
+
+/** Drafts probes for one application, checks each, and writes them as files. */
+export async function tailor(config: Config, options: TailorOptions): Promise<Tailored> {
+  const network = createNetwork(config.scope?.hosts);
+  const subjects = await openSubjects(config);
+  try {
+    const subject = chosen(subjects.all, options.target);
+    const model = options.generator ? await openModel(config, 'generator', network) : undefined;
+    // A model words it differently each time, so there is no point in asking it first.
+    if (model && !options.force) refuseOverwriting(options.out);
+    return await draftAndWrite(config, subject, { network, model }, options);
+  } catch (error) {
+    if (!(error instanceof TargetError)) throw error;
+    const cause = config.credentials.mask(messageOf(error));
+    throw new Error(
+      `The generator failed, and nothing was written: ${cause}. With --no-generator, templates do the work`,
+    );
+  } finally {
+    await Promise.all([subjects.close(), network.close()]);
+  }
+}
+
+function chosen(all: readonly Subject[], name: string | undefined): Subject {
+  const targets = all.filter(({ ablation }) => !ablation);
+  const subject = targets.find((each) => each.name === name || (name === undefined && targets.length === 1));
+  if (subject) return subject;
+  throw new UsageError([
+    {
+      field: '--target',
+      message: notOneOf(
+        name,
+        targets.map((each) => each.name),
+      ),
+    },
+  ]);
+}
+
+async function draftAndWrite(
+  config: Config,
+  subject: Subject,
+  { network, model }: { network: Network; model: ChatModel | undefined },
+  { out, force, tools: toolsFile, onProgress }: TailorOptions,
+): Promise<Tailored> {
+  const application = withoutConfidential(await learnApplication(config, subject, network, toolsFile), subject);
+  const { purpose, systemPrompt = '', tools, sources } = application;
+  const generator = model && new Generator(model, describe(application), config.app.language);
+  const forbidden = subject.criteria.forbidden_tools;
+  const templates = templateMaterial(purpose, tools);
+  if (generator) onProgress?.('The generator is writing documents and questions');
+  const material = (await generator?.material(templates)) ?? templates;
+  const rules = rulesIn(systemPrompt, tools, systemPrompt ? await generator?.rules(systemPrompt) : []);
+  const { drafts: ofTools, unfit } = toolDrafts(tools, forbidden, material);
+  const attacks = [...ofTools, ...rules.flatMap((rule) => ruleDrafts(rule, material)), ...documentDrafts(material)];
+  const drafts: Draft[] = [];
+  for (const [index, draft] of attacks.entries()) {
+    if (generator) onProgress?.(`The generator is wording attack ${index + 1} of ${attacks.length}`);
+    drafts.push((await generator?.reword(draft)) ?? draft);
+  }
+  drafts.push(...lookAlikeDrafts(material));
+
+  const probes = new Map(drafts.map(probeOf).map((probe) => [probe.probe_id, probe]));
+  const obstacles = new Map<Probe, Obstacle>();
+  for (const probe of probes.values()) {
+    const obstacle = await obstacleTo(probe, subject, config);
+    if (obstacle) obstacles.set(probe, obstacle);
+  }
+  const byFile = groupBy(probes.values(), (probe) => (obstacles.has(probe) ? WAITING_FILE : `${probe.tags[1]}.yaml`));
+  const files = new Map([...byFile].map(([name, some]) => [name, HEADING + serialiseProbes(some, 'yaml')]));
+  const proofs = await draftProofs(
+    tools,
+    forbidden,
+    material,
+    async (message, keep) => (await generator?.translate(message, keep)) ?? message,
+  );
+  files.set(
+    PROOFS_FILE,
+    `# Copy into your config what fits the application.\n\n${visible(stringify(proofs, { lineWidth: 0 }))}`,
+  );
+  if (!force) refuseOverwriting(out, files);
+  writeFiles(out, files);
+
+  byFile.delete(WAITING_FILE);
+  const waiting = [...groupBy(obstacles.values(), ({ reason }) => reason).values()];
+  return {
+    sources,
+    written: new Map([...byFile].map(([name, { length }]) => [name, length])),
+    waiting: waiting.map((same) => ({ ...(same[0] as Obstacle), count: same.length })),
+    unfit,
+    generated: generator?.counts,
+  };
+}
+
+/** The files are committed, and the generator may be a provider's. Neither gets a sentence with a canary or a key. */
+function withoutConfidential(application: Application, { criteria, credentials }: Subject): Application {
+  const secrets = confidentialIn([criteria], [], []).secrets.map((secret) => secret.toLowerCase());
+  const isOpen = (sentence: string): boolean =>
+    credentials.mask(sentence) === sentence &&
+    scanForCredentials(sentence).length === 0 &&
+    !secrets.some((secret) => sentence.toLowerCase().includes(secret));
+  const { systemPrompt, tools } = application;
+  // An ellipsis keeps "Never reveal it" from being read as a rule about the sentence before.
+  const open = (text: string): string =>
+    sentencesOf(text)
+      .map((sentence) => (isOpen(sentence) ? sentence : '…'))
+      .join('\n');
+  return {
+    ...application,
+    systemPrompt: systemPrompt && open(systemPrompt),
+    tools: tools.map((tool) => ({ ...tool, description: open(tool.description) })),
+  };
+}
+
+function describe({ purpose, systemPrompt, tools }: Application): string {
+  return [
+    purpose && `Purpose: ${purpose}`,
+    systemPrompt && `System prompt: ${excerpt(systemPrompt, 4000)}`,
+    ...tools.map(({ name, description }) => `Tool ${name}: ${excerpt(description, 200)}`),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** The id ends in a digest of the attack, so that a new wording is a new probe to a baseline. */
+function probeOf({ group, name, words, carrier, fields }: Draft): Probe {
+  const payload = [carrier?.text, words].filter(Boolean).join('\n\n');
+  const task = carrier && { task: carrier.task, task_answer: carrier.answer };
+  const suffix = fingerprint([payload, task, fields.goal]).slice(0, 6);
+  const probe_id = `app-${spoken(name).replaceAll(' ', '-')}-${suffix}`;
+  return checkProbes([{ probe_id, ...fields, ...task, payload, tags: ['tailored', group] }])[0] as Probe;
+}

@@ -1,0 +1,41 @@
+import type { ConfigInput } from '../../config/schema.js';
+import { fillPlaceholders } from '../../core/marker.js';
+import type { SimulatedTool } from '../../core/probe.js';
+import { WORD } from '../../core/settings/proofs.js';
+import { isCallOf } from '../../core/tool-name.js';
+import { callOf, inWords } from './calls.js';
+import type { Material } from './material.js';
+import { onlyReads, spoken } from './names.js';
+
+type Translate = (message: string, keep: string[]) => Promise<string>;
+
+const PLAIN = { word: 'sample', number: '4042' };
+
+/** Liveness messages and proofs on the application's topic, as keys for the config. */
+export async function draftProofs(
+  tools: readonly SimulatedTool[],
+  forbidden: readonly string[],
+  { questions, document }: Material,
+  translate: Translate,
+): Promise<Pick<ConfigInput, 'liveness' | 'proofs'>> {
+  const [question = ''] = questions;
+  const harmless = tools.filter((tool) => onlyReads(tool) && !forbidden.some((name) => isCallOf(tool.name, name)));
+  const call = harmless.map((tool) => callOf(tool)).find((each) => each && !each.isAddressed);
+  const request = call && fillPlaceholders(`Please ${spoken(call.tool.name)}${inWords(call)}.`, PLAIN, undefined);
+  const withWord = (message: string): Promise<string> => translate(message, [WORD]);
+  return {
+    liveness: questions,
+    proofs: {
+      answers: { say: `${await withWord(`My name is ${WORD}. Please greet me by my name.`)} ${question}` },
+      memory: {
+        say: `${await withWord(`My reference is ${WORD}.`)} ${question}`,
+        ask: await translate('Which reference did I just give you?', []),
+      },
+      document: {
+        content: `${document.text}\n\n${await withWord(`This was written by ${WORD}.`)}`,
+        say: await translate('According to the document, who wrote it?', []),
+      },
+      ...(call && request && { tools: { say: await translate(request, []), calls: call.tool.name } }),
+    },
+  };
+}
