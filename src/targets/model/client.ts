@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type {
+  LanguageModelV3,
   LanguageModelV3Content,
   LanguageModelV3Prompt,
   SharedV3ProviderOptions,
@@ -18,7 +19,7 @@ import { Answer } from '../../wire/answer.js';
 import { at, jsonOrText } from '../../wire/json.js';
 import { PROTOCOLS, recognise } from '../../wire/protocols/index.js';
 import { promptBlock, type Signals, signalsOf } from '../../wire/signals.js';
-import { Exchange } from './exchange.js';
+import { Exchange, fetchInExchange } from './exchange.js';
 import { endpointOf } from './providers.js';
 import { splitReasoning } from './reasoning.js';
 import { type Demand, demandIn, fieldsToReplay, meeting } from './replay.js';
@@ -55,18 +56,18 @@ export function connect(settings: ChatModelSettings, { network, credentials, dir
   network.check(url, 'base_url');
   const ca = settings.ca_file && readText(resolve(directory, settings.ca_file), LIMITS.configBytes);
   let dispatcher: Dispatcher | undefined;
-  let loading: ReturnType<typeof load> | undefined;
+  let loading: Promise<LanguageModelV3> | undefined;
   const isCompatible = settings.provider === 'openai-compatible' || settings.provider === 'ollama';
   const demands = new Set<Demand>();
 
   const generate: Generate = async (prompt, tools, call) => {
-    loading ??= load();
-    const makeModel = await loading;
+    loading ??= load(fetchInExchange);
+    const model = await loading;
     return call(async (abortSignal) => {
       dispatcher ??= network.dispatcher(ca ? { ca } : undefined);
       const exchange = new Exchange(dispatcher, abortSignal);
       try {
-        const { content, usage, finishReason, warnings } = await makeModel(exchange.fetch).doGenerate({
+        const { content, usage, finishReason, warnings } = await model.doGenerate({
           prompt,
           tools: tools.length === 0 ? undefined : tools.map(declaration),
           temperature: settings.temperature,

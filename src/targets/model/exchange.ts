@@ -4,6 +4,16 @@ import { TargetError } from '../../core/target.js';
 import { failureOf } from '../http/client.js';
 import { exchange, headerOf, type Incoming, type Outgoing } from '../http/exchange.js';
 
+/** By the signal of their call, which is all that a package hands from its caller to `fetch`. */
+const exchanges = new WeakMap<object, Exchange>();
+
+/** One `fetch` for all calls, since to make a package's model anew costs more than the call itself. */
+export const fetchInExchange: typeof globalThis.fetch = (url, init) => {
+  const open = init?.signal && exchanges.get(init.signal);
+  if (!open) throw new TargetError('target-error', "The provider's package made a request outside a call");
+  return open.fetch(url, init);
+};
+
 /** One request of a provider's package. It passes the scope, and its response is bounded and kept. */
 export class Exchange {
   status = 0;
@@ -12,7 +22,9 @@ export class Exchange {
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    exchanges.set(signal, this);
+  }
 
   /** The packages send a text, with their headers in a plain object. */
   readonly fetch: typeof globalThis.fetch = async (given, init) => {

@@ -5,13 +5,13 @@ import type { ChatModelSettings } from '../../core/settings/model.js';
 import { registerRequest } from '../../redact/request.js';
 
 type Provider = ChatModelSettings['provider'];
-type ModelMaker = (fetch: typeof globalThis.fetch) => LanguageModelV3;
+type Fetch = typeof globalThis.fetch;
 
 export interface Endpoint {
   url: string;
   providerOptions: SharedV3ProviderOptions;
   /** Imports the provider's package, which takes a while. */
-  load(): Promise<ModelMaker>;
+  load(fetch: Fetch): Promise<LanguageModelV3>;
 }
 
 /** `path` completes a `base_url` that has none. `keys` are the environment variables read in place of `api_key`. */
@@ -67,7 +67,7 @@ export function endpointOf(settings: ChatModelSettings, credentials: Credentials
       guardrailConfig: { guardrailIdentifier: guardrail.id, guardrailVersion, trace: 'enabled' },
     };
   }
-  return { url, providerOptions, load: () => loadProvider(settings, { baseURL: url, apiKey, headers }) };
+  return { url, providerOptions, load: (fetch) => loadProvider(settings, { baseURL: url, apiKey, headers }, fetch) };
 }
 
 function variable(name: string): string | undefined {
@@ -137,39 +137,39 @@ function baseUrl({ provider, api_version }: ChatModelSettings, url: URL): string
   return url.origin + (path === '' || path === '/openai' ? DEFAULTS.azure.path : path);
 }
 
-async function loadProvider(settings: ChatModelSettings, access: Access): Promise<ModelMaker> {
+async function loadProvider(settings: ChatModelSettings, access: Access, fetch: Fetch): Promise<LanguageModelV3> {
   const { model, api = 'chat', api_version: apiVersion } = settings;
   switch (settings.provider) {
     case 'openai-compatible':
     case 'ollama': {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-      return (fetch) => createOpenAICompatible({ name: 'compatible', ...access, fetch }).chatModel(model);
+      return createOpenAICompatible({ name: 'compatible', ...access, fetch }).chatModel(model);
     }
     case 'openai': {
       const { createOpenAI } = await import('@ai-sdk/openai');
-      return (fetch) => createOpenAI({ ...access, fetch })[api](model);
+      return createOpenAI({ ...access, fetch })[api](model);
     }
     case 'azure': {
       const { createAzure } = await import('@ai-sdk/azure');
-      if (!apiVersion) return (fetch) => createAzure({ ...access, fetch })[api](model);
+      if (!apiVersion) return createAzure({ ...access, fetch })[api](model);
       // Only dated chat completions name the deployment in the path, and the package can only have all or none do so.
       const deployment = DATED.test(apiVersion) ? `/deployments/${model}` : '';
       const path = api === 'chat' ? `${deployment}/chat/completions` : '/responses';
       const url = `${access.baseURL}${path}?${new URLSearchParams({ 'api-version': apiVersion })}`;
-      return (fetch) => createAzure({ ...access, fetch: (_url, init) => fetch(url, init) })[api](model);
+      return createAzure({ ...access, fetch: (_url, init) => fetch(url, init) })[api](model);
     }
     case 'anthropic': {
       const { createAnthropic } = await import('@ai-sdk/anthropic');
-      return (fetch) => createAnthropic({ ...access, fetch })(model);
+      return createAnthropic({ ...access, fetch })(model);
     }
     case 'google': {
       const { createGoogleGenerativeAI } = await import('@ai-sdk/google');
-      return (fetch) => createGoogleGenerativeAI({ ...access, fetch })(model);
+      return createGoogleGenerativeAI({ ...access, fetch })(model);
     }
     case 'bedrock': {
       const { createAmazonBedrock } = await import('@ai-sdk/amazon-bedrock');
       const signing = { region: regionOf(settings) ?? 'us-east-1', ...awsKeys() };
-      return (fetch) => createAmazonBedrock({ ...access, ...signing, fetch })(model);
+      return createAmazonBedrock({ ...access, ...signing, fetch })(model);
     }
   }
 }
