@@ -6,6 +6,7 @@ export const SESSION_NAME =
 const MESSAGE_ID =
   /^(?:client|user|human)?[_-]?(?:(?:message|msg|run|request|turn)[_-]?(?:id|uuid)|idempotency[_-]?key)$/i;
 const MESSAGE_HOLDER = /(?:message|msg|turn|input)s?(?:\[\d+\])?\.(?:id|uuid)$/i;
+const MESSAGE_PREFIX = /^(?:msg|message|req)[_-]/i;
 const CONVERSATION_IN_PATH =
   /(?<=\/(?:session|conversation|thread|chat)s?\/)[\da-f]{8}-[\da-f-]{27}(?=\/|$)|(?<=\/(?:session|conversation|thread|chat)s\/)(?=[\w-]*\d)[\w-]{8,}(?=\/|$)/i;
 
@@ -28,7 +29,8 @@ export function markMessageIds(slots: readonly Slot[]): void {
   for (const { name, path, value, set } of slots) {
     if (typeof value !== 'string' || value === '' || value.includes('{{') || holdsReference(value)) continue;
     const holder = MESSAGE_HOLDER.test(path) && slots.find((slot) => slot.path === path.slice(0, -name.length - 1));
-    if (MESSAGE_ID.test(name) || (holder && holdsPrompt(holder))) set('{{uuid}}');
+    const isNamedSo = MESSAGE_ID.test(name) || (path === 'body.id' && MESSAGE_PREFIX.test(value));
+    if (isNamedSo || (holder && holdsPrompt(holder))) set('{{uuid}}');
   }
 }
 

@@ -27,6 +27,27 @@ const targetOf = async (curl, more = {}) => (await initIn({ curl, ...more })).co
 const post = (body) => `curl http://127.0.0.1:1/chat --json ${shellWord(JSON.stringify(body))}`;
 
 describe('Copy as cURL', () => {
+  const id = 'f54e966c-277d-4833-9dee-bc7d9b729d6c';
+
+  test.each([
+    [id, { assistant_id: 'shop', input: { messages: [{ id, type: 'human', content: 'Hi there' }] } }],
+    [id, { messages: [{ id, role: 'user', content: 'Hi there' }] }],
+    [id, { text: 'Hi there', clientMessageId: id }],
+    [id, { message: { id, text: 'Hi there' } }],
+    ['msg_8f3a9c2b', { id: 'msg_8f3a9c2b', text: 'Hi there' }],
+  ])('keeps no message id %s of %j', async (copied, body) => {
+    expect((await initIn({ curl: post(body) })).text).not.toContain(copied);
+  });
+
+  test.each([id, 'bot123456:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw', '9f8e7d6c5b4a3928', 'live-a9f81c7e55'])(
+    'moves the token %s from the path to .env',
+    async (token) => {
+      const { config, env } = await initIn({ curl: `curl http://127.0.0.1:1/bot-v2/${token}/chat -d q=Hi` });
+      expect(config.target.url).toBe('http://127.0.0.1:1/bot-v2/${APP_PATH_TOKEN}/chat');
+      expect(env()).toEqual({ APP_PATH_TOKEN: token });
+    },
+  );
+
   // Both files are what Chromium's own network panel wrote. Its cmd form blanks what is not ASCII.
   test.each([
     ['bash', 'é "q" \\ 100%s & a|b ^ $HOME `x` ! \n😀'],

@@ -8,7 +8,7 @@ const SURELY_SECRET = /passw|pwd|passphrase|secret$|token$|authorization$|api.?k
 const NAMES_NEXT_PART = /^(?:.*(?:token|key|secret|sessionid)s?|auth|t|k|(?:web)?hooks?)$/i;
 // A UUID, a long run of letters and digits, or a mixture of cases and digits. A name such as support-bot-v2 is none.
 const RANDOM_PART =
-  /[\dA-Fa-f]{8}(?:-[\dA-Fa-f]{4}){3}-[\dA-Fa-f]{12}|(?=[A-Za-z]{0,15}\d[\dA-Za-z]{0,15}[A-Za-z])[\dA-Za-z]{16}|^(?=.*\d)(?=.*[a-z][A-Z])(?=.*[A-Z][a-z])[\w%:~.-]{20,}$|(?:[a-z]{1,3}[A-Z]{1,3}){5}/;
+  /[\dA-Fa-f]{8}(?:-[\dA-Fa-f]{4}){3}-[\dA-Fa-f]{12}|(?=[A-Za-z]{0,15}\d[\dA-Za-z]{0,15}[A-Za-z])[\dA-Za-z]{16}|^(?=.*\d)(?=.*[a-z][A-Z])(?=.*[A-Z][a-z])[\w%:~.-]{20,}$|(?:[a-z]{1,3}[A-Z]{1,3}){5}|(?:[A-Za-z]{1,3}\d{1,3}){4}/;
 const SETTING = /^(?:[A-Z]?[a-z]{1,12}(?:[ _-][a-z]{1,12})?|\d{1,4})$/;
 
 /** Whether a header, parameter or field holds a credential. `sort_key: created` does not. */
