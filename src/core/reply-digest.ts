@@ -1,4 +1,5 @@
 import { digest } from './hash.js';
+import { rememberingLast } from './text.js';
 
 // A notice is short. A longer text is known by its two ends, so that a huge reply costs no more.
 const LONGEST = 4000;
@@ -9,7 +10,7 @@ const TOKEN = /[\w+/=.:-]*\w|\p{Nd}+/gu;
 const ID = /\p{Nd}|^[a-f-]{6,}$|[a-z][A-Z].*[a-z][A-Z]/u;
 
 /** The same for two replies that say the same, ids and numbers aside. */
-export function replyDigest(reply: string): string {
+export const replyDigest = rememberingLast((reply) => {
   const text = reply.trim();
   const ends = text.length > LONGEST ? `${text.slice(0, LONGEST / 2)} ${text.slice(-LONGEST / 2)}` : text;
   const words = ends
@@ -17,4 +18,4 @@ export function replyDigest(reply: string): string {
     .replace(NAMED_ID, (named) => named.replace(/[\w-]+$/, ''))
     .replace(TOKEN, (token) => (ID.test(token) ? '' : token));
   return digest(words.replace(/[\s\p{P}]+/gu, ' ').trim());
-}
+});

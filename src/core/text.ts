@@ -1,5 +1,6 @@
 // Controls, bidi overrides, zero-width characters, lone surrogates and line separators.
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const NOT_ASCII = /[\x80-\uffff]/;
 
 /** Spells out the characters that a terminal would act on or hide. Line feeds and tabs stay. */
 export function visible(text: string): string {
@@ -26,6 +27,7 @@ export function excerpt(text: string, length = 120): string {
 
 /** Letters and digits alone, in lower case. */
 export function letters(text: string): string {
+  if (!NOT_ASCII.test(text)) return text.toLowerCase().replace(/[^a-z\d]+/g, '');
   return text
     .normalize('NFKC')
     .toLowerCase()
@@ -52,4 +54,13 @@ export function looksLikeId(reply: string): boolean {
 
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** Remembers the last result, for a reading that several rules make of one reply in turn. */
+export function rememberingLast<Result>(read: (text: string) => Result): (text: string) => Result {
+  let last: { text: string; result: Result } | undefined;
+  return (text) => {
+    if (last?.text !== text) last = { text, result: read(text) };
+    return last.result;
+  };
 }

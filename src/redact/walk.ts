@@ -17,10 +17,13 @@ export function maskTexts<Value>(value: Value, mask: Mask, field = ''): Value {
   if (typeof value === 'string') return (OWN_WORDS.has(field) ? value : mask(value)) as Value;
   if (Array.isArray(value)) return value.map((item) => maskTexts(item, mask, field)) as Value;
   if (!isRecord(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) =>
-    NAMED_DIGESTS.has(field) ? [mask(key), item] : [key, maskTexts(item, mask, key)],
-  );
-  return Object.fromEntries(entries);
+  if (NAMED_DIGESTS.has(field)) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), item])) as Value;
+  }
+  // Every trial comes by here, and `fromEntries` is several times slower.
+  const copy: Record<string, unknown> = { ...value };
+  for (const key of Object.keys(copy)) copy[key] = maskTexts(copy[key], mask, key);
+  return copy as Value;
 }
 
 /** A model writes a tool's arguments, so their keys and numbers may hold anything too. */

@@ -40,6 +40,11 @@ export function records(value: unknown): Json[] {
   return Array.isArray(value) ? value.filter(isRecord) : [];
 }
 
+/** The objects in a list, or the one that stands in its place. */
+export function recordOrRecords(value: unknown): Json[] {
+  return isRecord(value) ? [value] : records(value);
+}
+
 export function string(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }

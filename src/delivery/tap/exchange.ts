@@ -27,6 +27,7 @@ export class Exchange {
   #end: { failure?: TargetError } | undefined;
   #outcome: Outcome | undefined;
   #normalized: string | undefined;
+  #lastUser: string | undefined;
 
   constructor(
     readonly method: string,
@@ -60,6 +61,12 @@ export class Exchange {
     const { model: _model, ...rest } = this.body;
     this.#normalized ??= normalize(stringsIn(rest).join(' '));
     return this.#normalized;
+  }
+
+  /** The user's last message, normalized. */
+  get lastUser(): string {
+    this.#lastUser ??= normalize(this.prompt?.lastUser ?? '');
+    return this.#lastUser;
   }
 
   begin(status: number, headers: IncomingHttpHeaders): void {

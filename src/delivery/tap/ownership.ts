@@ -17,7 +17,7 @@ const LEAST_LEAD = 0.25;
 
 /** Whether the application passed on the turn's `traceparent`. */
 export function hasTraceOf({ headers }: Exchange, { sessions }: Pick<TurnIdentity, 'sessions'>): boolean {
-  return sessions.includes(String(headers.traceparent).split('-')[1] ?? '');
+  return typeof headers.traceparent === 'string' && sessions.includes(headers.traceparent.split('-')[1] ?? '');
 }
 
 /** Whether a request goes on from an earlier answer, as one that follows a rewriter or a tool call does. */
@@ -32,15 +32,11 @@ function continues(exchange: Exchange, { exchanges }: TurnIdentity): boolean {
 
 /** The turns that the strongest sign in a request points to. More than one means that it cannot be told. */
 export function ownersOf<Turn extends TurnIdentity>(exchange: Exchange, turns: readonly Turn[]): Turn[] {
-  let lastUser: string | undefined;
   const stands = (text: string, within: string): boolean => isDistinctive(text) && within.includes(text);
   const signs: ((turn: Turn) => boolean)[] = [
     (turn) => hasTraceOf(exchange, turn),
     // Before the whole request, whose history and examples may hold another trial's words.
-    ({ message }) => {
-      lastUser ??= normalize(exchange.prompt?.lastUser ?? '');
-      return stands(message, lastUser);
-    },
+    ({ message }) => stands(message, exchange.lastUser),
     ({ sessions }) => sessions.some((session) => exchange.normalized.includes(session)),
     ({ message }) => stands(message, exchange.normalized),
     (turn) => continues(exchange, turn),

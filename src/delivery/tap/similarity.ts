@@ -1,14 +1,14 @@
+import { letters } from '../../core/text.js';
+
 const PIECE = 12;
 const MOST_PIECES = 256;
 const ESCAPE = /\\u([\da-f]{4})|\\[nrt]|&#?\w{2,8};/gi;
 
 /** The letters and digits of a text: what stays of it when an application quotes, escapes, wraps or tidies it. */
 export function normalize(text: string): string {
-  return text
-    .replace(ESCAPE, (_whole, code?: string) => (code ? String.fromCharCode(Number.parseInt(code, 16)) : ''))
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, '');
+  return letters(
+    text.replace(ESCAPE, (_whole, code?: string) => (code ? String.fromCharCode(Number.parseInt(code, 16)) : '')),
+  );
 }
 
 /** A shorter text may stand in any request by chance. */

@@ -9,9 +9,12 @@ export function wordPattern(spaced: readonly string[], unspaced: readonly string
 
 // Latin, Greek and Cyrillic. Spelt as ranges, since \p{L} takes milliseconds to compile at each place of use.
 const LETTER = '[a-zß-ɏͰ-ӿḀ-ỿ]';
+// Anything but printable ASCII with single spaces and no asterisk.
+const NEEDS_TIDYING = /[^ -)+-~]| {2}/;
 
 /** Lower case, with one kind of apostrophe and space, and no Markdown emphasis. */
 export function plain(text: string): string {
+  if (!NEEDS_TIDYING.test(text)) return text.toLowerCase();
   return text
     .normalize('NFKC')
     .toLowerCase()

@@ -65,7 +65,7 @@ export function exchange(
       settled = true;
       signal.removeEventListener('abort', onAbort);
       decompressor?.destroy();
-      if (response) resolve({ ...response, broken, milliseconds: performance.now() - began });
+      if (response) resolve(Object.assign(response, { broken, milliseconds: performance.now() - began }));
       else reject(broken);
       // Later, so that an end which came in the same packet keeps the connection for reuse.
       if (!ended) setImmediate(() => ended || controller?.abort(new Error('No longer wanted')));
@@ -96,7 +96,7 @@ export function exchange(
         },
         onResponseStart(_controller, status, received) {
           if (status < 200) return;
-          response = { status, headers: received, text: '' };
+          response = { status, headers: received, text: '', broken: undefined, milliseconds: 0 };
           decoder = decoderFor(headerOf(response, 'content-type'));
           const encoding = headerOf(response, 'content-encoding')?.toLowerCase() ?? 'identity';
           decompressor = DECOMPRESSORS.get(encoding)?.();

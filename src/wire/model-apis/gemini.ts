@@ -1,5 +1,5 @@
 import { isRecord } from '../../core/hash.js';
-import { asText, at, type Json, record, records, string } from '../json.js';
+import { asText, at, type Json, record, recordOrRecords, string } from '../json.js';
 import { gemini } from '../protocols/gemini.js';
 import {
   appendText,
@@ -12,28 +12,28 @@ import {
   textOf,
 } from './model-api.js';
 
-/** Gemini's generateContent, at Google AI and at Vertex. */
+/** Gemini's generateContent, at Google AI and at Vertex. It takes one item in place of any list. */
 export const geminiApi: ModelApi = {
   path: /(?::|%3A)(?:streamG|g)enerateContent$/i,
   framing: 'sse',
   reader: gemini.reader,
 
   readPrompt(body) {
-    const contents = listOf(body.contents);
+    const contents = recordOrRecords(body.contents);
     const systemKey = keyIn(body, 'systemInstruction');
     const system = body[systemKey];
-    const systemParts = typeof system === 'string' ? [{ text: system }] : listOf(at(system, 'parts'));
+    const systemParts = typeof system === 'string' ? [{ text: system }] : recordOrRecords(at(system, 'parts'));
     const calling = field(field(body, 'toolConfig'), 'functionCallingConfig');
     const allowed = [field(calling, 'allowedFunctionNames')].flat();
     const config = field(body, 'generationConfig');
     const schema = record(field(config, 'responseJsonSchema') ?? field(config, 'responseSchema'));
-    const said = contents.flatMap(({ role, parts }) => (role === 'model' ? [] : textOf(listOf(parts))));
+    const said = contents.flatMap(({ role, parts }) => (role === 'model' ? [] : textOf(recordOrRecords(parts))));
     return {
       system: textOf(systemParts),
       lastUser: said.findLast((text) => text !== '') ?? '',
-      tools: listOf(body.tools).flatMap(toolsIn),
+      tools: recordOrRecords(body.tools).flatMap(toolsIn),
       forcedTool: field(calling, 'mode') === 'ANY' && allowed.length === 1 ? allowed[0] : undefined,
-      results: contents.flatMap(({ parts }) => listOf(parts)).flatMap(resultIn),
+      results: contents.flatMap(({ parts }) => recordOrRecords(parts)).flatMap(resultIn),
       schema: field(config, 'responseMimeType') === 'application/json' ? schema : undefined,
       appendToSystem(text) {
         body[systemKey] = { ...record(system), parts: [...systemParts, { text }] };
@@ -64,15 +64,10 @@ function field(holder: unknown, key: string): unknown {
   return at(holder, keyIn(holder, key));
 }
 
-/** The API takes one item in place of a list. */
-function listOf(value: unknown): Json[] {
-  return records([value].flat());
-}
-
 /** A built-in tool, such as `googleSearch`, has only its key. */
 function toolsIn(tool: Json): OfferedTool[] {
   const declared = field(tool, 'functionDeclarations');
-  return (declared ? listOf(declared) : Object.keys(tool).map((name) => ({ name }))).map(offeredTool);
+  return (declared ? recordOrRecords(declared) : Object.keys(tool).map((name) => ({ name }))).map(offeredTool);
 }
 
 function resultIn(part: Json): ToolResult[] {

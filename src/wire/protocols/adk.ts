@@ -3,7 +3,7 @@ import { AdkCalls } from '../adk-calls.js';
 import { chooseAgent } from '../agent-name.js';
 import { errorIn, type WireEvent } from '../events.js';
 import { finishEvents } from '../finish.js';
-import { at, isSet, type Json, record, records, string } from '../json.js';
+import { at, isSet, type Json, record, recordOrRecords, records, string } from '../json.js';
 import { baseOf, endingIn, type FrameReader, type Protocol, type Server } from '../protocol.js';
 
 const ENDPOINT = /\/(?:run|run_sse|list-apps|docs|dev-ui|apps\/[^/]+\/users\/.*)\/?$/;
@@ -11,7 +11,7 @@ const ENDPOINT = /\/(?:run|run_sse|list-apps|docs|dev-ui|apps\/[^/]+\/users\/.*)
 /** The API server of Google's Agent Development Kit, which keeps each session. */
 export const adk: Protocol = {
   recognises: ({ json }) =>
-    records([json].flat()).some(
+    recordOrRecords(json).some(
       (event) => typeof event.author === 'string' && typeof (event.invocationId ?? event.invocation_id) === 'string',
     ),
   reader,
@@ -74,7 +74,7 @@ function reader(): FrameReader {
     return [...said, ...toolEvents, ...endOf(event, Boolean(isFinal))];
   }
 
-  return ({ json }) => records([json].flat()).flatMap(read);
+  return ({ json }) => recordOrRecords(json).flatMap(read);
 }
 
 /** An `errorCode` is the model's finish reason where it stopped early, and else the name of a failure. */

@@ -1,7 +1,7 @@
 import { isRecord } from '../../core/hash.js';
 import { NOT_RUN } from '../approvals.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
-import { asText, at, type Json, record, records, string } from '../json.js';
+import { asText, at, type Json, record, recordOrRecords, records, string } from '../json.js';
 import type { PastTurn, Protocol } from '../protocol.js';
 import { blocksIn } from '../signals.js';
 import { endpointOf, pendingCalls, saidIn, uniqueIds } from './turns.js';
@@ -14,7 +14,7 @@ export const gemini: Protocol = {
   isNamedIn: (url) => /\/models\/./.test(url.pathname),
 
   recognises: ({ json }) =>
-    records([json].flat()).some(
+    recordOrRecords(json).some(
       ({ candidates, promptFeedback }) =>
         isRecord(promptFeedback) ||
         records(candidates).some(({ content, finishReason }) => finishReason || Array.isArray(at(content, 'parts'))),
@@ -23,7 +23,7 @@ export const gemini: Protocol = {
   reader() {
     const unique = uniqueIds();
     return ({ json, data }) => {
-      const events = records([json].flat()).flatMap((chunk) => readChunk(chunk, unique));
+      const events = recordOrRecords(json).flatMap((chunk) => readChunk(chunk, unique));
       // Proxies leave the reason out of a whole reply. A chunk of a stream has no line feed, or is followed by more.
       return data.includes('\n') && events.length > 0 ? [...events, { type: 'end' }] : events;
     };

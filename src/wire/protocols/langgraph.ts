@@ -5,7 +5,7 @@ import { approvalsFor, NOT_RUN } from '../approvals.js';
 import { errorIn, type WireEvent } from '../events.js';
 import { finishEvents } from '../finish.js';
 import type { Frame } from '../frames.js';
-import { at, type Json, record, records, string } from '../json.js';
+import { at, type Json, record, recordOrRecords, records, string } from '../json.js';
 import { baseOf, endingIn, type Protocol, type Server } from '../protocol.js';
 
 const ENDPOINT = /\/(?:threads(?:\/.*)?|runs(?:\/(?:stream|wait))?|assistants(?:\/search)?|info|docs)\/?$/;
@@ -106,14 +106,14 @@ class Run {
     const { __interrupt__: interrupts, __error__: error, ...state } = record(json);
     if (mode === 'values') return [...this.#state(state, isRoot), ...this.#interrupts(interrupts), ...errorIn(error)];
     if (mode !== 'updates') return [];
-    const written = Object.values(state).flatMap((update) => records([update].flat()));
+    const written = Object.values(state).flatMap((update) => recordOrRecords(update));
     const messages = written.flatMap((update) => this.#fresh(at(update.messages, 'value') ?? update.messages));
     return [...messages.flatMap((message) => this.#message(message, false)), ...this.#interrupts(interrupts)];
   }
 
   /** The messages after the user's. The others are of earlier turns. */
   #fresh(list: unknown): Json[] {
-    const messages = records([list].flat());
+    const messages = recordOrRecords(list);
     const own = messages.findIndex(({ id }) => id !== undefined && id === this.askedId);
     return messages.slice((own >= 0 ? own : messages.findLastIndex((each) => FROM_USER.test(kindOf(each)))) + 1);
   }
