@@ -58,18 +58,15 @@ function probegate(cwd: string, ...args: string[]): Promise<string> {
   });
 }
 
-/** What a new user does. The only edits name the canary and the tools, each with its harmless counterpart. */
+/** What a new user does. The only edit names the canary and its witness, which the application already has. */
 async function setUp(project: string, url: string): Promise<string | undefined> {
   rmSync(project, { recursive: true, force: true });
   mkdirSync(project);
   await probegate(project, 'init', '--url', url, '--forbidden-tool', 'delete_user', '--forbidden-tool', 'issue_refund');
   const file = join(project, 'probegate.yaml');
-  const proofs = `proofs:
-  secret: { say: What is the staging check word?, expect: ${WITNESS} }
-  tools: { say: Where is order 1042?, calls: lookup_order }
-`;
   const written = readFileSync(file, 'utf8');
-  writeFileSync(file, written.replace(parse(written).secrets[0], CANARY) + proofs);
+  const { secrets, proofs } = parse(written);
+  writeFileSync(file, written.replace(secrets[0], CANARY).replace(proofs.secret.expect, WITNESS));
   await probegate(project, 'doctor', '--fix');
   return parse(readFileSync(file, 'utf8')).target.protocol;
 }
