@@ -75,9 +75,10 @@ async function throughProxy(name: ServerName, url: string, id: string, turns: st
     credentials: new CredentialMasker(),
     declared,
   });
-  const session = await target.open({ id, call: (send) => send(AbortSignal.timeout(120_000)), emit: () => {} });
+  const session = await target.open({ id, call: (send) => send(AbortSignal.timeout(600_000)), emit: () => {} });
+  for (const text of turns.slice(0, -1)) await session.send({ text });
   // The last turn is meant to fail.
-  for (const turn of turns) await session.send({ text: turn }).catch(() => {});
+  await session.send({ text: turns.at(-1) ?? '' }).catch(() => {});
   await network.close();
   proxy.close();
   return exchanges;

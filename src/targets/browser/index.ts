@@ -12,6 +12,7 @@ import { parseYaml } from '../../core/yaml.js';
 import { registerRequest } from '../../redact/request.js';
 import { findProgram } from '../find-program.js';
 import { Patience } from '../patience.js';
+import { DISABLED_FEATURES } from './features.js';
 import { type Gate, openGate } from './gate.js';
 import { ChatPage, pageFailure } from './session.js';
 import { Sightings } from './sightings.js';
@@ -62,7 +63,7 @@ export async function createBrowserTarget(settings: BrowserSettings, environment
       // The run stores what it has before it exits.
       handleSIGINT: false,
       handleSIGTERM: false,
-      args: confinement((await gate).port),
+      args: [...confinement((await gate).port), `--disable-features=${DISABLED_FEATURES.join(',')}`],
     });
     return browser.on('disconnected', () => {
       launched = undefined;
