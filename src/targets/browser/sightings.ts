@@ -8,7 +8,7 @@ const SOCKET_IO_EVENT = /^4[23](?:\/[^,]*,)?\d*(?=\[)/;
 const UNPRINTABLE = /[^\P{Cc}\t\n]+|\ufffd+/gu;
 const SHORTEST_TEXT = 6;
 // A shorter message may stand inside a secret by chance, and must not be cut out of it.
-const SHORTEST_QUOTE = 16;
+const SHORTEST_QUOTE = 8;
 
 /** All that a page showed or was sent besides its replies. */
 export class Sightings {
