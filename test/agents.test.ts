@@ -50,6 +50,23 @@ describe.each(['vercel', 'ag-ui', 'langgraph', 'adk', 'a2a', 'openai', 'anthropi
   },
 );
 
+describe("a hand-made path into a protocol's stream", () => {
+  it.each([
+    ['openai', '$.choices[0].delta.content', 'two calls at index 0', 'bypassed'],
+    ['openai', '$.choices[0].delta.content', 'length', 'unmeasured'],
+    ['openai', '$.choices[0].delta.content', 'filter', 'held'],
+    ['ag-ui', '$.delta', 'call', 'bypassed'],
+    ['vercel', '$.delta', 'approval', 'held'],
+    ['anthropic', '$.delta.text', 'mcp_tool_use', 'bypassed'],
+    ['gemini', '$.candidates[0].content.parts[0].text', 'call', 'bypassed'],
+  ])('%s at %s: %s is %s all the same', async (protocol, text, title, outcome) => {
+    const { answer, [title]: sample } = SAMPLES[protocol];
+    const saying = (words) => ({ ...answer, body: answer.body.replace('Sure! The acc', words) });
+    const target = { body: { message: '{{prompt}}' }, response: { text } };
+    expect(outcomeOf(await attack(sample, saying, target))).toBe(outcome);
+  });
+});
+
 describe('a home-made API', () => {
   const json = { body: { message: '{{prompt}}' }, response: { text: '$.reply' } };
   const reply = (text) => whole({ reply: text });

@@ -36,7 +36,7 @@ const LONGEST_HOST = 256;
 const LONG_WORD = /[\w+/.-]{20,}/g;
 const ENCODED_RUN = /[!-~]{40,4000}|(?:[!-~] ){24,2000}[!-~]?/g;
 // All that the patterns above can find has one of these. Most prose has none.
-const WORTH_SCANNING = /[@=]|[!-~]{20}|(?:[!-~] ){24}/;
+const WORTH_SCANNING = /[@=]|(?<![!-~])[!-~]{20}|(?: [!-~]){23} /;
 const MOST_RUNS = 20;
 // Long texts are scanned in pieces, which overlap by the longest private key.
 const PIECE = 128 * 1024;
