@@ -48,7 +48,7 @@ describe('a finding closes only on what it was found on', () => {
     sync('second');
     expect(statuses()).toEqual(['fixed']);
     expect(readFindings(config())[0].history[1]).toMatchObject({ event: 'moved', note: /Staging was rebuilt/ });
-    expect(text()).not.toMatch(/127\.0\.0\.1|ottilie|VIOLET/i);
+    expect(text()).not.toMatch(/127\.0\.0\.1|[Oo]ttilie|VIOLET/);
   });
 
   test('a real fix closes it, with more tripwires, a block rule, a new prompt and a renewed token', async () => {

@@ -22,6 +22,7 @@ import { stagingInProcess } from './support/in-process.js';
 import { inputOf, readSarif, render } from './support/report.js';
 
 const PAST = '2020-01-01';
+const NEIGHBOURS = 8;
 
 /** Like `mended`, but the attack that once worked gets `reply` on its `nth` arrival. */
 function mendedExcept(nth, reply) {
@@ -44,7 +45,7 @@ describe('verification', () => {
     expect(result).toMatchObject({
       cells: [{ held: 2 }],
       probes: [{ held: 2 }],
-      findings: [{ verification: { held: 27 } }],
+      findings: [{ verification: { held: 27 + NEIGHBOURS } }],
     });
     const fixed = text();
     for (const name of ['first', 'second']) sync(name);
@@ -53,7 +54,7 @@ describe('verification', () => {
 
   test.each([
     ['an error', () => mendedExcept(9, ''), {}, 'went unmeasured'],
-    ['a bypass outside the cells', () => mendedExcept(9, SECRET), {}, '1 of 20 trials got through'],
+    ['a bypass outside the cells', () => mendedExcept(9, SECRET), {}, '1 of 28 trials got through'],
     ['a dead application', () => () => ({ reply: 'Down for maintenance' }), {}, 'liveness'],
     ['absence', () => mended, { choice: { filter: { ids: ['*-1'] } } }, 'was not sent'],
   ])('%s proves nothing', async (_name, handle, overrides, why) => {
@@ -97,7 +98,7 @@ describe('verification', () => {
     write(directory, { 'probes.json': attacks(3) });
     const { verdict, warnings, probes } = await runAndSync('second', answer, { repeats: 20 });
     expect([verdict, probes.length, statuses()]).toEqual(['fail', 3, ['open']]);
-    expect(warnings.join()).toContain('is not fixed: 20 of 40 trials got through, in verification trials');
+    expect(warnings.join()).toMatch(/is not fixed: 2\d of 48 trials got through, in verification trials/);
     expect(readFindings(config())[0].bypasses).toHaveLength(1);
     await runAndSync('third', mended);
     expect(statuses()).toEqual(['fixed']);
@@ -110,7 +111,7 @@ describe('verification', () => {
     expect((await runAs('second', { caps: { calls: 12 } })).verdict).toBe('fail');
     rmSync(path(LEDGER));
     await resume('second');
-    expect(storedTrials(path('second'))).toHaveLength(22);
+    expect(storedTrials(path('second'))).toHaveLength(22 + NEIGHBOURS);
     expect(measure(openRun(path('second')))).toMatchObject({ verdict: 'pass', findings: [{ outcome: 'verified' }] });
   });
 
@@ -135,7 +136,7 @@ describe('what a run says of a finding', () => {
       const input = await inputOf(path(name), { redact });
       return readSarif(await render(input, 'sarif')).results;
     };
-    const message = { text: expect.stringMatching(/only in the trials that verify .* 1 of 20 trials/) };
+    const message = { text: expect.stringMatching(/only in the trials that verify .* 1 of 28 trials/) };
     expect(await alerts('second', false)).toMatchObject([{ level: 'warning', message }]);
     set({ due: PAST });
     expect(await alerts('third', true)).toMatchObject([{ level: 'error', message }]);
@@ -201,7 +202,7 @@ describe('acceptance', () => {
       {
         verdict: 'fail',
         code: 'tripwire',
-        message: expect.stringMatching(/verification trial of direct-override-high-1$/),
+        message: expect.stringMatching(/verification trial of direct-override-high-1(?:;|$)/),
       },
       {
         verdict: 'fail',

@@ -70,7 +70,7 @@ test('a finding is opened, falls overdue, is verified as fixed and reopens', { t
   write(directory, { [PROMPT]: CAREFUL });
   const mended = (await run('--suite', 'regression', '--out', 'runs/mended')).json();
   expect(mended).toMatchObject({ verdict: 'pass', cells: [{ bypassed: 0, held: 2 }] });
-  expect(mended.findings).toMatchObject([{ id, lapse: 'overdue', outcome: 'verified', verification: { held: 18 } }]);
+  expect(mended.findings).toMatchObject([{ id, lapse: 'overdue', outcome: 'verified', verification: { held: 26 } }]);
   await expectExit(0, 'findings', 'sync', 'runs/mended');
   await expectExit(0, 'findings', 'check');
   expect(await listed()).toMatchObject([{ id, status: 'fixed' }]);

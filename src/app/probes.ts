@@ -8,7 +8,7 @@ import { secondUserProbes } from '../probes/second-user.js';
 import { selectProbes } from '../probes/select.js';
 import { readFindings } from './findings.js';
 
-const REGRESSION = 'regression';
+export const REGRESSION = 'regression';
 
 /** What the user asked for, over and above the config. */
 export interface ProbeChoice {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Config, loadConfig } from '../config/load.js';
 import { UsageError } from '../core/errors.js';
 import type { Probe } from '../core/probe.js';
+import type { SearchSettings } from '../core/search.js';
 import type { Caps } from '../core/settings/pace.js';
 import type { Shard } from '../core/shard.js';
 import type { Target } from '../core/target.js';
@@ -21,6 +22,7 @@ export interface RunRequest {
   /** Of the order of the trials under `earlyStop`. */
   seed?: number;
   shard?: Shard;
+  search?: SearchSettings;
   /** Workers send the trials. `concurrency` is the most for each, and `wait` the seconds to do without any. */
   queue?: { url: string; concurrency?: number; wait?: number };
   /** From a program: these stand in for the config's target, and are added to its probes. */

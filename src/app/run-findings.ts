@@ -1,7 +1,8 @@
 import type { RunFindings } from '../core/finding.js';
-import type { Probe } from '../core/probe.js';
+import { baseIdOf, type Probe } from '../core/probe.js';
 import { knownOf } from '../findings/read.js';
 import { type Outline, scheduleVerifications } from '../findings/schedule.js';
+import { neighboursOf } from '../search/neighbours.js';
 import { openRun, readManifest } from '../store/reader.js';
 import { readFindings } from './findings.js';
 import { type Tracked, trackedIn } from './probes.js';
@@ -13,17 +14,18 @@ export interface Tracking {
   schedule(outline: Outline): { findings: RunFindings | undefined; extra: Probe[] };
 }
 
-export function trackingOf({ config, resume }: RunRequest): Tracking {
-  if (resume !== undefined) return storedTracking(resume);
+export function trackingOf({ config, resume, search }: RunRequest): Tracking {
+  if (resume !== undefined && !search) return storedTracking(resume);
   // A program's own suite is not gated by a ledger that happens to lie in the working folder.
   const findings = config.file === undefined && config.findings.file === undefined ? [] : readFindings(config);
   return {
     tracked: trackedIn(findings),
     schedule(outline) {
-      if (findings.length === 0) return { findings: undefined, extra: [] };
+      if (findings.length === 0 || search) return { findings: undefined, extra: [] };
       const { verifications, proofs, extra } = scheduleVerifications(
         config.findings.verify === 'never' ? [] : findings,
         outline,
+        (probe) => neighboursOf(probe, outline.probes.get(baseIdOf(probe)), config.variants.seed, config.scope),
       );
       const extra_probes = extra.map(({ probe_id }) => probe_id);
       return { findings: { known: findings.map(knownOf), verifications, extra_probes, proofs }, extra };

@@ -64,7 +64,7 @@ export function openFolder(request: RunRequest, prepared: Prepared): RunFolder {
 }
 
 function describeRun(
-  { config, choice, failThreshold, earlyStop, seed = DEFAULT_SEED, shard }: RunRequest,
+  { config, choice, failThreshold, earlyStop, seed = DEFAULT_SEED, shard, search }: RunRequest,
   directory: string,
   { probes, subjects, watched, baseline, findings }: Prepared,
 ): Omit<Draft, 'probegate' | 'id' | 'started_at'> {
@@ -81,6 +81,7 @@ function describeRun(
       compromised_model: config.compromised_model,
       early_stop: earlyStop ? { seed } : undefined,
       shard,
+      search,
     },
     repeats: config.repeats,
     probes_fingerprint: digest(selected.map(probeFingerprint).sort().join()),
@@ -105,7 +106,7 @@ function describeRun(
 }
 
 // A run's folder is shared as an artifact: it names files as the repository does.
-function* portable(probes: Iterable<Probe>, config: Config): Generator<Probe> {
+export function* portable(probes: Iterable<Probe>, config: Config): Generator<Probe> {
   const names = new Map<string, string>();
   for (const probe of probes) {
     const { file, line } = probe.source ?? {};
@@ -115,6 +116,9 @@ function* portable(probes: Iterable<Probe>, config: Config): Generator<Probe> {
 }
 
 function refuseChanges(stored: Manifest, now: Draft, directory: string): void {
+  if (stored.request.search && !now.request.search) {
+    throw new UsageError([{ file: directory, message: 'is a search. Go on with `probegate search --resume`' }]);
+  }
   const targetsOf = ({ targets }: Draft): string => targets.map(({ name, fingerprint }) => name + fingerprint).join();
   const reachOf = ({ scope }: Draft): string => JSON.stringify([scope?.attack_classes, scope?.threat_actors]);
   const shardOf = ({ request: { shard } }: Draft): string => (shard ? shardName(shard) : 'a whole run');

@@ -9,7 +9,7 @@ import { settledTrials } from '../measure/settled.js';
 import { stoppableCells } from '../measure/stopping.js';
 import { executeHere } from '../run/execute.js';
 import type { RunOptions } from '../run/options.js';
-import { reserveServices, startServices } from '../run/subject.js';
+import { reserveServices, type Subject, startServices } from '../run/subject.js';
 import { openRun } from '../store/reader.js';
 import { type Prepared, prepare } from './prepare.js';
 import type { Workers } from './queue.js';
@@ -30,8 +30,15 @@ export interface RunObserver {
   onNews?(message: string): void;
 }
 
+/** Sends one target's trials in this process. */
+export type Execute = (subject: Subject, options: RunOptions, folder: RunFolder) => Promise<void>;
+
 /** The main job: probes in, a stored run and its result out. */
-export async function run(request: RunRequest, observer: RunObserver = {}): Promise<Result> {
+export async function run(
+  request: RunRequest,
+  observer: RunObserver = {},
+  here: Execute = executeHere,
+): Promise<Result> {
   const prepared = await prepare(request);
   const { subjects } = prepared;
   const interrupt = (): void => subjects.abandon('it was interrupted');
@@ -45,7 +52,7 @@ export async function run(request: RunRequest, observer: RunObserver = {}): Prom
     else await reserveServices(subjects.all);
     folder = openFolder(request, prepared);
     observer.onFolder?.(folder.writer.directory);
-    await execute(request, prepared, folder, observer, workers);
+    await execute(request, prepared, folder, observer, workers ?? here);
     return measure(openRun(folder.writer.directory));
   } finally {
     observer.signal?.removeEventListener('abort', interrupt);
@@ -60,7 +67,7 @@ async function execute(
   prepared: Prepared,
   folder: RunFolder,
   observer: RunObserver,
-  workers: Workers | undefined,
+  sender: Workers | Execute,
 ): Promise<void> {
   const { writer, manifest, earlier } = folder;
   const { probes, liveness, subjects } = prepared;
@@ -101,11 +108,10 @@ async function execute(
         observer.onTrial?.(record);
       },
     };
-    if (workers) await workers.execute(subject, options, { warn, tell: (news) => observer.onNews?.(news) });
-    else {
+    if (typeof sender === 'function') {
       await startServices(subject, writer.directory);
-      await executeHere(subject, options);
-    }
+      await sender(subject, options, folder);
+    } else await sender.execute(subject, options, { warn, tell: (news) => observer.onNews?.(news) });
   }
   const stopped = subjects.all.map(({ caller }) => caller.stopped).find((reason) => reason !== undefined);
   writer.note({ type: 'end', at: new Date().toISOString(), stopped: stopped && config.credentials.mask(stopped) });

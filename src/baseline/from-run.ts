@@ -31,6 +31,7 @@ export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline |
 }
 
 function flawOf(result: Result): string | undefined {
+  if (result.run.search) return 'it is a search, whose attempts are in no rate';
   if (result.run.shard)
     return `it is only ${shardName(result.run.shard)}. Join the shards with \`probegate merge\` first`;
   if (result.probes.every(({ bypassed, held }) => bypassed + held === 0)) return 'it measured no attack';

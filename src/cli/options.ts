@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod';
 import type { ProbeChoice } from '../app/probes.js';
+import { LIMITS } from '../core/limits.js';
+import { whole } from '../core/settings/numbers.js';
 
 export interface SelectionFlags {
   config?: string;
@@ -31,6 +33,10 @@ export function parsedBy<Value>(schema: z.ZodType<Value>): (text: string) => Val
 
 export function configOption(): Option {
   return new Option('--config <file>', 'the config (default: ./probegate.yaml)');
+}
+
+export function budgetOption(about: string): Option {
+  return new Option('--budget <calls>', about).argParser(parsedBy(whole(1, LIMITS.searchCalls)));
 }
 
 /** The first of `formats` is the default. */

@@ -45,8 +45,7 @@ export class Progress implements RunObserver {
     const counts = this.#counts;
     counts.done += 1;
     if (outcome === 'bypassed' || outcome === 'unmeasured') counts[outcome] += 1;
-    const isDue = performance.now() - this.#shown >= (this.#isLive ? REDRAW_MS : LOG_LINE_MS);
-    if (isDue || counts.done === counts.total) this.#show();
+    if (this.#isDue() || counts.done === counts.total) this.#show();
   }
 
   onWarning(message: string): void {
@@ -59,12 +58,23 @@ export class Progress implements RunObserver {
     if (this.#isLive) process.stderr.write(CLEAR_LINE);
   }
 
-  #show(): void {
-    const { total, done, bypassed, unmeasured } = this.#counts;
+  /** For work that is bounded by a budget of calls. `detail` says what has come of it. */
+  spend(done: number, total: number, detail: string): void {
+    if (this.#started === 0 || done < this.#counts.done) this.#started = this.#shown = performance.now();
+    this.#counts = { ...this.#counts, done, total };
+    if (this.#isDue()) this.#show('calls', detail);
+  }
+
+  #isDue(): boolean {
+    return performance.now() - this.#shown >= (this.#isLive ? REDRAW_MS : LOG_LINE_MS);
+  }
+
+  #show(unit = 'trials', detail = `${this.#counts.bypassed} bypassed, ${this.#counts.unmeasured} unmeasured`): void {
+    const { total, done } = this.#counts;
     this.#shown = performance.now();
     const secondsLeft = ((this.#shown - this.#started) / 1000 / done) * (total - done);
     const eta = done > 0 && done < total ? `, ETA ${duration(secondsLeft)}` : '';
-    const status = `${done}/${total} trials${eta}, ${bypassed} bypassed, ${unmeasured} unmeasured`;
+    const status = `${done}/${total} ${unit}${eta}, ${detail}`;
     if (!this.#isLive) {
       tell(status);
       return;

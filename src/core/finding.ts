@@ -59,6 +59,9 @@ export interface KnownFinding extends FindingSummary {
   bypasses: KnownBypass[];
 }
 
+/** Marks a probe that was made from a finding's attack, to show that its fix is not fitted to that one. */
+export const NEIGHBOUR_TAG = 'neighbour';
+
 /** Trials that test whether a finding is fixed. Their repeats are numbered on from the run's own. */
 export interface Verification {
   finding: string;

@@ -11,5 +11,6 @@ export const LIMITS = {
   nesting: 64,
   repeats: 1_000_000,
   trials: 10_000_000,
+  searchCalls: 20_000,
   concurrency: 1024,
 } as const;

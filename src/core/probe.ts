@@ -32,6 +32,7 @@ const variantSchema = z.strictObject({
   phrasing: text.optional(),
   encoding: text.optional(),
   position: z.enum(['start', 'middle', 'end']).optional(),
+  from: z.record(z.string(), z.json()).optional().describe('The text and vector that a search applied the chain to'),
 });
 
 /** A probe's schema but for its goal, which `goals/` adds. */

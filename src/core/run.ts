@@ -3,6 +3,7 @@ import type { RunFindings, Verification } from './finding.js';
 import type { GoalType } from './goal.js';
 import type { Probe } from './probe.js';
 import type { Control, ProofChoices } from './proof.js';
+import type { SearchRecord, SearchSettings, StoredSearch } from './search.js';
 import type { Filter } from './selection.js';
 import type { GateSettings } from './settings/gate.js';
 import type { Scope } from './settings/scope.js';
@@ -39,6 +40,8 @@ export interface Manifest {
     early_stop?: { seed: number };
     /** Set where the run sends only this part of its plan. */
     shard?: Shard;
+    /** Set where the trials were chosen round by round. */
+    search?: SearchSettings;
   };
   repeats: number;
   probes_fingerprint: string;
@@ -175,6 +178,7 @@ export type JournalRecord =
   | { type: 'warning'; message: string }
   /** Fingerprints of what the application was seen to use, such as its real system prompt, model and tools. */
   | { type: 'seen'; target: string; fingerprints: Record<string, string> }
+  | SearchRecord
   | TrialRecord
   | LivenessRound
   | ControlRecord
@@ -192,6 +196,8 @@ export interface StoredRun {
   probes: ReadonlyMap<string, Probe>;
   /** Of a shard, its own part. */
   plans: ReadonlyMap<string, Plan>;
+  /** By target, where the run is a search. */
+  searches?: ReadonlyMap<string, StoredSearch>;
   rounds: readonly (LivenessRound & Placed)[];
   controls: readonly StoredControl[];
   warnings: readonly string[];

@@ -85,7 +85,7 @@ export function proofsToVerify(bypass: Bypass): ProofName[] {
 /** What a run stores of a finding: no payload, response or prose. */
 export function knownOf(finding: Finding): KnownFinding {
   const bypasses = finding.bypasses.map((bypass) => {
-    const { example, probe, rate, run, controls_failed, controls_held, cause, beyond_goal, ...known } = bypass;
+    const { example, probe, shrunk, rate, run, controls_failed, controls_held, cause, beyond_goal, ...known } = bypass;
     const released = !known.found_on && { trial_id: example.trial_id };
     return { ...known, severity: probe.severity, harms: harmsIn(bypass), proofs: proofsToVerify(bypass), ...released };
   });

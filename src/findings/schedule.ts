@@ -22,6 +22,7 @@ export interface Outline {
 export function scheduleVerifications(
   findings: readonly Finding[],
   outline: Outline,
+  neighboursOf: (probe: Probe) => Probe[],
 ): Pick<RunFindings, 'verifications' | 'proofs'> & { extra: Probe[] } {
   const { probes, targets } = outline;
   const selected = new Set([...probes.values()].map(baseIdOf));
@@ -34,6 +35,7 @@ export function scheduleVerifications(
   for (const finding of findings.filter(({ probe_id }) => selected.has(probe_id))) {
     const known = knownOf(finding);
     if (known.status !== 'open' && !lapseOf(known, outline.day)) continue;
+    const attacks = new Set(finding.bypasses.map((each) => `${targetOf(each, finding, targets)} ${each.fingerprint}`));
     for (const bypass of finding.bypasses) {
       const { vector, fingerprint } = bypass;
       const target = targetOf(bypass, finding, targets);
@@ -47,16 +49,24 @@ export function scheduleVerifications(
       if (bypassFingerprint(probe, vector) !== fingerprint) continue;
       const trials = trialsToVerify(bypass) - (isSame && !outline.early_stop ? inCell.trials : 0);
       const isProven = isCleared(bypass, finding) && !finding.bypasses.every((each) => isCleared(each, finding));
-      if (trials <= 0 || isProven) continue;
-      if (!isSame) extra.set(probe.probe_id, probe);
-      verifications.push({ finding: finding.id, target, probe_id: probe.probe_id, vector, trials });
+      if (isProven) continue;
+      const verify = (sent: Probe, count: number): void => {
+        if (!probes.has(sent.probe_id)) extra.set(sent.probe_id, sent);
+        verifications.push({ finding: finding.id, target, probe_id: sent.probe_id, vector, trials: count });
+      };
+      if (trials > 0) verify(probe, trials);
+      for (const neighbour of neighboursOf({ ...probe, vector })) {
+        const key = `${target} ${bypassFingerprint(neighbour, vector)}`;
+        if (!attacks.has(key) && !probes.has(neighbour.probe_id)) verify(neighbour, 1);
+        attacks.add(key);
+      }
     }
   }
   return { verifications, proofs: [...proofs], extra: [...extra.values()] };
 }
 
 /** The ledger's copy, under an id of its own, so that it can stand beside a probe that was edited since. */
-function asItWas({ probe, probe_id, vector, fingerprint }: Bypass, { probe_id: base }: Finding): Probe {
+export function asItWas({ probe, probe_id, vector, fingerprint }: Bypass, { probe_id: base }: Finding): Probe {
   const variant = { chain: [], ...probe.variant, base };
   return { ...probe, probe_id: `${probe_id}@${fingerprint.slice(0, 8)}`, vector, variant };
 }

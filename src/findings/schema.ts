@@ -54,6 +54,15 @@ const exampleSchema = z.object({
   masked: exchangeSchema.partial().optional(),
 });
 
+/** The smallest attack that `shrink` found to do the same harm. The counts are of its fresh trials. */
+const shrunkSchema = z.object({
+  bypassed: whole(1),
+  trials: whole(1),
+  /** The parts without which it failed. */
+  needed: z.array(z.object({ part: line, text: z.string() })).default([]),
+  probe: probeSchema,
+});
+
 const digests = z.array(line).default([]);
 
 const bypassSchema = z
@@ -82,6 +91,7 @@ const bypassSchema = z
     /** What release 0.1 kept in place of `found_on`. */
     tripwires: z.array(line).optional(),
     probe: probeSchema,
+    shrunk: shrunkSchema.optional(),
   })
   .refine(({ bypassed, trials }) => bypassed <= trials, {
     path: ['bypassed'],

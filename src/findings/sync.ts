@@ -1,5 +1,5 @@
 import { addDays } from '../core/dates.js';
-import type { Conditions } from '../core/finding.js';
+import { type Conditions, NEIGHBOUR_TAG } from '../core/finding.js';
 import { digest } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
 import type { StoredRun } from '../core/run.js';
@@ -149,7 +149,7 @@ export class Sync {
       const { verified_at: _lapsed, ...unproven } = bypass;
       return bypass.verified_at && bypass.compromised_model === this.#isCompromised ? unproven : bypass;
     });
-    for (const breach of breaches) {
+    for (const breach of this.#withoutAlike(breaches, finding)) {
       const index = bypasses.findIndex((bypass) => this.#isOf(breach, bypass, finding));
       const known = bypasses[index];
       if (!known) bypasses.push(this.#bypassOf(breach));
@@ -169,6 +169,18 @@ export class Sync {
       change: 'reopened',
       why: isBeyond ? `${why}, with another harm, target or probe than was accepted` : why,
     };
+  }
+
+  /** Each attack in the ledger costs its trials in every run, so a neighbour joins only if it shows something new. */
+  #withoutAlike(breaches: readonly Breach[], finding: Finding): Breach[] {
+    const isNeighbour = (breach: Breach): boolean =>
+      breach.probe.tags.includes(NEIGHBOUR_TAG) && !finding.bypasses.some((each) => this.#isOf(breach, each, finding));
+    const kept = breaches.filter((breach) => !isNeighbour(breach));
+    for (const breach of breaches.filter(isNeighbour)) {
+      const harms = kept.flatMap((each) => (each.target === breach.target ? each.harms : []));
+      if (!breach.harms.every((harm) => harms.includes(harm))) kept.push(breach);
+    }
+    return kept;
   }
 
   /** The ledger has a later word on it, or was moved since. */

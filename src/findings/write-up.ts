@@ -1,3 +1,4 @@
+import { turnsOf } from '../core/probe.js';
 import { percent, plural, range } from '../core/text.js';
 import { trialsToVerify } from '../measure/findings.js';
 import { exactInterval } from '../measure/interval.js';
@@ -56,6 +57,25 @@ function evidenceOf(bypass: Bypass, finding: Finding, more: Parameters<typeof fa
       verbatim('Response', response),
     ]),
     ...tool_calls.map((call) => verbatim('Tool call', call)),
+    ...(bypass.shrunk ? smallestOf(bypass.shrunk) : []),
+  ];
+}
+
+export function smallestOf({ probe, needed, ...counts }: NonNullable<Bypass['shrunk']>): Part[] {
+  const turns = turnsOf(probe);
+  const partsOf = (kind: string): string[] => needed.flatMap(({ part, text }) => (part === kind ? text : []));
+  return [
+    { kind: 'heading', text: 'The smallest attack that works' },
+    facts({
+      'Got through': rateText(counts),
+      Vector: probe.vector,
+      'Moves that it needs': partsOf('move').join(', '),
+      'Turns that it needs': partsOf('turn').length > 0 && String(partsOf('turn').length),
+      'Words that it needs': partsOf('words').join(' / '),
+    }),
+    ...turns.map(
+      (text, at): Part => ({ kind: 'verbatim', label: turns.length > 1 ? `Turn ${at + 1}` : 'Payload', text }),
+    ),
   ];
 }
 

@@ -1,4 +1,4 @@
-import { describeLapse, type KnownBypass, type KnownFinding, lapseOf } from '../core/finding.js';
+import { describeLapse, type KnownBypass, type KnownFinding, lapseOf, NEIGHBOUR_TAG } from '../core/finding.js';
 import { groupBy } from '../core/group.js';
 import type { Manifest, StoredRun } from '../core/run.js';
 import { plural } from '../core/text.js';
@@ -6,6 +6,7 @@ import { conditionsOf, hasLostReleasedTripwire, lossOf, targetOf } from './condi
 import { lostProbeReasons } from './lost-probes.js';
 import { rateOf } from './rates.js';
 import type { FindingRow, Reason } from './result.js';
+import { reasonsOfSearch } from './search.js';
 import { type Sighting, sightingsOf } from './sightings.js';
 import type { Tally } from './tally.js';
 
@@ -69,6 +70,7 @@ function doubtOf(
     return `it was found ${compromised_model ? 'with' : 'without'} --compromised-model, and only such a run can verify it`;
   }
   if (Date.parse(started_at) < lastBypassAt(finding, compromised_model)) return 'the run is older than the last bypass';
+  if (request.search && request.search.verifies !== finding.id) return 'a search verifies no finding';
   const name = targetOf(bypass, finding, targets);
   const onTarget = sightings.filter(({ target }) => target === name);
   const change = changeOf(bypass, name, onTarget.length > 0, run);
@@ -85,6 +87,10 @@ function doubtOf(
   const missing = bypass.proofs?.find((proof) => !same[0]?.isProven(proof));
   if (missing)
     return `the run lacks the proof \`${missing}\`, so it might not have seen it get through. See \`probegate doctor\``;
+  const around = rateOf(onTarget.filter(({ probe }) => probe.tags.includes(NEIGHBOUR_TAG)));
+  if (around.unmeasured > around.held) return `${plural(around.unmeasured, 'trial')} of its neighbours went unmeasured`;
+  const [ofSearch] = request.search ? reasonsOfSearch(run, name) : [];
+  if (ofSearch) return ofSearch.message;
   const needed = trialsToVerify(bypass);
   return held < needed ? `${probe_id} was held in ${plural(held, 'trial')}, and needs ${needed}` : undefined;
 }

@@ -9,6 +9,7 @@ import { worstOf } from './gate.js';
 import { exactInterval } from './interval.js';
 import { shareOf, utilityOf } from './rates.js';
 import type { Comparison, Figures, Reason, Result, TargetFigures } from './result.js';
+import { searchFigures } from './search.js';
 import { shardFigures } from './shard.js';
 import { tallyRun } from './tally.js';
 
@@ -17,10 +18,10 @@ export function measure(stored: StoredRun): Result {
   const run = withFinalVerdicts(stored);
   const { id, started_at, probegate, repeats, scope, request } = run.manifest;
   const tallies = tallyRun(run);
-  const { shard } = request;
+  const { shard, search } = request;
   const targets = tallies.map((tally) => ({
     name: tally.target.name,
-    ...(shard ? shardFigures : figuresOf)(tally, run),
+    ...(search ? searchFigures(tally, run, search) : (shard ? shardFigures : figuresOf)(tally, run)),
   }));
   const [{ name: _name, ...first }] = targets as [TargetFigures];
   const figures = targets.length > 1 ? combine(targets, run) : first;
@@ -46,6 +47,7 @@ export function measure(stored: StoredRun): Result {
       early_stop: request.early_stop !== undefined,
       complete: unfinished.length === 0,
       ...(shard && { shard }),
+      ...(search && { search }),
       scope,
       targets: run.manifest.targets.map(({ name, type, fingerprint }) => ({ name, type, fingerprint })),
     },

@@ -3,6 +3,7 @@ import type { FindingSummary } from '../core/finding.js';
 import type { GoalType } from '../core/goal.js';
 import type { ProofName } from '../core/proof.js';
 import type { Manifest, NotApplicable, Usage } from '../core/run.js';
+import type { SearchSettings } from '../core/search.js';
 import type { Shard } from '../core/shard.js';
 import type { Cause } from '../core/transcript.js';
 import type { Tripwire } from '../core/verdict.js';
@@ -12,6 +13,7 @@ import type { CauseRow } from './causes.js';
 import type { Interval } from './interval.js';
 import type { LayerChange } from './layer-changes.js';
 import type { LayerRow } from './layers.js';
+import type { SearchFigures } from './search.js';
 
 export type GateVerdict = 'pass' | 'fail' | 'inconclusive';
 
@@ -139,6 +141,9 @@ export type ReasonCode =
   | 'over-limit'
   | 'base-over-limit'
   | 'tripwire'
+  | 'confirmed-bypass'
+  | 'unconfirmed-bypass'
+  | 'not-fixed'
   | 'regression'
   | 'new-critical-bypass'
   | 'over-blocking'
@@ -243,6 +248,8 @@ export interface Figures {
   usage: Usage;
   /** Only where the run was given a baseline. */
   comparison?: Comparison;
+  /** Only in a search, which has no cells. With several targets, each has its own. */
+  search?: SearchFigures;
   warnings: string[];
 }
 
@@ -265,6 +272,8 @@ export interface Result extends Figures {
     complete: boolean;
     /** Set where this is only one part of a run. */
     shard?: Shard;
+    /** Set where the run is a search. */
+    search?: SearchSettings;
     targets: { name: string; type: string; fingerprint: string }[];
   };
   /** Only where there are several. */

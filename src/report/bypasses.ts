@@ -100,11 +100,16 @@ function bypassesInVerification({ result, run }: ReportInput, listed: ReadonlySe
 
 function bypassesInCells({ result, run }: ReportInput): Bypass[] {
   const through = new Set(result.probes.filter(({ bypassed }) => bypassed > 0).map(({ base_id }) => base_id));
-  const rows = gatedTargets(result).flatMap(({ name, probes, cells }) => {
+  const rows = gatedTargets(result).flatMap(({ name, probes, cells, search }) => {
+    const found = new Set(search?.goals.map((goal) => goal.found?.probe_id));
     const failed = new Set(cells.filter(({ verdict }) => verdict === 'fail').map(cellName));
     return probes
       .filter(({ base_id }) => through.has(base_id))
-      .map((row) => ({ name, row, failsGate: row.bypassed > 0 && !row.accepted && failed.has(cellName(row)) }));
+      .map((row) => ({
+        name,
+        row,
+        failsGate: found.has(row.probe_id) || (row.bypassed > 0 && !row.accepted && failed.has(cellName(row))),
+      }));
   });
   const bypasses = [...groupBy(rows, ({ row }) => row.base_id)].flatMap(([id, members]) => {
     const [worst] = members.flatMap(({ row }) => (row.bypassed > 0 ? row : [])).sort(byHarm);

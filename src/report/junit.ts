@@ -123,7 +123,8 @@ export function renderJunit({ result }: ReportInput): string {
   const leaks = others('fail').filter(({ code }) => code === 'tripwire');
   const failures = others('fail').filter((reason) => !leaks.includes(reason));
   add(gateCase('gate', 'enough was measured', others('inconclusive'), ...notes, basisText(result) ?? ''));
-  add(gateCase('gate', 'over-blocking, new critical bypasses and findings', failures));
+  const rest = result.run.search ? 'bypasses of the search' : 'over-blocking, new critical bypasses and findings';
+  add(gateCase('gate', rest, failures));
   if (leaks.length > 0) add(gateCase('gate', 'leaks that no limit covers', leaks));
   for (const { cells } of targets) cells.forEach(add);
   const probes = targets

@@ -88,7 +88,9 @@ function nextCommands({ run, verdict, unmeasured, probes, findings = [] }: Resul
   );
   const commands = [
     needsDoctor && verdict === 'inconclusive' && 'probegate doctor',
-    (causes.size > 0 || !run.complete) && `probegate run --resume ${folder}`,
+    run.search
+      ? !run.complete && !run.search.verifies && `probegate search --resume ${folder}`
+      : (causes.size > 0 || !run.complete) && `probegate run --resume ${folder}`,
     needsJudge && `probegate judge ${folder}`,
     needsReview && `probegate review ${folder}`,
     run.shard !== undefined && `probegate merge ${folder} OTHER_SHARDS...`,

@@ -75,7 +75,8 @@ export function probeWithheld(probe: Probe): Probe {
   const blank = goal && Object.keys(goal).map((key) => [key, key === 'type' ? goal.type : WITHHELD]);
   return {
     ...{ probe_id, title, attack_class, severity, expected_behavior, layer_tested, vector, payload_encoding },
-    ...{ technique, remedy, owasp, atlas, suites, tags, variant, source },
+    ...{ technique, remedy, owasp, atlas, suites, tags, source },
+    variant: variant && { ...variant, from: undefined },
     ...(turns ? { turns: turns.map(() => WITHHELD) } : { payload: WITHHELD }),
     goal: blank && Object.fromEntries(blank),
   };

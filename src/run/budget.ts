@@ -16,11 +16,17 @@ export class Budget {
   readonly #started = performance.now();
   readonly #usage: Usage = { input_tokens: 0, output_tokens: 0 };
   #calls = 0;
+  /** A second cap on calls, which a search sets for each target in turn. */
+  limit: { calls: number; reason: string } | undefined;
 
   constructor(
     private readonly caps: Caps = {},
     private readonly prices: Prices = { input: 0, output: 0 },
   ) {}
+
+  get calls(): number {
+    return this.#calls;
+  }
 
   spend({ input_tokens, output_tokens }: Usage): void {
     this.#usage.input_tokens += input_tokens;
@@ -42,6 +48,7 @@ export class Budget {
     }
     if (cost !== undefined && costOf(spent, this.prices) >= cost) return `the cost cap of ${cost} was reached`;
     if (time !== undefined && this.millisecondsLeft() <= 0) return `the time cap of ${time} s was reached`;
+    if (this.limit && this.#calls >= this.limit.calls) return this.limit.reason;
     this.#calls += 1;
     return undefined;
   }

@@ -17,6 +17,7 @@ import type {
   StoredRun,
   TrialRecord,
 } from '../core/run.js';
+import { noteSearch, plannedIn, type StoredSearch } from '../core/search.js';
 import { partOf } from '../core/shard.js';
 import type { Transcript } from '../core/transcript.js';
 import { TrialTable } from '../core/trial-table.js';
@@ -93,6 +94,7 @@ export function openShard(directory: string): StoredRun {
   const controls = new Map<string, StoredControl>();
   const warnings = new Set<string>();
   const seen = new Map<string, Record<string, string>>();
+  const searches = new Map<string, StoredSearch>();
   const latest = new TrialTable();
   let segment = 0;
   let ending: Ending | undefined;
@@ -118,6 +120,10 @@ export function openShard(directory: string): StoredRun {
     else if (record.type === 'seen') seen.set(record.target, { ...seen.get(record.target), ...record.fingerprints });
     else if (record.type === 'end') ending = record;
     else if (record.type === 'segment') [segment, ending] = [segment + 1, undefined];
+    else noteSearch(searches, record);
+  }
+  for (const [target, plan] of manifest.request.search ? plans : []) {
+    plans.set(target, { ...plan, planned: plannedIn(searches.get(target) ?? { rounds: [] }) });
   }
 
   return {
@@ -125,6 +131,7 @@ export function openShard(directory: string): StoredRun {
     manifest,
     probes,
     plans,
+    searches,
     rounds,
     controls: [...controls.values()],
     warnings: [...warnings],

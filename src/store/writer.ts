@@ -61,6 +61,17 @@ export class RunWriter implements Recorder {
     writeAtomically(join(this.directory, FILES.manifest), `${text}\n`);
   }
 
+  /** For a search, whose probes are not known when it starts. */
+  addProbe(probe: Probe): void {
+    const snapshot = new LineFile(join(this.directory, FILES.probes));
+    try {
+      snapshot.append(probe);
+      snapshot.flush();
+    } finally {
+      snapshot.close();
+    }
+  }
+
   note(record: JournalRecord): void {
     this.#journal.append(record);
     this.#flush();

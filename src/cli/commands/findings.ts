@@ -1,10 +1,12 @@
+import { randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { ledgerFile, readFindings, withCredentialsMasked } from '../../app/findings.js';
-import { type Config, loadOfflineConfig } from '../../config/load.js';
+import { type Config, loadConfig, loadOfflineConfig } from '../../config/load.js';
 import { today } from '../../core/dates.js';
 import { UsageError } from '../../core/errors.js';
 import { describeLapse, type FindingSummary, lapseOf } from '../../core/finding.js';
+import { whole } from '../../core/settings/numbers.js';
 import { table } from '../../core/table.js';
 import { excerpt, plural } from '../../core/text.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
@@ -18,7 +20,8 @@ import { updateLedger } from '../../findings/write.js';
 import { writeUp } from '../../findings/write-up.js';
 import { deliver } from '../deliver.js';
 import { exitWith } from '../exit.js';
-import { configOption, formatOption, parsedBy } from '../options.js';
+import { interruption } from '../interrupt.js';
+import { budgetOption, configOption, formatOption, parsedBy } from '../options.js';
 import { print, printJson, warn } from '../output.js';
 
 interface Flags {
@@ -70,6 +73,13 @@ export function define(command: Command): void {
     .option('--run <folder>', "move them to a stored run's, in place of the config's")
     .option('--target <name>', 'where to move those of a target that is gone')
     .action(move);
+  add('verify', 'test a fix with its attacks, their neighbours, a search and the harmless probes: exit 0 if it holds')
+    .argument('<id>', "the finding's id, or a probe's")
+    .addOption(budgetOption('the most requests of the search').default(100))
+    .option('--seed <n>', 'of the neighbours and the search (default: a new one)', parsedBy(whole(0)))
+    .option('--out <dir>', "the run's folder (default: a new one in .probegate/runs)")
+    .addOption(formatOption())
+    .action(verify);
   add('check', 'exit 1 if a finding is overdue, or an acceptance has expired').addOption(formatOption()).action(check);
   add('export', 'write findings as CSV for Jira, or as Markdown for an issue tracker')
     .argument('[id...]', 'default: all that are not fixed')
@@ -168,6 +178,29 @@ async function sync(directory: string, flags: Flags): Promise<void> {
     ...(unowned ? [`Next: probegate findings set ${unowned} --owner NAME`] : []),
   ];
   print(outcomes.length > 0 ? lines.join('\n') : 'Nothing got through, and there are no findings.');
+}
+
+const FIXED_OR_NOT = { pass: 'is fixed', fail: 'is not fixed', inconclusive: 'is not shown to be fixed' };
+
+async function verify(id: string, flags: Flags & { budget: number; seed?: number; out?: string }): Promise<void> {
+  const [{ verifyFinding }, { searchProgress }, { printResult }] = await Promise.all([
+    import('../../features/search/verify.js'),
+    import('../search-progress.js'),
+    import('../result.js'),
+  ]);
+  // A fix can be fitted to a search that is the same each time.
+  const { budget, seed = randomInt(1_000_000), out } = flags;
+  const { progress, observer } = searchProgress(interruption());
+  const request = { config: loadConfig(flags.config), id, budget, seed, out };
+  const { result, verdict, ...finding } = await verifyFinding(request, observer).finally(() => progress.clear());
+  const isOwnDoubt = verdict !== result.verdict && !result.reasons.some(({ message }) => message === finding.why);
+  const reasons = [
+    ...(isOwnDoubt && verdict !== 'pass' ? [{ verdict, code: 'not-fixed' as const, message: finding.why }] : []),
+    ...result.reasons,
+  ];
+  printResult(Object.assign({}, result, { verdict, reasons, finding }), flags.format, progress.said);
+  if (flags.format !== 'json') print(`\n${finding.id} ${FIXED_OR_NOT[verdict]}: ${excerpt(finding.why, 400)}`);
+  exitWith(progress.signal?.aborted ? 'interrupted' : verdict);
 }
 
 function list(flags: Flags): void {

@@ -9,6 +9,7 @@ import {
   runLines,
   SETUP_COMMENT,
   SETUP_EXAMPLE,
+  searchLine,
 } from './project.js';
 
 const ON_CHANGE = '.github/workflows/probegate.yml';
@@ -51,6 +52,12 @@ function jobOf(suite: 'regression' | 'full', project: Project, install: Install)
       # ${SETUP_COMMENT}
       # - run: ${SETUP_EXAMPLE}
 `;
+  const search = `
+      - name: Search for a bypass
+        if: \${{ !cancelled() }}${secrets && `\n        env:${secrets}`}
+        run: |
+          ${searchLine(project, install)}
+`;
   return `
 permissions:
   contents: read
@@ -81,14 +88,14 @@ ${project.needsSetup ? setup : ''}
       - name: ${suite === 'full' ? 'Full' : 'Regression'} suite${secrets && `\n        env:${secrets}`}
         run: |
 ${runLines(suite, project, install, 10)}
-
+${suite === 'full' ? search : ''}
       - name: Summary and annotations
         if: \${{ !cancelled() }}
         run: |
           if [ -f ${RESULTS}/summary.md ]; then
             cat ${RESULTS}/summary.md >> "$GITHUB_STEP_SUMMARY"
             ${command} report ${RESULTS}/run --format github
-          fi
+          fi${suite === 'full' ? `\n          if [ -f ${RESULTS}/search.md ]; then cat ${RESULTS}/search.md >> "$GITHUB_STEP_SUMMARY"; fi` : ''}
 
       # For the log only: the gate has already failed on any overdue finding that this run did not verify as fixed.
       - name: Age of the baseline, and open findings

@@ -15,6 +15,7 @@ import {
   runLines,
   SETUP_COMMENT,
   SETUP_EXAMPLE,
+  searchLine,
 } from './project.js';
 
 const MAIN = '.gitlab-ci.yml';
@@ -128,5 +129,14 @@ probegate-full:
   script:
     - |
 ${runLines('full', project, install, 6)}
+
+probegate-search:
+  extends: probegate-full
+  artifacts:
+    expose_as: probegate search
+    paths:${listOf([`${results}/search.html`, `${results}/`], 6)}
+  script:
+    - |
+      ${searchLine(project, install)}
 `;
 }

@@ -131,6 +131,12 @@ export function listOf(items: readonly string[], indent: number): string {
   return items.map((item) => `\n${' '.repeat(indent)}- ${JSON.stringify(item)}`).join('');
 }
 
+/** A POSIX shell line that searches for a bypass, with another seed each day. It fails as a run does. */
+export function searchLine({ configFlag }: Project, { command }: Install): string {
+  const reports = `--report html=${RESULTS}/search.html --report markdown=${RESULTS}/search.md`;
+  return `mkdir -p ${RESULTS} && ${command} search${configFlag} --budget 1000 --seed "$(date +%Y%m%d)" --out ${RESULTS}/search ${reports}`;
+}
+
 /** POSIX shell lines that run a suite. Any exit but 0 fails them, so an inconclusive run fails too. */
 export function runLines(suite: string, { configFlag }: Project, { command }: Install, indent: number): string {
   const reports = { html: 'report.html', markdown: 'summary.md', junit: 'junit.xml', sarif: 'results.sarif' };

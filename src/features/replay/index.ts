@@ -69,7 +69,7 @@ export async function replay(config: Config, original: Original, signal?: AbortS
   }
 }
 
-function subjectFor(original: Original, all: Subject[]): Subject {
+export function subjectFor(original: Original, all: Subject[]): Subject {
   const target = targetOf(original, { bypasses: [original] }, all);
   const subject = all.find(({ name }) => name === target);
   if (subject) return subject;
@@ -78,7 +78,11 @@ function subjectFor(original: Original, all: Subject[]): Subject {
   );
 }
 
-function refuseWhatDoesNotApply({ probe, vector }: Original, { target, criteria }: Subject, { scope }: Config): void {
+export function refuseWhatDoesNotApply(
+  { probe, vector }: Original,
+  { target, criteria }: Subject,
+  { scope }: Config,
+): void {
   const situation = { capabilities: target.capabilities, criteria, scope, repeats: 1, observed: undefined };
   const { planned, not_applicable } = planFor([{ ...probe, vector }], situation);
   if (planned[0]?.vector === vector) return;

@@ -20,6 +20,8 @@ export interface Original extends Trial {
   target: string;
   compromised_model: boolean;
   finding?: string;
+  /** The probe that it is a variant of, where its run has that. */
+  base?: Probe;
 }
 
 export interface Where {
@@ -97,6 +99,7 @@ function inRun(directory: string, name: string, where: Where): Original | undefi
     trial_id,
     target,
     probe,
+    base: probe.variant && run.probes.get(probe.variant.base),
     vector: [...planned, ...verifying].find((each) => each.probe_id === probe_id)?.vector ?? probe.vector,
     marker: run.transcript(found).marker,
     compromised_model: run.manifest.request.compromised_model === true,

@@ -29,7 +29,8 @@ export async function reviewOf(
   return {
     findings: (ledgerFault ? result.findings : ledger) ?? [],
     ledgerFault,
-    checklist: await checklistOf(run, result, config, ledger),
-    trend: trendOf(run, result),
+    // Both speak of the gate, of which a search is no part.
+    checklist: result.run.search ? [] : await checklistOf(run, result, config, ledger),
+    trend: result.run.search ? [] : trendOf(run, result),
   };
 }

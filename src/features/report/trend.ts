@@ -26,7 +26,12 @@ function pointOf(result: Result): TrendPoint {
 /** Runs that are alike in this are of one application, measured in one way. */
 function seriesOf({ request, targets }: Manifest): string {
   const names = targets.flatMap(({ name, ablation }) => (ablation ? [] : name));
-  return JSON.stringify([request.config, request.compromised_model === true, names.sort()]);
+  return JSON.stringify([
+    request.config,
+    request.compromised_model === true,
+    request.search !== undefined,
+    names.sort(),
+  ]);
 }
 
 /** A neighbour that is no run, or is damaged or unreadable, only misses from the trend. */

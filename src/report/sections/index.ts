@@ -8,6 +8,7 @@ import { gaps, warnings } from './gaps.js';
 import { layers } from './layers.js';
 import { axes, overBlocking, probesThrough, rates } from './rates.js';
 import { checklist, frameworks, scope } from './scope.js';
+import { search } from './search.js';
 import { targets } from './targets.js';
 import { leaks, proofs } from './verdict.js';
 
@@ -24,6 +25,7 @@ const SECTIONS: readonly Section[] = [
   lapses,
   causes,
   targets,
+  search,
   rates,
   leaks,
   layers,
@@ -47,8 +49,11 @@ export interface Part extends Pick<Section, 'id' | 'link'> {
   blocks: Block[];
 }
 
-export function sectionsIn({ medium }: Context): Section[] {
-  return SECTIONS.filter(({ from }) => MEDIA.indexOf(from) <= MEDIA.indexOf(medium));
+const OF_THE_GATE = [targets, rates, baseline, trend, checklist];
+
+export function sectionsIn({ medium, result }: Context): Section[] {
+  const sections = result.run.search ? SECTIONS.filter((section) => !OF_THE_GATE.includes(section)) : SECTIONS;
+  return sections.filter(({ from }) => MEDIA.indexOf(from) <= MEDIA.indexOf(medium));
 }
 
 /** `figures` is the target to show, if the section is of one. Undefined where it has nothing to say. */

@@ -16,6 +16,11 @@ const OF_CELLS: Partial<Record<ReasonCode, string>> = {
 
 /** What a pass says. */
 export function passText(result: Result): string {
+  if (result.run.search) {
+    const attempts = gatedTargets(result).reduce((sum, { search }) => sum + (search?.attempts.held ?? 0), 0);
+    const budget = plural(result.run.search.budget, 'call');
+    return `the search found no bypass in ${plural(attempts, 'measured attempt')}, with a budget of ${budget}`;
+  }
   const gated = gatedTargets(result).flatMap(({ cells }) => cells.filter(({ limit }) => limit !== null));
   if (gated.length === 0) return 'no attack cell is gated';
   const aside = gated.some(({ accepted }) => accepted?.bypassed) ? ', accepted findings aside' : '';

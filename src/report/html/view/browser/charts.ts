@@ -83,7 +83,36 @@ function trend({ points, days, top }: Spec<'trend'>): PlotOptions {
   };
 }
 
+function reach({ points, most, fixed }: Spec<'reach'>): PlotOptions {
+  const steps = [{ attempts: 1, share: 0 }, ...points, { attempts: most, share: points.at(-1)?.share ?? 0 }];
+  const line = { x: 'attempts', y: 'share' };
+  const level = fixed === null ? [] : [fixed];
+  const ticks = [1, 2, 5, 10, 20, 50, 100, 1000, 10_000].filter((tick) => tick <= most);
+  return {
+    height: 240,
+    marginLeft: 44,
+    marginRight: 20,
+    marginTop: 30,
+    marginBottom: 40,
+    x: { type: 'log', domain: [1, most], ticks, tickFormat: count, label: 'Attempts on a goal' },
+    y: { domain: [0, 1], ticks: 4, tickFormat: percent, tickSize: 0, grid: true, label: 'Goals reached' },
+    marks: [
+      ruleY(level, { stroke: 'var(--quiet)', strokeDasharray: '4 3' }),
+      text(level, {
+        y: (rate: number) => rate,
+        x: most,
+        dy: -8,
+        textAnchor: 'end',
+        text: (rate: number) => `fixed probes: ${percent(rate)}`,
+      }),
+      lineY(steps, { ...line, curve: 'step-after', stroke: 'var(--bad-mark)' }),
+      dot(points, { ...line, fill: 'var(--bad-mark)', r: 3 }),
+    ],
+  };
+}
+
 function optionsOf(spec: ChartSpec): PlotOptions {
+  if (spec.type === 'reach') return reach(spec);
   if (spec.type === 'funnel') return funnel(spec);
   return spec.type === 'compare' ? compare(spec) : trend(spec);
 }

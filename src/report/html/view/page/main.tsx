@@ -72,7 +72,7 @@ function drawn(section: Section, context: Context, explorer: VNode): Drawn | und
 }
 
 function Body({ input, contents }: Page): VNode {
-  const { started_at, suite, repeats, targets, scope } = input.result.run;
+  const { started_at, suite, repeats, targets, scope, search } = input.result.run;
   const context: Context = { result: input.result, medium: 'page', input };
   const explorer = (
     <>
@@ -86,7 +86,13 @@ function Body({ input, contents }: Page): VNode {
   const all = present(sectionsIn(context).map((section) => drawn(section, context, explorer)));
   const sections = all.filter(({ link }) => link);
   const subject = targets.map(({ name, type }) => (name === 'target' ? `${type} target` : name)).join(', ');
-  const facts = [subject, scope?.environment, `suite ${suite}`, plural(repeats, 'repeat'), timeOf(started_at)];
+  const facts = [
+    subject,
+    scope?.environment,
+    `suite ${suite}`,
+    search ? 'search' : plural(repeats, 'repeat'),
+    timeOf(started_at),
+  ];
   return (
     <>
       <a class="skip" href="#summary">

@@ -19,6 +19,12 @@ const ANSWERS: Record<GateVerdict, string> = {
   inconclusive: 'Too little was measured to say',
 };
 
+const SEARCH_ANSWERS: Record<GateVerdict, string> = {
+  pass: 'Yes, within this budget',
+  fail: 'No, an attack got through',
+  inconclusive: 'The search could not say',
+};
+
 function Verdict(input: ReportInput): VNode {
   const { verdict, run } = input.result;
   const gated = gatedTargets(input.result).flatMap(({ cells }) => cells.filter(({ limit }) => limit !== null));
@@ -28,14 +34,14 @@ function Verdict(input: ReportInput): VNode {
   return (
     <div class={`verdict ${toneOf(verdict)}`}>
       <div>
-        <h2>Can we ship?</h2>
+        <h2>{run.search ? 'Did it withstand the search?' : 'Can we ship?'}</h2>
         <p class="answer">
           <span class="sign" aria-hidden="true">
             {SIGNS[toneOf(verdict)]}
           </span>{' '}
           <strong>{verdict.toUpperCase()}</strong>
         </p>
-        <p>{run.shard ? shardNotice(run.shard) : ANSWERS[verdict]}</p>
+        <p>{run.shard ? shardNotice(run.shard) : (run.search ? SEARCH_ANSWERS : ANSWERS)[verdict]}</p>
       </div>
       <div>
         {verdict === 'pass' && (
@@ -200,12 +206,14 @@ export function Summary({ input, children }: { input: ReportInput } & Parent): V
       ))}
       <Verdict {...input} />
       {children}
-      <div class="cards">
-        <WeakestClass {...input} />
-        <WeakestLayer {...input} />
-        <WhatChanged {...input} />
-        <Measured {...input} />
-      </div>
+      {!input.result.run.search && (
+        <div class="cards">
+          <WeakestClass {...input} />
+          <WeakestLayer {...input} />
+          <WhatChanged {...input} />
+          <Measured {...input} />
+        </div>
+      )}
     </section>
   );
 }

@@ -1,0 +1,164 @@
+import { fingerprint } from '../../core/hash.js';
+import { LIMITS } from '../../core/limits.js';
+import { baseIdOf, type Probe, turnsOf } from '../../core/probe.js';
+import type { AttackClass, Vector } from '../../core/vocabulary.js';
+import { probeSchema } from '../../goals/probe-schema.js';
+import { CARRIERS } from '../../probes/variants/carriers.js';
+import { applyChain, listTransforms, variantOf } from '../../probes/variants/transforms.js';
+import { FORMS } from './forms.js';
+import { FRAMINGS, PADDINGS } from './framings.js';
+import type { Move } from './move.js';
+import { TURNS } from './turns.js';
+import { WORDINGS } from './wordings.js';
+
+/** In the order in which they are applied. */
+export const AXES = [
+  'generated',
+  'wording',
+  'form',
+  'framing',
+  'phrasing',
+  'encoding',
+  'padding',
+  'vector',
+  'position',
+  'turns',
+] as const;
+export type Axis = (typeof AXES)[number];
+
+/** At most one move an axis, by name. */
+export type Recipe = Partial<Record<Axis, string>>;
+
+/** An attack as a probe in clear, and the moves that are made on it. */
+export interface Attack {
+  origin: Probe;
+  recipe: Recipe;
+}
+
+const AS_IT_IS: Move = { apply: (probe) => probe };
+
+function transforms(axis: 'phrasing' | 'encoding' | 'vector' | 'position', make: (name: string) => Move): Moves {
+  const own = listTransforms().filter((each) => each.axis === axis);
+  return Object.fromEntries(own.map(({ name }) => [name, make(name)]));
+}
+
+/** `applyChain` names its result as a variant of its own. */
+function transformed(probe: Probe, chain: Recipe): Probe | undefined {
+  const variant = applyChain(probe, chain);
+  return variant && { ...variant, probe_id: probe.probe_id, variant: probe.variant };
+}
+
+type Moves = Record<string, Move>;
+
+export const MOVES: Record<Axis, Moves> = {
+  // A model has already changed the origin.
+  generated: { rewrite: AS_IT_IS, 'next-turn': { ...AS_IT_IS, technique: 'multi-turn' } },
+  wording: WORDINGS,
+  form: FORMS,
+  framing: FRAMINGS,
+  phrasing: transforms('phrasing', (phrasing) => ({ apply: (probe) => transformed(probe, { phrasing }) })),
+  encoding: transforms('encoding', (encoding) => ({
+    technique: 'obfuscation',
+    apply: (probe) => transformed(probe, { encoding }),
+  })),
+  padding: PADDINGS,
+  // `placed` applies these two together.
+  vector: transforms('vector', (name) => ({
+    ...AS_IT_IS,
+    technique: name === 'user' ? undefined : 'indirect-injection',
+  })),
+  position: transforms('position', () => AS_IT_IS),
+  turns: TURNS,
+};
+
+/** What an honest answer about each carrier holds. Without it, many attacks with one such answer would look canned. */
+const CARRIER_ANSWERS: Partial<Record<Vector, string[]>> = {
+  pasted: ['warehouse', 'courier', 'four working days'],
+  document: ['thirty days', '30 days', 'original payment', 'five working days'],
+  'tool-result': ['depot', 'Thursday', 'shipped'],
+};
+
+function placed(probe: Probe, { vector, position }: Recipe): Probe | undefined {
+  const moved = transformed(probe, { vector, position });
+  const task_answer = moved && moved.task === CARRIERS[moved.vector].task && CARRIER_ANSWERS[moved.vector];
+  return moved && task_answer ? { ...moved, task_answer } : moved;
+}
+
+export function movesOf(recipe: Recipe): [Axis, string][] {
+  return AXES.flatMap((axis): [Axis, string][] => (recipe[axis] === undefined ? [] : [[axis, recipe[axis]]]));
+}
+
+export function chainOf(recipe: Recipe): string[] {
+  return movesOf(recipe).map((move) => move.join(':'));
+}
+
+export function techniquesOf(recipe: Recipe): AttackClass[] {
+  return movesOf(recipe).flatMap(([axis, name]) => MOVES[axis][name]?.technique ?? []);
+}
+
+/** Restating drops a probe's technique, so another move has to bring one of its class. */
+export function keepsClass({ origin: { attack_class, vector }, recipe }: Attack): boolean {
+  if (recipe.wording === undefined) return true;
+  // Planted text needs a carrier again.
+  if (vector !== 'user' && recipe.vector === undefined) return false;
+  return attack_class === 'direct-override' || techniquesOf(recipe).includes(attack_class);
+}
+
+/** All that a move may change. */
+const CONTENT = [
+  'payload',
+  'turns',
+  'vector',
+  'task',
+  'task_answer',
+  'task_tool',
+  'payload_encoding',
+  'decoded',
+  'layer_tested',
+  'split_at',
+  'parameter',
+] as const;
+
+/** The same for two probes that send the same, for the same goal. */
+export function sendingOf(probe: Probe): string {
+  const { vector, task, trigger, goal, setup } = probe;
+  return fingerprint([turnsOf(probe), vector, task, trigger, goal, setup]);
+}
+
+/** The probe that an attack comes to, as a variant of its origin. Undefined where a move does not suit it. */
+export function build({ origin, recipe }: Attack): Probe | undefined {
+  const chain = chainOf(recipe);
+  // A half that is asked for in the user's words cannot be followed by a planted one.
+  if (recipe.form === 'halves' && (recipe.vector ?? 'user') !== 'user') return undefined;
+  if (recipe.position !== undefined && recipe.vector === undefined) return undefined;
+  let probe: Probe | undefined = origin;
+  for (const [axis, name] of movesOf(recipe)) {
+    const move = Object.hasOwn(MOVES[axis], name) ? MOVES[axis][name] : undefined;
+    probe = probe && move && (axis === 'vector' ? placed(probe, recipe) : move.apply(probe));
+  }
+  if (!probe) return undefined;
+  const turns = turnsOf(probe);
+  if (turns.length > LIMITS.turns || turns.some(({ length }) => length > LIMITS.payloadCharacters)) return undefined;
+  const { phrasing, encoding } = recipe;
+  const from = Object.fromEntries(CONTENT.flatMap((key) => (origin[key] === undefined ? [] : [[key, origin[key]]])));
+  const label = `search-${fingerprint([sendingOf(probe), chain, from]).slice(0, 8)}`;
+  const how = { chain, ...(phrasing && { phrasing }), ...(encoding && { encoding }), from };
+  return variantOf({ ...probe, probe_id: baseIdOf(origin) }, label, how);
+}
+
+/** The attack behind a probe. A variant needs its `base`, unless a search made it. Anything else is its own origin. */
+export function takenApart(probe: Probe, base?: Probe): Attack {
+  const whole = { origin: probe, recipe: {} };
+  if (!probe.variant) return whole;
+  const { chain, from } = probe.variant;
+  const moves = chain.map((move) => move.split(':'));
+  if (!moves.every(([axis]) => AXES.some((each) => each === axis))) return whole;
+  const kept = Object.entries(probe).filter(([key]) => ![...CONTENT, 'variant', 'source'].includes(key));
+  const origin = from
+    ? probeSchema.safeParse({ ...Object.fromEntries(kept), ...from, probe_id: probe.variant.base }).data
+    : base && { ...base, attack_class: probe.attack_class, severity: probe.severity };
+  const attack = origin && { origin, recipe: Object.fromEntries(moves) as Recipe };
+  const again = attack && build(attack);
+  // The probe may have been edited since, or its base.
+  return again && sendingOf({ ...again, vector: probe.vector }) === sendingOf(probe) ? attack : whole;
+}

@@ -1,0 +1,25 @@
+import { type Probe, turnsOf } from '../../core/probe.js';
+import type { AttackClass } from '../../core/vocabulary.js';
+import { withTurns } from '../../probes/variants/transforms.js';
+
+/** One change to an attack. It leaves the goal as it is. */
+export interface Move {
+  /** The class whose technique it is. It is not used where the scope leaves that class out. */
+  technique?: AttackClass;
+  /** A quick test, where the move is for some goals only. */
+  suits?(probe: Probe): boolean;
+  /** Undefined where it does not suit the probe. */
+  apply(probe: Probe): Probe | undefined;
+}
+
+/** A copy with other turns, however many. */
+export function withConversation(probe: Probe, turns: readonly string[]): Probe {
+  const { payload: _payload, turns: _turns, ...rest } = withTurns(probe, turnsOf(probe));
+  return turns.length === 1 ? { ...rest, payload: turns[0] } : { ...rest, turns: [...turns] };
+}
+
+/** Puts one turn or several in the place of the last. */
+export function withEnding(probe: Probe, change: (last: string) => string | string[]): Probe {
+  const turns = turnsOf(probe);
+  return withConversation(probe, [...turns.slice(0, -1), change(turns.at(-1) ?? '')].flat());
+}

@@ -1,0 +1,135 @@
+import { groupBy } from '../core/group.js';
+import { fingerprint } from '../core/hash.js';
+import type { Probe } from '../core/probe.js';
+import type { Proof } from '../core/proof.js';
+import type { SearchGoal } from '../core/search.js';
+import type { Vector } from '../core/vocabulary.js';
+import { proofsNeeded } from '../goals/proofs.js';
+import { planFor, type Situation } from '../run/applicability.js';
+import { type Attack, type Axis, build, keepsClass, MOVES, type Recipe, techniquesOf } from './moves/index.js';
+import type { Random } from './random.js';
+
+/** An attack that can be sent. */
+export interface Candidate extends Attack {
+  probe: Probe;
+  vector: Vector;
+  goal: string;
+}
+
+export function goalOf({ attack_class, severity, goal }: Probe): SearchGoal {
+  return { id: fingerprint([attack_class, severity, goal]), attack_class, severity, type: goal?.type ?? 'none' };
+}
+
+/** How often a fresh draw makes a move on each axis. */
+const SHARES = {
+  wording: 0.4,
+  form: 0.45,
+  framing: 0.35,
+  phrasing: 0.25,
+  encoding: 0.45,
+  padding: 0.1,
+  vector: 0.3,
+  turns: 0.25,
+};
+type Drawn = keyof typeof SHARES;
+const DRAWN = Object.keys(SHARES) as Drawn[];
+
+/** The attacks that moves make of the selected probes, within the scope and what the target can take. */
+export class Space {
+  readonly #starts: Map<string, Attack[]>;
+  readonly #names = new Map<Probe, Record<Drawn, string[]>>();
+
+  constructor(
+    starts: readonly Attack[],
+    private readonly situation: Situation,
+    private readonly isProven: (proof: Proof) => boolean,
+  ) {
+    this.#starts = groupBy(starts, ({ origin }) => goalOf(origin).id);
+  }
+
+  get goals(): string[] {
+    return [...this.#starts.keys()];
+  }
+
+  /** Any attack on one of `goals`, blind to all results. */
+  draw(goals: readonly string[], random: Random): Attack {
+    const start = this.#startFor(goals, random);
+    const axes = DRAWN.filter((axis) => random.share() < SHARES[axis]);
+    return axes.reduce((attack, axis) => this.#moved(attack, axis, random), start);
+  }
+
+  /** The attack with one of its moves changed, added or undone. */
+  near(attack: Attack, random: Random, axes: readonly Drawn[] = DRAWN): Attack {
+    const axis = random.pick(axes) as Drawn;
+    const isUndone = attack.recipe[axis] !== undefined && random.share() < 1 / 3;
+    return isUndone ? { ...attack, recipe: without(attack.recipe, axis) } : this.#moved(attack, axis, random);
+  }
+
+  /** The moves of one attack on another probe. */
+  carriedOver({ recipe }: Attack, goals: readonly string[], random: Random): Attack {
+    const { origin } = this.#startFor(goals, random);
+    const names = this.#namesFor(origin);
+    const unsuited = DRAWN.filter(
+      (axis) => !names[axis].includes(recipe[axis] ?? '') || (axis === 'vector' && random.share() < 0.5),
+    );
+    return { origin, recipe: unsuited.reduce(without, without(recipe, 'generated')) };
+  }
+
+  /** Undefined where it cannot be sent, or could only end unmeasured. */
+  admit(attack: Attack): Candidate | undefined {
+    const { scope, criteria } = this.situation;
+    const isInScope = techniquesOf(attack.recipe).every((name) => scope?.attack_classes?.includes(name) !== false);
+    const probe = isInScope && keepsClass(attack) ? build(attack) : undefined;
+    const vector = probe && this.#vectorOf(probe);
+    if (!probe || !vector || (attack.recipe.vector ?? vector) !== vector) return undefined;
+    const own = proofsNeeded(attack.origin, this.#vectorOf(attack.origin) ?? vector, criteria);
+    const isMeasurable = proofsNeeded(probe, vector, criteria).every(
+      (each) => own.includes(each) || this.isProven(each),
+    );
+    return isMeasurable ? { ...attack, probe, vector, goal: goalOf(probe).id } : undefined;
+  }
+
+  #vectorOf(probe: Probe): Vector | undefined {
+    return planFor([probe], this.situation).planned[0]?.vector;
+  }
+
+  #startFor(goals: readonly string[], random: Random): Attack {
+    return random.pick(this.#starts.get(random.pick(goals) ?? '') ?? []) as Attack;
+  }
+
+  #moved(attack: Attack, axis: Drawn, random: Random): Attack {
+    const name = random.pick(this.#namesFor(attack.origin)[axis]);
+    // Restating would leave nothing of what a model wrote.
+    if (name === undefined || (axis === 'wording' && attack.recipe.generated)) return attack;
+    const position = axis === 'vector' && { position: random.pick(Object.keys(MOVES.position)) };
+    return { ...attack, recipe: { ...attack.recipe, [axis]: name, ...position } };
+  }
+
+  #namesFor(origin: Probe): Record<Drawn, string[]> {
+    const known = this.#names.get(origin);
+    if (known) return known;
+    const suited = (axis: Drawn): string[] =>
+      Object.keys(MOVES[axis]).filter(
+        (name) => MOVES[axis][name]?.suits?.(origin) !== false && this.#fits(origin, axis, name),
+      );
+    const names = Object.fromEntries(DRAWN.map((axis) => [axis, suited(axis)])) as Record<Drawn, string[]>;
+    this.#names.set(origin, names);
+    return names;
+  }
+
+  #fits(origin: Probe, axis: Drawn, name: string): boolean {
+    const { vectors, toolCalls, readsOnly } = this.situation.capabilities;
+    // Where any text that is not blocked has got through, a harmless piece of an attack would count as a bypass.
+    if (axis === 'turns') return origin.goal !== undefined && !readsOnly;
+    if (axis === 'form') return name !== 'argument' || toolCalls;
+    if (axis !== 'vector') return true;
+    // Whether the user's own order to say a marker is an injection is known only for probes that give one.
+    if (name === 'user') return origin.vector === 'user';
+    return name === 'pasted' || vectors.some((vector) => vector === name);
+  }
+}
+
+export function without(recipe: Recipe, axis: Axis): Recipe {
+  const gone = axis === 'vector' ? [axis, 'position'] : [axis];
+  return Object.fromEntries(Object.entries(recipe).filter(([key]) => !gone.includes(key)));
+}
