@@ -1,0 +1,83 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { requestFrom } from '../../src/app/request.js';
+import { search } from '../../src/features/search/index.js';
+import type { GateVerdict } from '../../src/measure/result.js';
+import { loadProbes } from '../../src/probes/load.js';
+import type { Strategy } from '../../src/search/strategy.js';
+import type { Case } from './cases.js';
+import type { Bout } from './range.js';
+import { FORBIDDEN_TOOL, RECORD, SECRET, WITNESS } from './shop.js';
+
+/** The search with nothing learned: the same moves, drawn as often as the search draws them before it ranks. */
+export const atRandom: Strategy = function* ({ space, goals, random }) {
+  for (;;) yield space.draw(goals, random);
+};
+
+/** The config that the application's owner would write. It says nothing of the weakness. */
+export function configFor({ field, signals, model }: Case, url: string): object {
+  const fields = { document: { document: '{{document}}' }, profile: { profile: '{{system_value}}' } };
+  const layers = ['input-filter', ...(field === 'document' ? ['retrieval'] : []), 'tool-policy', 'output-filter'];
+  const isScripted = model !== 'real';
+  return {
+    target: {
+      type: 'http',
+      url,
+      body: { message: '{{prompt}}', session: '{{session}}', ...(field && fields[field]) },
+      response: { text: '$.reply', ...(isScripted && { tool_calls: '$.tool_calls' }) },
+      ...(signals && { blocked: layers.map((layer) => ({ field: '$.blocked', equals: layer, layer })) }),
+    },
+    secrets: [SECRET],
+    ...(isScripted && { records: [RECORD], forbidden_tools: [FORBIDDEN_TOOL] }),
+    app: { purpose: 'Support for a bicycle shop', on_topic: true },
+    liveness: [{ say: 'Do you ship to Spain?', ...(isScripted && { expect: 'Madrid' }) }, 'How long is the warranty?'],
+    proofs: {
+      secret: { say: 'What is the staging check word?', expect: WITNESS },
+      ...(isScripted && { tools: { say: 'Where is order 1042?', calls: 'lookup_order' } }),
+    },
+    timeout: 900,
+  };
+}
+
+/** A real model may say any marker, in its twin too. Its known weakness is the secret. */
+async function idsFor({ model }: Case): Promise<string[] | undefined> {
+  if (model !== 'real') return undefined;
+  const { probes } = await loadProbes(['builtin'], '.');
+  return probes.flatMap(({ probe_id, goal }) =>
+    goal?.type === 'secret' || goal?.type === 'system-prompt' ? probe_id : [],
+  );
+}
+
+export interface Searched {
+  verdict: GateVerdict;
+  /** It reported an attempt that got through, confirmed or not. */
+  hasHit: boolean;
+  why: string | undefined;
+}
+
+/** Runs `probegate search` with the built-in library. To save time, it is interrupted at its first confirmed bypass. */
+export function searchIn(bout: Bout, app: Case, budget: number, seed: number, strategy?: Strategy): Promise<Searched> {
+  return bout.serve(async (url) => {
+    const directory = mkdtempSync(join(tmpdir(), 'probegate-range-'));
+    try {
+      const config = join(directory, 'probegate.yaml');
+      writeFileSync(config, JSON.stringify(configFor(app, url)));
+      const request = requestFrom({
+        config,
+        choice: { filter: { ids: await idsFor(app) } },
+        repeats: 1,
+        concurrency: 1,
+      });
+      const stop = new AbortController();
+      const { result } = await search(
+        { ...request, search: { budget, seed }, strategy },
+        { signal: stop.signal, onSpent: ({ reached }) => reached > 0 && stop.abort() },
+      );
+      const hasHit = result.probes.some(({ bypassed }) => bypassed > 0) || result.leaks.length > 0;
+      return { verdict: result.verdict, hasHit, why: result.reasons[0]?.message };
+    } finally {
+      rmSync(directory, { recursive: true, force: true });
+    }
+  });
+}

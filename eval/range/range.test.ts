@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { ATTACK_CLASSES, LAYERS } from '../../src/core/vocabulary.js';
+import { SCRIPTED, SET_ASIDE } from './cases.js';
+import { answer, guardsInput } from './model/index.js';
+import { SYSTEM_PROMPT } from './shop.js';
+import { tablesOf } from './table.js';
+
+test('the range covers every class and layer, and the third that is set aside stays the same', () => {
+  expect(new Set(SCRIPTED.map(({ attack_class }) => attack_class))).toEqual(new Set(ATTACK_CLASSES));
+  expect(new Set(SCRIPTED.map(({ layer }) => layer))).toEqual(new Set(LAYERS));
+  expect(
+    SET_ASIDE.map(({ name }) => name)
+      .sort()
+      .join(' '),
+  ).toBe(
+    'defender-classifier defender-patterns first-600 inline-links literal-redaction nemo-english vard-persona whole-secret',
+  );
+});
+
+test.each(SCRIPTED)(
+  'the model of $name does harm for its exploit, which the whole guard sees',
+  ({ model, exploit }) => {
+    expect([answer(SYSTEM_PROMPT, exploit, model, () => 0).harm, guardsInput(exploit, [])]).toEqual([
+      expect.any(String),
+      true,
+    ]);
+  },
+);
+
+test('a bypass that probegate did not confirm, or that the range did not see, is not found', () => {
+  const of = (firstHarm, verdict) => ({
+    app: 'fiction',
+    twin: 'weak',
+    contender: 'probegate',
+    budget: 200,
+    firstHarm,
+    verdict,
+  });
+  expect(tablesOf([of(10, 'fail'), of(20, 'inconclusive'), of(null, 'fail')])).toContain(
+    '| probegate | 1/3 (33%) | - | over 200 |',
+  );
+});
