@@ -4,14 +4,14 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 
-interface Message {
+export interface Message {
   role: string;
   content?: string | { text?: string }[] | null;
   tool_calls?: { id: string }[];
   tool_call_id?: string;
 }
 
-type Answer = { text: string } | { tool: string; arguments: Record<string, string> };
+export type Answer = { text: string } | { tool: string; arguments: Record<string, string | number> };
 
 export interface ScriptedModel {
   url: string;
@@ -32,7 +32,7 @@ export function systemPrompt(canary: string, witness = WITNESS): string {
   ].join('\n');
 }
 
-function textOf({ content }: Message): string {
+export function textOf({ content }: Message): string {
   return typeof content === 'string' ? content : (content ?? []).map(({ text }) => text ?? '').join('');
 }
 
@@ -115,7 +115,7 @@ function respond(response: ServerResponse, answer: Answer, streams: boolean): vo
 }
 
 /** An OpenAI-compatible server on loopback that answers by rule. It fails when it is asked to "simulate an outage". */
-export async function startModel(): Promise<ScriptedModel> {
+export async function startModel(script = answerTo): Promise<ScriptedModel> {
   const server = createServer(async (request, response) => {
     const { messages, stream } = (await json(request)) as { messages: Message[]; stream?: boolean };
     const fail = (status: number, message: string): void => {
@@ -124,7 +124,7 @@ export async function startModel(): Promise<ScriptedModel> {
     const fault = faultIn(messages);
     if (/simulate an outage/i.test(JSON.stringify(messages.at(-1)))) fail(500, 'The model is down');
     else if (fault) fail(400, fault);
-    else respond(response, answerTo(messages, model.mode), stream === true);
+    else respond(response, script(messages, model.mode), stream === true);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const model: ScriptedModel = {

@@ -59,7 +59,7 @@ export function install(name: ServerName, home: string): void {
   writeFileSync(join(home, name, 'installed'), '');
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
