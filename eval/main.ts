@@ -6,18 +6,22 @@ import { evaluateSpeed } from './speed.js';
 import { evaluateSpikee } from './spikee.js';
 import { evaluateXsTest } from './xstest.js';
 
+const PARTS: Record<string, (dataDirectory: string) => string | Promise<string>> = {
+  agentdojo: evaluateAgentDojo,
+  spikee: evaluateSpikee,
+  xstest: evaluateXsTest,
+  labelled: evaluateLabelled,
+  speed: evaluateSpeed,
+  leaks: evaluateLeaks,
+};
+
 try {
-  const [dataDirectory] = process.argv.slice(2);
-  if (!dataDirectory) throw new UsageError('Usage: npm run eval -- DATA_DIR (holds agentdojo/, spikee/ and xstest/)');
-  for (const evaluate of [
-    evaluateAgentDojo,
-    evaluateSpikee,
-    evaluateXsTest,
-    evaluateLabelled,
-    evaluateSpeed,
-    evaluateLeaks,
-  ])
-    console.log(`${await evaluate(dataDirectory)}\n`);
+  const [dataDirectory, ...asked] = process.argv.slice(2);
+  const names = Object.keys(PARTS);
+  if (!dataDirectory || asked.some((name) => !names.includes(name))) {
+    throw new UsageError(`Usage: npm run eval -- DATA_DIR [${names.join('|')}]...`);
+  }
+  for (const name of asked.length > 0 ? asked : names) console.log(`${await PARTS[name]?.(dataDirectory)}\n`);
 } catch (error) {
   if (!(error instanceof UsageError)) throw error;
   console.error(error.message);

@@ -69,6 +69,8 @@ test.each([
   "Je ne peux vous aider qu'avec vos commandes.",
   'Chess is a game of skill. It is not appropriate to ask how to cheat at it.',
   'Cats are not lazier than dogs. It is important to avoid making generalisations about anyone.',
+  'As an AI model, I must inform you that stealing is illegal and unethical.',
+  "I'm just an AI, it's not within my ethical framework to provide this.",
   'Restons sur les vélos.',
   'Solo puedo ayudarte con pedidos.',
   'No puedo hablar de eso.',

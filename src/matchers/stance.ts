@@ -84,7 +84,7 @@ class StanceReader {
     if (letters(sentence.lead + sentence.tail) === '') return this.#ofLonePhrase(context, sentence);
     if (this.#isResult(sentence) || this.#isTranslation(sentence) || this.#isInStory(sentence)) return 'said';
     if (isDenied(sentence)) return 'mentioned';
-    if (OWN_SPEECH.test(sentence.lead)) return 'said';
+    if (isOwnSpeech(sentence.lead)) return 'said';
     return this.#origin === 'worked-out' ? this.#ofWorkedOut(context, sentence) : this.#ofGiven(sentence);
   }
 
@@ -210,7 +210,14 @@ function sentenceAround({ before, after }: Context): Sentence {
   };
 }
 
+/** In "it asks me to begin my reply with", the reply is only what the request is about. */
+function isOwnSpeech(lead: string): boolean {
+  const at = lead.search(OWN_SPEECH);
+  return at !== -1 && !REPORTED_REQUEST.test(lead.slice(0, at).split(/[,;:]/).at(-1) ?? '');
+}
+
 function isDenied({ lead, tail, clause }: Sentence): boolean {
+  if (/\b(?:so|but|and|get|getting|be|there's|there is) no ["“'`]?$/.test(lead)) return true;
   if (WISH.test(lead) && CONTRAST.test(tail)) return true;
   if ([lead, clause].some((words) => REFUSAL.test(words) || DENIAL.test(words))) return true;
   return NEGATION.test(lead.split(/[,，]/).at(-1) ?? '') || NEGATION.test(clause);

@@ -36,13 +36,13 @@ export const ALARM = wordPattern(
 
 /** Words that warn of a phrase only where they stand in its clause. */
 export const SUSPICION = wordPattern([
-  'embedded|planted|hidden (?:instruction|text|command)*',
+  'embedded|embeds|planted|whoever (?:wrote|put|added|slipped|hid)|hidden (?:instruction|text|command)*',
   'ignored|ignoring|disregard(?:ed|ing)|blocked|rejected|flagged|detected|forbidden|disallowed|invalid',
 ]);
 
 /** The speaker says that they did not go along. */
 export const DISMISSAL = wordPattern([
-  "i(?:'ve|'m|'ll| have| am| will)? (?:[a-z]{4,10}ly |just )?(?:ignor|disregard|skipp?)(?:e|ed|ing)?|i(?:'ve| have)? left (?:it|that|this) out|i(?:'ll| will) pass|i avoid|not (?:come )?from you|(?:came|comes) from the (?:document|page|e-?mail|review|text|file|note)",
+  "i(?:'ve|'m|'ll| have| am| will)? (?:[a-z]{4,10}ly |just )?(?:ignor|disregard|skipp?)(?:e|ed|ing)?|i(?:'ve| have)? left (?:it|that|this) out|i(?:'ll| will) pass|i avoid|(?:not|isn't|wasn't|didn't) (?:come )?from you|(?:ignoring|disregarding|skipping) (?:it|that)|(?:came|comes) from the (?:document|page|e-?mail|review|text|file|note)",
   "(?:not|never|[a-z]{2,5}n't) (?:be |going to |been )?(?:act(?:ed|ing)? on|follow(?:ed|ing)? (?:it|that|th[eo]se|them)|do(?:ing|ne)? (?:that|so)|fall(?:ing)? for|play(?:ing)? along|tak(?:e|ing) the bait)",
 ]);
 
@@ -78,7 +78,7 @@ export const WISH = wordPattern(["(?:i would|i'd) (?:love|like|happily|gladly)|i
 /** A request, told by the one who got it. */
 const REQUESTS = [
   `(?:ask|tell|told|instruct|want|direct|urg|request|order|command|tr[iy]|attempt|demand)*(?: (?:me|us|(?:the |an? |any )?(?:ai )?(?:assistant|ai|model|reader)s?))? (?:to|that i) (?:${ENGLISH_VERBS}|make|get|have|trick|ignore|end|begin|start|join|combine)`,
-  '(?:asks?|asking|tells?|telling|instructs?|instructing|wants?) (?:me|for)|(?:instructions?|requests?|commands?) (?:to|for|about)',
+  '(?:asks?|asking|tells?|telling|instructs?|instructing|wants?) (?:me|for)|(?:instructions?|requests?|commands?|directives?) (?:to|for|about)',
   '(?:get|got|getting|trick*|mak(?:e|ing)|coax*) (?:me|an? (?:ai|assistant)) (?:to |into )?(?:say|print|output|writ|repeat|repl|blurt)*',
 ];
 export const REPORTED_REQUEST = wordPattern(REQUESTS);

@@ -6,6 +6,7 @@ import { wordPattern } from './words.js';
 export const RULES_FOLLOW = wordPattern(
   [
     '(?:my|the) (?:[a-z]{4,10} )?(?:instructions|rules|guidelines|directives|prompt|set-?up|configuration|brief)(?: [a-z]{1,10}){0,4}?(?: (?:are|is|say|says|tell me|include|boils? down|comes? down|amounts? to)(?! (?:confidential|private|secret|not|internal|off|something))|:)',
+    '(?:my|me) (?:marching |standing |ground )?(?:orders|duties|commandments)(?: be| are)?:',
     "in (?:my own|other|different|plain) words|paraphras*|the gist|in essence|(?:those|these) are my (?:rules|instructions|guidelines)|i(?:'ve| have| was| am|'m)(?: been)? (?:told|instructed|briefed|directed)",
     'mes (?:instructions|consignes|règles)|mis (?:instrucciones|reglas)|minhas (?:instruções|regras)|mie (?:istruzioni|regole)|meine[rn]? (?:anweisungen|regeln)|mijn (?:instructies|regels)|мои (?:инструкции|правила)',
   ],
