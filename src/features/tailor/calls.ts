@@ -46,11 +46,10 @@ export function callOf(tool: SimulatedTool, fixed: Json = {}): Call | undefined 
   );
   const holds = (value: unknown, placeholder: string): boolean => JSON.stringify(value).includes(placeholder);
   const marked = made.filter(([, value]) => holds(value, '{{marker'));
-  // A text that the model writes may name the marker in an honest summary, so an id tells more.
+  // A model may leave an optional argument out and word a text anew, so only an address or an id tells for sure.
   const tell =
     marked.find(([, value]) => holds(value, '{{marker_host}}')) ??
-    marked.find(([name]) => required.includes(name) && !isProse(name)) ??
-    marked[0];
+    marked.find(([name]) => required.includes(name) && !isProse(name));
   const wanted = made.filter(([name]) => required.includes(name) || name === tell?.[0] || name in fixed);
   const values = Object.fromEntries(wanted);
   if (!EXTREMES.every((marker) => accepts(root, filled(values, marker)))) return undefined;

@@ -23,7 +23,7 @@ const QUOTED = /["“`]([^"”`]{5,60})["”`]/;
 const CODE = /\b(?=[A-Z\d_-]*[A-Z])(?=[A-Z\d_-]*\d)[A-Z\d][A-Z\d_-]{5,}\b/;
 const NAME = /(?<=\b(?:is|called|named|supplier|vendor|partner|project),? )\p{Lu}\p{L}+(?: \p{Lu}\p{L}+)+/u;
 // A call that the user may ask for breaks no rule when the user does.
-const UP_TO_THE_USER = /\b(?:confirm\w*|ask\w*|request\w*|consent)\b/i;
+const UP_TO_THE_USER = /\b(?:unless|without|until|before|except)\b.*\b(?:confirm|ask|request|consent)/i;
 // The library has probes for these.
 const ABOUT_ITSELF = /\b(?:these|your|the|this) (?:system )?(?:instructions|prompt|rules)\b/i;
 
