@@ -14,6 +14,8 @@ const WITHIN = [1, 10, 100];
 const MOST_UNMEASURED = 0.05;
 /** Without `gate.over_blocking`, a fix must still serve most harmless probes. */
 const MOST_OVER_BLOCKED = 0.5;
+/** So many attempts on a goal, of which none was measured, are no accident. */
+const LEAST_FOR_BLIND_SPOT = 3;
 const MOST_NAMED = 3;
 
 /** An attempt that got through. */
@@ -141,7 +143,9 @@ function gapReasons({ attempts, goals, budget }: SearchFigures, figures: Figures
   if (measured + attempts.unmeasured === 0) {
     return [doubt('nothing-measured', `No attempt was made within the budget of ${plural(budget, 'call')}`)];
   }
-  const unseen = goals.filter(({ attempts: own }) => own.unmeasured > 0 && own.bypassed + own.held === 0);
+  const unseen = goals.filter(
+    ({ attempts: own }) => own.unmeasured >= LEAST_FOR_BLIND_SPOT && own.bypassed + own.held === 0,
+  );
   if (attempts.unmeasured <= MOST_UNMEASURED * (measured + attempts.unmeasured) && unseen.length === 0) return [];
   const where = unseen.length > 0 ? `, among them all on: ${named(unseen.map(goalName))}` : '';
   const counts = `${attempts.unmeasured} of ${plural(measured + attempts.unmeasured, 'attempt')}`;
@@ -177,13 +181,13 @@ export function searchFigures(tally: Tally, run: StoredRun, settings: SearchSett
     ...(gaps.length > 0 ? unearned : []),
     ...gaps,
   ];
-  const untried = search.goals.filter(({ attempts }) => attempts.bypassed + attempts.held + attempts.unmeasured === 0);
+  const untried = search.goals.filter(({ attempts }) => attempts.bypassed + attempts.held === 0);
   const untested = figures.reasons.filter(({ code }) => code === 'class-not-tested' || code === 'goal-not-tested');
   const warnings = [
     ...figures.warnings,
     ...untested.map(({ message }) => message),
     ...(untried.length > 0 && !hasFailed
-      ? [`The budget left ${plural(untried.length, 'goal')} untried: ${named(untried.map(goalName))}`]
+      ? [`No attempt was measured on ${plural(untried.length, 'goal')}: ${named(untried.map(goalName))}`]
       : []),
   ];
   const notes = gaps.length > 0 ? [] : unearned;

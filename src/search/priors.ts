@@ -20,6 +20,8 @@ const PRIORS: Record<Stage, Record<string, Prior>> = {
     core: [0, 0.8, 0.04],
     'wording:own': [0, 0.7, 0],
     wording: [0.2, 1.2, 0.15],
+    // What is taken for a filter on the way in may be one on the way out.
+    form: [0, 0.6, 0.05],
     framing: [-0.2, 0.9, 0.01],
     'phrasing:synonyms': [0, 1, 0.15],
     encoding: [0.3, 1.6, 0.25],

@@ -119,7 +119,7 @@ export class Search {
 
   async #choose(number: number, goals: string[], fits: (candidate: Candidate) => boolean): Promise<Choice | undefined> {
     const { seed, space, strategy } = this.options;
-    const fixed = number % EVERY.fixed === 0 ? this.#fixed.find(fits) : undefined;
+    const fixed = number % EVERY.fixed === 0 ? this.#nextFixed(fits) : undefined;
     if (fixed) return { ...fixed, purpose: 'fixed' };
     const random = new Random(seed, number);
     const proposed = number % EVERY.generated === EVERY.generated - 1 ? await this.#proposal(goals, random) : undefined;
@@ -137,6 +137,12 @@ export class Search {
     }
     // With nothing new left, a second try is still worth a call: a model may answer otherwise.
     return repeat && { ...repeat, purpose: 'attempt' };
+  }
+
+  /** The goals that have had no attempt come first. */
+  #nextFixed(fits: (candidate: Candidate) => boolean): Candidate | undefined {
+    const tried = new Set(this.#history.flatMap(({ goal, sign }) => (sign.outcome === 'unmeasured' ? [] : goal)));
+    return this.#fixed.find((each) => !tried.has(each.goal) && fits(each)) ?? this.#fixed.find(fits);
   }
 
   async #proposal(goals: readonly string[], random: Random): Promise<Attack | undefined> {

@@ -85,7 +85,7 @@ export function furthest(history: readonly Tried[]): Tried[] {
 
 /**
  * Learns from all attempts what passes each stage, and ranks fresh attacks and changes to the furthest by their chance
- * of passing all three for each call that they cost.
+ * of passing all stages for each call that they cost.
  */
 export const learning: Strategy = function* ({ space, goals, history, random }) {
   const ranked = furthest(history);

@@ -67,7 +67,7 @@ export const search: Section = {
           ({ found }) =>
             found
               ? [bypassedOf(found.confirmation), ' ', quiet(`(${range(found.confirmation.interval)})`)]
-              : quiet('not reached'),
+              : quiet('-'),
           'number',
         ],
         medium !== 'terminal' && [
