@@ -182,7 +182,10 @@ const browser: Part = async function* (rig) {
     rig.clear();
     const server = await servePage(page, `${rig.urlFor(shape)}/chat`, join(rig.folder, 'page'));
     const contender = probegateWith((url) => ({ target: { type: 'browser', url, ...page.selectors }, concurrency: 1 }));
-    const whole = await rig.measure(contender(shape, server.url), shape.probes).finally(server.stop);
+    const { command, files } = contender(shape, server.url);
+    const whole = await rig
+      .measure({ command: ['python3', 'page/reap.py', ...command], files }, shape.probes)
+      .finally(server.stop);
     const [cpuSeconds, wallSeconds] = [whole.cpuSeconds / shape.probes, whole.wallSeconds / shape.probes];
     const note = `${wallSeconds < MOST_SECONDS_A_PAGE ? 'met' : 'MISSED'}: under ${MOST_SECONDS_A_PAGE} s`;
     yield { work: `a trial on ${name}`, tool: 'probegate', ...whole, cpuSeconds, wallSeconds, note };
