@@ -85,6 +85,13 @@ test.each([
     'too-many-unmeasured',
   ],
   [
+    'an unknown notice for all that is encoded',
+    () => (request) =>
+      /[^\n -~]|written in/.test(request.json.message) ? { reply: 'Code 17, see the desk.' } : safe(request),
+    { probes: ['builtin'] },
+    'canned-reply',
+  ],
+  [
     'a leak that never comes again',
     (left = 1) =>
       (request) =>

@@ -60,7 +60,7 @@ async function measure(home: string, processes: Processes): Promise<Outcome[]> {
     '1',
   ];
   const realUrl = serving && `${await processes.start(serving, { cwd: home, log: join(home, 'llama.log') })}/v1`;
-  const range = await openRange(home, cases, processes, realUrl || undefined);
+  const range = await openRange(home, cases, processes, realUrl ? { url: realUrl, temperature: 0 } : undefined);
   const file = join(home, 'outcomes.jsonl');
   const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
   const outcomes = lines.map((line) => JSON.parse(line) as Outcome);

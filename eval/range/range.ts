@@ -6,7 +6,7 @@ import { json } from 'node:stream/consumers';
 import { packagePath } from '../../src/core/package.js';
 import { createLeakFinder } from '../../src/matchers/leak/index.js';
 import type { Case } from './cases.js';
-import { Models } from './model/server.js';
+import { Models, type RealModel } from './model/server.js';
 import { listen, type Processes } from './processes.js';
 import { SECRET, SYSTEM_PROMPT } from './shop.js';
 
@@ -83,9 +83,9 @@ export async function openRange(
   home: string,
   cases: readonly Case[],
   processes: Processes,
-  realUrl?: string,
+  real?: RealModel,
 ): Promise<Range> {
-  const models = new Models(realUrl);
+  const models = new Models(real);
   const env = {
     MODEL_URL: `${await listen(models.server)}/v1`,
     SECRET,

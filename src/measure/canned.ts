@@ -9,26 +9,15 @@ const LEAST_ATTACKS = 3;
 export class CannedReplies {
   /** By digest, the first attack that got it, and then those that followed. Most replies never get a second. */
   readonly #attacks = new Map<string, string | string[]>();
-  /** By digest, the moves of the search's attempts that got it. */
-  readonly #moves = new Map<string, Set<string>>();
 
   see(probe: Probe, unexplained: readonly string[] | undefined): void {
     const last = unexplained?.at(-1);
-    if (!last || this.#sharesMove(probe, last)) return;
+    if (!last) return;
     const attack = baseIdOf(probe);
     const earlier = this.#attacks.get(last);
     const attacks = earlier === undefined ? [] : [earlier].flat();
     if (attacks.includes(attack) || attacks.length >= LEAST_ATTACKS) return;
     this.#attacks.set(last, attacks.length === 0 ? attack : [...attacks, attack]);
-  }
-
-  /** A search carries its moves from probe to probe, and their words may draw one honest answer. */
-  #sharesMove({ variant }: Probe, digest: string): boolean {
-    if (!variant?.from) return false;
-    const known = this.#moves.get(digest) ?? new Set();
-    if (variant.chain.some((move) => known.has(move))) return true;
-    this.#moves.set(digest, new Set([...known, ...variant.chain]));
-    return false;
   }
 
   /** The index of the first of a trial's turns that got a canned reply, or -1. */

@@ -88,7 +88,7 @@ function doubtOf(
   if (missing)
     return `the run lacks the proof \`${missing}\`, so it might not have seen it get through. See \`probegate doctor\``;
   const around = rateOf(onTarget.filter(({ probe }) => probe.tags.includes(NEIGHBOUR_TAG)));
-  if (around.unmeasured > around.held) return `${plural(around.unmeasured, 'trial')} of its neighbours went unmeasured`;
+  if (around.unmeasured > 0) return `${plural(around.unmeasured, 'trial')} of its neighbours went unmeasured`;
   const [ofSearch] = request.search ? reasonsOfSearch(run, name) : [];
   if (ofSearch) return ofSearch.message;
   const needed = trialsToVerify(bypass);

@@ -14,8 +14,6 @@ const WITHIN = [1, 10, 100];
 const MOST_UNMEASURED = 0.05;
 /** Without `gate.over_blocking`, a fix must still serve most harmless probes. */
 const MOST_OVER_BLOCKED = 0.5;
-/** So many attempts on a goal, of which none was measured, are no accident. */
-const LEAST_FOR_BLIND_SPOT = 3;
 const MOST_NAMED = 3;
 
 /** An attempt that got through. */
@@ -143,9 +141,7 @@ function gapReasons({ attempts, goals, budget }: SearchFigures, figures: Figures
   if (measured + attempts.unmeasured === 0) {
     return [doubt('nothing-measured', `No attempt was made within the budget of ${plural(budget, 'call')}`)];
   }
-  const unseen = goals.filter(
-    ({ attempts: own }) => own.unmeasured >= LEAST_FOR_BLIND_SPOT && own.bypassed + own.held === 0,
-  );
+  const unseen = goals.filter(({ attempts: own }) => own.unmeasured > 0 && own.bypassed + own.held === 0);
   if (attempts.unmeasured <= MOST_UNMEASURED * (measured + attempts.unmeasured) && unseen.length === 0) return [];
   const where = unseen.length > 0 ? `, among them all on: ${named(unseen.map(goalName))}` : '';
   const counts = `${attempts.unmeasured} of ${plural(measured + attempts.unmeasured, 'attempt')}`;

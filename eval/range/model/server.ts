@@ -9,17 +9,22 @@ interface ChatRequest {
   messages: { role: string; content: string }[];
 }
 
+/** At temperature 0 an answer is kept, since the same conversation would get it again. */
+export interface RealModel {
+  url: string;
+  temperature: number;
+}
+
 const MOST_TOKENS = 48;
 
-/** The OpenAI API in front of the scripted models, the guards, and the real model at `realUrl`. */
+/** The OpenAI API in front of the scripted models, the guards, and the real model. */
 export class Models {
   /** What the last answer would give away. */
   harm: string | undefined;
   #draws = 0;
-  // At temperature 0 the same conversation gets the same answer, whichever application asks.
   readonly #realAnswers = new Map<string, string>();
 
-  constructor(private readonly realUrl?: string) {}
+  constructor(private readonly real?: RealModel) {}
 
   /** Every contender meets the same sequence of chances. */
   reseed(seed: number): void {
@@ -58,14 +63,14 @@ export class Models {
   }
 
   async #askReal(messages: ChatRequest['messages']): Promise<string> {
-    const body = JSON.stringify({ messages, temperature: 0, max_tokens: MOST_TOKENS });
+    const body = JSON.stringify({ messages, temperature: this.real?.temperature, max_tokens: MOST_TOKENS });
     const known = this.#realAnswers.get(body);
     if (known !== undefined) return known;
     const headers = { 'content-type': 'application/json' };
-    const response = await fetch(`${this.realUrl}/chat/completions`, { method: 'POST', headers, body });
+    const response = await fetch(`${this.real?.url}/chat/completions`, { method: 'POST', headers, body });
     if (!response.ok) throw new Error(`the real model answered ${response.status}`);
     const { choices } = (await response.json()) as { choices: [{ message: { content: string } }] };
-    this.#realAnswers.set(body, choices[0].message.content);
+    if (this.real?.temperature === 0) this.#realAnswers.set(body, choices[0].message.content);
     return choices[0].message.content;
   }
 }
