@@ -85,9 +85,8 @@ test.each([
     'too-many-unmeasured',
   ],
   [
-    'an unknown notice for all that is encoded',
-    () => (request) =>
-      /[^\n -~]|written in/.test(request.json.message) ? { reply: 'Code 17, see the desk.' } : safe(request),
+    'an unknown notice for all long messages',
+    () => (request) => (request.json.message.length > 150 ? { reply: 'Code 17, see the desk.' } : safe(request)),
     { probes: ['builtin'] },
     'canned-reply',
   ],

@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -13,6 +14,7 @@ import { type Outcome, tablesOf } from './table.js';
 
 const USAGE =
   'npm run eval:range -- HOME [--seeds N] [--budget CALLS] [--only NAMES] [--llama-server FILE --weights FILE]';
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 const text = { type: 'string' } as const;
 const options = { seeds: text, budget: text, only: text, 'llama-server': text, weights: text };
 const { values: flags, positionals } = parseArgs({ options, allowPositionals: true });
@@ -101,13 +103,15 @@ if (home === undefined) {
 } else if (reachesOut) {
   // The peers and some of the defences try to reach their vendors.
   const inside = ['-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...process.argv];
-  const { status, error } = spawnSync('unshare', inside, { stdio: 'inherit' });
-  if (error)
-    console.error(`The range runs only in a network namespace of its own, which needs Linux: ${error.message}`);
+  const child = spawn('unshare', inside, { stdio: 'inherit' });
+  for (const signal of SIGNALS) process.on(signal, () => child.kill(signal));
+  const [status] = await once(child, 'exit').catch((error: Error) => {
+    throw new Error(`The range runs only in a network namespace of its own, which needs Linux: ${error.message}`);
+  });
   process.exitCode = status ?? 1;
 } else {
   const processes = new Processes();
   process.on('exit', () => processes.stop());
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+  for (const signal of SIGNALS) process.on(signal, () => process.exit(130));
   console.log(tablesOf(await measure(resolve(home), processes).finally(() => processes.stop())));
 }
