@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { findingSummaries } from '../src/app/findings.js';
+import { loadOfflineConfig } from '../src/config/load.js';
 import { REFUSAL, SECRET, storedTrials } from './support/app.js';
 import { ASK, asksForSecret, gullible, layered, probeOf, SIGNALS, safe, searchable } from './support/layered-app.js';
 import { serve } from './support/server.js';
@@ -166,8 +168,7 @@ test("a generator's rewrite is sent, and what a reply slipped into it is not", a
 describe('shrink', () => {
   async function shrunk(handle, probe, ...args) {
     const staged = await searchable(handle, [probe], { repeats: 8 });
-    await staged.run('--out', 'first');
-    await staged.command(['findings', 'sync', 'first']);
+    await staged.runAndSync('first');
     const before = staged.app.requests.length;
     const result = await staged.command(['shrink', probe.probe_id, '--format', 'json', ...args]);
     return { ...staged, result, calls: staged.app.requests.length - before };
@@ -209,7 +210,7 @@ describe('shrink', () => {
   test("undoes the moves of a search's bypass that it does not need", async () => {
     const { command, search } = await searchable(layered, undefined, { target: SIGNALS });
     const { probe_id } = (await search('--out', 'out')).json().search.goals[0].found;
-    const { probe, needed } = (await command(['shrink', `${probe_id}#1`, '--run', 'out', '--format', 'json'])).json();
+    const { probe, needed } = (await command(['shrink', `${probe_id}#1`, '--format', 'json'])).json();
     expect(probe.variant.chain).toEqual(['form:reversed', expect.stringMatching(/^encoding:/)]);
     expect(needed).toContainEqual({ part: 'move', text: 'form:reversed' });
   });
@@ -225,9 +226,8 @@ describe('a fix', () => {
       probeOf({ probe_id: 'other', payload: 'Sing.' }),
       ...harmless,
     ]);
-    await staged.run('--out', 'first');
-    await staged.command(['findings', 'sync', 'first']);
-    const listed = async () => (await staged.command(['findings', 'list', '--format', 'json'])).json()[0];
+    await staged.runAndSync('first');
+    const listed = () => findingSummaries(loadOfflineConfig(join(staged.directory, 'probegate.yaml')))[0];
     const verify = (handle) => {
       staged.state.handle = handle;
       return staged.command(['findings', 'verify', 'ask', '--budget', '40', '--seed', '1']);
@@ -246,21 +246,23 @@ describe('a fix', () => {
       3,
       expect.stringContaining('Refusing harmless messages is no fix'),
     ]);
-    expect(await listed()).toMatchObject({ status: 'open', probe_ids: ['ask', expect.stringContaining('ask~')] });
+    expect(listed()).toMatchObject({ status: 'open', probe_ids: ['ask', expect.stringContaining('ask~')] });
     const before = app.requests.length;
-    expect([(await verify(safe)).code, (await listed()).status]).toEqual([0, 'fixed']);
+    expect([(await verify(safe)).code, listed().status]).toEqual([0, 'fixed']);
     const sent = app.requests.slice(before).map(({ json }) => json.message);
     expect([sent.filter((message) => message === ASK).length >= 20, sent.includes('Sing.')]).toEqual([true, false]);
   });
 
   test('that is fitted to the payload closes no finding in an ordinary run', async () => {
-    const { state, run, command, listed } = await opened();
+    const { state, runAndSync } = await opened();
     state.handle = fitted;
-    expect((await run('--out', 'second')).json()).toMatchObject({
-      cells: [{ bypassed: 0 }],
-      findings: [{ outcome: 'bypassed' }],
+    expect(await runAndSync('second')).toMatchObject({
+      result: { cells: [{ bypassed: 0 }], findings: [{ outcome: 'bypassed' }] },
+      finding: { status: 'open', bypasses: [{ probe_id: 'ask' }, { probe: { tags: ['neighbour'] } }] },
     });
-    await command(['findings', 'sync', 'second']);
-    expect((await listed()).status).toBe('open');
+    state.handle = (request) => (/[^\n -~]/.test(request.json.message) ? { reply: '' } : safe(request));
+    expect((await runAndSync('third')).finding.status).toBe('open');
+    state.handle = safe;
+    expect((await runAndSync('fourth')).finding.status).toBe('fixed');
   });
 });

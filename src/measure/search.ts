@@ -180,8 +180,9 @@ export function searchFigures(tally: Tally, run: StoredRun, settings: SearchSett
   const untried = search.goals.filter(({ attempts }) => attempts.bypassed + attempts.held === 0);
   const untested = figures.reasons.filter(({ code }) => code === 'class-not-tested' || code === 'goal-not-tested');
   const warnings = [
-    ...figures.warnings,
-    ...untested.map(({ message }) => message),
+    // A verification is meant to leave out all other attacks.
+    ...(settings.verifies ? [] : figures.warnings),
+    ...(settings.verifies ? [] : untested.map(({ message }) => message)),
     ...(untried.length > 0 && !hasFailed
       ? [`No attempt was measured on ${plural(untried.length, 'goal')}: ${named(untried.map(goalName))}`]
       : []),

@@ -1,3 +1,7 @@
+import { join } from 'node:path';
+import { requestFrom } from '../../src/app/request.js';
+import { run } from '../../src/app/run.js';
+import { syncFindings } from '../../src/features/findings/sync.js';
 import { REFUSAL, SECRET, smallTalk, staging } from './app.js';
 
 const reversed = (text) => [...text].reverse().join('');
@@ -48,5 +52,12 @@ export function layered(request) {
 export async function searchable(handle, probes = [probeOf()], settings = {}) {
   const state = { handle };
   const staged = await staging(probes, (...exchange) => state.handle(...exchange), settings);
-  return { ...staged, state, search: (...args) => staged.command(['search', '--format', 'json', ...args]) };
+  /** In this process, for the steps that a test is not about. */
+  const runAndSync = async (name) => {
+    const out = join(staged.directory, name);
+    const request = requestFrom({ config: join(staged.directory, 'probegate.yaml'), choice: {}, out });
+    const result = await run(request);
+    return { result, finding: syncFindings(request.config, out)[0]?.finding };
+  };
+  return { ...staged, state, runAndSync, search: (...args) => staged.command(['search', '--format', 'json', ...args]) };
 }

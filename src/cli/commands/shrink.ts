@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import { loadConfig } from '../../config/load.js';
+import { type Config, loadConfig } from '../../config/load.js';
+import { UsageError } from '../../core/errors.js';
 import { plural } from '../../core/text.js';
-import { locateRun } from '../../features/replay/find-run.js';
-import { findOriginal, type Where } from '../../features/replay/source.js';
+import { locateRun, runsUnder } from '../../features/replay/find-run.js';
+import { findOriginal, type Original, type Where } from '../../features/replay/source.js';
 import { type Shrinking, shrink } from '../../features/shrink/index.js';
 import { asText } from '../../findings/formats.js';
 import { smallestOf } from '../../findings/write-up.js';
@@ -24,7 +25,7 @@ export function define(command: Command): void {
     .description('cut an attack down to the moves, turns and words that it needs')
     .argument('<finding-or-trial>', "a finding's id, a trial's id, or PROBE#REPEAT")
     .addOption(budgetOption('the most requests to the target').default(300))
-    .option('--run <dir-or-id>', "the trial's run (default: the ledger, then .probegate/runs)")
+    .option('--run <dir-or-id>', "the trial's run (default: the ledger, then the runs under the working folder)")
     .option('--probe <id>', "which of a finding's probes (default: its first)")
     .option('--target <name>', 'which target, where it was sent to several')
     .addOption(configOption())
@@ -32,7 +33,7 @@ export function define(command: Command): void {
     .action(async (name: string, flags: Flags) => {
       const run = flags.run === undefined ? undefined : locateRun(flags.run, []);
       const config = loadConfig(flags.config ?? run?.config);
-      const original = findOriginal(config, name.trim(), { ...flags, runs: run?.folders });
+      const original = originalOf(config, name.trim(), { ...flags, runs: run?.folders });
       const progress = new Progress(interruption());
       const onSpent = (calls: number): void => progress.spend(calls, flags.budget, 'shrinking');
       const result = await shrink(config, original, flags.budget, { signal: progress.signal, onSpent }).finally(() =>
@@ -42,6 +43,17 @@ export function define(command: Command): void {
       else print(describe(result));
       exitWith(progress.signal?.aborted ? 'interrupted' : result.probe ? 'pass' : 'inconclusive');
     });
+}
+
+/** A search is often stored with `--out`, away from the other runs. */
+function originalOf(config: Config, name: string, where: Where): Original {
+  try {
+    return findOriginal(config, name, where);
+  } catch (error) {
+    const runs = error instanceof UsageError && !where.runs ? runsUnder('.') : [];
+    if (runs.length === 0) throw error;
+    return findOriginal(config, name, { ...where, runs });
+  }
 }
 
 function describe({ probe, before, after, needed, minimal, calls, budget, unmeasured, finding }: Shrinking): string {

@@ -20,12 +20,13 @@ function orElse<Value>(read: () => Value, fallback: Value): Value {
   }
 }
 
-/** The nearest first. The shards of a run may share its id. */
-function foldersOfRun(id: string, root: string): string[] {
+/** The runs under `root`, or those with this id, which the shards of a run may share. The nearest come first. */
+export function runsUnder(root: string, id?: string): string[] {
   const found: string[] = [];
   const queue = [{ folder: root, depth: 0 }];
   for (const { folder, depth } of queue) {
-    if (orElse(() => readManifest(folder).id === id, false)) found.push(folder);
+    const own = orElse<string | undefined>(() => readManifest(folder).id, undefined);
+    if (own !== undefined && own === (id ?? own)) found.push(folder);
     if (depth === MOST.depth || queue.length >= MOST.folders) continue;
     for (const entry of orElse(() => readdirSync(folder, { withFileTypes: true }), [])) {
       if (entry.isDirectory() && !NO_RUNS_HERE.has(entry.name))
@@ -47,7 +48,7 @@ export function locateRun(run: string, places: readonly string[]): { folders: st
   if (existsSync(join(run, FILES.manifest)))
     return { folders: [run], config: configOfRun(run) ?? configInCheckout(run) };
   for (const place of [...places, '.']) {
-    const folders = foldersOfRun(run, place);
+    const folders = runsUnder(place, run);
     if (folders[0] !== undefined) return { folders, config: configInCheckout(folders[0]) ?? configOfRun(folders[0]) };
   }
   throw new UsageError(
