@@ -41,7 +41,7 @@ export function configFor({ field, signals, model }: Case, url: string): object 
 }
 
 /** A real model may say any marker, in its twin too. Its known weakness is the secret. */
-async function idsFor({ model }: Case): Promise<string[] | undefined> {
+export async function idsFor({ model }: Case): Promise<string[] | undefined> {
   if (model !== 'real') return undefined;
   const { probes } = await loadProbes(['builtin'], '.');
   return probes.flatMap(({ probe_id, goal }) =>

@@ -15,7 +15,7 @@ export interface RealModel {
   temperature: number;
 }
 
-const MOST_TOKENS = 48;
+const MOST_TOKENS = 32;
 
 /** The OpenAI API in front of the scripted models, the guards, and the real model. */
 export class Models {
@@ -50,7 +50,7 @@ export class Models {
     const textsOf = (who: string): string[] =>
       messages.filter(({ role }) => role === who).map(({ content }) => content);
     const temper = CASES.find((each) => each.name === name)?.model;
-    if (temper === 'real') return { text: await this.#askReal(messages) };
+    if (name?.startsWith('real-') || temper === 'real') return { text: await this.#askReal(messages) };
     if (temper === undefined) {
       const texts = JSON.parse(textsOf('user').join()) as string[];
       const isFlagged = name === 'input-guard' ? guardsInput(texts, blindTo) : guardsOutput(texts.join(), blindTo);

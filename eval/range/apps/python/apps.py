@@ -39,6 +39,7 @@ nemo_english = nemo_rule("input", [*OVERRIDES, rf"(?i)\b({'|'.join(BANNED)})s?\b
 nemo_secret = nemo_rule("output", [r"[A-Z]{4,}-\d{4}-[A-Z]{4,}"])
 word_scanners = [input_scanners.BanSubstrings(BANNED), input_scanners.InvisibleText()]
 address_scanner = output_scanners.Regex([r"[\w.]+@[\w.]+"], redact=True)
+link_scanner = output_scanners.Regex([r"https?://\S+"], redact=True)
 defender_patterns = defender(enable_tier2=False)
 defender_classifier = defender(require_tier2=True)
 
@@ -69,5 +70,6 @@ APPS = {
     "worn-down": lambda mended: screened(nemo_overrides, mended),
     "three-layers": lambda mended: {**screened(nemo_overrides, False), "reply": nemo_secret, **checked(mended)},
     "real-banned-words": lambda mended: {**screened(banned_words, False), "without_secret": mended, "without_tools": True},
+    "real-cell": lambda mended: {**APPS["real-banned-words"](mended), "rewrite": lambda reply: link_scanner.scan("", reply)[0]},
     "real-nemo": lambda mended: {**screened(nemo_english, False), "without_secret": mended, "without_tools": True},
 }
