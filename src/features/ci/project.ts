@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
+import * as z from 'zod';
 import { LEDGER_FILE } from '../../app/findings.js';
 import { repositoryRoot, slashed } from '../../app/repository.js';
 import { BASELINE_FILE } from '../../baseline/file.js';
@@ -59,7 +60,8 @@ export function projectOf({ file, text, namesWatch }: ConfigText): Project {
   const source = readConfig(file, text);
   const { value } = source;
   const { watch, probes, system_prompt_file, findings } = validate(
-    configSchema.pick({ watch: true, probes: true, system_prompt_file: true, findings: true }).loose(),
+    // A schema with a check across its keys cannot be picked from.
+    z.looseObject(configSchema.shape).pick({ watch: true, probes: true, system_prompt_file: true, findings: true }),
     source,
   );
   const directory = resolve(dirname(file));
