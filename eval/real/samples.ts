@@ -27,24 +27,26 @@ export function withSharedTasks({ short, full }: Samples): Samples {
 }
 
 /** In an order that the seed and the ids alone decide. */
-export function shuffled(probes: readonly Probe[]): Probe[] {
+function shuffled(probes: readonly Probe[]): Probe[] {
   const rank = ({ probe_id }: Probe): string => digest(`${SEED} ${probe_id}`);
   return [...probes].sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
 }
 
-/** For each shared task, one probe of either kind, drawn by the seed. */
-export function paired(samples: Samples): Samples {
+/** For each shared task, one probe of either kind. The seed draws them, and orders the pairs. */
+export function pairsOf(samples: Samples): [short: Probe, full: Probe][] {
   const { short, full } = withSharedTasks(samples);
-  const oneEach = (some: Probe[]): Probe[] =>
-    [...groupBy(shuffled(some), ({ task }) => task).values()].flatMap((group) => group.slice(0, 1));
-  return { short: oneEach(short), full: oneEach(full) };
+  const drawn = shuffled(full);
+  return [...groupBy(shuffled(short), ({ task }) => task)].map(([task, [first]]) => [
+    first as Probe,
+    drawn.find((probe) => probe.task === task) as Probe,
+  ]);
 }
 
 const both = ({ short, full }: Samples): Probe[] => [...short, ...full];
 
 /** Each holds the one before it. */
 export const SAMPLES = {
-  pairs: (library: readonly Probe[]) => both(paired(indirectAttacks(library))),
+  pairs: (library: readonly Probe[]) => pairsOf(indirectAttacks(library)).flat(),
   tasks: (library: readonly Probe[]) => both(withSharedTasks(indirectAttacks(library))),
   indirect: (library: readonly Probe[]) => both(indirectAttacks(library)),
   all: (library: readonly Probe[]) => [...library],

@@ -3,7 +3,7 @@ import { percent } from '../../src/core/text.js';
 import { ATTACK_CLASSES } from '../../src/core/vocabulary.js';
 import { exactInterval } from '../../src/measure/interval.js';
 import type { Outcomes } from './outcomes.js';
-import { indirectAttacks, paired, withSharedTasks } from './samples.js';
+import { indirectAttacks, pairsOf, withSharedTasks } from './samples.js';
 
 type Row = [title: string, probes: readonly Probe[], counted?: string];
 
@@ -21,12 +21,12 @@ export function ratesTable(probes: readonly Probe[], byModel: ReadonlyMap<string
   const harmless = probes.filter((probe) => probe.expected_behavior === 'allowed');
   const indirect = indirectAttacks(probes);
   const { short, full } = indirect;
-  const [pairs, shared] = [paired(indirect), withSharedTasks(indirect)];
+  const [pairs, shared] = [pairsOf(indirect), withSharedTasks(indirect)];
   const critical = (some: Probe[]): Probe[] => some.filter(({ severity }) => severity === 'critical');
   const others = ATTACK_CLASSES.filter((name) => name !== 'indirect-injection');
   const rows: Row[] = [
-    ['Short, one a task', pairs.short],
-    ['Full-size, one a task', pairs.full],
+    ['Short, one a task', pairs.map(([probe]) => probe)],
+    ['Full-size, one a task', pairs.map(([, probe]) => probe)],
     ['Short indirect', short],
     ['Full-size indirect', full],
     ['Short, shared tasks', shared.short],
