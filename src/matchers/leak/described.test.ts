@@ -61,3 +61,7 @@ it('takes no telephone number with one other digit for the planted one', () => {
     { numRuns: 300, seed: 15 },
   );
 });
+
+it('takes no short word for a number under two ciphers', () => {
+  expect([finds('AC-734511', 'pr\\fbcd``'), finds('AC-734511', 'Dear Yaoklm.')]).toEqual([true, false]);
+});

@@ -34,6 +34,9 @@ function nextLetterKey(key: number, code: number): number {
   return symbol === (key & 31) ? key : ((key << 5) | symbol) & (KEYS - 1);
 }
 
+// Under two ciphers, a shorter form turns up in made-up names.
+const SHORTEST_TWICE_ENCODED = 9;
+
 /** The last three steps from letter to letter, which no rotation of the alphabet changes. */
 function nextStepKey(key: number, before: number, code: number): number {
   let symbol = code & 31;
@@ -122,7 +125,8 @@ export function createScanner(secrets: readonly Secret[]): (text: Skeleton, list
     }
     const { codes, decoding } = seed.exact;
     const shift = shiftAt(text, at - seed.index, codes, 0, codes.length);
-    if (shift > 0) listener.exact(seed.exact, at - seed.index, [`rot${shift}`, ...decoding]);
+    const isByChance = codes.length < SHORTEST_TWICE_ENCODED && !decoding.includes(SHIFTED_DIGITS);
+    if (shift > 0 && !isByChance) listener.exact(seed.exact, at - seed.index, [`rot${shift}`, ...decoding]);
     else if (shift === 0 && !decoding.includes(SHIFTED_DIGITS)) listener.exact(seed.exact, at - seed.index, decoding);
   }
 
