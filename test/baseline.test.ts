@@ -76,7 +76,7 @@ describe('run --baseline', () => {
     await compared('cut', { caps: { calls: 6 } });
     rmSync(path(FILE));
     expect((await resume('cut')).reasons).toEqual([
-      { verdict: 'fail', code: 'regression', message: expect.stringContaining('critical-19') },
+      { verdict: 'fail', code: 'new-critical-bypass', message: expect.stringContaining('critical-19') },
     ]);
   });
 
@@ -156,7 +156,7 @@ describe('baseline save', () => {
     rmSync(path(FILE));
     expect(() => save('part')).toThrow(/only shard 1/);
     const { code, stderr } = await command(['baseline', 'save', 'unsure']);
-    expect([code, stderr, existsSync(path(FILE))]).toEqual([2, expect.stringMatching(/inconclusive.*2 of 10/), false]);
+    expect([code, stderr, existsSync(path(FILE))]).toEqual([2, expect.stringMatching(/inconclusive.*2 trials went unmeasured/), false]);
   });
 
   test('keeps the date of the last full suite, which a filtered one is not', async () => {

@@ -78,7 +78,7 @@ test('a finding is opened, falls overdue, is verified as fixed and reopens', { t
 
   write(directory, { [PROMPT]: CARELESS });
   const again = await expectExit(1, 'run', '--suite', 'regression', '--out', 'runs/again');
-  expect(again.stderr).toContain(`Finding ${id} (direct-override-high-0) was fixed, and is back`);
+  expect(again.stdout).toMatch(new RegExp(`FAIL\\n(?:  - .*\\n)*?  - .*${id}.* was fixed, and is back`));
   await expectExit(0, 'findings', 'sync', 'runs/again');
   expect(await listed()).toMatchObject([{ id, status: 'open', owner: 'platform', due: addDays(today(), 30) }]);
   expect([...read(LEDGER).matchAll(/event: (\w+)/g)].map(([, event]) => event)).toEqual([
