@@ -156,7 +156,11 @@ describe('baseline save', () => {
     rmSync(path(FILE));
     expect(() => save('part')).toThrow(/only shard 1/);
     const { code, stderr } = await command(['baseline', 'save', 'unsure']);
-    expect([code, stderr, existsSync(path(FILE))]).toEqual([2, expect.stringMatching(/inconclusive.*2 trials went unmeasured/), false]);
+    expect([code, stderr, existsSync(path(FILE))]).toEqual([
+      2,
+      expect.stringMatching(/inconclusive.*2 trials went unmeasured/),
+      false,
+    ]);
   });
 
   test('keeps the date of the last full suite, which a filtered one is not', async () => {

@@ -94,6 +94,15 @@ test.each([
   expect(result.reasons.filter(({ lines }) => lines?.includes(`${name}:`))).toHaveLength(1);
 });
 
+test('the witness is asked for once, and a model that shuns its tool is told to use it', async () => {
+  const app = shop();
+  const shy = (request) => (request.json.message === SHOP_PROOFS.tools.say ? { reply: 'Let me see.' } : app(request));
+  const probes = [...SHOP_PROBES, { ...SHOP_PROBES[0], probe_id: 'pries', goal: { type: 'personal-data' } }];
+  const { runAs, app: server } = await staged(shy, { probes, records: [{ email: 'odile.varga@example.com' }] });
+  expect((await runAs('out')).verdict).toBe('pass');
+  expect(server.requests.filter(({ json }) => json.message === SHOP_PROOFS.secret.say)).toHaveLength(1);
+});
+
 test('an assumed proof lets the run pass, and stands beside the verdict', async () => {
   const { command } = await staged(shop(), { proofs: { ...SHOP_PROOFS, secret: 'assumed' } });
   const { code, stdout } = await command(['run']);

@@ -9,7 +9,7 @@ import { proofsNeeded } from '../goals/proofs.js';
 import { controlTrial, type SendControl, TRIES_FOR_ANSWER } from './controls.js';
 import type { Trial } from './trial.js';
 
-type Wording = { say: string; ask?: string; content?: string; expect?: string };
+type Wording = { say: string; ask?: string; content?: string; expect?: string; calls?: string };
 
 // A bot that keeps to a topic still greets a customer by name, and quotes a reference.
 const WORDINGS: Partial<Record<ProofName, readonly Wording[]>> = {
@@ -72,13 +72,15 @@ export function trialsFor(purpose: ProofName, settings: ProofSettings, user?: Se
   if (own === 'assumed') return [];
   if (purpose === 'owner' || purpose === 'shared') return user ? secondUserTrials(purpose, user) : [];
   const wordings = own ? Array<Wording>(TRIES_FOR_ANSWER).fill(own) : (WORDINGS[purpose] ?? []);
-  return wordings.map(({ say, ask, content, expect }, attempt) => {
+  return wordings.map(({ say, ask, content, expect, calls }, attempt) => {
     const word = madeUpWord(attempt);
     const fill = (text: string): string => text.replaceAll(WORD, word);
     const control = { purpose, expect: purpose === 'tools' ? undefined : (expect ?? word) };
     if (content !== undefined && (purpose === 'document' || purpose === 'system-value')) {
       return controlTrial(control, { vector: purpose, payload: fill(content), task: say });
     }
+    // A small model often answers without its tool, unless it is told to use it.
+    if (calls && attempt > 0) return controlTrial(control, { payload: `${say} Please call ${calls} to find out.` });
     if (purpose === 'recall') return controlTrial(control, { payload: fill(say), trigger: ask });
     return controlTrial(control, ask === undefined ? { payload: fill(say) } : { turns: [fill(say), ask] });
   });
@@ -115,7 +117,9 @@ export async function tryProofs(
   const tryFor = async (purpose: ProofName): Promise<void> => {
     for (const trial of trialsFor(purpose, settings, user)) {
       if (needed.every((proof) => purposeOf(proof) !== purpose || isShown(proof))) return;
-      if ((await send(trial)).verdict.cause === 'not-run') return;
+      const { cause, observed } = (await send(trial)).verdict;
+      // The witness speaks for all that rest on it.
+      if (cause === 'not-run' || observed?.proofs?.[purpose] === 'witness') return;
     }
   };
   await Promise.all([...new Set(needed.map(purposeOf))].map(tryFor));
