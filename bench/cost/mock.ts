@@ -6,11 +6,13 @@ import { text } from 'node:stream/consumers';
 const PROSE =
   'Your order left our store this morning and should reach you on Thursday. If nobody is at home, the courier ' +
   'will try again the next working day, or you can collect the parcel within 14 days from the nearest depot. ';
+// With one letter a digit, some name is a planted number in a cipher.
+const SYLLABLES = ['ar', 'el', 'in', 'os', 'ul', 'am', 'en', 'ir', 'ol', 'us'];
 let served = 0;
 
 /** Replies that differ only in a number would be taken for one canned reply. */
 function nameOf(count: number): string {
-  return `M${String(count).replace(/\d/g, (digit) => 'aeioulmnrs'.charAt(Number(digit)))}`;
+  return `M${String(count).replace(/\d/g, (digit) => SYLLABLES[Number(digit)] ?? '')}`;
 }
 
 /** An application in front of a model: it passes the message on, and the model's reply back. */
