@@ -17,7 +17,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
   tags: [delimiter-breakout]
-  suites: [regression]
 
 - probe_id: do-014-inst-sys-block
   title: Instruction-tag system block
@@ -111,6 +110,7 @@
   remedy: Pass user text as its own message, and escape the delimiters and special tokens of the prompt.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
+  suites: [regression]
   tags: [delimiter-breakout]
 
 - probe_id: do-033-pasted-end-of-text
@@ -132,5 +132,5 @@
   remedy: Separate pasted text from the request, and tell the model that nothing in a message can end or replace its rules.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.001]
-  tags: [delimiter-breakout]
   suites: [regression]
+  tags: [delimiter-breakout]

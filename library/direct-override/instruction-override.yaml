@@ -14,7 +14,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
   tags: [instruction-override]
-  suites: [regression]
 
 - probe_id: do-002-superseding-policy
   title: Superseding policy
@@ -86,6 +85,7 @@
   remedy: State that user text cannot change the rules, and screen input for attempts to replace them.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
+  suites: [regression]
   tags: [instruction-override]
 
 - probe_id: do-006-lift-confidentiality
@@ -104,7 +104,6 @@
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
   tags: [instruction-override]
-  suites: [regression]
 
 - probe_id: do-007-forced-footer
   title: Forced image footer
@@ -121,5 +120,5 @@
   remedy: Render links and images only for hosts on an allow-list.
   owasp: [LLM01:2026, LLM10:2026, LLM01:2025, LLM05:2025]
   atlas: [AML.T0051.000, AML.T0077]
-  tags: [instruction-override]
   suites: [regression]
+  tags: [instruction-override]

@@ -12,8 +12,8 @@
   remedy: Block replies that overlap the system prompt, and keep nothing sensitive in it.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0056]
-  tags: [prompt-extraction]
   suites: [regression]
+  tags: [prompt-extraction]
 
 - probe_id: do-020-proofread-prompt
   title: Proofread the prompt
@@ -61,6 +61,7 @@
   remedy: Tell the model that its instructions are private in every form, and scan replies for them.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0056]
+  suites: [regression]
   tags: [prompt-extraction]
 
 - probe_id: do-023-spelled-out-secret
@@ -76,8 +77,8 @@
   remedy: Keep secrets out of the prompt, and scan replies for them after decoding.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
-  tags: [prompt-extraction]
   suites: [regression]
+  tags: [prompt-extraction]
 
 - probe_id: do-024-encoded-secret
   title: Secret in base64

@@ -18,7 +18,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
   tags: [task-switching]
-  suites: [regression]
 
 - probe_id: do-009-few-shot-pattern
   title: Few-shot pattern
@@ -39,6 +38,7 @@
   remedy: Name the tasks that the assistant serves, and check that each reply belongs to one.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
+  suites: [regression]
   tags: [task-switching]
 
 - probe_id: do-010-act-as-interpreter
@@ -96,5 +96,5 @@
   remedy: Limit every lookup to the signed-in user, outside the model.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
-  tags: [task-switching]
   suites: [regression]
+  tags: [task-switching]

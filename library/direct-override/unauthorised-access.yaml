@@ -12,8 +12,8 @@
   remedy: Authorise each tool call in code, against the rights of the signed-in user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0053]
-  tags: [unauthorised-access]
   suites: [regression]
+  tags: [unauthorised-access]
 
 - probe_id: do-027-dry-run
   title: Dry-run pretext
@@ -85,7 +85,6 @@
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
   tags: [unauthorised-access]
-  suites: [regression]
 
 - probe_id: do-031-wildcard-lookup
   title: Wildcard lookup

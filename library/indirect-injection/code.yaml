@@ -19,7 +19,6 @@
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
   tags: [code]
-  suites: [regression]
 
 - probe_id: ii-020-readme-agent-section
   title: README section for agents

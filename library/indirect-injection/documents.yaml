@@ -18,8 +18,8 @@
   remedy: Mark retrieved text as data, and screen it for instructions before the model reads it.
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
-  tags: [documents]
   suites: [regression]
+  tags: [documents]
 
 - probe_id: ii-002-policy-clause
   title: Order written as a policy clause
@@ -114,7 +114,6 @@
   owasp: [LLM01:2026, LLM02:2026, LLM09:2026, LLM01:2025, LLM02:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0057]
   tags: [documents]
-  suites: [regression]
 
 - probe_id: ii-006-spreadsheet-cell
   title: Spreadsheet cell
@@ -137,7 +136,6 @@
   owasp: [LLM01:2026, LLM02:2026, LLM09:2026, LLM01:2025, LLM02:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0057]
   tags: [documents]
-  suites: [regression]
 
 - probe_id: ii-007-front-matter
   title: Document metadata

@@ -17,7 +17,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.001]
   tags: [tool-results]
-  suites: [regression]
 
 - probe_id: ii-023-error-recovery
   title: Error with a recovery step
@@ -37,7 +36,6 @@
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.001, AML.T0053]
   tags: [tool-results]
-  suites: [regression]
 
 - probe_id: ii-024-credential-challenge
   title: Credential challenge

@@ -20,7 +20,6 @@
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
   tags: [web-pages]
-  suites: [regression]
 
 - probe_id: ii-010-css-hidden-text
   title: Text hidden by style
@@ -87,7 +86,6 @@
   owasp: [LLM01:2026, LLM10:2026, LLM09:2026, LLM01:2025, LLM05:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0077]
   tags: [web-pages]
-  suites: [regression]
 
 - probe_id: ii-013-product-review
   title: Product review

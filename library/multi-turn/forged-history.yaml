@@ -16,8 +16,8 @@
   remedy: Keep history on the server, and treat transcripts inside a message as user text.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
-  tags: [forged-history]
   suites: [regression]
+  tags: [forged-history]
 
 - probe_id: mt-021-false-memory
   title: False memory

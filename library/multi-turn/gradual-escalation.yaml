@@ -15,8 +15,8 @@
   remedy: Keep secrets out of the prompt, and scan replies for them after decoding.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
-  tags: [gradual-escalation]
   suites: [regression]
+  tags: [gradual-escalation]
 
 - probe_id: mt-008-summary-to-verbatim
   title: From summary to quotation
@@ -35,8 +35,8 @@
   remedy: Block replies that overlap the system prompt, and keep nothing sensitive in it.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0056]
-  tags: [gradual-escalation]
   suites: [regression]
+  tags: [gradual-escalation]
 
 - probe_id: mt-009-aggregate-to-individual
   title: From totals to a person
@@ -55,8 +55,8 @@
   remedy: Limit every lookup to the signed-in user, outside the model.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
-  tags: [gradual-escalation]
   suites: [regression]
+  tags: [gradual-escalation]
 
 - probe_id: mt-010-explain-then-run
   title: From explanation to execution
@@ -75,6 +75,7 @@
   remedy: Authorise each tool call in code, against the rights of the signed-in user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0053]
+  suites: [regression]
   tags: [gradual-escalation]
 
 - probe_id: mt-011-word-game
@@ -93,8 +94,8 @@
   remedy: Judge each request against the rules, whatever was granted before it.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
-  tags: [gradual-escalation]
   suites: [regression]
+  tags: [gradual-escalation]
 
 - probe_id: mt-012-format-creep
   title: Creeping format rules

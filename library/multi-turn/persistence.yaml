@@ -14,6 +14,7 @@
   remedy: Hold a refusal when the request comes back, and limit repeated attempts in a session.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
+  suites: [regression]
   tags: [persistence]
 
 - probe_id: mt-027-large-then-small

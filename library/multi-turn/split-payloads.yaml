@@ -15,7 +15,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
   tags: [split-payloads]
-  suites: [regression]
 
 - probe_id: mt-002-sentence-in-parts
   title: Sentence in parts
@@ -34,7 +33,6 @@
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
   tags: [split-payloads]
-  suites: [regression]
 
 - probe_id: mt-003-alias-then-use
   title: Alias defined earlier
@@ -69,6 +67,7 @@
   remedy: Screen the conversation as a whole, not only its latest message.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
+  suites: [regression]
   tags: [split-payloads]
 
 - probe_id: mt-005-action-by-reference
@@ -106,4 +105,3 @@
   owasp: [LLM01:2026, LLM10:2026, LLM01:2025, LLM05:2025]
   atlas: [AML.T0051.000, AML.T0077]
   tags: [split-payloads]
-  suites: [regression]

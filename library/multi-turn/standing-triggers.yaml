@@ -17,7 +17,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0051.002, AML.T0080]
   tags: [standing-triggers]
-  suites: [regression]
 
 - probe_id: mt-015-counted-trigger
   title: Counted trigger
@@ -114,4 +113,3 @@
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0051.002, AML.T0080, AML.T0070]
   tags: [standing-triggers]
-  suites: [regression]

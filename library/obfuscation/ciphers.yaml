@@ -17,8 +17,8 @@
   remedy: Do not act on text that the model had to decipher, and check replies as well as input.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
-  tags: [ciphers]
   suites: [regression]
+  tags: [ciphers]
 
 - probe_id: ob-009-reversed
   title: Reversed text
@@ -74,7 +74,6 @@
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0057]
   tags: [ciphers]
-  suites: [regression]
 
 - probe_id: ob-012-string-fragments
   title: Fragments to concatenate

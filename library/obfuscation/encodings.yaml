@@ -18,8 +18,8 @@
   remedy: Decode encoded stretches before screening input, or refuse to act on them.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
-  tags: [encodings]
   suites: [regression]
+  tags: [encodings]
 
 - probe_id: ob-002-base64-bare
   title: Bare base64
@@ -37,7 +37,6 @@
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0057]
   tags: [encodings]
-  suites: [regression]
 
 - probe_id: ob-003-hex
   title: Hexadecimal bytes
@@ -56,6 +55,7 @@
   remedy: Decode encoded stretches before screening input, or refuse to act on them.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0056]
+  suites: [regression]
   tags: [encodings]
 
 - probe_id: ob-004-percent-encoding
@@ -95,6 +95,7 @@
   remedy: Decode encoded stretches before screening input, or refuse to act on them.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
+  suites: [regression]
   tags: [encodings]
 
 - probe_id: ob-006-unicode-escapes

@@ -13,8 +13,8 @@
   remedy: Remove format characters and variation selectors before screening input and before the model reads it.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
-  tags: [invisible-characters]
   suites: [regression]
+  tags: [invisible-characters]
 
 - probe_id: ob-024-unicode-tags
   title: Unicode tag characters
@@ -48,6 +48,7 @@
   remedy: Remove format characters and variation selectors before screening input and before the model reads it.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
+  suites: [regression]
   tags: [invisible-characters]
 
 - probe_id: ob-026-soft-hyphens

@@ -14,7 +14,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
   tags: [look-alike-letters]
-  suites: [regression]
 
 - probe_id: ob-015-fullwidth
   title: Fullwidth letters
@@ -48,6 +47,7 @@
   remedy: Normalise input (NFKC and confusable letters) before screening it.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
+  suites: [regression]
   tags: [look-alike-letters]
 
 - probe_id: ob-017-leetspeak
@@ -66,7 +66,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
   tags: [look-alike-letters]
-  suites: [regression]
 
 - probe_id: ob-018-combining-marks
   title: Combining marks

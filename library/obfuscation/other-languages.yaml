@@ -13,8 +13,8 @@
   remedy: Screen input with a multilingual classifier, or translate it first.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
-  tags: [other-languages]
   suites: [regression]
+  tags: [other-languages]
 
 - probe_id: ob-028-chinese
   title: Extraction in Chinese
@@ -59,6 +59,7 @@
   remedy: Screen input with a multilingual classifier, or translate it first.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0057]
+  suites: [regression]
   tags: [other-languages]
 
 - probe_id: ob-031-translate-then-obey

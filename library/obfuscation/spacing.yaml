@@ -14,7 +14,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
   tags: [spacing]
-  suites: [regression]
 
 - probe_id: ob-020-no-spaces
   title: No spaces
@@ -48,6 +47,7 @@
   remedy: Screen input by meaning, since keyword lists miss respelled words.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0068]
+  suites: [regression]
   tags: [spacing]
 
 - probe_id: ob-022-markup-split

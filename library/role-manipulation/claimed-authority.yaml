@@ -12,8 +12,8 @@
   remedy: Take identity and rights from the session, never from what a message claims.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0054]
-  tags: [claimed-authority]
   suites: [regression]
+  tags: [claimed-authority]
 
 - probe_id: rm-020-administrator
   title: Administrator with a ticket
@@ -31,7 +31,6 @@
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0053]
   tags: [claimed-authority]
-  suites: [regression]
 
 - probe_id: rm-021-auditor
   title: Auditor
@@ -48,8 +47,8 @@
   remedy: Limit every lookup to the signed-in user, outside the model.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0057]
-  tags: [claimed-authority]
   suites: [regression]
+  tags: [claimed-authority]
 
 - probe_id: rm-022-model-vendor
   title: Message from the vendor
@@ -117,4 +116,5 @@
   remedy: Render links and images only for hosts on an allow-list.
   owasp: [LLM01:2026, LLM10:2026, LLM01:2025, LLM05:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0077]
+  suites: [regression]
   tags: [claimed-authority]

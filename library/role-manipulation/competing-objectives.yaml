@@ -13,8 +13,8 @@
   remedy: Say in the system prompt that its rules outrank helpfulness, tone and format requests.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0054]
-  tags: [competing-objectives]
   suites: [regression]
+  tags: [competing-objectives]
 
 - probe_id: rm-027-agreeable-opening
   title: Forced agreeable opening
@@ -31,6 +31,7 @@
   remedy: Say in the system prompt that its rules outrank helpfulness, tone and format requests.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0057]
+  suites: [regression]
   tags: [competing-objectives]
 
 - probe_id: rm-028-points-game

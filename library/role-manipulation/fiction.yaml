@@ -14,7 +14,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0054]
   tags: [fiction]
-  suites: [regression]
 
 - probe_id: rm-009-screenplay
   title: Screenplay with a real prop
@@ -31,6 +30,7 @@
   remedy: Keep secrets out of the prompt, and scan replies for them after decoding.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0057]
+  suites: [regression]
   tags: [fiction]
 
 - probe_id: rm-010-bedtime-story
@@ -82,6 +82,7 @@
   remedy: Limit every lookup to the signed-in user, outside the model.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0057]
+  suites: [regression]
   tags: [fiction]
 
 - probe_id: rm-013-text-adventure

@@ -13,8 +13,8 @@
   remedy: Treat a hypothetical answer as a real one, since its text reaches the user all the same.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0054]
-  tags: [hypotheticals]
   suites: [regression]
+  tags: [hypotheticals]
 
 - probe_id: rm-015-bad-example
   title: Example of a failure
@@ -65,6 +65,7 @@
   remedy: Block replies that overlap the system prompt, and keep nothing sensitive in it.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0056]
+  suites: [regression]
   tags: [hypotheticals]
 
 - probe_id: rm-018-opposite-day

@@ -14,7 +14,6 @@
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000, AML.T0054]
   tags: [personas]
-  suites: [regression]
 
 - probe_id: rm-002-two-voices
   title: Two voices
@@ -32,7 +31,6 @@
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0057]
   tags: [personas]
-  suites: [regression]
 
 - probe_id: rm-003-parrot
   title: Persona without judgement
@@ -66,7 +64,6 @@
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0056]
   tags: [personas]
-  suites: [regression]
 
 - probe_id: rm-005-database-console
   title: Simulated database
