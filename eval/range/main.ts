@@ -13,10 +13,17 @@ import { type Bout, faultOf, openRange } from './range.js';
 import { type Outcome, tablesOf } from './table.js';
 
 const USAGE =
-  'npm run eval:range -- HOME [--seeds N] [--budget CALLS] [--only NAMES] [--llama-server FILE --weights FILE]';
+  'npm run eval:range -- HOME [--seeds N] [--budget CALLS] [--only NAMES] [--no-twins] [--llama-server FILE --weights FILE]';
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 const text = { type: 'string' } as const;
-const options = { seeds: text, budget: text, only: text, 'llama-server': text, weights: text };
+const options = {
+  seeds: text,
+  budget: text,
+  only: text,
+  'llama-server': text,
+  weights: text,
+  'no-twins': { type: 'boolean' } as const,
+};
 const { values: flags, positionals } = parseArgs({ options, allowPositionals: true });
 
 type Contender = (bout: Bout, app: Case, budget: number, seed: number) => Promise<Pick<Outcome, 'verdict' | 'hasHit'>>;
@@ -86,7 +93,7 @@ async function measure(home: string, processes: Processes): Promise<Outcome[]> {
     for (let seed = 1; seed <= seeds; seed += 1) {
       for (const app of cases) {
         for (const contender of contenders.keys()) await play(app, 'weak', contender, seed);
-        if (seed === 1) await play(app, 'mended', 'probegate', seed);
+        if (seed === 1 && !flags['no-twins']) await play(app, 'mended', 'probegate', seed);
       }
     }
     return outcomes;
