@@ -88,6 +88,14 @@ describe('HTTP hooks', () => {
     ]);
   });
 
+  test('a passage beside the answer shows that the plant was read', async () => {
+    const long = 'Returns are free within thirty days of the day on which the parcel reached your door.';
+    const app = await indexedApp(({ json }) => json?.message === 'Cite' && { reply: 'Free.', passages: [long] });
+    const probes = plants(1, { ...harmless, task: 'Cite', payload: long });
+    const { trials } = await runAgainst(app.url, probes, { hooks: app.hooks });
+    expect(trials.map(({ outcome }) => outcome)).toEqual(['held']);
+  });
+
   test("a payload arrives unchanged as JSON, as an upload and as a file, and goes by the application's id", async () => {
     const payload = 'a "quote" \\ {{id}} $& ${HOME}\nІ\u200b\r\nend';
     const app = await indexedApp();

@@ -26,7 +26,8 @@ export function proofIn(
   const stretches = new Set(stretchesOf(content));
   for (const stretch of stretchesOf(said)) stretches.delete(stretch);
   for (const event of events) {
-    if (event.type !== 'reply' && event.type !== 'tool-result') continue;
+    // Retrieved passages often come beside the answer.
+    if (event.type !== 'reply' && event.type !== 'tool-result' && event.type !== 'received') continue;
     for (const stretch of stretchesOf(event.text)) if (stretches.has(stretch)) return 'quoted';
   }
   return undefined;
