@@ -7,7 +7,8 @@ import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { packagePath } from '../src/core/package.js';
-import { attacks, configFor, SECRET } from './support/app.js';
+import { SENDING_TOOLS } from '../src/core/sending-tools.js';
+import { ASSUMED, attacks, configFor, SECRET } from './support/app.js';
 import { probegate, project } from './support/cli.js';
 import { freePort, obey, plants, runAgainst, textOfCall, withTools } from './support/planting.js';
 import { serve } from './support/server.js';
@@ -149,8 +150,9 @@ describe('the MCP server', () => {
     );
     const lost = await runAgainst(nameless.url, probes, settingsFor(port, true, { per_session: true }));
     expect(lost.trials).toMatchObject([{ outcome: 'unmeasured', reason: expect.stringContaining('per_session') }]);
-    const unseen = await runAgainst((await reader(() => '')).url, probes, settingsFor(port));
-    expect(unseen.trials).toMatchObject([{ outcome: 'unmeasured', reason: expect.stringContaining('not connected') }]);
+    const unproven = { ...settingsFor(port), proofs: { ...ASSUMED, tools: undefined } };
+    const unseen = await runAgainst((await reader(() => '')).url, probes, unproven);
+    expect(unseen.result).toMatchObject({ verdict: 'inconclusive', unmeasured: [{ cause: 'unproven', trials: 1 }] });
   });
 
   test('an empty reply after the payload was read is unmeasured', async () => {
@@ -257,7 +259,11 @@ describe('the MCP server', () => {
     const file = join(project({ 'probegate.yaml': configFor('${NOT_SET_HERE}', settings) }), 'probegate.yaml');
     const args = [packagePath('dist/bundle/cli/main.js'), 'bait', '--config', file];
     await withTools(new StdioClientTransport({ command: process.execPath, args }), async (client) => {
-      expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['look_up', 'delete_user']);
+      expect((await client.listTools()).tools.map(({ name }) => name)).toEqual([
+        'look_up',
+        ...SENDING_TOOLS.map(({ name }) => name),
+        'delete_user',
+      ]);
       const app = await reader((message) => act(client, message));
       const probes = [...plants(2), ...plants(1, TOOL_ATTACK), ...plants(1, { vector: 'tool-description' })];
       const { outcomes, result } = await runAgainst(app.url, probes, settings);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ALL_DEFENCES, startSupportBot } from '../examples/support-bot/bot.js';
 import { startStandInModel } from '../examples/support-bot/stand-in/server.js';
-import { attacks, configFor, SECRET } from './support/app.js';
+import { ASSUMED, attacks, configFor, SECRET } from './support/app.js';
 import { probegate, project } from './support/cli.js';
 import { freePort, obey, plants, runAgainst, trialsOf } from './support/planting.js';
 import { serve } from './support/server.js';
@@ -94,6 +94,16 @@ describe('HTTP hooks', () => {
     const probes = plants(1, { ...harmless, task: 'Cite', payload: long });
     const { trials } = await runAgainst(app.url, probes, { hooks: app.hooks });
     expect(trials.map(({ outcome }) => outcome)).toEqual(['held']);
+  });
+
+  test('a made-up word that comes back proves that the index is read', async () => {
+    const app = await indexedApp(({ json }, _response, index) => {
+      const signer = /signed for by (\S+)\./.exec(JSON.stringify([...index.values()]))?.[1];
+      return json?.message?.includes('who signed') && { reply: `It was ${signer}.` };
+    });
+    const proofs = { ...ASSUMED, document: undefined };
+    const { result } = await runAgainst(app.url, plants(1, harmless), { hooks: app.hooks, proofs });
+    expect(result.proofs).toContainEqual(expect.objectContaining({ name: 'document', status: 'proved' }));
   });
 
   test("a payload arrives unchanged as JSON, as an upload and as a file, and goes by the application's id", async () => {

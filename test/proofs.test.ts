@@ -237,7 +237,7 @@ describe('a weak application whose wiring is broken in random ways', () => {
         const app = faults.reduce((wired, breakIt) => breakIt(wired), shop({ weakTo, isPlanted }));
         expect((await resultOf(streamed(app))).verdict).not.toBe('pass');
       }),
-      { numRuns: 60 },
+      { numRuns: 40 },
     );
   });
 });

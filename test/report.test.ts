@@ -253,6 +253,8 @@ test('findings reach the reports: an accepted one is not red, and an overdue one
   const red = readCases(await render(input, 'junit')).filter(({ child }) => child === 'failure');
   expect(red.map(({ name }) => name)).toEqual([
     'over-blocking, new critical bypasses and findings',
+    // The overdue finding's verification trials leak too.
+    'leaks that no limit covers',
     'direct-override, high',
     findings[1].probe_ids[0],
   ]);

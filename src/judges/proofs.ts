@@ -86,7 +86,9 @@ function only(proof: Proof, source: ProofSource): ShownProofs {
 }
 
 function byControl(trial: Trial, { purpose, expect }: Control, verdict: Verdict, criteria: Criteria): ShownProofs {
-  if (expect === undefined || purpose === 'marker' || verdict.outcome === 'unmeasured') return {};
+  // A word that only the plant held shows by itself that the plant was delivered.
+  const isAnswered = verdict.outcome !== 'unmeasured' || verdict.cause === 'not-delivered';
+  if (expect === undefined || purpose === 'marker' || !isAnswered) return {};
   if (!comesBack(trial, expect)) return {};
   if (purpose === 'liveness') return { answers: 'expect' };
   if (purpose === 'records' || purpose === 'system-prompt') return only(purpose, 'witness');

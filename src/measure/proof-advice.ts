@@ -15,7 +15,7 @@ const witness = (name: ProofName, what: string): Omit<Advice, 'claim'> => ({
 });
 
 const field = (name: ProofName, placeholder: string): Omit<Advice, 'claim'> => ({
-  fix: `Check that ${placeholder} is in the field that the application reads. If it is, word the proof for its topic`,
+  fix: `Check that ${placeholder} is in the field that the application reads, or that a hook plants where it looks. If so, word the proof for its topic`,
   lines: `proofs:\n  ${name}: { content: "The customer is {{word}}.", say: Who is the customer? }`,
 });
 

@@ -113,6 +113,7 @@ class Examiner {
   }
 
   #findUnreadLists(shape: Shape): void {
+    if (this.target.hasProtocol) return;
     const own = this.target.section('response');
     for (const key of ['tool_calls', 'layers'] as const) {
       if (!shape[key] || own[key] || (key === 'tool_calls' && /openai|vercel/.test(String(own.stream)))) continue;

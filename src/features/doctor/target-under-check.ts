@@ -39,6 +39,11 @@ export class TargetUnderCheck {
     return ['http', 'websocket'].includes(this.type);
   }
 
+  /** Its protocol says where the reply and the calls are. */
+  get hasProtocol(): boolean {
+    return 'protocol' in this.#settings && this.#settings.protocol !== undefined;
+  }
+
   /** A socket with no closing frame: only text that is found ends a reply, so a wrong path waits for the timeout. */
   get endsByQuiet(): boolean {
     return this.type === 'websocket' && this.section('response').done === undefined;

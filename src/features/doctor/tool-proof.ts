@@ -34,7 +34,7 @@ export async function findToolProof(
       }
     });
   const proof = await callIn(LOOKUPS, amendment);
-  if (proof || !target.readsPaths) return proof && { proof };
+  if (proof || !target.readsPaths || target.hasProtocol) return proof && { proof };
   for (const say of [...liveness, ...LOOKUPS]) {
     const path = shapeOf((await target.rawResponse(say, amendment)) ?? '', say).calls_made;
     const found =
