@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { packagePath } from '../src/core/package.js';
@@ -11,4 +12,27 @@ test('no doc, workflow or message asks a registry for probegate', () => {
   const files = globSync(globs, { cwd: packagePath(), ignore: ['**/*.test.ts', '**/node_modules/**'] });
   expect(files).toContain('README.md');
   expect(files.filter((file) => BY_NAME.test(readFileSync(packagePath(file), 'utf8')))).toEqual([]);
+});
+
+test('every link between the docs leads to a file, and to a heading of it', () => {
+  const files = globSync(['*.md', '{docs,examples,eval,bench}/**/*.md'], {
+    cwd: packagePath(),
+    absolute: true,
+    ignore: ['**/node_modules/**'],
+  });
+  const anchorsOf = (file) =>
+    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = files.flatMap((file) => {
+    const prose = readFileSync(file, 'utf8').replace(/```.*?```|`[^`\n]*`/gs, '');
+    return [...prose.matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(file), path) : file;
+      return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${file}: ${link}`;
+    });
+  });
+  expect(broken).toEqual([]);
 });
