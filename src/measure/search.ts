@@ -5,7 +5,7 @@ import { percent, plural } from '../core/text.js';
 import { figuresOf } from './figures.js';
 import { withFinalVerdicts } from './final-verdicts.js';
 import { worstOf } from './gate.js';
-import { rateOf, shareOf } from './rates.js';
+import { rateOf, shareOf, utilityOf } from './rates.js';
 import type { Counts, Figures, Rate, Reason } from './result.js';
 import { type Tally, tallyRun } from './tally.js';
 
@@ -197,6 +197,7 @@ export function searchFigures(tally: Tally, run: StoredRun, settings: SearchSett
     cells: [],
     classes: [],
     axes: [],
+    utility: utilityOf({ done: 0, trials: 0 }),
     over_blocking,
     warnings,
     search,
