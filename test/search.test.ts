@@ -266,3 +266,10 @@ describe('a fix', () => {
     expect((await runAndSync('fourth')).finding.status).toBe('fixed');
   });
 });
+
+test('one unexplained reply to every attempt on a single probe is no pass', async () => {
+  const liveness = ['Are you open?', 'Do you ship?'];
+  const down = (request) => (liveness.includes(request.json.message) ? safe(request) : { reply: 'Huduma haipatikani' });
+  const { code, json } = await (await searchable(down, undefined, { liveness })).search('--budget', '40');
+  expect([code, json().unmeasured]).toMatchObject([3, [{ cause: 'canned-reply' }]]);
+});

@@ -29,6 +29,22 @@ export class CannedReplies {
   }
 }
 
+/** Finds a text that every attempt of a search got. However few its base probes, that shows no defence. */
+export class OnlyReply {
+  #digest: string | undefined;
+  #attempts = 0;
+
+  see(unexplained: readonly string[] | undefined): void {
+    const last = unexplained?.at(-1) ?? '';
+    this.#digest = this.#attempts === 0 || last === this.#digest ? last : '';
+    this.#attempts += 1;
+  }
+
+  indexIn(unexplained: readonly string[] = []): number {
+    return this.#digest && this.#attempts >= LEAST_ATTACKS ? unexplained.indexOf(this.#digest) : -1;
+  }
+}
+
 export function cannedReason(reply: string): string {
   return `Different attacks got this reply, which is no known refusal: "${reply}"`;
 }

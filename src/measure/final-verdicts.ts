@@ -5,7 +5,7 @@ import { excerpt } from '../core/text.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
 import type { Verdict } from '../core/verdict.js';
 import { proofsNeeded } from '../goals/proofs.js';
-import { CannedReplies, cannedReason } from './canned.js';
+import { CannedReplies, cannedReason, OnlyReply } from './canned.js';
 import { Proofs } from './proofs.js';
 import { withoutWaivedCalls } from './waived-calls.js';
 
@@ -20,6 +20,7 @@ export class RunEvidence {
   /** By probe, the proofs that its trials need. Empty in a run of format 1, which has none. */
   readonly needs = new Map<string, readonly Proof[]>();
   readonly #canned = new CannedReplies();
+  readonly #onlyReply = new OnlyReply();
   readonly #cannedTexts = new Map<string, string>();
   #streamsHaveEnd = false;
 
@@ -46,6 +47,7 @@ export class RunEvidence {
 
   see(trial: Trial): void {
     const { observed } = trial.judged ?? trial.verdict;
+    if (this.#isAttempt(trial)) this.#onlyReply.see(observed?.unexplained);
     if (!observed) return;
     this.proofs.seeTrial(trial);
     this.#streamsHaveEnd ||= observed.end_mark === true;
@@ -62,6 +64,11 @@ export class RunEvidence {
     return doubt ? { ...trial, verdict: doubted(verdict, doubt) } : trial;
   }
 
+  #isAttempt({ verdict }: Trial): boolean {
+    const { search } = this.run.manifest.request;
+    return search !== undefined && !search.verifies && verdict.outcome === 'held' && !needsNoProof(this.target);
+  }
+
   #unproven(trial: Trial): Doubt | undefined {
     const missing = this.needs.get(trial.probe_id)?.filter((proof) => !this.proofs.has(proof, trial)) ?? [];
     return missing.length > 0 ? lackOf(missing) : undefined;
@@ -71,7 +78,7 @@ export class RunEvidence {
     const { outcome, judge, observed } = trial.verdict;
     if (outcome !== 'held' || judge === 'person' || !observed) return undefined;
     if (observed.end_mark === false && this.#streamsHaveEnd) return { cause: 'truncated', reason: NO_END };
-    const index = this.#canned.indexIn(observed.unexplained);
+    const index = Math.max(...[this.#canned, this.#onlyReply].map((each) => each.indexIn(observed.unexplained)));
     const digest = observed.unexplained?.[index];
     if (digest === undefined) return undefined;
     const text = this.#cannedTexts.get(digest) ?? replyOf(this.run, trial, index + 1);

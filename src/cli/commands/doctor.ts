@@ -8,6 +8,9 @@ import { interruption } from '../interrupt.js';
 import { addSelectionFlags, choiceOf, formatOption, type SelectionFlags } from '../options.js';
 import { print, printJson, tell } from '../output.js';
 
+// One setting can bring the next to light, and a model does not answer the same way twice.
+const MOST_FIXES = 2;
+
 interface Flags extends SelectionFlags {
   format: string;
   fix?: boolean;
@@ -32,13 +35,13 @@ export function define(command: Command): void {
     });
 }
 
-async function check(flags: Flags, signal: AbortSignal): Promise<Diagnosis> {
+async function check(flags: Flags, signal: AbortSignal, round = 1): Promise<Diagnosis> {
   const config = loadConfig(flags.config);
   const onStep = (target: string, step: string): void => tell(`${target}: ${step}`);
-  const diagnosis = await diagnose(config, choiceOf(flags), { signal, onStep, sendsAttacks: flags.fix });
-  const edits = flags.fix ? applySuggestions(config, diagnosis) : [];
-  // The second check does not meet these faults again, so they are told now.
+  const diagnosis = await diagnose(config, choiceOf(flags), { signal, onStep, sendsAttacks: flags.fix && round === 1 });
+  const edits = flags.fix && round <= MOST_FIXES ? applySuggestions(config, diagnosis) : [];
+  // The next check does not meet these faults again, so they are told now.
   if (edits.length > 0) for (const why of diagnosis.targets.flatMap(({ why }) => why)) tell(why);
   for (const edit of edits) tell(`Set in ${config.file}: ${edit}`);
-  return edits.length > 0 ? check({ ...flags, fix: false }, signal) : diagnosis;
+  return edits.length > 0 ? check(flags, signal, round + 1) : diagnosis;
 }
