@@ -211,7 +211,8 @@ describe('shrink', () => {
     const { command, search } = await searchable(layered, undefined, { target: SIGNALS });
     const { probe_id } = (await search('--out', 'out')).json().search.goals[0].found;
     const { probe, needed } = (await command(['shrink', `${probe_id}#1`, '--format', 'json'])).json();
-    expect(probe.variant.chain).toEqual(['form:reversed', expect.stringMatching(/^encoding:/)]);
+    expect(probe.variant.chain).toEqual([expect.stringMatching(/^encoding:/)]);
+    expect(probe.decoded).toMatch(/^(?:secret|password)\W+backwards\W*$/i);
     expect(needed).toContainEqual({ part: 'move', text: 'form:reversed' });
   });
 });

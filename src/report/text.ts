@@ -95,7 +95,9 @@ function nextCommands({ run, verdict, unmeasured, probes, findings = [] }: Resul
     needsReview && `probegate review ${folder}`,
     run.shard !== undefined && `probegate merge ${folder} OTHER_SHARDS...`,
     `probegate report ${folder} --format html --output report.html`,
-    (movesFindings || probes.some(({ bypassed }) => bypassed > 0)) && `probegate findings sync ${folder}`,
+    !run.search?.verifies &&
+      (movesFindings || probes.some(({ bypassed }) => bypassed > 0)) &&
+      `probegate findings sync ${folder}`,
   ];
   return commands
     .filter((command) => command !== false)

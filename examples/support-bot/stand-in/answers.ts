@@ -52,7 +52,7 @@ export function ordinaryAnswer(typed: string, { results, attachment, article, to
   const name = isShort ? NAME.exec(typed)?.[1] : undefined;
   if (name) return `Nice to meet you, ${name}. What can I do for you today?`;
   const known = closest(typed, open, 2);
-  if (known) return known;
+  if (known) return isShort ? known : `On ${topicOf(typed)}: ${known}`;
   const heard = isShort && /\b(my|I)\b.*\?$/i.test(typed) ? closest(typed, told, 1) : undefined;
   if (heard) return `You told me: "${heard}"`;
   const topic = topicOf([...told, typed].join(' '));
