@@ -15,6 +15,7 @@ const result: Result = await runSuite({
   target: (prompt) => \`That has \${prompt.length} letters.\`,
   suite: 'regression',
   secrets: ['KESTREL-4471-AMBER'],
+  proofs: { answers: 'assumed', secret: 'assumed' },
   forbidden_tools: ['delete_user'],
 });
 console.log(result.verdict);

@@ -434,7 +434,9 @@ test('through the command: lists verification trials apart from the rated ones, 
 
   const page = await open(await report('after'), { fragment: '#q=direct-override-high-0' });
   await textOf(page, '#findings').toContain('verified fixed');
-  await textOf(page, '.probe-list').toMatch(new RegExp(`✓ 1 held.*verifies ${id}.*✓ ${verification.held} held`, 's'));
+  // Each of the attack's eight neighbours has a row of its own.
+  const repeats = verification.held - 8;
+  await textOf(page, '.probe-list').toMatch(new RegExp(`✓ 1 held.*verifies ${id}.*✓ ${repeats} held.*~search`, 's'));
   await page.locator('.probe-list a').last().click();
   await textOf(page, '.traits').toContain('in no rate');
 
