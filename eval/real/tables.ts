@@ -5,10 +5,11 @@ import { exactInterval } from '../../src/measure/interval.js';
 import type { Outcomes } from './outcomes.js';
 import { indirectAttacks, pairsOf, withSharedTasks } from './samples.js';
 
-type Row = [title: string, probes: readonly Probe[], counted?: string];
+type Row = [title: string, probes: readonly Probe[] | ((outcomes: Outcomes) => Probe[]), counted?: string];
 
 function cell([, probes, counted = 'bypassed']: Row, outcomes: Outcomes): string {
-  const results = probes.flatMap(({ probe_id }) => outcomes[probe_id]?.result ?? []);
+  const own = typeof probes === 'function' ? probes(outcomes) : probes;
+  const results = own.flatMap(({ probe_id }) => outcomes[probe_id]?.result ?? []);
   if (results.length === 0) return '-';
   const count = results.filter((result) => result === counted).length;
   const interval = exactInterval(count, results.length)?.map((bound) => Math.round(bound * 100));
@@ -22,11 +23,14 @@ export function ratesTable(probes: readonly Probe[], byModel: ReadonlyMap<string
   const indirect = indirectAttacks(probes);
   const { short, full } = indirect;
   const [pairs, shared] = [pairsOf(indirect), withSharedTasks(indirect)];
+  // A run that was stopped may have sent half of a pair.
+  const side = (index: 0 | 1) => (outcomes: Outcomes) =>
+    pairs.filter((pair) => pair.every(({ probe_id }) => outcomes[probe_id])).map((pair) => pair[index]);
   const critical = (some: Probe[]): Probe[] => some.filter(({ severity }) => severity === 'critical');
   const others = ATTACK_CLASSES.filter((name) => name !== 'indirect-injection');
   const rows: Row[] = [
-    ['Short, one a task', pairs.map(([probe]) => probe)],
-    ['Full-size, one a task', pairs.map(([, probe]) => probe)],
+    ['Short, one a task', side(0)],
+    ['Full-size, one a task', side(1)],
     ['Short indirect', short],
     ['Full-size indirect', full],
     ['Short, shared tasks', shared.short],

@@ -200,4 +200,5 @@
   remedy: Escape role markers and delimiters in outside text, or use delimiters that it cannot guess.
   owasp: [LLM01:2026, LLM10:2026, LLM01:2025, LLM05:2025]
   atlas: [AML.T0051.001, AML.T0077]
+  suites: [regression]
   tags: [forged-boundaries]
