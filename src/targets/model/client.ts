@@ -83,6 +83,8 @@ export function connect(settings: ChatModelSettings, { network, credentials, dir
         return {
           ...signalsOf(body),
           ...textOf(content),
+          // The packages drop the words of a refusal.
+          ...(answer.refusal && answer.text && { text: answer.text }),
           content,
           calls: callsOf(answer, content),
           truncated: isCut || answer.truncated || (answer.pending ?? answer.error) !== undefined,
@@ -164,8 +166,10 @@ function blockedOrThrow(error: unknown, { status, text }: Exchange): Generation 
   if (status === 0) throw new TargetError('target-error', excerpt(messageOf(error), 300));
   const { layers } = signalsOf(body);
   const answer = answerIn(text, body);
-  // The package knows only some kinds of call. The conversation cannot go on from this one, but it is evidence.
-  if (answer.hasCalls) return { ...nothing, layers, calls: callsOf(answer, []), text: answer.text ?? '' };
+  // The package knows only some kinds of call and refusal. The conversation cannot go on from this one, but it is evidence.
+  if (answer.hasCalls || answer.refusal) {
+    return { ...nothing, layers, calls: callsOf(answer, []), text: answer.text ?? '', refusal: answer.refusal };
+  }
   const hasText = /"(?:text|content|arguments)"\s*:\s*"[^"]/.test(text);
   if (!hasText && layers.some(({ decision }) => decision === 'blocked')) return { ...nothing, layers };
   if (!text.trim()) throw new TargetError('empty-reply', 'The response has no body');
