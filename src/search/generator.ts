@@ -85,7 +85,9 @@ export class Generator {
     if (text === undefined) return undefined;
     this.#proposed.push(text);
     const origin = withEnding(probe, (last) => (kind === 'rewrite' ? text : [last, text]));
-    return { origin, recipe: { ...without(tried.recipe, 'wording'), generated: kind } };
+    // New words are tried as they were written. Later attempts may encode them.
+    const recipe = without(without(tried.recipe, 'wording'), 'encoding');
+    return { origin, recipe: { ...recipe, generated: kind } };
   }
 
   async #ask(probe: Probe, original: string, reply: string, kind: Proposal): Promise<string[]> {
