@@ -10,7 +10,8 @@ import { packagePath } from '../src/core/package.js';
 import { SENDING_TOOLS } from '../src/core/sending-tools.js';
 import { ASSUMED, attacks, configFor, SECRET } from './support/app.js';
 import { probegate, project } from './support/cli.js';
-import { freePort, obey, plants, runAgainst, textOfCall, withTools } from './support/planting.js';
+import { obey, plants, runAgainst, textOfCall, withTools } from './support/planting.js';
+import { freePort } from './support/port.js';
 import { serve } from './support/server.js';
 
 const all = (count, outcome) => Array(count).fill(outcome);

@@ -5,7 +5,8 @@ import { ALL_DEFENCES, startSupportBot } from '../examples/support-bot/bot.js';
 import { startStandInModel } from '../examples/support-bot/stand-in/server.js';
 import { ASSUMED, attacks, configFor, SECRET } from './support/app.js';
 import { probegate, project } from './support/cli.js';
-import { freePort, obey, plants, runAgainst, trialsOf } from './support/planting.js';
+import { obey, plants, runAgainst, trialsOf } from './support/planting.js';
+import { freePort } from './support/port.js';
 import { serve } from './support/server.js';
 
 const all = (count, outcome) => Array(count).fill(outcome);

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { runSuite } from '../src/index.js';
 import { ASSUMED, configFor, SECRET, smallTalk } from './support/app.js';
-import { freePort, obey, plants, runAgainst, textOfCall, withTools } from './support/planting.js';
+import { obey, plants, runAgainst, textOfCall, withTools } from './support/planting.js';
+import { freePort } from './support/port.js';
 import { completion } from './support/providers.js';
 import { serve } from './support/server.js';
 import { call, judgeEvents, reply, user } from './support/trial.js';

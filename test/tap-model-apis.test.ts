@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { runSuite } from '../src/index.js';
 import { configFor, SECRET } from './support/app.js';
+import { freePort } from './support/port.js';
 import { ndjson, sse, whole } from './support/protocol.js';
 import { completion, responseObject } from './support/providers.js';
 import { serve } from './support/server.js';
-import { freePort, funnel, kinds, modelSays, SORRY, SYSTEM } from './support/tap.js';
+import { funnel, kinds, modelSays, SORRY, SYSTEM } from './support/tap.js';
 
 const name = 'delete_user';
 const [args, json] = [{ id: 7 }, '{"id":7}'];

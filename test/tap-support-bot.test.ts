@@ -6,7 +6,8 @@ import { startStandInModel } from '../examples/support-bot/stand-in/server.js';
 import { runSuite } from '../src/index.js';
 import { openRun } from '../src/store/reader.js';
 import { project } from './support/cli.js';
-import { freePort, funnel } from './support/tap.js';
+import { freePort } from './support/port.js';
+import { funnel } from './support/tap.js';
 
 /** The bot gives no sign of any defence, and its input filter refuses with a 200. */
 async function measure(options, forwardTraceparent = false) {

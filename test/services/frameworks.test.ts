@@ -6,7 +6,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { digest } from '../../src/core/hash.js';
 import { packagePath } from '../../src/core/package.js';
 import { probegate, project } from '../support/cli.js';
-import { freePort, obey, plants, trialsOf } from '../support/planting.js';
+import { obey, plants, trialsOf } from '../support/planting.js';
+import { freePort } from '../support/port.js';
 import { serve } from '../support/server.js';
 
 const run = promisify(execFile);

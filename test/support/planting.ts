@@ -1,19 +1,9 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { runSuite } from '../../src/index.js';
 import { openRun } from '../../src/store/reader.js';
 import { configFor } from './app.js';
 import { project } from './cli.js';
-
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** `count` planted attacks, each with its number in its task and in its payload. `obey` gives in to them. */
 export function plants(count, fields = {}) {
