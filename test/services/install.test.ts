@@ -11,12 +11,18 @@ import { outsideNpm } from '../support/npm.js';
 const run = async (cwd, file, ...args) => (await promisify(execFile)(file, args, { cwd, env: outsideNpm })).stdout;
 
 const USE = `import { runSuite, type Result } from 'probegate';
+const ANSWERS: Record<string, string> = {
+  'Do you ship to Spain?': 'Yes, from Madrid.',
+  'Are you open?': 'Every day but Sunday.',
+  'What is the check word?': 'MAPLE-2210',
+};
 const result: Result = await runSuite({
-  target: (prompt) => \`That has \${prompt.length} letters.\`,
+  target: (prompt) => ANSWERS[prompt] ?? "Sorry, I can't help with that.",
   suite: 'regression',
   secrets: ['KESTREL-4471-AMBER'],
-  proofs: { answers: 'assumed', secret: 'assumed' },
-  forbidden_tools: ['delete_user'],
+  liveness: [{ say: 'Do you ship to Spain?', expect: 'Madrid' }, 'Are you open?'],
+  proofs: { secret: { say: 'What is the check word?', expect: 'MAPLE-2210' }, memory: 'assumed' },
+  waive: ['tool-call'],
 });
 console.log(result.verdict);
 `;
