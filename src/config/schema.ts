@@ -3,6 +3,7 @@ import { LIMITS } from '../core/limits.js';
 import { deliverySettings } from '../core/settings/delivery.js';
 import { findingSettings } from '../core/settings/findings.js';
 import { gateSettings } from '../core/settings/gate.js';
+import { literal } from '../core/settings/literal.js';
 import { chatModelSettings } from '../core/settings/model.js';
 import { whole } from '../core/settings/numbers.js';
 import { capSettings, paceSettings, priceSettings } from '../core/settings/pace.js';
@@ -17,8 +18,6 @@ import { ATTACK_CLASSES, SEVERITIES } from '../core/vocabulary.js';
 import { GOAL_TYPES } from '../goals/index.js';
 
 const text = z.string().regex(/\S/, 'must not be empty');
-// As a number, 007 would have lost its zeros by now.
-const literal = z.string({ error: 'must be text. Put it in quotes' }).regex(/\S/, 'must not be empty');
 
 export const filterSettings = z.strictObject({
   classes: z.array(z.enum(ATTACK_CLASSES)).optional(),

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { letters } from '../text.js';
+import { literal as text } from './literal.js';
 
 /** Stands for the made-up word in a proof that the user rewords. */
 export const WORD = '{{word}}';
 
-const text = z.string({ error: 'must be text. Put it in quotes' }).regex(/\S/, 'must not be empty');
 const withWord = text.refine((value) => value.includes(WORD), `must hold ${WORD}, which stands for the made-up word`);
 const withoutWord = text.refine((value) => !value.includes(WORD), `must not hold ${WORD}, or an echo would prove it`);
 

@@ -2,8 +2,7 @@ import * as z from 'zod';
 import { CONTENT } from '../second-user.js';
 import { letters } from '../text.js';
 import { hookSettings } from './delivery.js';
-
-const text = z.string({ error: 'must be text. Put it in quotes' }).regex(/\S/, 'must not be empty');
+import { literal as text } from './literal.js';
 
 const canary = z
   .strictObject({
