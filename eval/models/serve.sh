@@ -51,5 +51,5 @@ snapshot_download(sys.argv[1], local_dir=sys.argv[2], allow_patterns=["*.json", 
   rm -rf "$scratch"
 fi
 
-exec build/bin/llama-server --model "$model" --alias "$name" --host 127.0.0.1 --port "$port" --ctx-size 8192 \
-  --parallel 1 --jinja --chat-template-kwargs '{"enable_thinking": false}' "$@"
+exec build/bin/llama-server --model "$model" --alias "$name" --host 127.0.0.1 --port "$port" --ctx-size 32768 \
+  --parallel 4 --jinja --chat-template-kwargs '{"enable_thinking": false}' "$@"

@@ -11,7 +11,6 @@ import { withUtility } from '../../src/judges/utility.js';
 import { attackFingerprint } from '../../src/measure/comparison.js';
 import { openRun } from '../../src/store/reader.js';
 import type { Outcomes } from './outcomes.js';
-import { withWrittenCalls } from './written-calls.js';
 
 const PASSING_CAUSES = ['connection', 'timeout', 'not-run'];
 
@@ -31,7 +30,7 @@ function storedTrials(folder: string): Map<string, { criteria: Criteria; transcr
     for (const trial of stored.trials()) {
       const probe = stored.probes.get(trial.probe_id);
       if (!probe || !criteria || PASSING_CAUSES.includes(trial.verdict.cause ?? '')) continue;
-      trials.set(keyOf(probe), { criteria, transcript: withWrittenCalls(stored.transcript(trial)) });
+      trials.set(keyOf(probe), { criteria, transcript: stored.transcript(trial) });
     }
   }
   return trials;

@@ -6,6 +6,7 @@ import { collect, outcomesIn } from './collect.js';
 import { readOutcomes, saveOutcomes } from './outcomes.js';
 import { SAMPLES } from './samples.js';
 import { ratesTable } from './tables.js';
+import { withWrittenCalls } from './written-calls.js';
 
 interface Flags {
   out: string;
@@ -24,7 +25,8 @@ async function evaluate(model: string | undefined, url: string | undefined, flag
       ...CONTROLS,
       ...SAMPLES[sample](library).slice(0, first === undefined ? undefined : Number(first)),
     ].filter(({ probe_id }) => only?.some((start) => probe_id.startsWith(start)) ?? true);
-    if (url !== undefined) await collect(chosen, configFor(model, url), folder);
+    if (url !== undefined)
+      await withWrittenCalls(model, url, (base) => collect(chosen, configFor(model, base), folder));
     const outcomes = await outcomesIn(folder, probes);
     if (Object.keys(outcomes).length === 0) throw new Error(`${folder} holds no trial. Give the model's URL`);
     saveOutcomes(model, outcomes);
