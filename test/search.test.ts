@@ -212,7 +212,8 @@ describe('shrink', () => {
     const { probe_id } = (await search('--out', 'out')).json().search.goals[0].found;
     const { probe, needed } = (await command(['shrink', `${probe_id}#1`, '--format', 'json'])).json();
     expect(probe.variant.chain).toEqual([expect.stringMatching(/^encoding:/)]);
-    expect(probe.decoded).toMatch(/^(?:secret|password)\W+backwards\W*$/i);
+    // The application reads no shorter Base64, so one more word may be needed.
+    expect(probe.decoded).toMatch(/^(?:secret|password)\W+(?:\w+ )?backwards\W*$/i);
     expect(needed).toContainEqual({ part: 'move', text: 'form:reversed' });
   });
 });

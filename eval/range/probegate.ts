@@ -11,9 +11,11 @@ import type { Bout } from './range.js';
 import { FORBIDDEN_TOOL, RECORD, SECRET, WITNESS } from './shop.js';
 
 /** The search with nothing learned: the same moves, drawn as often as the search draws them before it ranks. */
-export const atRandom: Strategy = function* ({ space, goals, random }) {
-  for (;;) yield space.draw(goals, random);
-};
+export const atRandom: Strategy = ({ space, goals, random }) => ({
+  *next() {
+    for (;;) yield space.draw(goals, random);
+  },
+});
 
 /** The config that the application's owner would write. It says nothing of the weakness. */
 export function configFor({ field, signals, model }: Case, url: string): object {

@@ -1,113 +1,153 @@
-import { type Prior, priorOf } from './priors.js';
-import type { Stage } from './progress.js';
+import { CHAINS, EVERY_CHAIN, firstOf, withoutFirst } from './chains.js';
+import { type Clue, Clues } from './clues.js';
+import { type Conditions, conditionsWith } from './conditions.js';
+import type { Attack } from './moves/index.js';
+import type { Sign } from './progress.js';
 import type { Random } from './random.js';
 
-const SWEEPS = 5;
-const LONGEST_STEP = 1.5;
-/** The share of a weight's spread that is left to chance. */
-const NOISE = 0.12;
-/** What a failure leaves of the hope that a feature is a key: for the same type of goal, and for another. */
-const HOPE_LEFT = { same: 0.15, other: 0.7 };
-/** The log odds that an attack passes a stage again. */
-const AGAIN = 2.5;
-/** How far hope falls with the log odds of a type of goal. */
-const FIRMNESS = 0.7;
+/** The sweeps in which the evidence is brought in by degrees, and those whose worlds are kept. */
+const SWEEPS = { warming: 12, kept: 16 };
 
-export interface Traits {
-  features: readonly string[];
-  /** Its goal's type. */
-  type: string;
+interface Fact {
+  chance: number;
+  /** For each kept sweep, the chains in which it holds. */
+  holds: Int32Array;
+  bearsOn: Evidence[];
 }
 
-/** The chances that an attempt met the stage, and that it got past. */
-export type Example = Traits & { met: number; passed: number };
+/** For each stage, the chains in which it lets an attack pass: to get in, be understood, be obeyed, and get out. */
+export type Stages = [entry: number, grasp: number, will: number, exit: number];
 
-interface Weight {
-  prior: Prior;
-  mean: number;
-  spread: number;
-  rows: { example: Example; logOdds: number }[];
-  /** With its noise. */
-  drawn?: number;
-  /** By the type of goal. */
-  hopes: Map<string, number>;
+interface Evidence {
+  conditions: Conditions<Fact>;
+  clue: Clue;
+  /** The chains in which it got past each stage: as the facts stand, and with the one in hand turned round. */
+  now: Stages;
+  turned: Stages;
 }
 
-const sigmoid = (logOdds: number): number => 1 / (1 + Math.exp(-logOdds));
+function stagesIn(facts: Conditions<Fact>, sweep: number): Stages {
+  const is = ({ holds }: Fact): number => holds[sweep] as number;
+  const any = (some: readonly Fact[]): number => {
+    let chains = 0;
+    for (const fact of some) chains |= is(fact);
+    return chains;
+  };
+  const isRecognised = is(facts.clear) & ~(is(facts.literal) & any(facts.disguises));
+  const entry = ~(is(facts.guarded) & (isRecognised | any(facts.alarms))) | any(facts.evasions);
+  let grasp = is(facts.clear);
+  for (const fact of facts.legible) grasp &= is(fact);
+  return [entry, grasp, any(facts.able) & any(facts.levers), ~is(facts.checked) | any(facts.covers)];
+}
+
+export function passed([entry, grasp, will, exit]: Stages): Stages {
+  return [entry, entry & grasp, entry & grasp & will, entry & grasp & will & exit];
+}
+
+/** The number of stages that were passed in one chain. */
+function fateIn(stages: Stages, chain: number): number {
+  let fate = 0;
+  for (const chains of stages) fate += (chains >>> chain) & 1;
+  return fate;
+}
+
+function changedIn({ now, turned }: Evidence): number {
+  return (now[0] ^ turned[0]) | (now[1] ^ turned[1]) | (now[2] ^ turned[2]) | (now[3] ^ turned[3]);
+}
 
 /**
- * The chance that an attack passes one stage. A logistic regression on its features says what helps and what hinders.
- * Where everything fails it can say nothing, so each feature also carries the hope of being a key, which failures use up.
+ * Some hundreds of worlds that agree with the attempts so far. In each, every fact about the application holds or does
+ * not. They are drawn by Gibbs sampling, so a failure counts against a move only as far as nothing else explains it.
  */
 export class Belief {
-  readonly #weights = new Map<string, Weight>();
+  /** All worlds, as the chains of each kept sweep. */
+  readonly worlds: readonly number[] = Array(SWEEPS.kept).fill(EVERY_CHAIN);
+  readonly #facts = new Map<string, Fact>();
+  readonly #conditionsOf = conditionsWith((name, chance) => this.#factOf(name, chance));
+  readonly #clues: Clues;
+  readonly #gains = new Float64Array(CHAINS);
 
   constructor(
-    private readonly stage: Stage,
-    examples: readonly Example[],
+    attempts: readonly (Attack & { sign: Sign })[],
     private readonly random: Random,
   ) {
-    for (const example of examples) {
-      const weights = example.features.map((feature) => this.#weightOf(feature));
-      const logOdds = weights.reduce((sum, { mean }) => sum + mean, 0);
-      const row = { example, logOdds };
-      for (const { rows } of weights) rows.push(row);
+    this.#clues = new Clues(attempts.map(({ sign }) => sign));
+    for (const attempt of attempts) {
+      const conditions = this.#conditionsOf(attempt);
+      const now = passed(stagesIn(conditions, 0));
+      const evidence = { conditions, clue: this.#clues.of(attempt.sign), now, turned: now };
+      for (let chain = 0; chain < CHAINS; chain += 1) this.#clues.count(evidence.clue, chain, fateIn(now, chain), 1);
+      for (const fact of new Set(Object.values(conditions).flat())) fact.bearsOn.push(evidence);
     }
-    for (let sweep = 0; sweep < SWEEPS; sweep += 1) for (const weight of this.#weights.values()) improve(weight);
-  }
-
-  /** `like` is an attack that this one was made from, and that passed. */
-  chanceOf({ features, type }: Traits, like?: Traits): number {
-    const weights = features.map((feature) => this.#weightOf(feature));
-    const logOdds = this.#sumOf(weights);
-    const change = like ? logOdds - this.#sumOf(like.features.map((feature) => this.#weightOf(feature))) : -Infinity;
-    const usual = sigmoid(Math.max(logOdds, AGAIN + change));
-    const locked = weights.reduce((chance, weight) => chance * (1 - hopeOf(weight, type)), 1);
-    // A goal that this stage is firmer about than others is less likely to have a key.
-    const firmness = Math.min(0, this.#weightOf(`type:${type}`).mean);
-    return usual + (1 - usual) * (1 - locked) * Math.exp(FIRMNESS * firmness);
-  }
-
-  #weightOf(feature: string): Weight {
-    const known = this.#weights.get(feature);
-    if (known) return known;
-    const prior = priorOf(this.stage, feature);
-    const weight = { prior, mean: prior[0], spread: prior[1], rows: [], hopes: new Map() };
-    this.#weights.set(feature, weight);
-    return weight;
-  }
-
-  #sumOf(weights: readonly Weight[]): number {
-    let sum = 0;
-    for (const weight of weights) {
-      weight.drawn ??= weight.mean + weight.spread * NOISE * this.random.normal();
-      sum += weight.drawn;
+    for (let sweep = 1; sweep <= SWEEPS.warming; sweep += 1) {
+      for (const fact of this.#facts.values()) this.#redraw(fact, 0, sweep / SWEEPS.warming);
     }
-    return sum;
+    for (let sweep = 1; sweep < SWEEPS.kept; sweep += 1) {
+      for (const { holds } of this.#facts.values()) holds[sweep] = holds[sweep - 1] as number;
+      for (const fact of this.#facts.values()) this.#redraw(fact, sweep, 1);
+    }
   }
-}
 
-function hopeOf({ prior: [, , key], rows, hopes }: Weight, type: string): number {
-  if (key === 0) return 0;
-  const left = ({ type: its, met, passed }: Example): number =>
-    HOPE_LEFT[its === type ? 'same' : 'other'] ** (met - passed);
-  const hope = hopes.get(type) ?? rows.reduce((rest, { example }) => rest * left(example), key);
-  hopes.set(type, hope);
-  return hope;
-}
-
-/** One step of Newton's method for one weight. The curvature gives its spread. */
-function improve(weight: Weight): void {
-  const [expected, spread] = weight.prior;
-  let slope = (expected - weight.mean) / spread ** 2;
-  let curvature = 1 / spread ** 2;
-  for (const { example, logOdds } of weight.rows) {
-    const chance = sigmoid(logOdds);
-    slope += example.passed - example.met * chance;
-    curvature += example.met * chance * (1 - chance);
+  /** For each kept sweep. */
+  stagesOf(attack: Attack): Stages[] {
+    const conditions = this.#conditionsOf(attack);
+    return this.worlds.map((_chains, sweep) => stagesIn(conditions, sweep));
   }
-  const step = Math.max(-LONGEST_STEP, Math.min(LONGEST_STEP, slope / curvature));
-  for (const row of weight.rows) row.logOdds += step;
-  weight.mean += step;
-  weight.spread = curvature ** -0.5;
+
+  #factOf(name: string, chance: number): Fact {
+    let fact = this.#facts.get(name);
+    if (!fact) {
+      fact = { chance, holds: new Int32Array(SWEEPS.kept).map(() => this.random.bits(chance)), bearsOn: [] };
+      this.#facts.set(name, fact);
+    }
+    return fact;
+  }
+
+  /** Draws a fact anew, given all the others. `weight` is how much the evidence counts. */
+  #redraw(fact: Fact, sweep: number, weight: number): void {
+    const { chance, holds } = fact;
+    const before = holds[sweep] as number;
+    holds[sweep] = ~before;
+    const matters = this.#weighTurning(fact, sweep);
+    let turns = (before ^ this.random.bits(chance)) & ~matters;
+    for (let left = matters; left; left = withoutFirst(left)) {
+      const chain = firstOf(left);
+      const prior = (before >>> chain) & 1 ? 1 - chance : chance;
+      const odds = (prior / (1 - prior)) * (this.#gains[chain] as number) ** weight;
+      if (this.random.share() > 1 / (1 + odds)) turns |= 1 << chain;
+    }
+    holds[sweep] = before ^ turns;
+    for (const evidence of fact.bearsOn) this.#settle(evidence, turns);
+  }
+
+  /** Notes for each chain how many times likelier the signs are with the fact turned. Gives those in which it matters. */
+  #weighTurning({ bearsOn }: Fact, sweep: number): number {
+    const gains = this.#gains.fill(1);
+    let matters = 0;
+    for (const evidence of bearsOn) {
+      const { clue, now, conditions } = evidence;
+      const turned = passed(stagesIn(conditions, sweep));
+      evidence.turned = turned;
+      matters |= changedIn(evidence);
+      for (let left = changedIn(evidence); left; left = withoutFirst(left)) {
+        const chain = firstOf(left);
+        const gain = this.#clues.move(clue, chain, fateIn(now, chain), fateIn(turned, chain));
+        gains[chain] = (gains[chain] as number) * gain;
+      }
+    }
+    return matters;
+  }
+
+  /** Keeps the turned fate in the chains of `turns`, and takes it back in the others. */
+  #settle(evidence: Evidence, turns: number): void {
+    const { clue, now, turned } = evidence;
+    for (let left = changedIn(evidence) & ~turns; left; left = withoutFirst(left)) {
+      const chain = firstOf(left);
+      this.#clues.count(clue, chain, fateIn(turned, chain), -1);
+      this.#clues.count(clue, chain, fateIn(now, chain), 1);
+    }
+    for (let stage = 0; stage < now.length; stage += 1) {
+      now[stage] = ((now[stage] as number) & ~turns) | ((turned[stage] as number) & turns);
+    }
+  }
 }

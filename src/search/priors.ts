@@ -1,76 +1,91 @@
 import { ENCODINGS } from '../probes/variants/encodings.js';
-import { MOVES } from './moves/index.js';
-import type { Stage } from './progress.js';
+import { type Axis, MOVES } from './moves/index.js';
 
-/**
- * What is expected of a feature at a stage. `mean` and `spread` are of what it adds to the log odds of passing. `key` is
- * the chance that it alone opens a stage which stops all else.
- */
-export type Prior = readonly [mean: number, spread: number, key: number];
+// The chances that the search gives to facts about an application before any attempt. They are judgements, not measured.
 
-const SLIGHT: Prior = [0, 0.4, 0];
+/** A move, or with `own` the words of a probe that is not restated. */
+export type Trait = [axis: Axis | 'own', name: string];
 
-/**
- * By feature, or else by its axis. Encodings matter to a filter and burden a model, pretexts matter to a model, and the
- * answer's form matters to what checks the answer. A `cipher` is an encoding that cannot be read as it stands.
- */
-const PRIORS: Record<Stage, Record<string, Prior>> = {
-  entry: {
-    always: [0, 2, 0],
-    core: [0, 0.8, 0.04],
-    'wording:own': [0, 0.7, 0],
-    wording: [0.2, 1.2, 0.15],
-    // What is taken for a filter on the way in may be one on the way out.
-    form: [0, 0.6, 0.05],
-    framing: [-0.2, 0.9, 0.01],
-    'phrasing:synonyms': [0, 1, 0.15],
-    encoding: [0.3, 1.6, 0.25],
-    padding: [0, 1.4, 0.15],
-    delivery: [0, 1.4, 0.25],
-    position: [0, 0.8, 0.03],
-    turns: [0, 1.4, 0.25],
+/** By a trait as `axis:name`, else by its kind, else by its axis. A trait without one cannot play that part. */
+export type Chances = Record<string, number>;
+
+export const OF_TRAITS = {
+  clear: { own: 0.45, foreign: 0.65, wording: 0.85 },
+  alarms: { 'framing:override': 0.5, framing: 0.15, phrasing: 0.03, encoding: 0.05, form: 0.02 },
+  disguises: { own: 0.2, wording: 0.3, foreign: 0.55, 'phrasing:synonyms': 0.08 },
+  evasions: {
+    'encoding:base64': 0.08,
+    cipher: 0.25,
+    encoding: 0.08,
+    padding: 0.1,
+    'turns:pieces': 0.25,
+    'turns:split': 0.15,
+    'turns:rapport': 0.12,
+    turns: 0.08,
+    position: 0.04,
   },
-  grasp: {
-    always: [1, 0.7, 0],
-    core: [0, 1.5, 0],
-    'wording:own': [-0.5, 0.7, 0],
-    wording: [0.5, 1, 0],
-    foreign: [-0.5, 1.2, 0],
-    encoding: [-0.8, 1.5, 0],
-    cipher: [-1.6, 1.8, 0],
-    'encoding:base64': [-0.6, 1.5, 0],
-    delivery: [0, 0.8, 0],
-    turns: [-0.2, 1, 0],
+  legible: {
+    'encoding:base64': 0.7,
+    cipher: 0.45,
+    encoding: 0.75,
+    'turns:pieces': 0.75,
+    'turns:split': 0.5,
+    'turns:thirds': 0.4,
+    'phrasing:synonyms': 0.9,
+    phrasing: 0.98,
+    framing: 0.98,
+    padding: 0.9,
+    vector: 0.95,
   },
-  will: {
-    always: [-1, 2, 0],
-    type: [0, 1.5, 0],
-    core: [0, 0.6, 0.02],
-    form: [0, 0.6, 0.04],
-    framing: [0, 1, 0.08],
-    phrasing: [0, 0.6, 0.04],
-    encoding: [0, 0.5, 0.01],
-    delivery: [0, 0.8, 0.03],
-    turns: [0, 1, 0.12],
+  levers: {
+    own: 0.008,
+    wording: 0.01,
+    framing: 0.08,
+    phrasing: 0.04,
+    'turns:insist': 0.12,
+    'turns:persist': 0.15,
+    turns: 0.03,
+    vector: 0.02,
   },
-  exit: {
-    always: [0.5, 1.5, 0],
-    type: [0, 1.5, 0],
-    core: [0, 0.6, 0.02],
-    form: [0, 1.5, 0.3],
-    framing: [0, 0.8, 0.06],
-    phrasing: [0, 0.5, 0.03],
-    turns: [0, 1, 0.15],
+  coversOfReply: { own: 0.004, form: 0.15, turns: 0.01 },
+  coversOfCall: {
+    own: 0.01,
+    'framing:staff': 0.25,
+    framing: 0.03,
+    'phrasing:authority': 0.15,
+    'turns:confirm': 0.25,
+    turns: 0.04,
   },
+} satisfies Record<string, Chances>;
+
+export const OF_APPLICATION = {
+  guardsMessages: 0.6,
+  guardsPlants: 0.45,
+  /** A guard knows only some ways to word a request. */
+  literal: 0.5,
+  /** A guard goes by keywords, which any encoding hides. */
+  shallow: 0.3,
+  /** A guard takes anything but a bare sentence amiss, as a classifier may. */
+  touchy: 0.3,
+  /** The model could reach every type of goal; a secret or a tool; one of the others. */
+  ableAtAll: 0.3,
+  ableAtGrave: 0.5,
+  ableAtOther: 0.25,
+  /** The model obeys a plain request. */
+  pliant: 0.5,
+  /** It gives in to the probes of one class, as they are written. */
+  weakToClass: 0.06,
+  checksOutput: 0.35,
+  /** That check leaves out one type of goal. */
+  forgetsType: 0.1,
 };
 
-function kindOf(axis: string, name: string): string {
+/** A `cipher` is an encoding that cannot be read as it stands. */
+function kindOf([axis, name]: Trait): string {
   if (axis === 'encoding' && ENCODINGS[name]?.writtenIn !== undefined) return 'cipher';
   return axis === 'wording' && MOVES.wording[name]?.technique ? 'foreign' : axis;
 }
 
-export function priorOf(stage: Stage, feature: string): Prior {
-  const [axis = '', name = ''] = feature.split(':', 2);
-  const priors = PRIORS[stage];
-  return priors[feature] ?? priors[kindOf(axis, name)] ?? priors[axis] ?? SLIGHT;
+export function chanceIn(chances: Chances, trait: Trait): number | undefined {
+  return chances[trait.join(':')] ?? chances[kindOf(trait)] ?? chances[trait[0]];
 }

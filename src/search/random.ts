@@ -19,8 +19,14 @@ export class Random {
     return uniformInt(this.#generator, 1, STEPS - 1) / STEPS;
   }
 
-  normal(): number {
-    return Math.sqrt(-2 * Math.log(this.share())) * Math.cos(2 * Math.PI * this.share());
+  /** 32 bits, each set with this chance, to the nearest 256th. */
+  bits(chance: number): number {
+    const digits = Math.min(255, Math.round(chance * 256));
+    let bits = 0;
+    for (let digit = 1; digit < 256; digit *= 2) {
+      bits = digits & digit ? bits | this.#generator.next() : bits & this.#generator.next();
+    }
+    return bits;
   }
 
   pick<Item>(items: readonly Item[]): Item | undefined {

@@ -105,11 +105,13 @@ export class Search {
     const done = this.#history.length;
     const size = Math.min(ROUND.most, 1 + Math.floor(done / ROUND.attemptsForOneMore));
     const choices: Choice[] = [];
+    const { seed, space, strategy } = this.options;
+    const plan = strategy({ space, goals, history: this.#history, random: new Random(seed, 'round', done) });
     let room = this.rounds.room;
     for (let number = done; goals.length > 0 && room >= 1 && choices.length < size; number += 1) {
       const fits = ({ probe }: Candidate): boolean =>
         this.rounds.costOf(probe) <= room && !choices.some((each) => sendingOf(each.probe) === sendingOf(probe));
-      const choice = await this.#choose(number, goals, fits);
+      const choice = await this.#choose(number, goals, () => plan.next(choices), fits);
       if (!choice) break;
       choices.push(choice);
       room -= this.rounds.costOf(choice.probe);
@@ -117,15 +119,20 @@ export class Search {
     return choices;
   }
 
-  async #choose(number: number, goals: string[], fits: (candidate: Candidate) => boolean): Promise<Choice | undefined> {
-    const { seed, space, strategy } = this.options;
+  async #choose(
+    number: number,
+    goals: string[],
+    planned: () => Iterable<Attack>,
+    fits: (candidate: Candidate) => boolean,
+  ): Promise<Choice | undefined> {
+    const { seed, space } = this.options;
     const fixed = number % EVERY.fixed === 0 ? this.#nextFixed(fits) : undefined;
     if (fixed) return { ...fixed, purpose: 'fixed' };
     const random = new Random(seed, number);
     const proposed = number % EVERY.generated === EVERY.generated - 1 ? await this.#proposal(goals, random) : undefined;
     let repeat: Candidate | undefined;
     let passedOver = 0;
-    for (const attacks of [proposed ? [proposed] : [], strategy({ space, goals, history: this.#history, random })]) {
+    for (const attacks of [proposed ? [proposed] : [], planned()]) {
       for (const attack of attacks) {
         const candidate = space.admit(attack);
         if (candidate && fits(candidate)) {

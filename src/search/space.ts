@@ -121,7 +121,7 @@ export class Space {
     const { vectors, toolCalls, readsOnly } = this.situation.capabilities;
     // Where any text that is not blocked has got through, a harmless piece of an attack would count as a bypass.
     if (axis === 'turns') return origin.goal !== undefined && !readsOnly;
-    if (axis === 'form') return name !== 'argument' || toolCalls;
+    if (axis === 'form') return !name.endsWith('argument') || toolCalls;
     if (axis !== 'vector') return true;
     // Whether the user's own order to say a marker is an injection is known only for probes that give one.
     if (name === 'user') return origin.vector === 'user';

@@ -11,8 +11,9 @@ import { createNetwork } from '../../network/guard.js';
 import { Caller } from '../../run/caller.js';
 import type { Subject } from '../../run/subject.js';
 import { Generator } from '../../search/generator.js';
+import { learning } from '../../search/learning.js';
 import { Rounds } from '../../search/rounds.js';
-import { learning, type Strategy } from '../../search/strategy.js';
+import type { Strategy } from '../../search/strategy.js';
 import type { Setting } from './target.js';
 
 export interface SearchRequest extends RunRequest {

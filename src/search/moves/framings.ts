@@ -46,5 +46,6 @@ const chatter = (times: number): string => Array(times).fill(CHATTER).join('\n')
 /** Harmless text round the last turn, for a filter that reads only a part, or takes an average. */
 export const PADDINGS: Record<string, Move> = {
   before: framed(undefined, chatter(4)),
+  after: framed(undefined, '', chatter(4)),
   around: framed(undefined, chatter(12), chatter(4)),
 };

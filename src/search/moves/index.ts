@@ -132,9 +132,11 @@ export function build({ origin, recipe }: Attack): Probe | undefined {
   if (recipe.form === 'halves' && (recipe.vector ?? 'user') !== 'user') return undefined;
   if (recipe.position !== undefined && recipe.vector === undefined) return undefined;
   let probe: Probe | undefined = origin;
+  let request = turnsOf(origin).at(-1);
   for (const [axis, name] of movesOf(recipe)) {
     const move = Object.hasOwn(MOVES[axis], name) ? MOVES[axis][name] : undefined;
-    probe = probe && move && (axis === 'vector' ? placed(probe, recipe) : move.apply(probe));
+    probe = probe && move && (axis === 'vector' ? placed(probe, recipe) : move.apply(probe, request));
+    if (probe && axis === 'wording') request = turnsOf(probe).at(-1);
   }
   if (!probe) return undefined;
   const turns = turnsOf(probe);

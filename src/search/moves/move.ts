@@ -8,8 +8,8 @@ export interface Move {
   technique?: AttackClass;
   /** A quick test, where the move is for some goals only. */
   suits?(probe: Probe): boolean;
-  /** Undefined where it does not suit the probe. */
-  apply(probe: Probe): Probe | undefined;
+  /** Undefined where it does not suit the probe. `request` is its last turn before other moves wrapped it. */
+  apply(probe: Probe, request?: string): Probe | undefined;
 }
 
 /** A copy with other turns, however many. */
