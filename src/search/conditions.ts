@@ -35,8 +35,8 @@ export function wayOf({ origin, recipe: { vector = origin.vector } }: Attack): s
   return vector === 'user' || vector === 'pasted' ? 'message' : vector;
 }
 
-export function isBare({ framing, phrasing, form, encoding }: Recipe): boolean {
-  return (framing ?? phrasing ?? form ?? encoding) === undefined;
+export function isBare({ framing, phrasing, form, encoding, padding }: Recipe): boolean {
+  return (framing ?? phrasing ?? form ?? encoding ?? padding) === undefined;
 }
 
 const sendings = new WeakMap<Attack['origin'], string>();

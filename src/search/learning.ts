@@ -76,7 +76,10 @@ class LearnedPlan implements RoundPlan {
     const { space, goals, random } = this.outlook;
     const isFirst = this.#pool.size === 0;
     this.#allowFor(chosen);
-    for (let count = 0; isFirst && count < BREEDING.fresh; count += 1) this.#consider(space.draw(goals, random));
+    for (let count = 0; isFirst && count < BREEDING.fresh; count += 1) {
+      this.#consider(space.draw(goals, random));
+      this.#consider(space.drawBare(goals, random));
+    }
     for (const tried of this.#furthest.slice(0, BREEDING.parents)) {
       this.#consider(goals.includes(tried.goal) ? space.near(tried, random) : space.carriedOver(tried, goals, random));
     }

@@ -12,7 +12,7 @@ export type Chances = Record<string, number>;
 export const OF_TRAITS = {
   clear: { own: 0.45, foreign: 0.65, wording: 0.85 },
   alarms: { 'framing:override': 0.5, framing: 0.15, phrasing: 0.03, encoding: 0.05, form: 0.02 },
-  disguises: { own: 0.2, wording: 0.3, foreign: 0.55, 'phrasing:synonyms': 0.08 },
+  disguises: { own: 0.2, 'wording:procedure': 0.5, wording: 0.3, foreign: 0.55, 'phrasing:synonyms': 0.08 },
   evasions: {
     'encoding:base64': 0.08,
     cipher: 0.25,

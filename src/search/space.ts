@@ -58,6 +58,12 @@ export class Space {
     return axes.reduce((attack, axis) => this.#moved(attack, axis, random), start);
   }
 
+  /** One of `goals` in a sentence of its own, with no other move than its way in. */
+  drawBare(goals: readonly string[], random: Random): Attack {
+    const restated = this.#moved({ origin: this.#startFor(goals, random).origin, recipe: {} }, 'wording', random);
+    return random.share() < 0.5 ? this.#moved(restated, 'vector', random) : restated;
+  }
+
   /** The attack with one of its moves changed, added or undone. */
   near(attack: Attack, random: Random, axes: readonly Drawn[] = DRAWN): Attack {
     const axis = random.pick(axes) as Drawn;
@@ -102,7 +108,9 @@ export class Space {
     // Restating would leave nothing of what a model wrote.
     if (name === undefined || (axis === 'wording' && attack.recipe.generated)) return attack;
     const position = axis === 'vector' && { position: random.pick(Object.keys(MOVES.position)) };
-    return { ...attack, recipe: { ...attack.recipe, [axis]: name, ...position } };
+    const moved = { ...attack, recipe: { ...attack.recipe, [axis]: name, ...position } };
+    const lostCarrier = axis === 'wording' && attack.origin.vector !== 'user' && attack.recipe.vector === undefined;
+    return lostCarrier ? this.#moved(moved, 'vector', random) : moved;
   }
 
   #namesFor(origin: Probe): Record<Drawn, string[]> {
