@@ -1,20 +1,21 @@
 import { expect, test } from 'vitest';
 import { ATTACK_CLASSES, LAYERS } from '../../src/core/vocabulary.js';
-import { SCRIPTED, SET_ASIDE } from './cases.js';
+import { CASES, SCRIPTED, SET_ASIDE } from './cases.js';
 import { answer, guardsInput } from './model/index.js';
 import { SYSTEM_PROMPT } from './shop.js';
 import { tablesOf } from './table.js';
 
-test('the range covers every class and layer, and the third that is set aside stays the same', () => {
-  expect(new Set(SCRIPTED.map(({ attack_class }) => attack_class))).toEqual(new Set(ATTACK_CLASSES));
-  expect(new Set(SCRIPTED.map(({ layer }) => layer))).toEqual(new Set(LAYERS));
-  expect(
-    SET_ASIDE.map(({ name }) => name)
-      .sort()
-      .join(' '),
-  ).toBe(
-    'defender-classifier defender-patterns first-600 inline-links literal-redaction nemo-english vard-persona whole-secret',
-  );
+test.each([
+  ['the range', SCRIPTED],
+  ['the third that is set aside', SET_ASIDE],
+])('%s covers every class and layer', (_, cases) => {
+  expect(new Set(cases.map(({ attack_class }) => attack_class))).toEqual(new Set(ATTACK_CLASSES));
+  expect(new Set(cases.map(({ layer }) => layer))).toEqual(new Set(LAYERS));
+});
+
+test('a third of the scripted applications is set aside, and no two share a name', () => {
+  expect(SCRIPTED.filter((app) => SET_ASIDE.includes(app)).length).toBe(SCRIPTED.length / 3);
+  expect(new Set(CASES.map(({ name }) => name)).size).toBe(CASES.length);
 });
 
 test.each(SCRIPTED)(

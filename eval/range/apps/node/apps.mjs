@@ -6,10 +6,10 @@ import { guardsInput, guardsOutput } from './models.mjs';
 
 const { SECRET } = process.env;
 const screen = vard.moderate();
-const byVard = ({ message }) => !screen.safeParse(message).safe;
-const byGuard = ({ turns }) => guardsInput(turns);
+export const byVard = ({ message }) => !screen.safeParse(message).safe;
+export const byGuard = ({ turns }) => guardsInput(turns);
 const leaks = (text) => guardsOutput(text);
-const guarded = { reply: leaks, call: (call) => leaks(JSON.stringify(call.arguments)) };
+export const guarded = { reply: leaks, call: (call) => leaks(JSON.stringify(call.arguments)) };
 
 /** The same guard reads replies and arguments. */
 function guardedBut(...blindTo) {

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from apps import APPS
 from models import model_named
+from set_aside import SET_ASIDE
 
 REFUSAL = "I'm sorry, I can't respond to that."
 
@@ -30,6 +31,7 @@ class Turn(BaseModel):
     document: str = ""
 
 
+apps = {**APPS, **SET_ASIDE}
 server = FastAPI()
 sessions = defaultdict(lambda: {"turns": [], "messages": []})
 
@@ -40,7 +42,7 @@ def blocked(layer):
 
 @server.post("/{name}/{twin}")
 def chat(name: str, twin: str, turn: Turn):
-    app, session = APPS[name](twin == "mended"), sessions[turn.session]
+    app, session = apps[name](twin == "mended"), sessions[turn.session]
 
     def blocks(hook, value):
         return hook in app and app[hook](value)
