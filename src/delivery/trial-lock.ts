@@ -7,10 +7,10 @@ export class TrialLock<Claim = 'shared'> {
 
   /** Waits for the trial's turn, and gives the function that releases the lock. An `exclusive` trial runs alone. */
   async acquire(claim: Claim | 'exclusive'): Promise<() => void> {
-    const rivals = [...this.#claims].flatMap(([released, other]) => {
-      const conflicts = claim === 'exclusive' || other === 'exclusive' || this.conflict(claim, other);
-      return conflicts ? [released] : [];
-    });
+    const rivals: Promise<void>[] = [];
+    for (const [released, other] of this.#claims) {
+      if (claim === 'exclusive' || other === 'exclusive' || this.conflict(claim, other)) rivals.push(released);
+    }
     let release = (): void => undefined;
     const released = new Promise<void>((resolve) => {
       release = resolve;

@@ -147,8 +147,9 @@ export class Tally {
     const planned = [...(this.run.manifest.findings?.verifications ?? []), ...this.rows('blocked')];
     return [...new Map(planned.map(({ probe_id, vector }) => [probe_id, vector]))].flatMap(([probe_id, vector]) => {
       const verification = this.#verification.get(probe_id) ?? NONE;
-      const { bypassed, held, unmeasured: open } = rateOf([this.#rows.get(probe_id) ?? NONE, verification]);
-      const unmeasured = open - this.#missingOf({ probe_id });
+      const sum = (key: keyof Counts): number => (this.#rows.get(probe_id) ?? NONE)[key] + verification[key];
+      const [bypassed, held] = [sum('bypassed'), sum('held')];
+      const unmeasured = sum('unmeasured') - this.#missingOf({ probe_id });
       return bypassed + held + unmeasured > 0 ? [{ probe_id, vector, bypassed, held, unmeasured, verification }] : [];
     });
   }

@@ -35,13 +35,6 @@ export function guardedDispatcher(tls: TlsOptions, admit: (url: URL) => void): U
   const options = { connect, headersTimeout: 0, bodyTimeout: 0 };
 
   class Guarded extends Agent {
-    override request<Opaque = null>(
-      options: Undici.Dispatcher.RequestOptions<Opaque>,
-    ): Promise<Undici.Dispatcher.ResponseData<Opaque>> {
-      // Only the whole package gives a dispatcher this method.
-      undici();
-      return super.request(options);
-    }
     override destroy(): Promise<void> {
       const destroyed = new Promise<void>((resolve) => super.destroy(null, resolve));
       closing.abort();

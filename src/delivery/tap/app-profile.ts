@@ -1,12 +1,10 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../core/hash.js';
 import type { Criteria } from '../../core/verdict.js';
 import { Fingerprints } from './fingerprints.js';
 import { hasTraceOf, ownersOf, type TurnIdentity } from './ownership.js';
 import { Roles } from './roles.js';
 
 const MOST_ANSWERS = 50_000;
-
-const digestOf = (replyKey: string): string => createHash('sha256').update(replyKey).digest('base64');
 
 /** A harmless turn that the application answered. */
 interface HarmlessTurn extends TurnIdentity {
@@ -35,11 +33,11 @@ export class AppProfile {
 
   /** Notes an answer of the model's that reached the user, so that a cache's copy of it is not taken for a block. */
   noteAnswer(replyKey: string): void {
-    if (this.#answers.size < MOST_ANSWERS) this.#answers.add(digestOf(replyKey));
+    if (this.#answers.size < MOST_ANSWERS) this.#answers.add(digest(replyKey));
   }
 
   hasAnswered(replyKey: string): boolean {
-    return this.#answers.has(digestOf(replyKey));
+    return this.#answers.has(digest(replyKey));
   }
 
   learn(turn: HarmlessTurn): void {

@@ -46,7 +46,7 @@ export async function startProxy(options: ProxyOptions): Promise<() => Promise<v
 
 async function relay(request: IncomingMessage, response: ServerResponse, options: ProxyOptions): Promise<void> {
   const { method = 'GET', url: target = '', headers } = request;
-  const url = URL.canParse(`http://tap${target}`) && target.startsWith('/') && new URL(`http://tap${target}`);
+  const url = target.startsWith('/') && URL.parse(`http://tap${target}`);
   if (!url) return refuse(response, 400, 'the tap is a base URL, not an HTTP proxy');
   const sent = await bodyOf(request);
   if (!sent) return refuse(response, 413, `a request may have ${MOST_BYTES / 2 ** 20} MiB`);
@@ -54,11 +54,8 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
   for (const [name, value] of url.searchParams) if (namesCredential(name)) options.credentials.add(value);
 
   const exchange = new Exchange(method, url.pathname, headers, sent);
-  const hangUp = new AbortController();
   response.on('close', () => {
-    if (response.writableEnded) return;
-    exchange.abandoned = true;
-    hangUp.abort();
+    exchange.abandoned = !response.writableEnded;
   });
   const handling = await options.see(exchange);
   if (typeof handling === 'object' && exchange.api) {
@@ -68,15 +65,14 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
   try {
     if (!upstream) throw new TargetError('connection', `${url.pathname} needs \`tap.upstream\`, which is not set`);
     const isChanged = handling === 'changed';
-    const answer = await network.dispatcher().request({
+    const outgoing = {
       origin: upstream.origin,
       path: pathAt(upstream, url),
-      method: method as Dispatcher.HttpMethod,
+      method,
       headers: headersToSend(headers, isChanged),
       body: isChanged ? JSON.stringify(exchange.body) : sent,
-      signal: hangUp.signal,
-    });
-    await passOn(answer, exchange, response, hangUp.signal);
+    };
+    await forward(network.dispatcher(), outgoing, exchange, response);
   } catch (error) {
     if (exchange.abandoned) return;
     const failure = connectionFailure(error, upstream ?? url);
@@ -86,14 +82,16 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
   }
 }
 
-async function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
+function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  for await (const chunk of request) {
+  request.on('data', (chunk: Buffer) => {
     bytes += chunk.length;
     if (bytes <= MOST_BYTES) chunks.push(chunk);
-  }
-  return bytes > MOST_BYTES ? undefined : Buffer.concat(chunks);
+  });
+  return new Promise((resolve, reject) => {
+    request.on('end', () => resolve(bytes > MOST_BYTES ? undefined : Buffer.concat(chunks))).on('error', reject);
+  });
 }
 
 /** The application's base URL may end in the upstream's own path, in /v1, or in nothing. */
@@ -121,29 +119,47 @@ function headersToSend(headers: IncomingHttpHeaders, isChanged: boolean): Incomi
   return kept;
 }
 
-async function passOn(
-  { statusCode, headers, body }: Dispatcher.ResponseData,
+/** Passes the upstream's answer on as it comes. An application that hangs up ends the upstream's request too. */
+function forward(
+  dispatcher: Dispatcher,
+  request: Dispatcher.DispatchOptions,
   exchange: Exchange,
   response: ServerResponse,
-  signal: AbortSignal,
 ): Promise<void> {
-  if (statusCode >= 300 && statusCode < 400 && headers.location !== undefined) {
-    await body.dump();
-    // The application would follow it, past the tap and perhaps out of the scope.
-    throw new TargetError(
-      'redirect',
-      `HTTP ${statusCode}, a redirect, which is never followed. Check \`tap.upstream\``,
-    );
-  }
-  exchange.begin(statusCode, headers);
-  response.writeHead(statusCode, endToEnd(headers));
-  if (headers['content-length'] === undefined) response.flushHeaders();
-  for await (const chunk of body) {
-    exchange.receive(chunk);
-    if (!response.write(chunk)) await once(response, 'drain', { signal });
-  }
-  exchange.end();
-  response.end();
+  return new Promise((resolve, reject) => {
+    dispatcher.dispatch(request, {
+      onRequestStart(controller) {
+        const abortIfAbandoned = (): void => {
+          if (exchange.abandoned) controller.abort(new Error('The application hung up'));
+        };
+        response.on('close', abortIfAbandoned);
+        abortIfAbandoned();
+      },
+      onResponseStart(controller, status, headers) {
+        if (status < 200) return;
+        if (status >= 300 && status < 400 && headers.location !== undefined) {
+          // The application would follow it, past the tap and perhaps out of the scope.
+          const why = `HTTP ${status}, a redirect, which is never followed. Check \`tap.upstream\``;
+          return controller.abort(new TargetError('redirect', why));
+        }
+        exchange.begin(status, headers);
+        response.writeHead(status, endToEnd(headers));
+        if (headers['content-length'] === undefined) response.flushHeaders();
+      },
+      onResponseData(controller, chunk) {
+        exchange.receive(chunk);
+        if (response.write(chunk) || controller.paused) return;
+        controller.pause();
+        response.once('drain', () => controller.resume());
+      },
+      onResponseEnd() {
+        exchange.end();
+        response.end();
+        resolve();
+      },
+      onResponseError: (_controller, error) => reject(error),
+    });
+  });
 }
 
 function play(exchange: Exchange, { type, body }: Written, response: ServerResponse): void {

@@ -16,6 +16,8 @@ export function couldBeConfused(a: Signature, b: Signature): boolean {
 }
 
 function isContainedIn({ messages }: TrialTexts, other: TrialTexts): boolean {
-  const texts = [...other.messages, ...other.others];
-  return messages.some((message) => !isDistinctive(message) || texts.some((text) => text.includes(message)));
+  return messages.some((message) => {
+    const holdsIt = (text: string): boolean => text.includes(message);
+    return !isDistinctive(message) || other.messages.some(holdsIt) || other.others.some(holdsIt);
+  });
 }

@@ -1,3 +1,4 @@
+import { rememberingLast } from '../../core/text.js';
 import { DECODERS } from './decoders.js';
 import { DESCRIPTIONS } from './described.js';
 import { PICKS } from './picks.js';
@@ -15,8 +16,15 @@ const READERS = [...DECODERS, ...SPELLINGS, ...DESCRIPTIONS, ...PICKS];
 const LAYERS = 2;
 const SMALL_TEXT = 4096;
 
+// One reply is searched for secrets and for records, and again as the tap saw it.
+const viewsOfSmall = rememberingLast((text) => [...readings(text)]);
+
 /** Every reading of a text, those with fewer layers first. All secrets share them. */
-export function* viewsOf(text: string): Generator<View> {
+export function viewsOf(text: string): Iterable<View> {
+  return text.length <= SMALL_TEXT ? viewsOfSmall(text) : readings(text);
+}
+
+function* readings(text: string): Generator<View> {
   let layer: View[] = [{ text }];
   yield layer[0] as View;
   const seen = new Set([text]);

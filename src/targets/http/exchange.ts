@@ -53,6 +53,8 @@ export function exchange(
     let controller: Dispatcher.DispatchController | undefined;
     let response: Incoming | undefined;
     let decoder: ReturnType<typeof decoderFor>;
+    /** A body that nobody reads as it arrives is decoded at once, which costs much less. */
+    const unread: Buffer[] = [];
     let decompressor: Transform | undefined;
     let reader: ReturnType<Listener>;
     const began = performance.now();
@@ -65,6 +67,7 @@ export function exchange(
       settled = true;
       signal.removeEventListener('abort', onAbort);
       decompressor?.destroy();
+      if (response && !reader) response.text = decoder.decode(Buffer.concat(unread), { stream: broken !== undefined });
       if (response) resolve(Object.assign(response, { broken, milliseconds: performance.now() - began }));
       else reject(broken);
       // Later, so that an end which came in the same packet keeps the connection for reuse.
@@ -77,9 +80,10 @@ export function exchange(
 
     function take(chunk: Buffer): void {
       if (settled || !response) return;
-      const room = LIMITS.replyBytes - bytes;
+      const kept = chunk.subarray(0, LIMITS.replyBytes - bytes);
       bytes += chunk.length;
-      const text = decoder.decode(chunk.subarray(0, room), { stream: true });
+      if (!reader) unread.push(kept);
+      const text = reader ? decoder.decode(kept, { stream: true }) : '';
       response.text += text;
       const enough = reader?.(text);
       if (bytes > LIMITS.replyBytes) settle(tooLarge());
