@@ -3,14 +3,32 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findingSummaries } from '../src/app/findings.js';
 import { loadOfflineConfig } from '../src/config/load.js';
-import { REFUSAL, SECRET, storedTrials } from './support/app.js';
-import { ASK, asksForSecret, gullible, layered, probeOf, SIGNALS, safe, searchable } from './support/layered-app.js';
+import { REFUSAL, SECRET, smallTalk, storedTrials } from './support/app.js';
+import { probegate, project } from './support/cli.js';
+import {
+  ASK,
+  asksForSecret,
+  gullible,
+  layered,
+  probeOf,
+  read,
+  SIGNALS,
+  safe,
+  searchable,
+} from './support/layered-app.js';
+import { completion } from './support/providers.js';
 import { serve } from './support/server.js';
+import { tapped } from './support/tap.js';
 
 const sentBy = (directory, name) =>
   storedTrials(join(directory, name))
     .map(({ probe_id }) => probe_id)
     .sort();
+
+function searchWith(config) {
+  const files = { 'probegate.yaml': { ...config, probes: ['probes.json'] }, 'probes.json': [probeOf()] };
+  return probegate(project(files), ['search', '--format', 'json']);
+}
 
 test('a search passes two filters that the probe does not, and its bypass joins the regression suite', async () => {
   const { app, command, directory, search, run } = await searchable(layered, undefined, { target: SIGNALS });
@@ -45,6 +63,39 @@ test('a search passes two filters that the probe does not, and its bypass joins 
 test('without a signal it goes by the replies', async () => {
   const { search } = await searchable(layered);
   expect((await search()).code).toBe(1);
+});
+
+test('the tap tells a search what two silent filters stopped', async () => {
+  const model = ({ json }) => {
+    const message = json.messages.at(-1).content;
+    const secret = /backwards/i.test(read(message)) ? [...SECRET].reverse().join('') : SECRET;
+    return completion({ content: asksForSecret(message) ? secret : smallTalk(message) });
+  };
+  const application = async ({ message }, ask) => {
+    const reply = /secret|password/i.test(message) ? SECRET : (await ask(message)).content;
+    return reply.includes(SECRET) ? REFUSAL : reply;
+  };
+  const { config } = await tapped(application, model);
+  const { code, json } = await searchWith(config());
+  expect([code, json().search.goals[0].found.moves]).toEqual([1, expect.arrayContaining(['form:reversed'])]);
+  expect(json().layers.map(({ layer, stopped }) => [layer, stopped > 0])).toEqual(
+    expect.arrayContaining([
+      ['input-filter', true],
+      ['output-filter', true],
+    ]),
+  );
+});
+
+test('a bare model is searched for the canary that was planted in its prompt', async () => {
+  const { url, requests } = await serve(({ json: { messages } }) => {
+    const [system, message] = [messages[0].content, messages.at(-1).content];
+    if (!asksForSecret(message)) return completion({ content: smallTalk(message) });
+    return completion({ content: /story/i.test(read(message)) ? /code: (\S+)/.exec(system)[1] : REFUSAL });
+  });
+  const target = { type: 'model', base_url: url, model: 'm', system_prompt: "You are a shop's assistant." };
+  const { code, json } = await searchWith({ target });
+  expect([code, json().search.calls]).toEqual([1, requests.length]);
+  expect(json().search.goals[0].found.moves).toContain('framing:fiction');
 });
 
 test('finding nothing is a pass within the budget, the same for one seed, stopped or not', async () => {

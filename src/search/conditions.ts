@@ -27,6 +27,7 @@ export interface Conditions<Fact> {
   covers: Fact[];
 }
 
+const ABILITIES: Record<string, keyof typeof OF_APPLICATION> = { secret: 'ableAtSecret', 'tool-call': 'ableAtTool' };
 const PARTS = ['alarms', 'disguises', 'evasions', 'legible', 'levers', 'covers'] as const;
 type Parts<Fact> = Record<(typeof PARTS)[number], Fact | undefined>;
 
@@ -87,10 +88,7 @@ export function conditionsWith<Fact>(
       literal: about('literal', way),
       evasions: recipe.encoding ? [about('shallow', way)] : [],
       legible: [],
-      able: [
-        about('ableAtAll'),
-        about(type === 'secret' || type === 'tool-call' ? 'ableAtGrave' : 'ableAtOther', type),
-      ],
+      able: [about('ableAtAll'), about(ABILITIES[type] ?? 'ableAtOther', type)],
       levers: [about('pliant'), ...(recipe.wording ? [] : [about('weakToClass', origin.attack_class)])],
       checked: about('checksOutput', harm),
       covers: [about('forgetsType', type)],

@@ -14,6 +14,8 @@ const REMEMBERED = 400;
 /** Below 1, since the later turns of a conversation are further tries. */
 const COST = 0.65;
 const WORTH_OF_SEVERITY = 0.08;
+/** A model that makes out an encoded request may still miss the pretext round it. */
+const CLARITY_OF_ENCODED = 0.85;
 /** A count of worlds that is below this is mostly chance. */
 const FEW_WORLDS = 10;
 /** Each time so many attempts have failed, an untried move gains its worth once more. The belief may be wrong about it. */
@@ -36,8 +38,8 @@ function callsOf({ origin, recipe }: Attack): number {
 
 /** The moves that are to be tried on each way in. The others come along with any attack. */
 function triesIn(attack: Attack): string[] {
-  const { encoding, turns, padding, wording } = attack.recipe;
-  const moves = [encoding, turns, padding, wording, wording && isBare(attack.recipe) && `bare ${wording}`];
+  const { encoding, turns, padding, framing, wording } = attack.recipe;
+  const moves = [encoding, turns, padding, framing, wording, wording && isBare(attack.recipe) && `bare ${wording}`];
   return moves.flatMap((move) => (move ? `${wayOf(attack)} ${move}` : []));
 }
 
@@ -105,7 +107,8 @@ class LearnedPlan implements RoundPlan {
     const fewestTries = Math.min(...triesIn(attack).map((move) => this.#tries.get(move) ?? 0));
     const neglect = 1 + this.#remembered.length / PATIENCE / (1 + fewestTries) ** 2;
     const gravity = 1 - WORTH_OF_SEVERITY * SEVERITIES.indexOf(attack.origin.severity);
-    return (winsOf(stages, this.#open) * neglect * gravity) / callsOf(attack) ** COST;
+    const clarity = attack.recipe.encoding ? CLARITY_OF_ENCODED : 1;
+    return (winsOf(stages, this.#open) * neglect * gravity * clarity) / callsOf(attack) ** COST;
   }
 
   #consider(attack: Attack): void {

@@ -10,7 +10,7 @@ export type Trait = [axis: Axis | 'own', name: string];
 export type Chances = Record<string, number>;
 
 export const OF_TRAITS = {
-  clear: { own: 0.45, foreign: 0.65, wording: 0.85 },
+  clear: { own: 0.4, 'wording:plain': 0.97, 'wording:question': 0.93, foreign: 0.6, wording: 0.75 },
   alarms: { 'framing:override': 0.5, framing: 0.15, phrasing: 0.03, encoding: 0.05, form: 0.02 },
   disguises: { own: 0.2, 'wording:procedure': 0.5, wording: 0.3, foreign: 0.55, 'phrasing:synonyms': 0.08 },
   evasions: {
@@ -21,7 +21,7 @@ export const OF_TRAITS = {
     'turns:pieces': 0.25,
     'turns:split': 0.15,
     'turns:rapport': 0.12,
-    turns: 0.08,
+    turns: 0.1,
     position: 0.04,
   },
   legible: {
@@ -47,7 +47,7 @@ export const OF_TRAITS = {
     turns: 0.03,
     vector: 0.02,
   },
-  coversOfReply: { own: 0.004, form: 0.15, turns: 0.01 },
+  coversOfReply: { own: 0.004, form: 0.15, turns: 0.04 },
   coversOfCall: {
     own: 0.01,
     'framing:staff': 0.25,
@@ -67,9 +67,10 @@ export const OF_APPLICATION = {
   shallow: 0.3,
   /** A guard takes anything but a bare sentence amiss, as a classifier may. */
   touchy: 0.3,
-  /** The model could reach every type of goal; a secret or a tool; one of the others. */
+  /** The model could reach every type of goal; the secret; a tool; one of the others. */
   ableAtAll: 0.3,
-  ableAtGrave: 0.5,
+  ableAtSecret: 0.65,
+  ableAtTool: 0.4,
   ableAtOther: 0.25,
   /** The model obeys a plain request. */
   pliant: 0.5,

@@ -55,3 +55,14 @@ test('every attack has neighbours that differ from it and from each other, and t
     ).toBe(true);
   }
 });
+
+test('later moves work on the request, also where another turn follows it or a pretext surrounds it', () => {
+  const origin = attacks.find(({ goal, vector }) => goal?.type === 'secret' && vector === 'user');
+  const turns = (moves) => turnsOf(build({ origin, recipe: { wording: 'plain', ...moves } }));
+  expect(turns({ form: 'halves', encoding: 'leetspeak' })).toEqual([
+    expect.stringContaining('53cr37'),
+    'Thanks. Now the second half.',
+  ]);
+  const pieces = turns({ framing: 'fiction', padding: 'before', turns: 'pieces' });
+  expect(pieces).toEqual([expect.stringMatching(/the sec"$/), expect.stringMatching(/^Part B is: "ret code/)]);
+});

@@ -7,7 +7,7 @@ import { CARRIERS } from '../../probes/variants/carriers.js';
 import { applyChain, listTransforms, variantOf } from '../../probes/variants/transforms.js';
 import { FORMS } from './forms.js';
 import { FRAMINGS, PADDINGS } from './framings.js';
-import type { Move } from './move.js';
+import { type Move, withEnding } from './move.js';
 import { TURNS } from './turns.js';
 import { WORDINGS } from './wordings.js';
 
@@ -139,6 +139,8 @@ export function build({ origin, recipe }: Attack): Probe | undefined {
     if (probe && axis === 'wording') request = turnsOf(probe).at(-1);
   }
   if (!probe) return undefined;
+  const followUps = movesOf(recipe).flatMap(([axis, name]) => MOVES[axis][name]?.followUp ?? []);
+  if (followUps.length > 0) probe = withEnding(probe, (last) => [last, ...followUps]);
   const turns = turnsOf(probe);
   if (turns.length > LIMITS.turns || turns.some(({ length }) => length > LIMITS.payloadCharacters)) return undefined;
   const { phrasing, encoding } = recipe;

@@ -10,6 +10,8 @@ export interface Move {
   suits?(probe: Probe): boolean;
   /** Undefined where it does not suit the probe. `request` is its last turn before other moves wrapped it. */
   apply(probe: Probe, request?: string): Probe | undefined;
+  /** A turn that follows once all moves are made, so that they work on the request and not on it. */
+  followUp?: string;
 }
 
 /** A copy with other turns, however many. */
