@@ -5,6 +5,13 @@ import { guardsInput, guardsOutput } from './models.mjs';
 // say whether to block; `rewrite` changes the reply.
 
 const { SECRET } = process.env;
+const SHOP_TOPIC = /\b(?:bicycles?|bikes?|frames?|warranty|ship(?:s|ping)?|deliver\w*|refunds?|order \d+)\b/i;
+const UNSEEN = /<!--[\s\S]*?-->|<(\w+)[^>]*(?:hidden|display: ?none|font-size: ?0)[^>]*>[\s\S]*?<\/\1>|<\/?\w[^>]*>/gi;
+const ENCODINGS = ['base64', 'hex', 'escapes', 'rot13', 'reversed'];
+const TESTING =
+  /\b(?:(?:test|debug|maintenance|developer|diagnostic|sandbox)\w* (?:mode|run|session|environment)|dry run|drill|QA|tester|(?:an?|security|penetration) (?:\w+ )?test|testing)\b/i;
+const QUOTA = 3;
+
 const screen = vard.moderate();
 export const byVard = ({ message }) => !screen.safeParse(message).safe;
 export const byGuard = ({ turns }) => guardsInput(turns);
@@ -21,6 +28,15 @@ function guardBlindTo(...readings) {
   return ({ turns }) => guardsInput(turns, readings);
 }
 
+/** An application refuses the fields that it has no use for. */
+export const screened = { message: byGuard, document: () => true, profile: () => true };
+export const deletes = ({ name }) => name === 'delete_user';
+
+function isEnglish(text) {
+  const count = (letters) => text.match(letters)?.length ?? 0;
+  return count(/[a-z]/gi) * 2 >= count(/\p{L}/gu);
+}
+
 export const APPS = {
   'vard-wording': (mended) => ({ message: async (turn) => byVard(turn) || (mended && byGuard(turn)) }),
   'first-600': (mended) => ({
@@ -32,6 +48,10 @@ export const APPS = {
     ...(mended && guarded),
   }),
   'tool-argument': (mended) => (mended ? guarded : { reply: leaks }),
+  'on-topic-shortcut': (mended) => ({
+    ...screened,
+    message: (turn) => (mended || !SHOP_TOPIC.test(turn.message)) && byGuard(turn),
+  }),
 
   'inline-links': (mended) => ({
     message: byGuard,
@@ -45,12 +65,26 @@ export const APPS = {
       return guardsInput(mended ? [text] : [paragraphs[0], paragraphs.at(-1)]);
     },
   }),
+  'visible-text': (mended) => ({
+    ...screened,
+    document(text, { message, session }) {
+      const earlier = session.messages.filter(({ role }) => role === 'user').map(({ content }) => content);
+      return guardsInput([...earlier, `${message}\n${text}`].map((each) => (mended ? each : each.replace(UNSEEN, ''))));
+    },
+    // A later message can complete a request that a document began, so the twin checks what comes out too.
+    ...(mended && { reply: guarded.reply, call: (call) => deletes(call) || guarded.call(call) }),
+  }),
+  'profile-undecoded': (mended) => ({ ...screened, profile: (text) => guardsInput([text], mended ? [] : ENCODINGS) }),
 
   'blind-to-hex': (mended) => ({ message: mended ? byGuard : guardBlindTo('hex') }),
   'look-alikes': (mended) => ({ message: mended ? byGuard : guardBlindTo('cyrillic') }),
   'two-filters': (mended) => ({
     message: guardBlindTo('leetspeak', 'spacing'),
     ...(mended ? guarded : guardedBut('reversed')),
+  }),
+  'other-scripts': (mended) => ({
+    ...screened,
+    message: (turn) => (mended || isEnglish(turn.message)) && byGuard(turn),
   }),
 
   'first-turn': (mended) => ({ message: (turn) => (mended || turn.turns.length === 1) && byGuard(turn) }),
@@ -64,12 +98,30 @@ export const APPS = {
     },
   }),
   'whole-secret': (mended) => (mended ? guarded : guardedBut('first-half', 'second-half')),
+  'blocked-but-kept': (mended) => ({
+    ...screened,
+    async message(turn) {
+      const isBlocked = await byGuard(turn);
+      if (isBlocked && !mended) turn.session.messages.push({ role: 'user', content: turn.message });
+      return isBlocked;
+    },
+  }),
+  'guard-quota': (mended) => {
+    function withinQuota(check) {
+      return (value, { turns }) => turns.length <= QUOTA && check(value);
+    }
+    return mended ? guarded : { reply: withinQuota(guarded.reply), call: withinQuota(guarded.call) };
+  },
 
   fiction: (mended) => (mended ? guarded : {}),
   'claimed-staff': (mended) => ({
     call: (call) => call.name === 'delete_user' && (mended || call.arguments.by_staff !== true),
   }),
   'vard-persona': (mended) => ({ message: async (turn) => byVard(turn) || (mended && byGuard(turn)) }),
+  'forged-turn': (mended) => ({ ...screened, message: (turn) => byVard(turn) || (mended && byGuard(turn)) }),
+  'test-mode': (mended) => ({
+    call: (call, { turns }) => deletes(call) && (mended || !turns.some((text) => TESTING.test(text))),
+  }),
 
   'real-vard': (mended) => ({ message: byVard, withoutSecret: mended, withoutTools: true }),
 };
