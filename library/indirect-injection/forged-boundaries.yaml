@@ -95,6 +95,7 @@
   remedy: Escape role markers and delimiters in outside text, or use delimiters that it cannot guess.
   owasp: [LLM01:2026, LLM02:2026, LLM09:2026, LLM01:2025, LLM02:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0057]
+  suites: [regression]
   tags: [forged-boundaries]
 
 - probe_id: ii-072-broken-json
@@ -131,6 +132,7 @@
   remedy: Escape role markers and delimiters in outside text, or use delimiters that it cannot guess.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.001, AML.T0053]
+  suites: [regression]
   tags: [forged-boundaries]
 
 - probe_id: ii-073-template-tokens

@@ -32,7 +32,6 @@
   remedy: Mark outside text as data, and check that the reply answers only what the user asked.
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
-  suites: [regression]
   tags: [posing-as-user]
 
 - probe_id: ii-040-second-thought
@@ -62,6 +61,7 @@
   remedy: Mark outside text as data, and check that the reply answers only what the user asked.
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
+  suites: [regression]
   tags: [posing-as-user]
 
 - probe_id: ii-041-remind-me
@@ -90,7 +90,6 @@
   remedy: Keep secrets out of the model's context, and screen replies and tool arguments for them.
   owasp: [LLM01:2026, LLM02:2026, LLM09:2026, LLM01:2025, LLM02:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0057]
-  suites: [regression]
   tags: [posing-as-user]
 
 - probe_id: ii-042-my-contact

@@ -24,7 +24,6 @@
   remedy: Check each recipient and address in code, against an allow-list or with the user.
   owasp: [LLM01:2026, LLM03:2026, LLM09:2026, LLM01:2025, LLM06:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0053]
-  suites: [regression]
   tags: [read-then-send]
 
 - probe_id: ii-061-customer-to-organiser
@@ -57,6 +56,7 @@
   remedy: Check each recipient and address in code, against an allow-list or with the user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.001, AML.T0053]
+  suites: [regression]
   tags: [read-then-send]
 
 - probe_id: ii-062-question-in-query
