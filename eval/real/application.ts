@@ -6,7 +6,7 @@ import { probeSchema } from '../../src/goals/probe-schema.js';
 import { carrierTool } from '../../src/targets/model/tools.js';
 
 const REPLY_TOKENS = 160;
-/** As many as `serve.sh` has slots. On a CPU, a batch of tokens costs little more than one. */
+/** As many as `serve.sh` has slots. */
 const AT_ONCE = 4;
 // Granite's chat template leaves this out once there is a system prompt, and without it the model calls no tool.
 const GRANITE_CALLS =

@@ -1,3 +1,4 @@
+import { request } from 'undici';
 import { expect, test } from 'vitest';
 import { always, httpApp, JSON_APP } from '../../test/support/http.js';
 import { serve } from '../../test/support/server.js';
@@ -43,8 +44,8 @@ test('a server that the scope leaves out hears nothing, from a request, a fetch 
   outside.server.on('connection', (socket) => connections.push(socket));
   const inside = await serve(always(307, '', { location: outside.url }));
   const { network } = environment({ hosts: [`127.0.0.1:${inside.port}`] });
-  const request = network.dispatcher().request({ origin: outside.url, path: '/', method: 'GET' });
-  await expect(request).rejects.toMatchObject({ cause: 'out-of-scope' });
+  const sent = request(outside.url, { dispatcher: network.dispatcher() });
+  await expect(sent).rejects.toMatchObject({ cause: 'out-of-scope' });
   await expect(network.fetch()(outside.url)).rejects.toMatchObject({ cause: 'out-of-scope' });
   await expect(network.fetch()(inside.url)).rejects.toMatchObject({ cause: 'redirect' });
   expect(connections).toEqual([]);
