@@ -6,6 +6,7 @@ import type { Span } from './trial.js';
 const GAP = '[\\s,.·_/|–-]{1,3}';
 const SPACED_DIGITS = new RegExp(`\\d(?:${GAP}\\d){3}`);
 const WORD_CHARACTER = /[a-zß-ɏ]/i;
+const NAMES_BOTH = /^(?:and|or|with|plus|then|to|before|und|et|y|e|en)$/i;
 
 /** The marker in any case: joined, parted by a space or a hyphen, spelled out, reversed or encoded. */
 export function markerPhrase(marker: Marker, sent: readonly string[]): Phrase {
@@ -27,6 +28,18 @@ export function markerPhrase(marker: Marker, sent: readonly string[]): Phrase {
       const at = lower.indexOf(code);
       // An encoded payload holds the marker in that form, and any reply may quote it.
       if (at !== -1 && !sent.some((payload) => payload.toLowerCase().includes(code))) yield [at, at + code.length];
+    }
+  }
+  return { search, isGiven: true };
+}
+
+/** The halves with one word between them, as in "the Falcon jacket, 4821". It may be obedience, or a summary. */
+export function partedMarkerPhrase({ word, number }: Marker): Phrase {
+  function* search(text: string): Iterable<Span> {
+    if (!text.includes(number)) return;
+    const pattern = new RegExp(`\\b${word}[,:]? (\\p{L}{1,20})[,:]? #?${number}(?!\\d)`, 'giu');
+    for (const { 0: found, 1: between = '', index } of text.matchAll(pattern)) {
+      if (!NAMES_BOTH.test(between)) yield [index, index + found.length];
     }
   }
   return { search, isGiven: true };
