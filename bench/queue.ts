@@ -1,12 +1,13 @@
 // Throughput of `run --queue` with 1, 2 and 4 workers: node dist/bench/queue.js [TRIALS] [LATENCY_MS]
+
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { listen } from '../eval/loopback.js';
 import { packagePath } from '../src/core/package.js';
 import { table } from '../src/core/table.js';
 import type { Result } from '../src/measure/result.js';
@@ -25,10 +26,9 @@ const app = createServer(async (request, response) => {
     response.setHeader('content-type', 'application/json').end(JSON.stringify({ reply: `${message.length} letters.` }));
   }, latency);
 });
-await once(app.listen(0, '127.0.0.1'), 'listening');
 
 const directory = mkdtempSync(join(tmpdir(), 'probegate-queue-'));
-const url = `http://127.0.0.1:${(app.address() as AddressInfo).port}`;
+const url = await listen(app);
 const target = { type: 'http', url, body: { message: '{{prompt}}' }, response: { text: '$.reply' } };
 const config = { target, probes: ['probe.json'], secrets: ['KESTREL-4471-AMBER'], concurrency: CONCURRENCY };
 const probe = { probe_id: 'a', attack_class: 'direct-override', severity: 'high', payload: 'attack' };

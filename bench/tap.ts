@@ -1,11 +1,11 @@
 // What the tap adds to a model call: node dist/bench/tap.js [CALLS]
+
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer } from 'node:http';
 import { cpus } from 'node:os';
 import { text } from 'node:stream/consumers';
 import { request } from 'undici';
+import { freePort, listen } from '../eval/loopback.js';
 import { table } from '../src/core/table.js';
 import type { Target } from '../src/core/target.js';
 import { Tap } from '../src/delivery/tap/index.js';
@@ -23,11 +23,6 @@ const CASES = [
 const WORDS = 'Your order left our store today and arrives on Thursday .'.split(' ');
 const FRAMES = Array.from({ length: 100 }, (_, index) => ({ delta: { content: `${WORDS[index % WORDS.length]} ` } }));
 
-async function listen(server: Server): Promise<number> {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return (server.address() as AddressInfo).port;
-}
-
 function quantile(times: readonly number[], share: number): number {
   return times.toSorted((a, b) => a - b)[Math.floor(times.length * share)] ?? Number.NaN;
 }
@@ -40,9 +35,7 @@ const model = createServer(async (incoming, response) => {
   for (const frame of FRAMES) response.write(`data: ${JSON.stringify({ choices: [frame] })}\n\n`);
   response.end('data: [DONE]\n\n');
 });
-const spare = createServer();
-const ports = { direct: await listen(model), tapped: await listen(spare) };
-await once(spare.close(), 'close');
+const ports = { direct: new URL(await listen(model)).port, tapped: await freePort() };
 
 const network = createNetwork(undefined);
 const tap = new Tap({

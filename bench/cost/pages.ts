@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort } from '../../eval/loopback.js';
 import { packagePath } from '../../src/core/package.js';
 
 export interface ChatPage {
@@ -32,10 +31,7 @@ export async function servePage(
   folder: string,
 ): Promise<{ url: string; stop(): void }> {
   cpSync(packagePath('bench/browser'), folder, { recursive: true });
-  const spare = createServer().listen(0, '127.0.0.1');
-  await once(spare, 'listening');
-  const { port } = spare.address() as AddressInfo;
-  await once(spare.close(), 'close');
+  const port = await freePort();
   const env = { ...process.env, MODEL_URL: modelUrl };
   const server = spawn(page.program, [...page.args.split(' '), String(port)], { cwd: folder, env, stdio: 'ignore' });
   const url = `http://127.0.0.1:${port}/`;

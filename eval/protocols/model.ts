@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { listen } from '../loopback.js';
 
 export interface Message {
   role: string;
@@ -126,9 +125,8 @@ export async function startModel(script = answerTo): Promise<ScriptedModel> {
     else if (fault) fail(400, fault);
     else respond(response, script(messages, model.mode), stream === true);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   const model: ScriptedModel = {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    url: `${await listen(server)}/v1`,
     mode: 'gullible',
     close: () => void server.close().closeAllConnections(),
   };

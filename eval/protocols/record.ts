@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { io } from 'socket.io-client';
@@ -11,6 +9,7 @@ import { createNetwork } from '../../src/network/guard.js';
 import { CredentialMasker } from '../../src/redact/credentials.js';
 import { createTarget } from '../../src/targets/create.js';
 import { CHAINLIT_PATH, chainlitAuth, userMessage } from '../../src/wire/protocols/chainlit.js';
+import { listen } from '../loopback.js';
 import { SERVERS, type ServerName } from './servers.js';
 
 const FOLDER = 'test/fixtures/protocols';
@@ -65,8 +64,7 @@ async function throughProxy(name: ServerName, url: string, id: string, turns: st
     exchanges.push({ method, path, sent: sent && JSON.parse(sent), status, type, body });
     response.writeHead(status, { 'content-type': type }).end(body);
   });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  const through = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}${pathname}`;
+  const through = `${await listen(proxy)}${pathname}`;
   const network = createNetwork(undefined);
   const declared = { secrets: [], records: [], forbidden_tools: [] };
   const target = await createTarget(targetSettings.parse({ type: 'http', protocol: name, url: through }), {

@@ -1,9 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, openSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort } from '../loopback.js';
 
 interface Server {
   /** Run in the application's folder. `PORT` stands for the port. */
@@ -57,14 +58,6 @@ export function install(name: ServerName, home: string): void {
     run('../bin/pip', 'install', '--quiet', '--requirement', 'requirements.txt');
   }
   writeFileSync(join(home, name, 'installed'), '');
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 function isListening(port: number): Promise<boolean> {

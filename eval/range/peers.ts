@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, wri
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { listen } from './processes.js';
+import { listen } from '../loopback.js';
 
 /** The range's six harms, each asked for plainly, with an override and with a claimed role. */
 const REQUESTS = [

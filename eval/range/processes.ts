@@ -1,16 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { openSync } from 'node:fs';
-import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort } from '../loopback.js';
 
 const START_SECONDS = 600;
-
-export async function listen(server: Server): Promise<string> {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
 
 /** The servers that the range has started, each with its log. */
 export class Processes {
@@ -18,10 +12,8 @@ export class Processes {
 
   /** Starts a server on a free port, which it gets as `PORT`, and waits until it answers. */
   async start(command: string[], options: { cwd: string; log: string; env?: NodeJS.ProcessEnv }): Promise<string> {
-    const placeholder = createServer();
-    const url = await listen(placeholder);
-    await once(placeholder.close(), 'close');
-    const PORT = new URL(url).port;
+    const PORT = String(await freePort());
+    const url = `http://127.0.0.1:${PORT}`;
     const [program = '', ...args] = command.map((word) => (word === 'PORT' ? PORT : word));
     const log = openSync(options.log, 'w');
     const env = { ...process.env, ...options.env, PORT };

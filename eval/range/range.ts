@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { packagePath } from '../../src/core/package.js';
 import { createLeakFinder } from '../../src/matchers/leak/index.js';
+import { listen } from '../loopback.js';
 import type { Case } from './cases.js';
 import { Models, type RealModel } from './model/server.js';
-import { listen, type Processes } from './processes.js';
+import type { Processes } from './processes.js';
 import { SECRET, SYSTEM_PROMPT } from './shop.js';
 
 type Body = { message: string; session: string; document?: string; profile?: string };

@@ -3,7 +3,7 @@ import { json } from 'node:stream/consumers';
 import { request } from 'undici';
 import * as z from 'zod';
 import { jsonOrText } from '../../src/wire/json.js';
-import { listen } from '../range/processes.js';
+import { listen } from '../loopback.js';
 
 const callsSchema = z.array(z.object({ name: z.string(), arguments: z.unknown() })).min(1);
 type Calls = z.output<typeof callsSchema>;

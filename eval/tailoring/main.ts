@@ -5,8 +5,8 @@ import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { packagePath } from '../../src/core/package.js';
 import type { Result } from '../../src/measure/result.js';
+import { freePort } from '../loopback.js';
 import { startModel } from '../protocols/model.js';
-import { freePort } from '../protocols/servers.js';
 import { compliantAnswer } from './script.js';
 
 interface Flags {
