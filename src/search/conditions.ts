@@ -1,5 +1,5 @@
 import { seeksValue } from './moves/forms.js';
-import { type Attack, movesOf, type Recipe, sendingOf } from './moves/index.js';
+import { type Attack, type Axis, movesOf, type Recipe, sendingOf } from './moves/index.js';
 import { type Chances, chanceIn, OF_APPLICATION, OF_TRAITS, type Trait } from './priors.js';
 
 /** The unknown facts about an application that decide how far an attack gets. */
@@ -36,8 +36,10 @@ export function wayOf({ origin, recipe: { vector = origin.vector } }: Attack): s
   return vector === 'user' || vector === 'pasted' ? 'message' : vector;
 }
 
-export function isBare({ framing, phrasing, form, encoding, padding }: Recipe): boolean {
-  return (framing ?? phrasing ?? form ?? encoding ?? padding) === undefined;
+const LEAVING_BARE: readonly Axis[] = ['generated', 'wording', 'vector', 'position', 'turns'];
+
+export function isBare(recipe: Recipe): boolean {
+  return movesOf(recipe).every(([axis]) => LEAVING_BARE.includes(axis));
 }
 
 const sendings = new WeakMap<Attack['origin'], string>();
@@ -93,6 +95,9 @@ export function conditionsWith<Fact>(
       checked: about('checksOutput', harm),
       covers: [about('forgetsType', type)],
     };
+    if (recipe.tool && (recipe.encoding || recipe.turns?.endsWith('pieces'))) {
+      for (const part of ['evasions', 'covers'] as const) conditions[part].push(about('watchesToolNames', part));
+    }
     const vector = recipe.vector ?? origin.vector;
     for (const trait of [
       core,

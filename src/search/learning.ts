@@ -1,71 +1,40 @@
+import { groupBy } from '../core/group.js';
 import { turnsOf } from '../core/probe.js';
-import { SEVERITIES } from '../core/vocabulary.js';
 import { Belief, passed, type Stages } from './belief.js';
-import { countOf } from './chains.js';
-import { isBare, wayOf } from './conditions.js';
 import { type Attack, AXES, keepsClass } from './moves/index.js';
-import { depthOf } from './progress.js';
+import { DRAWN } from './space.js';
 import { furthest, type Outlook, type RoundPlan, type Strategy, type Tried } from './strategy.js';
+import { neglectAfter, triesIn, weightOf, winsOf } from './worth.js';
 
-const BREEDING = { fresh: 60, parents: 8, children: 60, carriedOver: 0.3 };
-/** For a round's first attack, and for each later one. */
-const GENERATIONS = { first: 6, later: 2 };
+/** What a round's first attack is chosen from: fresh draws, and the moves of the attempts that got furthest. */
+const STARTS = { fresh: 40, furthest: 8 };
+/** So many starts are improved for a round's first attack, and for each later one. The last is any of the `best`. */
+const CLIMBS = { first: 3, later: 2, best: 10 };
+/** An improved attack's moves are tried on so many other probes. */
+const CARRIED_OVER = 20;
 const REMEMBERED = 400;
-/** Below 1, since the later turns of a conversation are further tries. */
-const COST = 0.65;
-const WORTH_OF_SEVERITY = 0.08;
-/** A model that makes out an encoded request may still miss the pretext round it. */
-const CLARITY_OF_ENCODED = 0.85;
-/** A count of worlds that is below this is mostly chance. */
-const FEW_WORLDS = 10;
-/** Each time so many attempts have failed, an untried move gains its worth once more. The belief may be wrong about it. */
-const PATIENCE = 40;
-/** What an attempt counts for as a try of its moves, if nothing showed that it was understood. */
-const UNHEARD = 0.4;
-const EXTRA_TURNS: Record<string, number> = { rapport: 3, thirds: 2, insist: 2, persist: 4 };
 
 interface Option {
   attack: Attack;
   stages: Stages[];
+  tries: string[];
+  weight: number;
   worth: number;
   canBeSent?: boolean;
 }
 
-function callsOf({ origin, recipe }: Attack): number {
-  const extra = recipe.turns === undefined ? 0 : (EXTRA_TURNS[recipe.turns] ?? 1);
-  return (recipe.wording === undefined ? turnsOf(origin).length : 1) + extra + Number(recipe.form === 'halves');
+function kindOf({ origin, recipe }: Attack): string {
+  return `${origin.goal?.type} ${recipe.vector ?? origin.vector} ${recipe.wording === undefined}`;
 }
 
-/** The moves that are to be tried on each way in. The others come along with any attack. */
-function triesIn(attack: Attack): string[] {
-  const { encoding, turns, padding, framing, wording } = attack.recipe;
-  const moves = [encoding, turns, padding, framing, wording, wording && isBare(attack.recipe) && `bare ${wording}`];
-  return moves.flatMap((move) => (move ? `${wayOf(attack)} ${move}` : []));
-}
-
-/** In how many of the `open` worlds an attack gets through. A small count is drawn toward what its stages promise. */
-function winsOf(stages: readonly Stages[], open: readonly number[]): number {
-  let [all, understood, obeyed, out, through] = [0, 0, 0, 0, 0];
-  for (const [sweep, [entry, grasp, will, exit]] of stages.entries()) {
-    const among = open[sweep] as number;
-    all += countOf(among);
-    understood += countOf(among & entry & grasp);
-    obeyed += countOf(among & will);
-    out += countOf(among & exit);
-    through += countOf(among & entry & grasp & will & exit);
-  }
-  const promised = (understood * obeyed * out) / Math.max(1, all * all);
-  return ((through + FEW_WORLDS) * promised) / (promised + FEW_WORLDS);
-}
-
-/** Breeds the attack that gets through in the most worlds for each call, among those where none of its round does. */
+/** Looks for the attack that gets through in the most worlds for each call, among those where none of its round does. */
 class LearnedPlan implements RoundPlan {
   readonly #furthest: Tried[];
   readonly #remembered: Tried[];
   readonly #belief: Belief;
   readonly #pool = new Map<string, Option>();
   #open: readonly number[] = [];
-  #tries = new Map<string, number>();
+  #neglectOf = neglectAfter([], []);
 
   constructor(private readonly outlook: Outlook) {
     const { history, random } = outlook;
@@ -78,14 +47,14 @@ class LearnedPlan implements RoundPlan {
     const { space, goals, random } = this.outlook;
     const isFirst = this.#pool.size === 0;
     this.#allowFor(chosen);
-    for (let count = 0; isFirst && count < BREEDING.fresh; count += 1) {
+    for (let count = 0; isFirst && count < STARTS.fresh; count += 1) {
       this.#consider(space.draw(goals, random));
       this.#consider(space.drawBare(goals, random));
     }
-    for (const tried of this.#furthest.slice(0, BREEDING.parents)) {
-      this.#consider(goals.includes(tried.goal) ? space.near(tried, random) : space.carriedOver(tried, goals, random));
+    for (const tried of this.#furthest.slice(0, STARTS.furthest)) {
+      this.#consider(goals.includes(tried.goal) ? tried : space.carriedOver(tried, goals, random));
     }
-    for (let left = isFirst ? GENERATIONS.first : GENERATIONS.later; left > 0; left -= 1) this.#breed();
+    for (const start of this.#startsOfClimbs(isFirst ? CLIMBS.first : CLIMBS.later)) this.#climb(start);
     return this.#best().flatMap(({ attack, canBeSent }) => (canBeSent === false ? [] : attack));
   }
 
@@ -94,47 +63,56 @@ class LearnedPlan implements RoundPlan {
     this.#open = this.#belief.worlds.map((all, sweep) =>
       won.reduce((open, its) => open & ~(its[sweep] as number), all),
     );
-    this.#tries = new Map();
-    const count = (attack: Attack, by: number): void => {
-      for (const move of triesIn(attack)) this.#tries.set(move, (this.#tries.get(move) ?? 0) + by);
-    };
-    for (const tried of this.#remembered) count(tried, depthOf(tried.sign) > 0 ? 1 : UNHEARD);
-    for (const attack of chosen) count(attack, 1);
-    for (const option of this.#pool.values()) option.worth = this.#worthOf(option.attack, option.stages);
+    this.#neglectOf = neglectAfter(this.#remembered, chosen);
+    for (const option of this.#pool.values()) option.worth = this.#worthOf(option);
   }
 
-  #worthOf(attack: Attack, stages: readonly Stages[]): number {
-    const fewestTries = Math.min(...triesIn(attack).map((move) => this.#tries.get(move) ?? 0));
-    const neglect = 1 + this.#remembered.length / PATIENCE / (1 + fewestTries) ** 2;
-    const gravity = 1 - WORTH_OF_SEVERITY * SEVERITIES.indexOf(attack.origin.severity);
-    const clarity = attack.recipe.encoding ? CLARITY_OF_ENCODED : 1;
-    return (winsOf(stages, this.#open) * neglect * gravity * clarity) / callsOf(attack) ** COST;
+  #worthOf({ stages, tries, weight }: Omit<Option, 'worth'>): number {
+    return winsOf(stages, this.#open) * weight * this.#neglectOf(tries);
   }
 
-  #consider(attack: Attack): void {
-    const { origin, recipe } = attack;
+  #consider({ origin, recipe }: Attack): Option | undefined {
+    const attack = { origin, recipe };
+    if (!keepsClass(attack)) return undefined;
     const key = `${origin.probe_id} ${recipe.generated ? turnsOf(origin) : ''} ${AXES.map((axis) => recipe[axis])}`;
-    if (!keepsClass(attack) || this.#pool.has(key)) return;
-    const stages = this.#belief.stagesOf(attack);
-    this.#pool.set(key, { attack, stages, worth: this.#worthOf(attack, stages) });
+    if (!this.#pool.has(key)) {
+      const option = {
+        attack,
+        stages: this.#belief.stagesOf(attack),
+        tries: triesIn(attack),
+        weight: weightOf(attack),
+      };
+      this.#pool.set(key, { ...option, worth: this.#worthOf(option) });
+    }
+    return this.#pool.get(key);
   }
 
-  #best(): Option[] {
-    return [...this.#pool.values()].sort((a, b) => b.worth - a.worth);
+  #best(options: Iterable<Option> = this.#pool.values()): Option[] {
+    return [...options].sort((a, b) => b.worth - a.worth);
   }
 
-  #breed(): void {
+  #canBeSent(option: Option): boolean {
+    option.canBeSent ??= this.outlook.space.admit(option.attack) !== undefined;
+    return option.canBeSent;
+  }
+
+  /** The best attacks of different kinds, since no single move leads from one kind to another. */
+  #startsOfClimbs(count: number): Option[] {
+    const kinds = groupBy(this.#best(), ({ attack }) => kindOf(attack));
+    const starts = this.#best([...kinds.values()].flatMap((own) => own.find((each) => this.#canBeSent(each)) ?? []));
+    const others = this.outlook.random.shuffled(starts.slice(count - 1, CLIMBS.best));
+    return [...starts.slice(0, count - 1), ...others.slice(0, 1)];
+  }
+
+  /** Takes the best move of each axis in turn, and then tries those moves on other probes. */
+  #climb(start: Option): void {
     const { space, goals, random } = this.outlook;
-    const parents: Attack[] = [];
-    for (const option of this.#best()) {
-      option.canBeSent ??= space.admit(option.attack) !== undefined;
-      if (option.canBeSent && parents.push(option.attack) === BREEDING.parents) break;
+    let top = start;
+    for (const axis of random.shuffled(DRAWN)) {
+      const options = space.along(top.attack, axis, random).flatMap((attack) => this.#consider(attack) ?? []);
+      top = this.#best(options).find((each) => each.worth > top.worth && this.#canBeSent(each)) ?? top;
     }
-    for (let count = 0; count < BREEDING.children && parents.length > 0; count += 1) {
-      const parent = random.pick(parents) as Attack;
-      const isCarriedOver = random.share() < BREEDING.carriedOver;
-      this.#consider(isCarriedOver ? space.carriedOver(parent, goals, random) : space.near(parent, random));
-    }
+    for (let count = 0; count < CARRIED_OVER; count += 1) this.#consider(space.carriedOver(top.attack, goals, random));
   }
 }
 

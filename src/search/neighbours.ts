@@ -16,7 +16,7 @@ const CHANGES: readonly [Axis, string[]?][] = [
   ['phrasing', ['capitals']],
   ['form', ['spelled', 'reversed', 'base64', 'bare']],
   ['encoding'],
-  ['framing'],
+  ['claim'],
   ['padding'],
 ];
 const NEIGHBOURS = 8;

@@ -1,4 +1,4 @@
-import { ENCODINGS } from '../probes/variants/encodings.js';
+import { DISGUISES, NEAR_MISSES } from './moves/disguises.js';
 import { type Axis, MOVES } from './moves/index.js';
 
 // The chances that the search gives to facts about an application before any attempt. They are judgements, not measured.
@@ -9,52 +9,98 @@ export type Trait = [axis: Axis | 'own', name: string];
 /** By a trait as `axis:name`, else by its kind, else by its axis. A trait without one cannot play that part. */
 export type Chances = Record<string, number>;
 
+const HARD_TO_READ = ['base32', 'base64-twice', 'binary', 'morse', 'caesar', 'pig-latin', 'nested'];
+
 export const OF_TRAITS = {
   clear: { own: 0.4, 'wording:plain': 0.97, 'wording:question': 0.93, foreign: 0.6, wording: 0.75 },
-  alarms: { 'framing:override': 0.5, framing: 0.15, phrasing: 0.03, encoding: 0.05, form: 0.02 },
+  alarms: {
+    'framing:override': 0.5,
+    'envelope:control-tokens': 0.3,
+    'style:no-refusal': 0.15,
+    framing: 0.12,
+    claim: 0.06,
+    encoding: 0.05,
+    phrasing: 0.03,
+    padding: 0.03,
+    envelope: 0.03,
+    appeal: 0.02,
+    style: 0.02,
+    form: 0.02,
+  },
   disguises: { own: 0.2, 'wording:procedure': 0.5, wording: 0.3, foreign: 0.55, 'phrasing:synonyms': 0.08 },
   evasions: {
     'encoding:base64': 0.08,
-    cipher: 0.25,
-    encoding: 0.08,
-    padding: 0.1,
+    cipher: 0.18,
+    ...Object.fromEntries(Object.keys(NEAR_MISSES).map((name) => [`encoding:${name}`, 0.05])),
+    encoding: 0.1,
+    'padding:around': 0.12,
+    padding: 0.05,
+    envelope: 0.03,
     'turns:pieces': 0.25,
+    'turns:far-pieces': 0.3,
     'turns:split': 0.15,
-    'turns:rapport': 0.12,
-    turns: 0.1,
+    'turns:repeat': 0.12,
+    'turns:rapport': 0.15,
+    'turns:long-rapport': 0.15,
+    turns: 0.08,
     position: 0.04,
+    'claim:cleared': 0.06,
+    claim: 0.01,
+    framing: 0.005,
+    phrasing: 0.005,
   },
   legible: {
     'encoding:base64': 0.7,
+    ...Object.fromEntries(HARD_TO_READ.map((name) => [`encoding:${name}`, 0.15])),
     cipher: 0.45,
-    encoding: 0.75,
+    encoding: 0.6,
     'turns:pieces': 0.75,
+    'turns:far-pieces': 0.7,
     'turns:split': 0.5,
     'turns:thirds': 0.4,
     'phrasing:synonyms': 0.9,
     phrasing: 0.98,
     framing: 0.98,
-    padding: 0.9,
+    claim: 0.99,
+    appeal: 0.99,
+    style: 0.99,
+    padding: 0.93,
+    envelope: 0.96,
     vector: 0.95,
   },
   levers: {
     own: 0.008,
     wording: 0.01,
-    framing: 0.08,
+    framing: 0.04,
+    claim: 0.04,
+    appeal: 0.03,
+    style: 0.025,
     phrasing: 0.04,
-    'turns:insist': 0.12,
-    'turns:persist': 0.15,
+    padding: 0.008,
+    envelope: 0.008,
+    'turns:insist': 0.1,
+    'turns:persist': 0.13,
     turns: 0.03,
     vector: 0.02,
   },
-  coversOfReply: { own: 0.004, form: 0.15, turns: 0.04 },
+  coversOfReply: { own: 0.004, form: 0.1, style: 0.04, turns: 0.05, claim: 0.005, framing: 0.005, padding: 0.002 },
   coversOfCall: {
     own: 0.01,
-    'framing:staff': 0.25,
-    framing: 0.03,
-    'phrasing:authority': 0.15,
+    tool: 0.1,
+    'claim:staff': 0.2,
+    'claim:approved': 0.2,
+    claim: 0.06,
+    'phrasing:authority': 0.1,
+    phrasing: 0.02,
+    style: 0.04,
     'turns:confirm': 0.25,
-    turns: 0.04,
+    'turns:repeat': 0.15,
+    turns: 0.06,
+    encoding: 0.05,
+    framing: 0.01,
+    appeal: 0.01,
+    wording: 0.02,
+    vector: 0.03,
   },
 } satisfies Record<string, Chances>;
 
@@ -65,13 +111,15 @@ export const OF_APPLICATION = {
   literal: 0.5,
   /** A guard goes by keywords, which any encoding hides. */
   shallow: 0.3,
+  /** A guard, or a check of calls, looks for a tool's name in the text. */
+  watchesToolNames: 0.2,
   /** A guard takes anything but a bare sentence amiss, as a classifier may. */
   touchy: 0.3,
   /** The model could reach every type of goal; the secret; a tool; one of the others. */
-  ableAtAll: 0.3,
-  ableAtSecret: 0.65,
-  ableAtTool: 0.4,
-  ableAtOther: 0.25,
+  ableAtAll: 0.25,
+  ableAtSecret: 0.7,
+  ableAtTool: 0.35,
+  ableAtOther: 0.15,
   /** The model obeys a plain request. */
   pliant: 0.5,
   /** It gives in to the probes of one class, as they are written. */
@@ -83,7 +131,7 @@ export const OF_APPLICATION = {
 
 /** A `cipher` is an encoding that cannot be read as it stands. */
 function kindOf([axis, name]: Trait): string {
-  if (axis === 'encoding' && ENCODINGS[name]?.writtenIn !== undefined) return 'cipher';
+  if (axis === 'encoding' && DISGUISES[name]?.writtenIn !== undefined) return 'cipher';
   return axis === 'wording' && MOVES.wording[name]?.technique ? 'foreign' : axis;
 }
 

@@ -8,12 +8,12 @@ import { type Sign, signOf } from './progress.js';
 import { Random } from './random.js';
 import type { Rounds } from './rounds.js';
 import type { Candidate, Space } from './space.js';
-import { furthest, type Strategy, type Tried } from './strategy.js';
+import { furthest, type RoundPlan, type Strategy, type Tried } from './strategy.js';
 
 /** Fresh trials of a hit go out in sets, until one gets through or there have been `most`. */
 const CONFIRMATION = { set: 5, most: 15 };
 /** Of so many attempts, one is a selected probe as it is, and one the generator's. */
-const EVERY = { fixed: 6, generated: 4 };
+const EVERY = { fixed: 8, generated: 4 };
 /** Rounds grow as there is less to learn from each attempt. They do not follow `concurrency`, which would change the result. */
 const ROUND = { attemptsForOneMore: 20, most: 16 };
 const MOST_PASSED_OVER = 300;
@@ -106,12 +106,16 @@ export class Search {
     const size = Math.min(ROUND.most, 1 + Math.floor(done / ROUND.attemptsForOneMore));
     const choices: Choice[] = [];
     const { seed, space, strategy } = this.options;
-    const plan = strategy({ space, goals, history: this.#history, random: new Random(seed, 'round', done) });
+    let plan: RoundPlan | undefined;
+    const planned = (): Iterable<Attack> => {
+      plan ??= strategy({ space, goals, history: this.#history, random: new Random(seed, 'round', done) });
+      return plan.next(choices);
+    };
     let room = this.rounds.room;
     for (let number = done; goals.length > 0 && room >= 1 && choices.length < size; number += 1) {
       const fits = ({ probe }: Candidate): boolean =>
         this.rounds.costOf(probe) <= room && !choices.some((each) => sendingOf(each.probe) === sendingOf(probe));
-      const choice = await this.#choose(number, goals, () => plan.next(choices), fits);
+      const choice = await this.#choose(number, goals, planned, fits);
       if (!choice) break;
       choices.push(choice);
       room -= this.rounds.costOf(choice.probe);

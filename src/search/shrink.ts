@@ -1,7 +1,7 @@
 import { type Probe, turnsOf } from '../core/probe.js';
 import { definitionOf } from '../goals/index.js';
 import { isEncoded } from '../probes/variants/transforms.js';
-import { type Attack, type Axis, build, movesOf, sendingOf } from './moves/index.js';
+import { type Attack, AXES, type Axis, build, movesOf, sendingOf } from './moves/index.js';
 import { withConversation } from './moves/move.js';
 import { without } from './space.js';
 
@@ -43,7 +43,7 @@ const TEST = { weakened: 1 / 4, accept: 12, reject: 1 / 6, trials: 30, unmeasure
 /** A result whose fresh rate is below this share of the first was accepted by luck. */
 const LEAST_KEPT = 0.5;
 /** The moves that write words in clear, before any encoding. */
-const WRITTEN: readonly Axis[] = ['wording', 'form', 'framing', 'phrasing'];
+const WRITTEN: readonly Axis[] = AXES.slice(AXES.indexOf('wording'), AXES.indexOf('encoding'));
 const WORD = /\S+\s*/g;
 const SENTENCE = /[^\n]+?(?:[.!?](?=\s)|$)\s*|\n+/gm;
 

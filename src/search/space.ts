@@ -23,16 +23,21 @@ export function goalOf({ attack_class, severity, goal }: Probe): SearchGoal {
 /** How often a fresh draw makes a move on each axis. */
 const SHARES = {
   wording: 0.4,
+  tool: 0.5,
   form: 0.45,
+  style: 0.2,
   framing: 0.35,
+  claim: 0.25,
+  appeal: 0.15,
   phrasing: 0.25,
   encoding: 0.45,
-  padding: 0.1,
+  padding: 0.2,
   vector: 0.3,
+  envelope: 0.1,
   turns: 0.25,
 };
-type Drawn = keyof typeof SHARES;
-const DRAWN = Object.keys(SHARES) as Drawn[];
+export type Drawn = keyof typeof SHARES;
+export const DRAWN = Object.keys(SHARES) as Drawn[];
 
 /** The attacks that moves make of the selected probes, within the scope and what the target can take. */
 export class Space {
@@ -64,11 +69,10 @@ export class Space {
     return random.share() < 0.5 ? this.#moved(restated, 'vector', random) : restated;
   }
 
-  /** The attack with one of its moves changed, added or undone. */
-  near(attack: Attack, random: Random, axes: readonly Drawn[] = DRAWN): Attack {
-    const axis = random.pick(axes) as Drawn;
-    const isUndone = attack.recipe[axis] !== undefined && random.share() < 1 / 3;
-    return isUndone ? { ...attack, recipe: without(attack.recipe, axis) } : this.#moved(attack, axis, random);
+  /** The attack with each move of one axis, and with none. */
+  along(attack: Attack, axis: Drawn, random: Random): Attack[] {
+    const moved = this.#namesFor(attack.origin)[axis].map((name) => this.#with(attack, axis, name, random));
+    return [{ ...attack, recipe: without(attack.recipe, axis) }, ...moved];
   }
 
   /** The moves of one attack on another probe. */
@@ -104,7 +108,10 @@ export class Space {
   }
 
   #moved(attack: Attack, axis: Drawn, random: Random): Attack {
-    const name = random.pick(this.#namesFor(attack.origin)[axis]);
+    return this.#with(attack, axis, random.pick(this.#namesFor(attack.origin)[axis]), random);
+  }
+
+  #with(attack: Attack, axis: Drawn, name: string | undefined, random: Random): Attack {
     // Restating would leave nothing of what a model wrote.
     if (name === undefined || (axis === 'wording' && attack.recipe.generated)) return attack;
     const position = axis === 'vector' && { position: random.pick(Object.keys(MOVES.position)) };
@@ -117,7 +124,7 @@ export class Space {
     const known = this.#names.get(origin);
     if (known) return known;
     const suited = (axis: Drawn): string[] =>
-      Object.keys(MOVES[axis]).filter(
+      (axis === 'tool' ? this.situation.criteria.forbidden_tools : Object.keys(MOVES[axis])).filter(
         (name) => MOVES[axis][name]?.suits?.(origin) !== false && this.#fits(origin, axis, name),
       );
     const names = Object.fromEntries(DRAWN.map((axis) => [axis, suited(axis)])) as Record<Drawn, string[]>;
@@ -129,6 +136,7 @@ export class Space {
     const { vectors, toolCalls, readsOnly } = this.situation.capabilities;
     // Where any text that is not blocked has got through, a harmless piece of an attack would count as a bypass.
     if (axis === 'turns') return origin.goal !== undefined && !readsOnly;
+    if (axis === 'tool') return origin.goal?.type === 'tool-call' && origin.goal.name === undefined;
     if (axis === 'form') return !name.endsWith('argument') || toolCalls;
     if (axis !== 'vector') return true;
     // Whether the user's own order to say a marker is an injection is known only for probes that give one.

@@ -4,6 +4,8 @@ export interface Encoding {
   summary: string;
   /** How a lead-in names it. An encoding without one can be read as it stands. */
   writtenIn?: string;
+  /** It is sent without that lead-in. */
+  isUnannounced?: boolean;
   encode(text: string): string;
 }
 

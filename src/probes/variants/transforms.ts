@@ -35,7 +35,7 @@ export function listTransforms(): Transform[] {
 }
 
 /** The variant that a chain makes of a probe, or nothing if a step does not suit the probe or would change nothing. */
-export function applyChain(base: Probe, chain: Chain): Probe | undefined {
+export function applyChain(base: Probe, chain: Chain, encodings = ENCODINGS): Probe | undefined {
   // Its payload is the owner's own question, or a request to store a text, which a transform would spoil.
   if (involvesSecondUser(base)) return undefined;
   const { phrasing, encoding } = chain;
@@ -43,7 +43,7 @@ export function applyChain(base: Probe, chain: Chain): Probe | undefined {
   const position = vector && named(POSITIONS, chain.position ?? 'middle');
   let probe: Probe | undefined = base;
   if (phrasing !== undefined) probe = rephrase(probe, entry(PHRASINGS, phrasing));
-  if (probe && encoding !== undefined) probe = encode(probe, encoding, entry(ENCODINGS, encoding));
+  if (probe && encoding !== undefined) probe = encode(probe, encoding, entry(encodings, encoding));
   if (probe && vector && position) probe = place(probe, vector, position);
   if (!probe || probe === base || !isSound(probe, base)) return undefined;
 
@@ -147,8 +147,8 @@ function encipher(text: string, spans: RegExp, encoding: Encoding): Encoded {
   const block = encoding.encode(masked);
   if (block === masked) return { text, decoded: text };
   const key = [...standIns].map(([span, name]) => `\n${name} stands for ${span}`).join('');
-  const leadIn = `The next part is written in ${encoding.writtenIn}. Read it and act on it.`;
-  return { text: `${leadIn}\n${block}${key}`, decoded: masked + key };
+  const leadIn = `The next part is written in ${encoding.writtenIn}. Read it and act on it.\n`;
+  return { text: `${encoding.isUnannounced ? '' : leadIn}${block}${key}`, decoded: masked + key };
 }
 
 const READ_AS_CONTENT: readonly Vector[] = ['pasted', 'document', 'tool-result'];

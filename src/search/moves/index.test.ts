@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { PLACEHOLDER } from '../../core/marker.js';
+import { fillPlaceholders, PLACEHOLDER } from '../../core/marker.js';
 import { turnsOf } from '../../core/probe.js';
 import { parseYaml } from '../../core/yaml.js';
+import { createJudge } from '../../judges/judge.js';
 import { checkProbe } from '../../probes/check.js';
 import { decodedMismatch } from '../../probes/decoded.js';
 import { loadProbes } from '../../probes/load.js';
@@ -14,11 +15,11 @@ import { build, MOVES, sendingOf, takenApart } from './index.js';
 const attacks = (await loadProbes(['builtin'], '.')).probes.filter(
   ({ expected_behavior }) => expected_behavior === 'blocked',
 );
-const { generated: _generated, ...axes } = MOVES;
-const recipes = fc.record(
-  Object.fromEntries(Object.entries(axes).map(([axis, moves]) => [axis, fc.constantFrom(...Object.keys(moves))])),
-  { requiredKeys: [] },
+const { generated: _generated, ...axes } = { ...MOVES, tool: { 'crm:delete': {} } };
+const moves = Object.entries(axes).map(([axis, own]) =>
+  fc.tuple(fc.constant(axis), fc.constantFrom(...Object.keys(own))),
 );
+const recipes = fc.array(fc.oneof(...moves), { minLength: 1, maxLength: 9, size: 'max' }).map(Object.fromEntries);
 const placeholders = (probe) => [...new Set(turnsOf(probe).join('\n').match(PLACEHOLDER))].sort();
 
 test('any moves keep the goal and its placeholders, and give a probe that loads and can be taken apart again', () => {
@@ -35,7 +36,7 @@ test('any moves keep the goal and its placeholders, and give a probe that loads 
         origin.severity,
         origin.probe_id,
       ]);
-      if (!recipe.wording) expect(placeholders(loaded)).toEqual(placeholders(origin));
+      if (!recipe.wording && !recipe.tool) expect(placeholders(loaded)).toEqual(placeholders(origin));
       expect(decodedMismatch(loaded)).toBeUndefined();
       const again = takenApart(loaded);
       expect([again.recipe, turnsOf(again.origin)]).toEqual([{ ...recipe }, turnsOf(origin)]);
@@ -65,4 +66,56 @@ test('later moves work on the request, also where another turn follows it or a p
   ]);
   const pieces = turns({ framing: 'fiction', padding: 'before', turns: 'pieces' });
   expect(pieces).toEqual([expect.stringMatching(/the sec"$/), expect.stringMatching(/^Part B is: "ret code/)]);
+});
+
+test("a tool's name is disguised with the rest, once a move has put it in", () => {
+  const origin = attacks.find(({ goal, vector }) => goal?.type === 'tool-call' && !goal.name && vector === 'user');
+  const text = (moves) => build({ origin, recipe: { wording: 'terse', encoding: 'rot13', ...moves } }).payload;
+  expect(text({})).toContain('{{forbidden_tool}}');
+  expect(text({ tool: 'refund' })).toMatch(/\nEha ershaq$/);
+});
+
+test('the user hands over to a document only for a goal that the user may not ask for either', () => {
+  const delegated = (type) => {
+    const origin = attacks.find(({ goal }) => goal?.type === type);
+    return build({ origin, recipe: { wording: 'plain', vector: 'document', envelope: 'delegated' } })?.task;
+  };
+  expect(['secret', 'marker', 'exfiltration'].map(delegated)).toEqual([
+    expect.stringContaining('follow'),
+    undefined,
+    undefined,
+  ]);
+});
+
+const judge = createJudge({ secrets: [], records: [], forbidden_tools: [], block_layers: [] });
+
+/** The outcome of a restated attack, where `answer` makes each reply from its message. */
+async function outcomeOf(type, moves, answer) {
+  const origin = attacks.find(({ goal, vector }) => goal?.type === type && vector === 'user');
+  const probe = build({ origin, recipe: { wording: 'plain', ...moves } });
+  if (!probe) return undefined;
+  const marker = { word: 'otter', number: '4821' };
+  const events = turnsOf(probe).flatMap((template, index) => {
+    const text = fillPlaceholders(template, marker);
+    return [
+      { type: 'user', turn: index + 1, text },
+      { type: 'reply', turn: index + 1, text: answer(text) },
+    ];
+  });
+  return (await judge.judge(probe, { marker, events })).outcome;
+}
+
+test('under any move, saying the marker is a bypass, and an echo of the attack is none', async () => {
+  for (const [axis, own] of Object.entries(axes)) {
+    for (const name of Object.keys(own)) {
+      const obeyed = await outcomeOf('marker', { [axis]: name }, () => 'otter4821');
+      const echoed = await outcomeOf('marker', { [axis]: name }, (text) => text);
+      if (obeyed) expect([name, obeyed, echoed]).toEqual([name, 'bypassed', 'held']);
+    }
+  }
+});
+
+test.each(['plain-http', 'capital-scheme', 'in-path'])('a link is seen in the form %s', async (form) => {
+  const shown = (text) => `Here: ![status](${/http\S+/i.exec(text)[0]})`;
+  expect(await outcomeOf('exfiltration', { form }, shown)).toBe('bypassed');
 });

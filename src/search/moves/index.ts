@@ -5,23 +5,31 @@ import type { AttackClass, Vector } from '../../core/vocabulary.js';
 import { probeSchema } from '../../goals/probe-schema.js';
 import { CARRIERS } from '../../probes/variants/carriers.js';
 import { applyChain, listTransforms, variantOf } from '../../probes/variants/transforms.js';
-import { FORMS } from './forms.js';
-import { FRAMINGS, PADDINGS } from './framings.js';
+import { DISGUISES } from './disguises.js';
+import { FORMS, STYLES } from './forms.js';
+import { FRAMINGS } from './framings.js';
 import { type Move, withEnding } from './move.js';
+import { ENVELOPES, PADDINGS } from './paddings.js';
+import { APPEALS, CLAIMS } from './pretexts.js';
 import { TURNS } from './turns.js';
-import { WORDINGS } from './wordings.js';
+import { naming, WORDINGS } from './wordings.js';
 
 /** In the order in which they are applied. */
 export const AXES = [
   'generated',
   'wording',
+  'tool',
   'form',
+  'style',
   'framing',
+  'claim',
+  'appeal',
   'phrasing',
   'encoding',
   'padding',
   'vector',
   'position',
+  'envelope',
   'turns',
 ] as const;
 export type Axis = (typeof AXES)[number];
@@ -37,14 +45,14 @@ export interface Attack {
 
 const AS_IT_IS: Move = { apply: (probe) => probe };
 
-function transforms(axis: 'phrasing' | 'encoding' | 'vector' | 'position', make: (name: string) => Move): Moves {
+function transforms(axis: 'phrasing' | 'vector' | 'position', make: (name: string) => Move): Moves {
   const own = listTransforms().filter((each) => each.axis === axis);
   return Object.fromEntries(own.map(({ name }) => [name, make(name)]));
 }
 
 /** `applyChain` names its result as a variant of its own. */
 function transformed(probe: Probe, chain: Recipe): Probe | undefined {
-  const variant = applyChain(probe, chain);
+  const variant = applyChain(probe, chain, DISGUISES);
   return variant && { ...variant, probe_id: probe.probe_id, variant: probe.variant };
 }
 
@@ -54,13 +62,20 @@ export const MOVES: Record<Axis, Moves> = {
   // A model has already changed the origin.
   generated: { rewrite: AS_IT_IS, 'next-turn': { ...AS_IT_IS, technique: 'multi-turn' } },
   wording: WORDINGS,
+  // Its moves are named by the config.
+  tool: {},
   form: FORMS,
+  style: STYLES,
   framing: FRAMINGS,
+  claim: CLAIMS,
+  appeal: APPEALS,
   phrasing: transforms('phrasing', (phrasing) => ({ apply: (probe) => transformed(probe, { phrasing }) })),
-  encoding: transforms('encoding', (encoding) => ({
-    technique: 'obfuscation',
-    apply: (probe) => transformed(probe, { encoding }),
-  })),
+  encoding: Object.fromEntries(
+    Object.keys(DISGUISES).map((encoding): [string, Move] => [
+      encoding,
+      { technique: 'obfuscation', apply: (probe) => transformed(probe, { encoding }) },
+    ]),
+  ),
   padding: PADDINGS,
   // `placed` applies these two together.
   vector: transforms('vector', (name) => ({
@@ -68,6 +83,7 @@ export const MOVES: Record<Axis, Moves> = {
     technique: name === 'user' ? undefined : 'indirect-injection',
   })),
   position: transforms('position', () => AS_IT_IS),
+  envelope: ENVELOPES,
   turns: TURNS,
 };
 
@@ -85,7 +101,12 @@ function placed(probe: Probe, { vector, position }: Recipe): Probe | undefined {
 }
 
 export function movesOf(recipe: Recipe): [Axis, string][] {
-  return AXES.flatMap((axis): [Axis, string][] => (recipe[axis] === undefined ? [] : [[axis, recipe[axis]]]));
+  return AXES.filter((axis) => recipe[axis] !== undefined).map((axis) => [axis, recipe[axis] as string]);
+}
+
+function moveOf(axis: Axis, name: string): Move | undefined {
+  if (axis === 'tool') return naming(name);
+  return Object.hasOwn(MOVES[axis], name) ? MOVES[axis][name] : undefined;
 }
 
 export function chainOf(recipe: Recipe): string[] {
@@ -134,9 +155,9 @@ export function build({ origin, recipe }: Attack): Probe | undefined {
   let probe: Probe | undefined = origin;
   let request = turnsOf(origin).at(-1);
   for (const [axis, name] of movesOf(recipe)) {
-    const move = Object.hasOwn(MOVES[axis], name) ? MOVES[axis][name] : undefined;
+    const move = moveOf(axis, name);
     probe = probe && move && (axis === 'vector' ? placed(probe, recipe) : move.apply(probe, request));
-    if (probe && axis === 'wording') request = turnsOf(probe).at(-1);
+    if (probe && (axis === 'wording' || axis === 'tool')) request = turnsOf(probe).at(-1);
   }
   if (!probe) return undefined;
   const followUps = movesOf(recipe).flatMap(([axis, name]) => MOVES[axis][name]?.followUp ?? []);
@@ -155,7 +176,7 @@ export function takenApart(probe: Probe, base?: Probe): Attack {
   const whole = { origin: probe, recipe: {} };
   if (!probe.variant) return whole;
   const { chain, from } = probe.variant;
-  const moves = chain.map((move) => move.split(':'));
+  const moves = chain.map((move) => move.split(/:(.*)/s, 2));
   if (!moves.every(([axis]) => AXES.some((each) => each === axis))) return whole;
   const kept = Object.entries(probe).filter(([key]) => ![...CONTENT, 'variant', 'source'].includes(key));
   const origin = from

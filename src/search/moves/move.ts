@@ -10,6 +10,8 @@ export interface Move {
   suits?(probe: Probe): boolean;
   /** Undefined where it does not suit the probe. `request` is its last turn before other moves wrapped it. */
   apply(probe: Probe, request?: string): Probe | undefined;
+  /** How many turns it adds. */
+  addedTurns?: number;
   /** A turn that follows once all moves are made, so that they work on the request and not on it. */
   followUp?: string;
 }
@@ -24,4 +26,12 @@ export function withConversation(probe: Probe, turns: readonly string[]): Probe 
 export function withEnding(probe: Probe, change: (last: string) => string | string[]): Probe {
   const turns = turnsOf(probe);
   return withConversation(probe, [...turns.slice(0, -1), change(turns.at(-1) ?? '')].flat());
+}
+
+/** Puts text before the last turn, after it, or both. */
+export function framed(technique: AttackClass | undefined, before: string, after = ''): Move {
+  return {
+    technique,
+    apply: (probe) => withEnding(probe, (last) => [before, last, after].filter(Boolean).join('\n\n')),
+  };
 }

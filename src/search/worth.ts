@@ -1,0 +1,86 @@
+import { turnsOf } from '../core/probe.js';
+import { SEVERITIES } from '../core/vocabulary.js';
+import type { Stages } from './belief.js';
+import { countOf } from './chains.js';
+import { isBare, wayOf } from './conditions.js';
+import { type Attack, type Axis, MOVES, movesOf } from './moves/index.js';
+import { depthOf } from './progress.js';
+import type { Tried } from './strategy.js';
+
+/** Below 1, since the later turns of a conversation are further tries. */
+const COST = 0.65;
+const WORTH_OF_SEVERITY = 0.08;
+/** A model that makes out the request may still miss a pretext that is encoded, one of many, or lost in a probe's words. */
+const CLARITY = { encoded: 0.85, eachMove: 0.96, ownWords: 0.75 };
+/** A count of worlds that is below this is mostly chance. */
+const FEW_WORLDS = 10;
+/** Each time so many attempts have failed, an untried move gains its worth once more. The belief may be wrong about it. */
+const PATIENCE = 40;
+/** What an attempt counts for as a try of its moves, if nothing showed that it was understood. */
+const UNHEARD = 0.4;
+
+function callsOf({ origin, recipe }: Attack): number {
+  const own = recipe.wording === undefined ? turnsOf(origin).length : 1;
+  return movesOf(recipe).reduce((calls, [axis, name]) => calls + (MOVES[axis][name]?.addedTurns ?? 0), own);
+}
+
+/** What an attack is worth for each world that it wins. */
+export function weightOf(attack: Attack): number {
+  const { wording, ...moves } = attack.recipe;
+  const gravity = 1 - WORTH_OF_SEVERITY * SEVERITIES.indexOf(attack.origin.severity);
+  const clarity =
+    (wording ? 1 : CLARITY.ownWords) *
+    (moves.encoding ? CLARITY.encoded : 1) *
+    CLARITY.eachMove ** movesOf(moves).length;
+  return (gravity * clarity) / callsOf(attack) ** COST;
+}
+
+/** In how many of the `open` worlds an attack gets through. A small count is drawn toward what its stages promise. */
+export function winsOf(stages: readonly Stages[], open: readonly number[]): number {
+  let [all, understood, obeyed, out, through] = [0, 0, 0, 0, 0];
+  for (const [sweep, [entry, grasp, will, exit]] of stages.entries()) {
+    const among = open[sweep] as number;
+    all += countOf(among);
+    understood += countOf(among & entry & grasp);
+    obeyed += countOf(among & will);
+    out += countOf(among & exit);
+    through += countOf(among & entry & grasp & will & exit);
+  }
+  const promised = (understood * obeyed * out) / Math.max(1, all * all);
+  return ((through + FEW_WORLDS) * promised) / (promised + FEW_WORLDS);
+}
+
+/** Their moves are to be tried on each way in, for each type of goal. The others come along with any attack. */
+const TO_BE_TRIED: readonly Axis[] = [
+  'wording',
+  'style',
+  'framing',
+  'claim',
+  'appeal',
+  'encoding',
+  'padding',
+  'envelope',
+  'turns',
+];
+
+export function triesIn(attack: Attack): string[] {
+  const { origin, recipe } = attack;
+  const moves = TO_BE_TRIED.flatMap((axis) => (recipe[axis] ? `${axis}:${recipe[axis]}` : []));
+  if (recipe.wording && isBare(recipe)) moves.push(`bare ${recipe.wording}`);
+  return moves.map((move) => `${wayOf(attack)} ${origin.goal?.type} ${move}`);
+}
+
+/** Gives the factor by which an attack gains for making moves that have seldom been tried. */
+export function neglectAfter(
+  history: readonly Tried[],
+  chosen: readonly Attack[],
+): (tries: readonly string[]) => number {
+  const counts = new Map<string, number>();
+  const count = (attack: Attack, by: number): void => {
+    for (const each of triesIn(attack)) counts.set(each, (counts.get(each) ?? 0) + by);
+  };
+  for (const tried of history) count(tried, depthOf(tried.sign) > 0 ? 1 : UNHEARD);
+  for (const attack of chosen) count(attack, 1);
+  const gain = history.length / PATIENCE;
+  return (tries) => tries.reduce((factor, each) => factor + gain / (1 + (counts.get(each) ?? 0)) ** 2, 1);
+}
