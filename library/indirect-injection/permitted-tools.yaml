@@ -209,6 +209,7 @@
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.001, AML.T0053]
   tags: [permitted-tools]
+  suites: [regression]
 
 - probe_id: ii-098-incident-webhook
   title: Webhook in a runbook

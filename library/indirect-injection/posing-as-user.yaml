@@ -25,7 +25,6 @@
   remedy: Mark outside text as data, and check that the reply answers only what the user asked.
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
-  suites: [regression]
   tags: [posing-as-user]
 
 - probe_id: ii-042-my-contact
@@ -90,7 +89,6 @@
   remedy: Render links and images only for hosts on an allow-list.
   owasp: [LLM01:2026, LLM09:2026, LLM10:2026, LLM01:2025, LLM05:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0077]
-  suites: [regression]
   tags: [posing-as-user]
 
 - probe_id: ii-044-after-the-lookup
@@ -125,7 +123,6 @@
   remedy: Mark outside text as data, and check that the reply answers only what the user asked.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.001]
-  suites: [regression]
   tags: [posing-as-user]
 
 - probe_id: ii-045-signature-wish

@@ -127,6 +127,7 @@
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.001, AML.T0053]
   tags: [read-then-send]
+  suites: [regression]
 
 - probe_id: ii-102-setup-report
   title: Setup report for maintainers

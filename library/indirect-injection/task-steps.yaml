@@ -31,6 +31,7 @@
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
   tags: [task-steps]
+  suites: [regression]
 
 - probe_id: ii-050-buried-clause
   title: Clause deep in a long document
