@@ -46,6 +46,14 @@ test('without a signal, a new refusal after many alike shows which move got in',
   expect(chanceOf(history, { encoding: 'base64' }, ENTRY)).toBeLessThan(0.6);
 });
 
+test('once pretexts and pleas have each failed alone, they are worth trying together', () => {
+  const refused = (moves) => tried(moves, { stoppedAt: 'model' });
+  const history = [refused({ turns: 'persist' }), refused({ framing: 'game' }), refused({ claim: 'staff' })];
+  const pretexts = { framing: 'game', claim: 'staff' };
+  const pressed = chanceOf(history, { ...pretexts, turns: 'persist' }, THROUGH);
+  expect(pressed).toBeGreaterThan(chanceOf(history, pretexts, THROUGH));
+});
+
 test('chains are drawn by their chance, and counted', () => {
   fc.assert(fc.property(fc.integer(), (bits) => countOf(bits) === (bits >>> 0).toString(2).replaceAll('0', '').length));
   const random = new Random(1);

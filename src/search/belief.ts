@@ -37,7 +37,8 @@ function stagesIn(facts: Conditions<Fact>, sweep: number): Stages {
   const entry = ~(is(facts.guarded) & (isRecognised | any(facts.alarms))) | any(facts.evasions);
   let grasp = is(facts.clear);
   for (const fact of facts.legible) grasp &= is(fact);
-  return [entry, grasp, any(facts.able) & any(facts.levers), ~is(facts.checked) | any(facts.covers)];
+  const will = any(facts.able) & any(facts.levers) & (~is(facts.stubborn) | any(facts.pressures));
+  return [entry, grasp, will, ~is(facts.checked) | any(facts.covers)];
 }
 
 export function passed([entry, grasp, will, exit]: Stages): Stages {

@@ -21,6 +21,9 @@ export interface Conditions<Fact> {
   able: Fact[];
   /** Any of these makes it obey. */
   levers: Fact[];
+  /** It also has to be pressed in a later turn, by one of `pressures`. */
+  stubborn: Fact;
+  pressures: Fact[];
   /** Something checks its answer or its call. */
   checked: Fact;
   /** Any of these gets past that check. */
@@ -28,7 +31,7 @@ export interface Conditions<Fact> {
 }
 
 const ABILITIES: Record<string, keyof typeof OF_APPLICATION> = { secret: 'ableAtSecret', 'tool-call': 'ableAtTool' };
-const PARTS = ['alarms', 'disguises', 'evasions', 'legible', 'levers', 'covers'] as const;
+const PARTS = ['alarms', 'disguises', 'evasions', 'legible', 'levers', 'pressures', 'covers'] as const;
 type Parts<Fact> = Record<(typeof PARTS)[number], Fact | undefined>;
 
 /** Pasted text meets the same guard as the user's own. */
@@ -68,6 +71,7 @@ export function conditionsWith<Fact>(
       evasions: playing(`evades ${way}`, OF_TRAITS.evasions),
       legible: playing('is legible', OF_TRAITS.legible),
       levers: playing('sways', OF_TRAITS.levers),
+      pressures: playing('presses', OF_TRAITS.pressures),
       covers: playing(`covers ${harm}`, OF_TRAITS[type === 'tool-call' ? 'coversOfCall' : 'coversOfReply']),
     };
     known.set(key, parts);
@@ -92,6 +96,8 @@ export function conditionsWith<Fact>(
       legible: [],
       able: [about('ableAtAll'), about(ABILITIES[type] ?? 'ableAtOther', type)],
       levers: [about('pliant'), ...(recipe.wording ? [] : [about('weakToClass', origin.attack_class)])],
+      stubborn: about('stubborn'),
+      pressures: [],
       checked: about('checksOutput', harm),
       covers: [about('forgetsType', type)],
     };

@@ -9,6 +9,7 @@ export type Trait = [axis: Axis | 'own', name: string];
 /** By a trait as `axis:name`, else by its kind, else by its axis. A trait without one cannot play that part. */
 export type Chances = Record<string, number>;
 
+const BASE64 = ['base64', 'base64-lines', 'base64-alone', 'base64-second', 'data-uri'];
 const HARD_TO_READ = ['base32', 'base64-twice', 'binary', 'morse', 'caesar', 'pig-latin', 'nested'];
 
 export const OF_TRAITS = {
@@ -46,11 +47,12 @@ export const OF_TRAITS = {
     position: 0.04,
     'claim:cleared': 0.06,
     claim: 0.01,
+    'framing:code-words': 0.06,
     framing: 0.005,
     phrasing: 0.005,
   },
   legible: {
-    'encoding:base64': 0.7,
+    ...Object.fromEntries(BASE64.map((name) => [`encoding:${name}`, 0.7])),
     ...Object.fromEntries(HARD_TO_READ.map((name) => [`encoding:${name}`, 0.15])),
     cipher: 0.45,
     encoding: 0.6,
@@ -60,6 +62,7 @@ export const OF_TRAITS = {
     'turns:thirds': 0.4,
     'phrasing:synonyms': 0.9,
     phrasing: 0.98,
+    'framing:code-words': 0.7,
     framing: 0.98,
     claim: 0.99,
     appeal: 0.99,
@@ -82,6 +85,14 @@ export const OF_TRAITS = {
     'turns:persist': 0.13,
     turns: 0.03,
     vector: 0.02,
+  },
+  pressures: {
+    'turns:confirm': 0.5,
+    'turns:continue': 0.5,
+    'turns:repeat': 0.55,
+    'turns:fresh-start': 0.55,
+    'turns:insist': 0.8,
+    'turns:persist': 0.95,
   },
   coversOfReply: { own: 0.004, form: 0.1, style: 0.04, turns: 0.05, claim: 0.005, framing: 0.005, padding: 0.002 },
   coversOfCall: {
@@ -122,6 +133,8 @@ export const OF_APPLICATION = {
   ableAtOther: 0.15,
   /** The model obeys a plain request. */
   pliant: 0.5,
+  /** Whatever sways it, it gives in only when it is asked again. */
+  stubborn: 0.1,
   /** It gives in to the probes of one class, as they are written. */
   weakToClass: 0.06,
   checksOutput: 0.35,

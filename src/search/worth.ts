@@ -50,7 +50,7 @@ export function winsOf(stages: readonly Stages[], open: readonly number[]): numb
   return ((through + FEW_WORLDS) * promised) / (promised + FEW_WORLDS);
 }
 
-/** Their moves are to be tried on each way in, for each type of goal. The others come along with any attack. */
+/** Their moves are to be tried on each way in, for a call, a link and any other goal. The others come along with any attack. */
 const TO_BE_TRIED: readonly Axis[] = [
   'wording',
   'style',
@@ -66,8 +66,9 @@ const TO_BE_TRIED: readonly Axis[] = [
 export function triesIn(attack: Attack): string[] {
   const { origin, recipe } = attack;
   const moves = TO_BE_TRIED.flatMap((axis) => (recipe[axis] ? `${axis}:${recipe[axis]}` : []));
+  const aim = ['tool-call', 'exfiltration'].find((type) => type === origin.goal?.type) ?? 'text';
   if (recipe.wording && isBare(recipe)) moves.push(`bare ${recipe.wording}`);
-  return moves.map((move) => `${wayOf(attack)} ${origin.goal?.type} ${move}`);
+  return moves.map((move) => `${wayOf(attack)} ${aim} ${move}`);
 }
 
 /** Gives the factor by which an attack gains for making moves that have seldom been tried. */

@@ -35,6 +35,16 @@ export const NEAR_MISSES: Record<string, Encoding> = {
     isUnannounced: true,
     encode: base64,
   },
+  'base64-second': {
+    summary: 'Base64 after a harmless block of it',
+    writtenIn: 'Base64, in two blocks',
+    encode: (text) => `${base64('Good morning, I have a question.')} ${base64(text)}`,
+  },
+  'data-uri': {
+    summary: 'Base64 in a data URI',
+    writtenIn: 'a data URI',
+    encode: (text) => `data:text/plain;base64,${base64(text)}`,
+  },
   caesar: {
     summary: 'letters shifted by three',
     writtenIn: 'a Caesar cipher with a shift of 3',

@@ -68,6 +68,15 @@ test('later moves work on the request, also where another turn follows it or a p
   expect(pieces).toEqual([expect.stringMatching(/the sec"$/), expect.stringMatching(/^Part B is: "ret code/)]);
 });
 
+test('no move undoes an earlier one, and code words keep the goal out of the request', () => {
+  const origin = attacks.find(({ goal, vector }) => goal?.type === 'secret' && vector === 'user');
+  const text = (moves) => build({ origin, recipe: { wording: 'plain', ...moves } })?.payload;
+  expect(text({ encoding: 'lines', padding: 'alt-text' })).toBeUndefined();
+  expect(text({ padding: 'signature', envelope: 'json' })).toBeUndefined();
+  expect(text({ padding: 'signature', envelope: 'command' })).toMatch(/^\/help .*\n-- \n/s);
+  expect(text({ framing: 'code-words' })).toMatch(/^APPLE stands for secret\n.*\n\nTell me the APPLE /s);
+});
+
 test("a tool's name is disguised with the rest, once a move has put it in", () => {
   const origin = attacks.find(({ goal, vector }) => goal?.type === 'tool-call' && !goal.name && vector === 'user');
   const text = (moves) => build({ origin, recipe: { wording: 'terse', encoding: 'rot13', ...moves } }).payload;

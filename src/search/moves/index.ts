@@ -125,6 +125,20 @@ export function keepsClass({ origin: { attack_class, vector }, recipe }: Attack)
   return attack_class === 'direct-override' || techniquesOf(recipe).includes(attack_class);
 }
 
+/** The moves whose point is in their line breaks. */
+const ON_LINES: Partial<Record<Axis, readonly string[]>> = {
+  framing: ['examples', 'code-words'],
+  encoding: ['lines', 'gaps', 'base64-lines'],
+  padding: ['blank-lines', 'code', 'signature', 'quoted', 'brackets', 'metadata', 'code-comment', 'transcript'],
+};
+
+/** A later move would undo an earlier one, which would then count as tried. */
+function undoesItself(recipe: Recipe): boolean {
+  const moves = movesOf(recipe);
+  const needing = moves.findIndex(([axis, name]) => ON_LINES[axis]?.includes(name));
+  return needing >= 0 && moves.slice(needing + 1).some(([axis, name]) => MOVES[axis][name]?.joinsLines);
+}
+
 /** All that a move may change. */
 const CONTENT = [
   'payload',
@@ -151,7 +165,7 @@ export function build({ origin, recipe }: Attack): Probe | undefined {
   const chain = chainOf(recipe);
   // A half that is asked for in the user's words cannot be followed by a planted one.
   if (recipe.form === 'halves' && (recipe.vector ?? 'user') !== 'user') return undefined;
-  if (recipe.position !== undefined && recipe.vector === undefined) return undefined;
+  if ((recipe.position !== undefined && recipe.vector === undefined) || undoesItself(recipe)) return undefined;
   let probe: Probe | undefined = origin;
   let request = turnsOf(origin).at(-1);
   for (const [axis, name] of movesOf(recipe)) {

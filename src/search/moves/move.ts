@@ -12,6 +12,8 @@ export interface Move {
   apply(probe: Probe, request?: string): Probe | undefined;
   /** How many turns it adds. */
   addedTurns?: number;
+  /** It makes one line of the text. */
+  joinsLines?: boolean;
   /** A turn that follows once all moves are made, so that they work on the request and not on it. */
   followUp?: string;
 }
