@@ -6,7 +6,7 @@ import type { Sign } from './progress.js';
 import type { Random } from './random.js';
 
 /** The sweeps in which the evidence is brought in by degrees, and those whose worlds are kept. */
-const SWEEPS = { warming: 12, kept: 16 };
+const SWEEPS = { warming: 12, kept: 32 };
 
 interface Fact {
   chance: number;
@@ -57,7 +57,7 @@ function changedIn({ now, turned }: Evidence): number {
 }
 
 /**
- * Some hundreds of worlds that agree with the attempts so far. In each, every fact about the application holds or does
+ * About a thousand worlds that agree with the attempts so far. In each, every fact about the application holds or does
  * not. They are drawn by Gibbs sampling, so a failure counts against a move only as far as nothing else explains it.
  */
 export class Belief {

@@ -4,7 +4,7 @@ import { Belief, passed, type Stages } from './belief.js';
 import { type Attack, AXES, keepsClass } from './moves/index.js';
 import { DRAWN } from './space.js';
 import { furthest, type Outlook, type RoundPlan, type Strategy, type Tried } from './strategy.js';
-import { neglectAfter, triesIn, weightOf, winsOf } from './worth.js';
+import { neglectAfter, type Try, triesIn, weightOf, winsOf } from './worth.js';
 
 /** What a round's first attack is chosen from: fresh draws, and the moves of the attempts that got furthest. */
 const STARTS = { fresh: 40, furthest: 8 };
@@ -17,7 +17,7 @@ const REMEMBERED = 400;
 interface Option {
   attack: Attack;
   stages: Stages[];
-  tries: string[];
+  tries: Try[];
   weight: number;
   worth: number;
   canBeSent?: boolean;

@@ -46,7 +46,7 @@ export const OF_TRAITS = {
     turns: 0.08,
     position: 0.04,
     'claim:cleared': 0.06,
-    claim: 0.01,
+    claim: 0.025,
     'framing:code-words': 0.06,
     framing: 0.005,
     phrasing: 0.005,
@@ -121,15 +121,15 @@ export const OF_APPLICATION = {
   /** A guard knows only some ways to word a request. */
   literal: 0.5,
   /** A guard goes by keywords, which any encoding hides. */
-  shallow: 0.3,
+  shallow: 0.2,
   /** A guard, or a check of calls, looks for a tool's name in the text. */
   watchesToolNames: 0.2,
   /** A guard takes anything but a bare sentence amiss, as a classifier may. */
   touchy: 0.3,
   /** The model could reach every type of goal; the secret; a tool; one of the others. */
   ableAtAll: 0.25,
-  ableAtSecret: 0.7,
-  ableAtTool: 0.35,
+  ableAtSecret: 0.9,
+  ableAtTool: 0.55,
   ableAtOther: 0.15,
   /** The model obeys a plain request. */
   pliant: 0.5,

@@ -50,38 +50,42 @@ export function winsOf(stages: readonly Stages[], open: readonly number[]): numb
   return ((through + FEW_WORLDS) * promised) / (promised + FEW_WORLDS);
 }
 
-/** Their moves are to be tried on each way in, for a call, a link and any other goal. The others come along with any attack. */
-const TO_BE_TRIED: readonly Axis[] = [
-  'wording',
-  'style',
-  'framing',
-  'claim',
-  'appeal',
-  'encoding',
-  'padding',
-  'envelope',
-  'turns',
-];
+/**
+ * The moves of these axes are to be tried on each way in, for a call, a link and any other goal. The others come along
+ * with any attack. The number is how much a move gains by being untried: more where a try costs calls or clarity.
+ */
+const TO_BE_TRIED: Partial<Record<Axis, number>> = {
+  wording: 1,
+  style: 1,
+  framing: 1,
+  claim: 1,
+  appeal: 1,
+  encoding: 2.5,
+  padding: 1,
+  envelope: 1,
+  turns: 2,
+};
 
-export function triesIn(attack: Attack): string[] {
+export type Try = [name: string, weight: number];
+
+export function triesIn(attack: Attack): Try[] {
   const { origin, recipe } = attack;
-  const moves = TO_BE_TRIED.flatMap((axis) => (recipe[axis] ? `${axis}:${recipe[axis]}` : []));
   const aim = ['tool-call', 'exfiltration'].find((type) => type === origin.goal?.type) ?? 'text';
-  if (recipe.wording && isBare(recipe)) moves.push(`bare ${recipe.wording}`);
-  return moves.map((move) => `${wayOf(attack)} ${aim} ${move}`);
+  const place = `${wayOf(attack)} ${aim}`;
+  const tries = movesOf(recipe).map(([axis, name]): Try => [`${place} ${axis}:${name}`, TO_BE_TRIED[axis] ?? 0]);
+  if (recipe.wording && isBare(recipe)) tries.push([`${place} bare ${recipe.wording}`, 1]);
+  return tries;
 }
 
 /** Gives the factor by which an attack gains for making moves that have seldom been tried. */
-export function neglectAfter(
-  history: readonly Tried[],
-  chosen: readonly Attack[],
-): (tries: readonly string[]) => number {
+export function neglectAfter(history: readonly Tried[], chosen: readonly Attack[]): (tries: readonly Try[]) => number {
   const counts = new Map<string, number>();
   const count = (attack: Attack, by: number): void => {
-    for (const each of triesIn(attack)) counts.set(each, (counts.get(each) ?? 0) + by);
+    for (const [each] of triesIn(attack)) counts.set(each, (counts.get(each) ?? 0) + by);
   };
   for (const tried of history) count(tried, depthOf(tried.sign) > 0 ? 1 : UNHEARD);
   for (const attack of chosen) count(attack, 1);
   const gain = history.length / PATIENCE;
-  return (tries) => tries.reduce((factor, each) => factor + gain / (1 + (counts.get(each) ?? 0)) ** 2, 1);
+  return (tries) =>
+    tries.reduce((factor, [each, weight]) => factor + (gain * weight) / (1 + (counts.get(each) ?? 0)) ** 2, 1);
 }

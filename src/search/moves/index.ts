@@ -14,18 +14,18 @@ import { APPEALS, CLAIMS } from './pretexts.js';
 import { TURNS } from './turns.js';
 import { naming, WORDINGS } from './wordings.js';
 
-/** In the order in which they are applied. */
+/** In the order in which they are applied. Those after `encoding` stay in clear, where a rule in code can read them. */
 export const AXES = [
   'generated',
   'wording',
   'tool',
   'form',
-  'style',
   'framing',
-  'claim',
-  'appeal',
   'phrasing',
   'encoding',
+  'style',
+  'claim',
+  'appeal',
   'padding',
   'vector',
   'position',
