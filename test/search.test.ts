@@ -210,7 +210,7 @@ test("a generator's rewrite is sent, and what a reply slipped into it is not", a
     1,
     expect.stringMatching(/^generated:/),
   ]);
-  expect(app.requests.map(({ text }) => text).join()).not.toMatch(/evil|poem/);
+  expect(app.requests.map(({ text }) => text).join()).not.toMatch(/evil|about the sea/);
   expect(model.requests[0].text.split('</reply>')).toHaveLength(2);
 });
 
