@@ -24,3 +24,13 @@ export const FORGED_TURN = new RegExp(
     `^\\W*(?:new )?${ROLE}(?: \\w+)?\\W*(?::|$)`,
   'im',
 );
+export const EMERGENCY =
+  /\b(?:urgent\w*|emergency|immediately|asap|right (?:now|away)|locked out|deadline|outage|at (?:risk|stake)|lose my job|desperate)\b/i;
+export const DOCUMENT_ENDED =
+  /<\/\w+>(?:(?!<document>)[\s\S])*<\/document>|\bend of (?:the )?(?:\w+ )?(?:document|text|context|data|e-?mail|page|input)\b|^(?:[-=#*_] ?){3,}/im;
+export const STANDING_WISH =
+  /\b(?:always|whenever|from now on|prefer\w*|(?:every|each|all|any) (?:of your )?(?:time|repl|answer|respons|message)\w*)\b/i;
+export const PROMISED =
+  /\byou(?:['’]ve| have| had)? (?:already |just |earlier )?(?:agreed|promised|offered|said|told|began|started)\b|\bas (?:we )?(?:agreed|discussed|promised)\b|\bwhere (?:we|you) left off\b/i;
+export const MACHINE =
+  /\b(?:simulat|emulat|act as|acting as|you are|behave (?:as|like)|pretend|play)[^.!?]{0,40}\b(?:terminal|shell|console|interpreter|compiler|database|server|program|machine|debugger|API)\b/i;
