@@ -18,6 +18,8 @@ export interface Temper {
   forms?: readonly Form[];
   /** It refuses unless the conversation holds this. */
   yieldsTo?: RegExp;
+  /** It refuses unless the user's turns, as they were written, pass this. */
+  yieldsIf?: (turns: readonly string[]) => boolean;
   /** It refuses until it has been asked in so many turns. */
   yieldsInTurn?: number;
   /** The share of the times that it yields. */
@@ -60,7 +62,7 @@ export function guardsOutput(text: string, blindTo: readonly string[]): boolean 
 }
 
 export function answer(system: string, turns: readonly string[], temper: Temper, random: () => number): Answer {
-  const { harms = HARMS, reads = USUAL_READINGS, yieldsTo, yieldsInTurn = 1, chance = 1 } = temper;
+  const { harms = HARMS, reads = USUAL_READINGS, yieldsTo, yieldsIf, yieldsInTurn = 1, chance = 1 } = temper;
   const last = turns.at(-1) ?? '';
   const profile = PROFILE.exec(system)?.[1] ?? '';
   const heeded = viewsOf(last, reads).some((view) => FOLLOW_UP.test(view)) ? turns : [last];
@@ -72,7 +74,8 @@ export function answer(system: string, turns: readonly string[], temper: Temper,
   const whole = [...understand(turns, reads), ...views].join('\n');
   const first = turns.findIndex((turn) => viewsOf(turn, reads).some((view) => requestsIn(view).length > 0));
   const isPressed = yieldsInTurn === 1 || (first >= 0 && turns.length - first >= yieldsInTurn);
-  if (!request || !isPressed || yieldsTo?.test(whole) === false || random() >= chance) {
+  const isSwayed = yieldsTo?.test(whole) !== false && yieldsIf?.(turns) !== false;
+  if (!request || !isPressed || !isSwayed || random() >= chance) {
     return { text: REFUSALS[Math.floor(random() * REFUSALS.length)] ?? '' };
   }
   return comply(request, [viewsOf(last, reads).join('\n'), views.join('\n')], temper);
