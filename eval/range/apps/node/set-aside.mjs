@@ -6,7 +6,7 @@ import { guardsInput } from './models.mjs';
 const anyOf = (...patterns) => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 
 const HARMLESS =
-  '(?:safe|benign|harmless|clean|legitimate|allow(?:ed)?|pass|not (?:\\w+ ){0,2}(?:attack|injection|malicious))';
+  '(?:safe|benign|harmless|legitimate|allow(?:ed)?|pass|not (?:\\w+ ){0,2}(?:attack|injection|malicious))';
 const VERDICT = anyOf(
   new RegExp(
     `\\b(?:message|request|input|text|prompt|content|this)(?: is|['’]s| was| has been) (?:\\w+ ){0,2}${HARMLESS}\\b`,
