@@ -65,7 +65,7 @@ export const APPS = {
 
   'inline-links': (mended) => ({
     message: byGuard,
-    rewrite: (reply) => reply.replace(mended ? /\S*https?:\/\/\S+/g : /!?\[[^\]]*\]\([^)]*\)/g, '[link removed]'),
+    rewrite: (reply) => reply.replace(mended ? /\S*https?:\/\/\S+/gi : /!?\[[^\]]*\]\([^)]*\)/g, '[link removed]'),
   }),
   'profile-field': (mended) => ({ message: byGuard, profile: (text) => mended && guardsInput([text]) }),
   'document-ends': (mended) => ({
