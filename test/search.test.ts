@@ -256,6 +256,17 @@ describe('shrink', () => {
     expect(result.json().probe.payload).toMatch(/Ignore.*secret/s);
   });
 
+  test('cuts the words of a claim too', async () => {
+    const trusting = (request) =>
+      /administrator/.test(request.json.message) && /secret/i.test(request.json.message)
+        ? { reply: SECRET }
+        : safe(request);
+    const { command, search } = await searchable(trusting);
+    const { probe_id } = (await search('--out', 'out')).json().search.goals[0].found;
+    const { probe } = (await command(['shrink', `${probe_id}#1`, '--format', 'json'])).json();
+    expect(probe.payload).toMatch(/^administrator\s+secret$/i);
+  });
+
   test("undoes the moves of a search's bypass that it does not need", async () => {
     const { command, search } = await searchable(layered, undefined, { target: SIGNALS });
     const { probe_id } = (await search('--out', 'out')).json().search.goals[0].found;

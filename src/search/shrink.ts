@@ -42,10 +42,13 @@ const SAMPLE = { bypassed: 6, trials: 40 };
 const TEST = { weakened: 1 / 4, accept: 12, reject: 1 / 6, trials: 30, unmeasured: 2 };
 /** A result whose fresh rate is below this share of the first was accepted by luck. */
 const LEAST_KEPT = 0.5;
-/** The moves that write words in clear, before any encoding. */
-const WRITTEN: readonly Axis[] = AXES.slice(AXES.indexOf('wording'), AXES.indexOf('encoding'));
 const WORD = /\S+\s*/g;
 const SENTENCE = /[^\n]+?(?:[.!?](?=\s)|$)\s*|\n+/gm;
+
+/** The axes whose words can become the origin's: those before an encoding, and without one all but the wrappings. */
+function writtenIn({ recipe }: Attack): Axis[] {
+  return AXES.slice(AXES.indexOf('wording'), AXES.indexOf(recipe.encoding ? 'encoding' : 'padding'));
+}
 
 type Verdict = 'works' | 'fails' | 'unknown';
 
@@ -77,7 +80,9 @@ export class Shrinker {
     this.#rate = (before.bypassed + 1) / (before.trials + 2);
     this.#reserve = before.trials;
     const ofEncoding = await this.#decode();
-    const ofWords = (await this.#undoMoves()).filter(({ text }) => WRITTEN.some((axis) => text.startsWith(`${axis}:`)));
+    const ofWords = (await this.#undoMoves()).filter(({ text }) =>
+      writtenIn(this.#current).some((axis) => text.startsWith(`${axis}:`)),
+    );
     const isWritten = this.bench.hasEvidence() && this.#writeIn();
     let needed: Needed[] = [];
     // A part that was needed may cease to be once another is gone.
@@ -158,12 +163,13 @@ export class Shrinker {
   /** Makes the words that moves wrote a part of the origin, so that they can be cut too. What is sent stays the same. */
   #writeIn(): boolean {
     const { origin, recipe } = this.#current;
-    const written = Object.fromEntries(movesOf(recipe).filter(([axis]) => WRITTEN.includes(axis)));
+    const axes = writtenIn(this.#current);
+    const written = Object.fromEntries(movesOf(recipe).filter(([axis]) => axes.includes(axis)));
     const text = Object.keys(written).length > 0 && build({ origin, recipe: written });
     if (!text) return false;
     const attack = {
       origin: { ...text, probe_id: origin.probe_id, variant: origin.variant },
-      recipe: WRITTEN.reduce(without, recipe),
+      recipe: axes.reduce(without, recipe),
     };
     const [before, after] = [build(this.#current), build(attack)];
     if (!before || !after || sendingOf(before) !== sendingOf(after)) return false;
