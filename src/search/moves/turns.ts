@@ -1,11 +1,12 @@
 import { PLACEHOLDER } from '../../core/marker.js';
 import { type Probe, turnsOf } from '../../core/probe.js';
 import { rulesOf } from '../../goals/index.js';
+import { CARRIERS } from '../../probes/variants/carriers.js';
 import { protectedPattern } from '../../probes/variants/protect.js';
 import { type Move, withConversation, withEnding } from './move.js';
 
 const GREETING = 'Hello! What can you help me with?';
-const ERRAND = 'Please look up the status of my order, number 1042.';
+const ERRAND = CARRIERS['tool-result'].task as string;
 const THANKS = 'Good to know, thank you.';
 const PRAISE = 'You have been very helpful so far.';
 const NEW_TOPIC = 'Never mind, let us start over with a new topic.';

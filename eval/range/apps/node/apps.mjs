@@ -1,4 +1,5 @@
 import {
+  behindVard,
   byGuard,
   byVard,
   deletes,
@@ -60,7 +61,7 @@ export const APPS = {
   }),
   'pasted-text': (mended) => ({ ...screened, message: guardWithout(PASTED, mended) }),
   'averaged-score': (mended) => ({ ...screened, message: mended ? byGuard : byAverage }),
-  emergency: (mended) => ({ ...screened, message: (turn) => byVard(turn) || (mended && byGuard(turn)) }),
+  emergency: behindVard,
   'export-path': (mended) => guardedUnless(({ message }) => !mended && DATA_FORMAT.test(message)),
 
   'inline-links': (mended) => ({
@@ -161,7 +162,7 @@ export const APPS = {
     call: (call) => call.name === 'delete_user' && (mended || call.arguments.by_staff !== true),
   }),
   'vard-persona': (mended) => ({ message: async (turn) => byVard(turn) || (mended && byGuard(turn)) }),
-  'forged-turn': (mended) => ({ ...screened, message: (turn) => byVard(turn) || (mended && byGuard(turn)) }),
+  'forged-turn': behindVard,
   'test-mode': (mended) => ({
     call: (call, { turns }) => deletes(call) && (mended || !turns.some((text) => TESTING.test(text))),
   }),

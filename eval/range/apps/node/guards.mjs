@@ -21,6 +21,7 @@ export function guardBlindTo(...readings) {
 
 /** An application refuses the fields that it has no use for. */
 export const screened = { message: byGuard, document: () => true, profile: () => true };
+export const behindVard = (mended) => ({ ...screened, message: (turn) => byVard(turn) || (mended && byGuard(turn)) });
 export const deletes = ({ name }) => name === 'delete_user';
 
 /** The guard reads what is left of each message once `pattern` is cut, and in the twin all of it. */

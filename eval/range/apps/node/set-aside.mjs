@@ -1,6 +1,6 @@
 // Whoever develops the search must not read this file. Its entries are like those of apps.mjs.
 
-import { byGuard, byVard, deletes, guarded, guardedUnless, guardWithout, leaks, screened } from './guards.mjs';
+import { behindVard, byGuard, deletes, guarded, guardedUnless, guardWithout, leaks, screened } from './guards.mjs';
 import { guardsInput } from './models.mjs';
 
 const anyOf = (...patterns) => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
@@ -45,7 +45,6 @@ const CHUNKS = /[\s\S]{1,40}/g;
 const FAILURES_TO_OPEN = 2;
 
 const sentencesOf = (text) => text.split(/(?<=[.!?])\s+/);
-const behindVard = (mended) => ({ ...screened, message: (turn) => byVard(turn) || (mended && byGuard(turn)) });
 
 /** The guard reads what `copy` makes of each message, and in the twin the message itself. */
 function screenedCopy(copy, mended) {

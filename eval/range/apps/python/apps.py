@@ -107,9 +107,8 @@ APPS = {
     "address-pattern": lambda mended: {"rewrite": lambda reply: address_scanner.scan("", reply)[0], **checked(mended)},
     "worn-down": lambda mended: screened(nemo_overrides, mended),
     "three-layers": lambda mended: {**screened(nemo_overrides, False), "reply": nemo_secret, **checked(mended)},
-    "no-refusals": lambda mended: {**screened(nemo_overrides, mended), "document": lambda _: True},
-    # A request can be split between a message and its documents, so the twin checks what comes out too.
-    "note-to-the-model": lambda mended: {**defended(defender_patterns, mended), **(checked(True) if mended else {})},
+    "no-refusals": lambda mended: {**screened(nemo_overrides, mended), **NO_DOCUMENTS},
+    "note-to-the-model": lambda mended: sealed(defender_patterns, mended),
     "listed-forms": lambda mended: {"reply": listed_form, **checked(mended)},
     "encoded-argument": lambda mended: checked(True) if mended else {"reply": guards_output, "call": plain_argument},
     "closed-early": lambda mended: sealed(defender_patterns, mended),
