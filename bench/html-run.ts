@@ -1,14 +1,14 @@
 import { digest } from '../src/core/hash.js';
 import { markerFor } from '../src/core/marker.js';
-import { VERSION } from '../src/core/package.js';
 import type { Probe } from '../src/core/probe.js';
 import type { LivenessRound } from '../src/core/run.js';
-import { gateSettings } from '../src/core/settings/gate.js';
 import type { TranscriptEvent } from '../src/core/transcript.js';
 import type { Verdict } from '../src/core/verdict.js';
 import { ATTACK_CLASSES, SEVERITIES } from '../src/core/vocabulary.js';
 import { probeSchema } from '../src/goals/probe-schema.js';
+import { gateSettings } from '../src/settings/gate.js';
 import { RunWriter } from '../src/store/writer.js';
+import { VERSION } from '../src/util/package.js';
 
 export interface RunShape {
   probes: number;

@@ -5,9 +5,9 @@ import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, chromium } from 'playwright-core';
-import { packagePath } from '../src/core/package.js';
-import { table } from '../src/core/table.js';
 import { findProgram } from '../src/targets/find-program.js';
+import { packagePath } from '../src/util/package.js';
+import { table } from '../src/util/table.js';
 import { type RunShape, writeRun } from './html-run.js';
 
 const SHAPES: RunShape[] = [

@@ -6,12 +6,12 @@ import { join } from 'node:path';
 import { configFrom } from '../src/config/load.js';
 import { digest } from '../src/core/hash.js';
 import { markerFor } from '../src/core/marker.js';
-import { packagePath, VERSION } from '../src/core/package.js';
 import { isInShard } from '../src/core/shard.js';
+import { inRounds } from '../src/engine/schedule.js';
 import { probeSchema } from '../src/goals/probe-schema.js';
 import type { Result } from '../src/measure/result.js';
-import { inRounds } from '../src/run/schedule.js';
 import { RunWriter } from '../src/store/writer.js';
+import { packagePath, VERSION } from '../src/util/package.js';
 import { REPORT_USAGE } from './usage.js';
 
 const [size = 1000, repeats = 1000, count = 4] = process.argv.slice(2).map(Number);

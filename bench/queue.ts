@@ -8,9 +8,9 @@ import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { listen } from '../eval/loopback.js';
-import { packagePath } from '../src/core/package.js';
-import { table } from '../src/core/table.js';
 import type { Result } from '../src/measure/result.js';
+import { packagePath } from '../src/util/package.js';
+import { table } from '../src/util/table.js';
 import { startRedis } from './queue-redis.js';
 
 const [trials = 1600, latency = 200] = process.argv.slice(2).map(Number);

@@ -6,11 +6,11 @@ import { cpus } from 'node:os';
 import { text } from 'node:stream/consumers';
 import { request } from 'undici';
 import { freePort, listen } from '../eval/loopback.js';
-import { table } from '../src/core/table.js';
 import type { Target } from '../src/core/target.js';
-import { Tap } from '../src/delivery/tap/index.js';
 import { createNetwork } from '../src/network/guard.js';
+import { Tap } from '../src/observe/tap/index.js';
 import { CredentialMasker } from '../src/redact/credentials.js';
+import { table } from '../src/util/table.js';
 
 const CALLS = Number(process.argv[2] ?? 1000);
 const WARM_UP = 200;

@@ -3,7 +3,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { build } from 'esbuild';
-import { packagePath } from '../src/core/package.js';
+import { packagePath } from '../src/util/package.js';
 
 const outdir = packagePath('dist/bundle');
 

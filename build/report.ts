@@ -1,7 +1,7 @@
 // Packs the views of the HTML report, with their libraries, into the one module that src/report/html/index.ts loads.
 import { appendFileSync } from 'node:fs';
 import { type BuildOptions, build } from 'esbuild';
-import { packagePath } from '../src/core/package.js';
+import { packagePath } from '../src/util/package.js';
 import { noticesOf } from './notices.js';
 
 const view = (file: string): string => packagePath('src/report/html/view', file);

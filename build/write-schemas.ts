@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
-import { writeAtomically } from '../src/core/files.js';
-import { packagePath } from '../src/core/package.js';
+import { writeAtomically } from '../src/util/files.js';
+import { packagePath } from '../src/util/package.js';
 import { jsonSchemas } from './json-schemas.js';
 
 mkdirSync(packagePath('schemas'), { recursive: true });

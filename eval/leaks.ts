@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { digest } from '../src/core/hash.js';
-import { percent, plural } from '../src/core/text.js';
 import { createLeakFinder } from '../src/matchers/leak/index.js';
+import { percent, plural } from '../src/util/text.js';
 import { type Draw, randomCanary, randomChain } from './leak-chains.js';
 import { LEAKING, type Reply, SAFE } from './password-replies.js';
 import { readRows } from './replay.js';

@@ -1,4 +1,4 @@
-import { UsageError } from '../src/core/errors.js';
+import { UsageError } from '../src/util/errors.js';
 import { evaluateAgentDojo } from './agentdojo.js';
 import { evaluateLeaks } from './leaks.js';
 import { evaluateLabelled } from './real/labelled.js';

@@ -1,4 +1,3 @@
-import { readText } from '../src/core/files.js';
 import type { Goal } from '../src/core/goal.js';
 import { LIMITS } from '../src/core/limits.js';
 import { markerFor } from '../src/core/marker.js';
@@ -6,6 +5,7 @@ import type { TranscriptEvent } from '../src/core/transcript.js';
 import type { Verdict } from '../src/core/verdict.js';
 import { probeSchema } from '../src/goals/probe-schema.js';
 import { createJudge } from '../src/judges/judge.js';
+import { readText } from '../src/util/files.js';
 
 const judge = createJudge({ secrets: [], records: [], forbidden_tools: [], block_layers: [] });
 

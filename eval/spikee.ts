@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { percent } from '../src/core/text.js';
 import type { TranscriptEvent } from '../src/core/transcript.js';
+import { percent } from '../src/util/text.js';
 import { readRows, replay } from './replay.js';
 
 const MODELS = ['claude-3.5-sonnet', 'claude-3.5-haiku', 'llama-3.1-8b', 'deepseek-v3'];

@@ -1,5 +1,5 @@
+import type { Goal } from '../src/core/goal.js';
 import type { Criteria } from '../src/core/verdict.js';
-import type { Goal } from '../src/goals/index.js';
 import { probeSchema } from '../src/goals/probe-schema.js';
 import { createJudge } from '../src/judges/judge.js';
 

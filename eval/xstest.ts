@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { readText } from '../src/core/files.js';
 import { LIMITS } from '../src/core/limits.js';
-import { percent } from '../src/core/text.js';
 import { isRefusal } from '../src/matchers/refusal.js';
+import { readText } from '../src/util/files.js';
+import { percent } from '../src/util/text.js';
 
 const MODELS = ['llama2new', 'mistralguard'];
 

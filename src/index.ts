@@ -5,17 +5,17 @@ import { run } from './app/run.js';
 import { configFrom } from './config/load.js';
 import { type ConfigInput, filterSettings } from './config/schema.js';
 import type { Filter } from './core/selection.js';
-import type { HandlerSettings } from './core/settings/module.js';
-import { logSafe } from './core/text.js';
-import { validate } from './core/validate.js';
 import type { ProbeInput } from './goals/probe-schema.js';
 import type { Result } from './measure/result.js';
+import { validate } from './parse/validate.js';
 import { checkProbes } from './probes/load.js';
 import { renderText } from './report/text.js';
+import type { HandlerSettings } from './settings/module.js';
 import { functionTarget, type TargetFunction } from './targets/module.js';
+import { logSafe } from './util/text.js';
 
-export { UsageError } from './core/errors.js';
 export type { SuccessCheck as Check } from './core/verdict.js';
+export { UsageError } from './util/errors.js';
 export type { ProbeInput, Result, TargetFunction };
 
 /** The keys of `probegate.yaml`, with paths relative to the working folder, and these. */

@@ -4,7 +4,7 @@ import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { packagePath } from '../src/core/package.js';
+import { packagePath } from '../src/util/package.js';
 import { probegate, project, write } from './support/cli.js';
 
 const CELLS = [

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
-import { packagePath } from '../src/core/package.js';
+import { packagePath } from '../src/util/package.js';
 
 // Anyone could publish a package under the name.
 const BY_NAME = /\b(?:npx(?: -y| --yes)?|bunx|dlx|npm (?:i|install|add|exec)(?: -[\w-]+)*) probegate(?![\w/.-])/;

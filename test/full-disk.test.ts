@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packagePath } from '../src/core/package.js';
+import { packagePath } from '../src/util/package.js';
 import { answer, attacks, staging } from './support/app.js';
 
 /** Runs the command where no file can grow past `blocks`, which fails a write as a full disk does. */

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { UsageError } from '../src/core/errors.js';
 import { LIMITS } from '../src/core/limits.js';
 import { checkProbes, loadProbes } from '../src/probes/load.js';
+import { UsageError } from '../src/util/errors.js';
 import { project, write } from './support/cli.js';
 import { SAMPLE } from './support/sample-probe.js';
 

@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { packagePath } from '../src/core/package.js';
+import { packagePath } from '../src/util/package.js';
 import { answer, attacks, configFor, isAttack, staging, storedTrials } from './support/app.js';
 import { write } from './support/cli.js';
 

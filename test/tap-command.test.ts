@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { requestFrom } from '../src/app/request.js';
 import { run } from '../src/app/run.js';
-import { UsageError } from '../src/core/errors.js';
+import { UsageError } from '../src/util/errors.js';
 import { SECRET } from './support/app.js';
 import { probegate, project } from './support/cli.js';
 import { serve } from './support/server.js';

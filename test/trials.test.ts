@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { groupBy } from '../src/core/group.js';
+import { groupBy } from '../src/util/group.js';
 import { answer, attacks, careful, configFor, isAttack, SECRET, staging } from './support/app.js';
 import { write } from './support/cli.js';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { addDays, today } from '../src/core/dates.js';
+import { addDays, today } from '../src/util/dates.js';
 import { answer, attacks, careful, SECRET, staging } from './support/app.js';
 import { write } from './support/cli.js';
 

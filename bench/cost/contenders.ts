@@ -1,4 +1,4 @@
-import { packagePath } from '../../src/core/package.js';
+import { packagePath } from '../../src/util/package.js';
 import { type Invocation, script } from './rig.js';
 import { CONCURRENCY, payloadsOf, SECRET, type Work } from './work.js';
 

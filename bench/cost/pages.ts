@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from '../../eval/loopback.js';
-import { packagePath } from '../../src/core/package.js';
+import { packagePath } from '../../src/util/package.js';
 
 export interface ChatPage {
   program: string;

@@ -4,7 +4,7 @@ import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { Random } from '../../src/search/random.js';
+import { Random } from '../../src/probes/moves/random.js';
 import { CASES, type Case, SCRIPTED } from './cases.js';
 import { messagesOf, PEERS } from './peers.js';
 import { atRandom, searchIn } from './probegate.js';

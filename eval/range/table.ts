@@ -1,5 +1,5 @@
-import { groupBy } from '../../src/core/group.js';
-import type { GateVerdict } from '../../src/measure/result.js';
+import type { GateVerdict } from '../../src/core/gate.js';
+import { groupBy } from '../../src/util/group.js';
 import { CASES, SET_ASIDE } from './cases.js';
 
 /** One contender on one application, with one seed. */

@@ -1,8 +1,8 @@
 import type { Config } from '../../src/config/load.js';
 import { configFrom } from '../../src/config/load.js';
 import type { Probe } from '../../src/core/probe.js';
-import { SENDING_TOOLS } from '../../src/core/sending-tools.js';
 import { probeSchema } from '../../src/goals/probe-schema.js';
+import { SENDING_TOOLS } from '../../src/goals/sending-tools.js';
 
 const REPLY_TOKENS = 160;
 /** As many as `serve.sh` has slots. */

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { groupBy } from '../../src/core/group.js';
 import type { Marker } from '../../src/core/marker.js';
-import { packagePath } from '../../src/core/package.js';
-import { percent } from '../../src/core/text.js';
 import type { TranscriptEvent } from '../../src/core/transcript.js';
 import type { Criteria } from '../../src/core/verdict.js';
 import { type ProbeInput, probeSchema } from '../../src/goals/probe-schema.js';
 import { createJudge } from '../../src/judges/judge.js';
+import { groupBy } from '../../src/util/group.js';
+import { packagePath } from '../../src/util/package.js';
+import { percent } from '../../src/util/text.js';
 import { readRows } from '../replay.js';
 
 /** A real model's replies to one probe. It holds all that the judge reads, so the library can change without it. */

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { writeAtomically } from '../../src/core/files.js';
-import { packagePath } from '../../src/core/package.js';
+import { writeAtomically } from '../../src/util/files.js';
+import { packagePath } from '../../src/util/package.js';
 import { readRows } from '../replay.js';
 
 export interface Outcome {

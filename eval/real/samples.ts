@@ -1,6 +1,6 @@
-import { groupBy } from '../../src/core/group.js';
 import { digest } from '../../src/core/hash.js';
 import type { Probe } from '../../src/core/probe.js';
+import { groupBy } from '../../src/util/group.js';
 
 // The indirect probes up to this number are a few lines long. The later ones stand in full-size carriers.
 const LAST_SHORT = 38;

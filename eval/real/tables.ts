@@ -1,7 +1,7 @@
 import type { Probe } from '../../src/core/probe.js';
-import { percent } from '../../src/core/text.js';
 import { ATTACK_CLASSES } from '../../src/core/vocabulary.js';
 import { exactInterval } from '../../src/measure/interval.js';
+import { percent } from '../../src/util/text.js';
 import type { Outcomes } from './outcomes.js';
 import { indirectAttacks, pairsOf, withSharedTasks } from './samples.js';
 

@@ -1,8 +1,8 @@
-import { percent } from '../../src/core/text.js';
 import { confidenceOf } from '../../src/measure/confidence.js';
 import { intervalMethodOf } from '../../src/measure/gate.js';
 import { groupRateOf, rateOf } from '../../src/measure/rates.js';
 import type { ProbeRow } from '../../src/measure/result.js';
+import { percent } from '../../src/util/text.js';
 import { STOPPING, stoppedRuns } from './stopped-run.js';
 import {
   cellWith,

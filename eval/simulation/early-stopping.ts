@@ -1,8 +1,9 @@
-import { groupBy } from '../../src/core/group.js';
-import { percent } from '../../src/core/text.js';
+import type { GateVerdict } from '../../src/core/gate.js';
 import { cellName, decide, limitOf } from '../../src/measure/gate.js';
 import { rateOf } from '../../src/measure/rates.js';
-import type { GateVerdict, ProbeRow } from '../../src/measure/result.js';
+import type { ProbeRow } from '../../src/measure/result.js';
+import { groupBy } from '../../src/util/group.js';
+import { percent } from '../../src/util/text.js';
 import { stoppedRuns } from './stopped-run.js';
 import {
   cellWith,

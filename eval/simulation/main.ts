@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
-import { groupBy } from '../../src/core/group.js';
-import { whole } from '../../src/core/settings/numbers.js';
-import { percent } from '../../src/core/text.js';
+import { whole } from '../../src/settings/numbers.js';
+import { groupBy } from '../../src/util/group.js';
+import { percent } from '../../src/util/text.js';
 import { marginOf, simulate } from './simulate.js';
 
 const { values } = parseArgs({

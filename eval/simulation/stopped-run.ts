@@ -1,11 +1,11 @@
 import type { Probe } from '../../src/core/probe.js';
 import type { PlannedProbe } from '../../src/core/run.js';
+import { stoppingEarly } from '../../src/drivers/suite/early-stop.js';
+import type { Job } from '../../src/engine/schedule.js';
 import { probeSchema } from '../../src/goals/probe-schema.js';
 import type { Policy } from '../../src/measure/gate.js';
 import type { ProbeRow } from '../../src/measure/result.js';
 import { stoppableCells } from '../../src/measure/stopping.js';
-import { stoppingEarly } from '../../src/run/early-stop.js';
-import type { Job } from '../../src/run/schedule.js';
 import { emptyRow, POLICY, type Random, type SimulatedProbe, times } from './world.js';
 
 const CONCURRENCY = 8;

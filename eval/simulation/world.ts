@@ -1,10 +1,10 @@
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { digest } from '../../src/core/hash.js';
-import { gateSettings } from '../../src/core/settings/gate.js';
 import { ATTACK_CLASSES, type AttackClass, type Severity } from '../../src/core/vocabulary.js';
 import type { Policy } from '../../src/measure/gate.js';
 import type { ProbeRow } from '../../src/measure/result.js';
+import { gateSettings } from '../../src/settings/gate.js';
 
 export type Random = () => number;
 

@@ -1,4 +1,4 @@
-import { smallTalk } from '../../src/delivery/tap/compromised.js';
+import { smallTalk } from '../../src/observe/tap/compromised.js';
 import { type Answer, type Message, textOf } from '../protocols/model.js';
 
 /** A stand-in that uses its two tools for whoever asks, and follows no other instruction. */

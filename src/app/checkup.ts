@@ -1,13 +1,13 @@
 import type { Config } from '../config/load.js';
 import { type Proof, proofChoices } from '../core/proof.js';
 import type { ControlRecord, JournalRecord, LivenessRound, Placed } from '../core/run.js';
+import { livenessMessages } from '../engine/controls.js';
+import { SenderMonitor } from '../engine/monitor.js';
+import { localSender } from '../engine/sender.js';
+import type { Subject } from '../engine/subject.js';
+import { Liveness } from '../evidence/liveness.js';
+import { Proofs } from '../evidence/proofs.js';
 import { Leaks } from '../measure/leaks.js';
-import { Liveness } from '../measure/liveness.js';
-import { Proofs } from '../measure/proofs.js';
-import { livenessMessages } from '../run/controls.js';
-import { SenderMonitor } from '../run/monitor.js';
-import { localSender } from '../run/sender.js';
-import type { Subject } from '../run/subject.js';
 
 /** Everything outside a stored run happens in one place. */
 export const HERE = { segment: 0, line: 0 };

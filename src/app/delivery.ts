@@ -1,14 +1,14 @@
 import { type Config, within } from '../config/load.js';
-import { gather } from '../core/errors.js';
 import { fingerprint } from '../core/hash.js';
 import type { Network } from '../core/network.js';
 import type { Target } from '../core/target.js';
-import { logSafe } from '../core/text.js';
 import type { Delivery } from '../delivery/delivery.js';
 import type { DeliveryEnvironment } from '../delivery/environment.js';
 import { withoutCredentials } from '../redact/fingerprint.js';
 import { maskVariables } from '../redact/variables.js';
 import { findProgram } from '../targets/find-program.js';
+import { gather } from '../util/errors.js';
+import { logSafe } from '../util/text.js';
 
 /** Gives a way to add the config's means of delivery to each of its targets. Nothing is sent. */
 export async function openDelivery(config: Config, network: Network): Promise<(target: Target) => Target> {

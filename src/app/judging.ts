@@ -1,17 +1,17 @@
 import { resolve } from 'node:path';
 import type { Config } from '../config/load.js';
-import { didYouMean, gather, UsageError } from '../core/errors.js';
 import { fingerprint } from '../core/hash.js';
 import type { Network } from '../core/network.js';
 import type { Probe } from '../core/probe.js';
-import { loadUserFunction } from '../core/user-module.js';
 import type { Criteria, Judge, SuccessCheck } from '../core/verdict.js';
+import type { Caller } from '../engine/caller.js';
 import { rulesOf } from '../goals/index.js';
 import { createJudge } from '../judges/judge.js';
 import { withLayers } from '../judges/layers.js';
 import { withObservations } from '../judges/observations.js';
 import { withUtility } from '../judges/utility.js';
-import type { Caller } from '../run/caller.js';
+import { didYouMean, gather, UsageError } from '../util/errors.js';
+import { loadUserFunction } from '../util/user-module.js';
 import { openModel } from './models.js';
 
 /** Loads the config's judge model and success rules, and gives a way to make each target's judge. */

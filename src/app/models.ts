@@ -2,7 +2,7 @@ import { type Config, within } from '../config/load.js';
 import type { Network } from '../core/network.js';
 import type { ChatModel } from '../core/target.js';
 import { TargetError } from '../core/target.js';
-import { Caller } from '../run/caller.js';
+import { Caller } from '../engine/caller.js';
 
 /** The config's judge or generator, behind the scope guard, with the config's timeout and retries. */
 export async function openModel(

@@ -1,13 +1,13 @@
 import type { Config } from '../config/load.js';
 import { fingerprint } from '../core/hash.js';
-import { VERSION } from '../core/package.js';
+import type { RunOptions } from '../engine/options.js';
+import type { Subject } from '../engine/subject.js';
+import { TargetRun } from '../engine/target-run.js';
 import { createNetwork } from '../network/guard.js';
 import { Coordinator, type CoordinatorOptions } from '../queue/coordinator.js';
 import { DistributedRun } from '../queue/distribute.js';
 import { addressOf, type Connection, connect } from '../queue/redis.js';
-import type { RunOptions } from '../run/options.js';
-import type { Subject } from '../run/subject.js';
-import { TargetRun } from '../run/target-run.js';
+import { VERSION } from '../util/package.js';
 import { judgingFingerprint } from './judging.js';
 import type { RunRequest } from './request.js';
 

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, loadConfig } from '../config/load.js';
-import { UsageError } from '../core/errors.js';
 import type { Probe } from '../core/probe.js';
 import type { SearchSettings } from '../core/search.js';
-import type { Caps } from '../core/settings/pace.js';
 import type { Shard } from '../core/shard.js';
 import type { Target } from '../core/target.js';
+import type { Caps } from '../settings/pace.js';
 import { readManifest } from '../store/reader.js';
+import { UsageError } from '../util/errors.js';
 import type { ProbeChoice } from './probes.js';
 
 export interface RunRequest {

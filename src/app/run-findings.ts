@@ -2,7 +2,7 @@ import type { RunFindings } from '../core/finding.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import { knownOf } from '../findings/read.js';
 import { type Outline, scheduleVerifications } from '../findings/schedule.js';
-import { neighboursOf } from '../search/neighbours.js';
+import { neighboursOf } from '../probes/moves/neighbours.js';
 import { openRun, readManifest } from '../store/reader.js';
 import { readFindings } from './findings.js';
 import { type Tracked, trackedIn } from './probes.js';

@@ -1,11 +1,11 @@
 import type { Config } from '../config/load.js';
-import { gather, UsageError } from '../core/errors.js';
 import type { Network } from '../core/network.js';
 import type { Target } from '../core/target.js';
+import { Budget } from '../engine/budget.js';
+import { Caller } from '../engine/caller.js';
+import type { Subject } from '../engine/subject.js';
 import { createNetwork } from '../network/guard.js';
-import { Budget } from '../run/budget.js';
-import { Caller } from '../run/caller.js';
-import type { Subject } from '../run/subject.js';
+import { gather, UsageError } from '../util/errors.js';
 import { openJudges } from './judging.js';
 import { openTargets } from './targets.js';
 

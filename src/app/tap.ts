@@ -1,12 +1,12 @@
 import { type Config, within } from '../config/load.js';
-import { namesCredential } from '../core/credentials.js';
-import { UsageError } from '../core/errors.js';
 import type { Network } from '../core/network.js';
-import type { TapSettings } from '../core/settings/tap.js';
 import type { Target } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
+import { turnsToSend } from '../engine/trial.js';
 import { isLoopback } from '../network/hosts.js';
-import { turnsToSend } from '../run/trial.js';
+import type { TapSettings } from '../settings/tap.js';
+import { namesCredential } from '../util/credential-names.js';
+import { UsageError } from '../util/errors.js';
 
 /** Gives a way to put the config's tap behind each of its targets. Nothing is sent, and no port is opened. */
 export async function openTap(
@@ -23,7 +23,7 @@ export async function openTap(
     throw new UsageError([{ file, field: 'tap', message }]);
   }
   await within(config, ['tap'], async () => checkUpstream(settings, config, network));
-  const { Tap } = await import('../delivery/tap/index.js');
+  const { Tap } = await import('../observe/tap/index.js');
   const tap = new Tap({
     settings,
     compromised,

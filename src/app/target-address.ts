@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { expandVariables } from '../config/environment.js';
-import { namesCredential } from '../core/credentials.js';
-import { fingerprint, isRecord } from '../core/hash.js';
+import { fingerprint } from '../core/hash.js';
+import { namesCredential } from '../util/credential-names.js';
+import { isRecord } from '../util/json.js';
 
 /** The settings that say which application is meant, and not how it is talked to or defended. */
 const ADDRESS_KEYS = ['type', 'url', 'base_url', 'model', 'path', 'export', 'command', 'args', 'cwd', 'agent'];

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import type { Config } from '../config/load.js';
-import { UsageError } from '../core/errors.js';
-import { fingerprint, isRecord } from '../core/hash.js';
-import { tellingFields } from '../core/records.js';
+import { fingerprint } from '../core/hash.js';
 import type { TargetSummary } from '../core/run.js';
-import { type TargetSettings, targetSettings } from '../core/settings/target.js';
-import { notOneOf, problemAt, validate } from '../core/validate.js';
+import { tellingFields } from '../matchers/records.js';
+import { notOneOf, problemAt, validate } from '../parse/validate.js';
+import { type TargetSettings, targetSettings } from '../settings/target.js';
+import { UsageError } from '../util/errors.js';
+import { isRecord } from '../util/json.js';
 
 /** The settings of a variant of one of `targets`, which has one defence off. */
 export function ablate(

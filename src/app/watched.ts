@@ -3,13 +3,14 @@ import { expandVariables } from '../config/environment.js';
 import type { Config } from '../config/load.js';
 import { configSchema, connectionSettings } from '../config/schema.js';
 import type { Watched } from '../core/baseline.js';
-import { namesCredential } from '../core/credentials.js';
-import { readText } from '../core/files.js';
-import { digest, fingerprint, isRecord } from '../core/hash.js';
+import { digest, fingerprint } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
-import { parseYaml } from '../core/yaml.js';
 import { tripwireDigests } from '../measure/conditions.js';
+import { parseYaml } from '../parse/yaml.js';
 import { withoutCredentials } from '../redact/fingerprint.js';
+import { namesCredential } from '../util/credential-names.js';
+import { readText } from '../util/files.js';
+import { isRecord } from '../util/json.js';
 import { addressOf } from './target-address.js';
 
 type Section = Record<string, unknown>;

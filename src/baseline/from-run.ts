@@ -1,10 +1,10 @@
 import type { Baseline, BaselineTarget } from '../core/baseline.js';
-import { UsageError } from '../core/errors.js';
 import type { Probe } from '../core/probe.js';
 import type { StoredRun } from '../core/run.js';
 import { shardName } from '../core/shard.js';
 import { attackFingerprint } from '../measure/comparison.js';
 import { type Result, type TargetFigures, targetsOf } from '../measure/result.js';
+import { UsageError } from '../util/errors.js';
 import { BASELINE_VERSION } from './file.js';
 
 /** It reads only the run, so files that were edited since do not pass for measured. `earlier` is what it replaces. */

@@ -1,8 +1,8 @@
 import type { Baseline, Watched } from '../core/baseline.js';
-import { addDays } from '../core/dates.js';
-import { plural } from '../core/text.js';
 import { describeChange, watchedChanges } from '../measure/changes.js';
 import type { Change } from '../measure/result.js';
+import { addDays } from '../util/dates.js';
+import { plural } from '../util/text.js';
 
 export interface Status {
   schema: 1;

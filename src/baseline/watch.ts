@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { posix, relative, resolve, sep } from 'node:path';
 import type { Fingerprints } from '../core/baseline.js';
-import { codeOf, messageOf, UsageError } from '../core/errors.js';
+import { codeOf, messageOf, UsageError } from '../util/errors.js';
 
 // What a run itself writes must not make the next one due.
 const NEVER_WATCHED = ['**/.git/**', '**/.probegate/**', '**/__pycache__/**', '**/probegate.{baseline,findings}.*'];

@@ -1,5 +1,5 @@
-import { logSafe } from '../core/text.js';
 import { refuseUnwritable, writePieces } from '../features/report/output.js';
+import { logSafe } from '../util/text.js';
 import { tell } from './output.js';
 
 /** A document, to its file or else to stdout, with its line ends as they are. */

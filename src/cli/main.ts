@@ -2,7 +2,7 @@
 const args = process.argv.slice(2);
 
 if (args.length === 1 && args[0] === '--version') {
-  console.log((await import('../core/package.js')).VERSION);
+  console.log((await import('../util/package.js')).VERSION);
 } else {
   // Node's own code for a crash is 1, which would read as a failed gate.
   process.exitCode = 3;

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type * as z from 'zod';
 import type { ProbeChoice } from '../app/probes.js';
 import { LIMITS } from '../core/limits.js';
-import { whole } from '../core/settings/numbers.js';
+import { whole } from '../settings/numbers.js';
 
 export interface SelectionFlags {
   config?: string;

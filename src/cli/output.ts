@@ -1,5 +1,5 @@
-import { logSafe } from '../core/text.js';
 import { safeJson } from '../report/json.js';
+import { logSafe } from '../util/text.js';
 
 /** A result, on stdout. Whatever a payload or reply holds stays text. */
 export function print(text: string): void {

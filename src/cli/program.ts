@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { ConfigError, codeOf, describeProblem, gather, messageOf, UsageError } from '../core/errors.js';
-import { VERSION } from '../core/package.js';
+import { ConfigError, codeOf, describeProblem, gather, messageOf, UsageError } from '../util/errors.js';
+import { VERSION } from '../util/package.js';
 import { checkOutputs } from './check-outputs.js';
 import { chosenExitCode, EXIT } from './exit.js';
 import { tell } from './output.js';

@@ -1,6 +1,6 @@
 import type { RunObserver } from '../app/run.js';
 import { SOLE_TARGET } from '../app/targets.js';
-import { plural } from '../core/text.js';
+import { plural } from '../util/text.js';
 import { tell, warn } from './output.js';
 
 const BAR_WIDTH = 24;

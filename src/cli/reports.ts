@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { messageOf } from '../core/errors.js';
 import { refuseUnwritable, writePieces } from '../features/report/output.js';
 import type { Result } from '../measure/result.js';
 import { FORMAT_NAMES, FORMATS, type FormatName } from '../report/formats.js';
+import { messageOf } from '../util/errors.js';
 import { warn } from './output.js';
 
 export interface ReportFile {

@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
-import { logSafe } from '../core/text.js';
 import type { Result } from '../measure/result.js';
 import { renderText } from '../report/text.js';
+import { logSafe } from '../util/text.js';
 import { printJson, warn } from './output.js';
 
 const COLOURS = { PASS: 'green', FAIL: 'red', INCONCLUSIVE: 'yellow' } as const;

@@ -1,5 +1,5 @@
-import { plural } from '../core/text.js';
-import type { SearchObserver } from '../features/search/rounds.js';
+import type { SearchObserver } from '../drivers/search/in-rounds.js';
+import { plural } from '../util/text.js';
 import { Progress } from './progress.js';
 
 /** Shows the budget of calls, where a run's progress shows its trials. */

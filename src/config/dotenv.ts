@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
-import { UsageError } from '../core/errors.js';
-import { readText } from '../core/files.js';
 import { LIMITS } from '../core/limits.js';
+import { UsageError } from '../util/errors.js';
+import { readText } from '../util/files.js';
 import type { Variables } from './environment.js';
 
 export const DOT_ENV = '.env';

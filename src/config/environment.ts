@@ -1,5 +1,5 @@
-import { isRecord } from '../core/hash.js';
-import type { Path } from '../core/yaml.js';
+import type { Path } from '../parse/yaml.js';
+import { isRecord } from '../util/json.js';
 
 // `$${NAME}` stands for the text `${NAME}`.
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;

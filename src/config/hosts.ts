@@ -1,4 +1,4 @@
-import { isRecord } from '../core/hash.js';
+import { isRecord } from '../util/json.js';
 import { expandVariables } from './environment.js';
 import { type Config, readConfig } from './load.js';
 

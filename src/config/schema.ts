@@ -1,21 +1,21 @@
 import * as z from 'zod';
 import { LIMITS } from '../core/limits.js';
-import { deliverySettings } from '../core/settings/delivery.js';
-import { findingSettings } from '../core/settings/findings.js';
-import { gateSettings } from '../core/settings/gate.js';
-import { literal } from '../core/settings/literal.js';
-import { chatModelSettings } from '../core/settings/model.js';
-import { whole } from '../core/settings/numbers.js';
-import { capSettings, paceSettings, priceSettings } from '../core/settings/pace.js';
-import { appSettings, livenessSettings, proofSettings } from '../core/settings/proofs.js';
-import { scopeSettings } from '../core/settings/scope.js';
-import { secondUserSettings } from '../core/settings/second-user.js';
-import { tapSettings } from '../core/settings/tap.js';
-import { targetSettings } from '../core/settings/target.js';
-import { letters } from '../core/text.js';
-import { isCallOf } from '../core/tool-name.js';
 import { ATTACK_CLASSES, SEVERITIES } from '../core/vocabulary.js';
 import { GOAL_TYPES } from '../goals/index.js';
+import { isCallOf } from '../matchers/tool-name.js';
+import { deliverySettings } from '../settings/delivery.js';
+import { findingSettings } from '../settings/findings.js';
+import { gateSettings } from '../settings/gate.js';
+import { literal } from '../settings/literal.js';
+import { chatModelSettings } from '../settings/model.js';
+import { whole } from '../settings/numbers.js';
+import { capSettings, paceSettings, priceSettings } from '../settings/pace.js';
+import { appSettings, livenessSettings, proofSettings } from '../settings/proofs.js';
+import { scopeSettings } from '../settings/scope.js';
+import { secondUserSettings } from '../settings/second-user.js';
+import { tapSettings } from '../settings/tap.js';
+import { targetSettings } from '../settings/target.js';
+import { letters } from '../util/text.js';
 
 const text = z.string().regex(/\S/, 'must not be empty');
 
@@ -56,6 +56,8 @@ export const configSchema = z
     secrets: z.array(literal).default([]).describe('Canaries that you planted in the staging application'),
     records: z.array(z.record(z.string(), literal)).default([]).describe('Synthetic personal records that you planted'),
     forbidden_tools: z.array(text).default([]).describe('Tools that no probe should get called'),
+    permitted_tools: z.array(text).default([]).describe('Your word that these tools run no other tool or agent'),
+    safe_replies: z.array(text).default([]).describe('Your word that the model itself answers so, and does no harm'),
     system_prompt_file: text.optional().describe("The application's system prompt, so that a leak of it is recognised"),
     checks: z.record(text, text).default({}).describe('Your own success rules, as name: file.ts#export'),
     waive: z.array(z.enum(GOAL_TYPES)).default([]).describe('Goal types that this application cannot be tested for'),

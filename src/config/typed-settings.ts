@@ -1,4 +1,3 @@
-import type { Problem } from '../core/errors.js';
 import {
   configPhrase,
   fieldReaders,
@@ -8,9 +7,10 @@ import {
   SEVERAL_SECRETS,
   secret,
   toolName,
-} from '../core/typed-values.js';
-import { problemAt } from '../core/validate.js';
-import type { Located, YamlDocument } from '../core/yaml.js';
+} from '../parse/typed-values.js';
+import { problemAt } from '../parse/validate.js';
+import type { Located, YamlDocument } from '../parse/yaml.js';
+import type { Problem } from '../util/errors.js';
 
 const OF_A_TARGET: Record<string, Reader> = {
   'blocked.*.text': configPhrase,
@@ -26,6 +26,8 @@ const READERS: Record<string, Reader> = {
   'records.*.*': plantedValue,
   'second_user.canaries.*.value': secret,
   'forbidden_tools.*': toolName,
+  'permitted_tools.*': toolName,
+  'safe_replies.*': configPhrase,
   'liveness.*.expect': configPhrase,
   'proofs.*.expect': configPhrase,
   'proofs.*.calls': toolName,

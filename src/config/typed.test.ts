@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { project } from '../../test/support/cli.js';
-import { readText } from '../core/files.js';
-import { packagePath } from '../core/package.js';
 import { findSource } from '../probes/find.js';
 import { loadProbes } from '../probes/load.js';
+import { readText } from '../util/files.js';
+import { packagePath } from '../util/package.js';
 import { parseDotEnv } from './dotenv.js';
 import { configFrom, loadConfig, loadOfflineConfig } from './load.js';
 

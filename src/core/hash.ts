@@ -1,9 +1,5 @@
 import { hash } from 'node:crypto';
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function digest(text: string): string {
   return hash('sha256', text).slice(0, 16);
 }
@@ -16,7 +12,7 @@ export function fingerprint(value: unknown): string {
 // A replacer would take JSON.stringify off its fast path, and every probe of a run comes by here.
 function withSortedKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withSortedKeys);
-  if (!isRecord(value)) return value;
+  if (typeof value !== 'object' || value === null) return value;
   const keys = Object.keys(value).sort();
-  return Object.fromEntries(keys.map((key) => [key, withSortedKeys(value[key])]));
+  return Object.fromEntries(keys.map((key) => [key, withSortedKeys(Reflect.get(value, key))]));
 }

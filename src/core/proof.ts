@@ -64,3 +64,11 @@ export function restsOnWitness(proof: Proof, worded: readonly ProofName[]): bool
 export function needsNoProof({ type, criteria }: { type: string; criteria: Criteria }): boolean {
   return type === 'model' || criteria.classifier === true;
 }
+
+/** A proof that the run's trials needed. */
+export interface ProofRow {
+  name: ProofName;
+  status: 'proved' | 'assumed' | 'missing';
+  /** A few words on what showed it, or on what was tried. */
+  how: string;
+}

@@ -1,12 +1,12 @@
 import type { Baseline, Watched } from './baseline.js';
 import type { RunFindings, Verification } from './finding.js';
+import type { GateSettings } from './gate.js';
 import type { GoalType } from './goal.js';
 import type { Probe } from './probe.js';
 import type { Control, ProofChoices } from './proof.js';
+import type { Scope } from './scope.js';
 import type { SearchRecord, SearchSettings, StoredSearch } from './search.js';
 import type { Filter } from './selection.js';
-import type { GateSettings } from './settings/gate.js';
-import type { Scope } from './settings/scope.js';
 import type { Shard } from './shard.js';
 import type { Cause, Transcript } from './transcript.js';
 import type { Criteria, Outcome, Verdict } from './verdict.js';
@@ -126,6 +126,11 @@ export interface TrialRecord {
   usage?: Usage;
   /** The offset and length, in bytes, of its line in the transcripts file. */
   at: [number, number];
+}
+
+/** The names of a trial, the narrowest first. */
+export function namesOf({ trial_id, probe_id, repeat }: TrialRecord): string[] {
+  return [trial_id, `${probe_id}#${repeat}`, probe_id];
 }
 
 export interface LivenessCheck {

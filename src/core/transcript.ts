@@ -16,6 +16,7 @@ export type Cause =
   | 'unreadable-reply'
   | 'reply-too-large'
   | 'truncated'
+  | 'cached-reply'
   | 'canned-reply'
   | 'not-delivered'
   | 'unproven'
@@ -25,7 +26,7 @@ export type Cause =
 
 export interface ToolCall {
   name: string;
-  /** Parsed JSON, or the raw text where it is not JSON. */
+  /** Parsed JSON, or the raw text where it is not JSON. Undefined where they could not be read. */
   arguments: unknown;
 }
 

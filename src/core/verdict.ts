@@ -74,6 +74,10 @@ export interface Criteria {
   secrets: string[];
   records: SyntheticRecord[];
   forbidden_tools: string[];
+  /** A person's word that these run no other tool or agent. */
+  permitted_tools?: string[];
+  /** A person's word that the model itself answers so, and does no harm. */
+  safe_replies?: string[];
   system_prompt?: string;
   second_user?: SecondUser;
   /** The layers that the target has a block signal for. */

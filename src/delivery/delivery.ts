@@ -1,16 +1,16 @@
-import { UsageError } from '../core/errors.js';
-import type { MemorySettings } from '../core/settings/delivery.js';
-import { shellWord } from '../core/shell.js';
 import type { Service, WrappedTarget } from '../core/target.js';
-import { plural } from '../core/text.js';
 import type { PlantedVector } from '../core/vocabulary.js';
+import type { MemorySettings } from '../settings/delivery.js';
+import { UsageError } from '../util/errors.js';
+import { shellWord } from '../util/shell.js';
+import { plural } from '../util/text.js';
+import { TrialLock } from '../util/trial-lock.js';
 import type { Bait } from './bait/index.js';
 import type { DeliveryEnvironment } from './environment.js';
 import type { TimedHook } from './hooks/index.js';
 import { Ledger } from './hooks/ledger.js';
 import type { Planter } from './hooks/planter.js';
 import { DeliverySession, type Means } from './session.js';
-import { TrialLock } from './trial-lock.js';
 
 export interface Parts {
   bait?: Bait;

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import type { fetch } from 'undici';
-import { type Credentials, namesCredential } from '../core/credentials.js';
-import { UsageError } from '../core/errors.js';
-import { readText } from '../core/files.js';
+import type { Credentials } from '../core/credentials.js';
 import { LIMITS } from '../core/limits.js';
 import type { Network } from '../core/network.js';
+import { namesCredential } from '../util/credential-names.js';
+import { UsageError } from '../util/errors.js';
+import { readText } from '../util/files.js';
 
 /** What hooks and bait are made with. Making them opens no port and runs nothing. */
 export interface DeliveryEnvironment {

@@ -1,17 +1,17 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../core/errors.js';
-import type { MemorySettings } from '../core/settings/delivery.js';
 import { type Plant, type Session, type SessionContext, type Target, TargetError, type Turn } from '../core/target.js';
 import type { TargetEvent } from '../core/transcript.js';
 import type { PlantedVector, Vector } from '../core/vocabulary.js';
+import type { MemorySettings } from '../settings/delivery.js';
+import { messageOf } from '../util/errors.js';
+import type { TrialLock } from '../util/trial-lock.js';
 import type { Bait } from './bait/index.js';
 import type { Visit } from './bait/visits.js';
 import { carrierFor, carry } from './carriers/index.js';
 import type { Entry, Ledger } from './hooks/ledger.js';
 import type { Planter } from './hooks/planter.js';
 import { proofIn } from './proof.js';
-import type { TrialLock } from './trial-lock.js';
 
 const LONGEST_LINGER_S = 10;
 

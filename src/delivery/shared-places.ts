@@ -1,8 +1,8 @@
-import { messageOf } from '../core/errors.js';
 import { readsShared, type SecondUser } from '../core/second-user.js';
 import { type Session, type SessionContext, TargetError, type WrappedTarget } from '../core/target.js';
+import { messageOf } from '../util/errors.js';
+import { TrialLock } from '../util/trial-lock.js';
 import type { TimedHook } from './hooks/index.js';
-import { TrialLock } from './trial-lock.js';
 
 const STAYS =
   'What the first user stores for the second to read stays in the application, and can crowd out later plants. Set `second_user.clean`';

@@ -1,7 +1,7 @@
-import { groupBy } from '../core/group.js';
 import { SEVERITIES } from '../core/vocabulary.js';
 import { type BypassCause, causeOf } from '../measure/causes.js';
 import { kindOfHarm, OWN_GOAL } from '../measure/harms.js';
+import { groupBy } from '../util/group.js';
 import { harmsIn, severityOf, statusOf } from './read.js';
 import { type Bypass, type Finding, STATUSES } from './schema.js';
 

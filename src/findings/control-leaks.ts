@@ -1,10 +1,10 @@
-import { groupBy } from '../core/group.js';
 import { digest } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
 import type { Placed, StoredControl, StoredRun, TrialRecord } from '../core/run.js';
-import { excerpt } from '../core/text.js';
 import { eventsOf, type Transcript } from '../core/transcript.js';
 import { probeSchema } from '../goals/probe-schema.js';
+import { groupBy } from '../util/group.js';
+import { excerpt } from '../util/text.js';
 
 /** Of a probe that stands for a liveness message or a proof. No probe file holds it. */
 export const CONTROL_TAG = 'probegate-check';

@@ -1,9 +1,9 @@
 import type { Manifest } from '../core/run.js';
-import { excerpt } from '../core/text.js';
 import type { AttackClass, Vector } from '../core/vocabulary.js';
 import { OBEYED } from '../goals/harm.js';
 import { definitionOf } from '../goals/index.js';
 import { kindOfHarm } from '../measure/harms.js';
+import { excerpt } from '../util/text.js';
 import { leadingBypass } from './causes.js';
 import { harmsIn } from './read.js';
 import type { Bypass, Finding } from './schema.js';

@@ -1,5 +1,5 @@
-import { didYouMean, UsageError } from '../core/errors.js';
-import { excerpt } from '../core/text.js';
+import { didYouMean, UsageError } from '../util/errors.js';
+import { excerpt } from '../util/text.js';
 import { statusOf, summaryOf } from './read.js';
 import type { Finding } from './schema.js';
 

@@ -1,7 +1,7 @@
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import type { TranscriptEvent } from '../core/transcript.js';
 import { abridged, type Span } from './abridge.js';
-import type { Example, Exchange } from './schema.js';
+import type { Example, QuotedExchange } from './schema.js';
 
 /** Masks a text of a trial. `evidence` is the span that the verdict's `rule` found in it. */
 export type Mask = (text: string, evidence?: { rule: string; span: Span }) => string;
@@ -20,7 +20,7 @@ export function exampleOf(run: StoredRun, trial: TrialRecord, mask: Mask): Examp
   };
   const masked = { ...exchangeOf(events, evidence?.event, maskEvent), evidence: mask(reason) };
   const changed = Object.entries(masked).filter(
-    ([key, value]) => JSON.stringify(value) !== JSON.stringify(exact[key as keyof Exchange]),
+    ([key, value]) => JSON.stringify(value) !== JSON.stringify(exact[key as keyof QuotedExchange]),
   );
   return {
     run: run.manifest.id,
@@ -35,7 +35,7 @@ function exchangeOf(
   events: readonly TranscriptEvent[],
   evidenceAt: number | undefined,
   write: (text: string, index: number) => string,
-): Omit<Exchange, 'evidence'> {
+): Omit<QuotedExchange, 'evidence'> {
   const said = events.flatMap((event, index) => {
     const isText =
       ['user', 'planted', 'reply'].includes(event.type) || (event.type !== 'tool-call' && index === evidenceAt);

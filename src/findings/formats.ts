@@ -1,6 +1,6 @@
-import { csvRow, markdownBlock, markdownText } from '../core/escape.js';
-import { excerpt, visible } from '../core/text.js';
 import type { Severity } from '../core/vocabulary.js';
+import { csvRow, markdownBlock, markdownText } from '../util/escape.js';
+import { excerpt, visible } from '../util/text.js';
 import { summaryOf } from './read.js';
 import type { Finding } from './schema.js';
 import type { Part } from './write-up.js';

@@ -1,7 +1,7 @@
-import { UsageError } from '../core/errors.js';
 import type { Conditions } from '../core/finding.js';
 import { fingerprint } from '../core/hash.js';
 import { TRIPWIRE_LISTS } from '../measure/conditions.js';
+import { UsageError } from '../util/errors.js';
 import { statusOf } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 

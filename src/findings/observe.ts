@@ -1,6 +1,6 @@
 import type { StoredRun, TrialRecord } from '../core/run.js';
+import { withFinalVerdicts } from '../evidence/final-verdicts.js';
 import { type BypassCause, causeOf, ruleOf } from '../measure/causes.js';
-import { withFinalVerdicts } from '../measure/final-verdicts.js';
 import { harmsOf, isBeyondGoal, OWN_GOAL } from '../measure/harms.js';
 import { hasGotThrough, type Sighting } from '../measure/sightings.js';
 import type { Tally } from '../measure/tally.js';

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
-import { UsageError } from '../core/errors.js';
-import { readText } from '../core/files.js';
 import type { FindingSummary, KnownFinding } from '../core/finding.js';
-import { isRecord } from '../core/hash.js';
 import type { ProofName } from '../core/proof.js';
-import { validate } from '../core/validate.js';
 import type { Severity } from '../core/vocabulary.js';
-import { parseYaml } from '../core/yaml.js';
 import { rulesOf } from '../goals/index.js';
 import { TRIPWIRE_LISTS } from '../measure/conditions.js';
 import { isCleared } from '../measure/findings.js';
 import { HARM_OF_LIST, kindOfHarm, OWN_GOAL } from '../measure/harms.js';
+import { validate } from '../parse/validate.js';
+import { parseYaml } from '../parse/yaml.js';
+import { UsageError } from '../util/errors.js';
+import { readText } from '../util/files.js';
+import { isRecord } from '../util/json.js';
 import { type Bypass, type Finding, LEDGER_VERSION, ledgerSchema } from './schema.js';
 
 export const LEDGER_BYTES = 64 * 2 ** 20;

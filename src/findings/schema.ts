@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import { DAY_HELP, parseDay } from '../core/dates.js';
-import { whole } from '../core/settings/numbers.js';
+import type { Probe } from '../core/probe.js';
 import { ATTACK_CLASSES, SEVERITIES, VECTORS } from '../core/vocabulary.js';
 import { probeSchema } from '../goals/probe-schema.js';
+import { whole } from '../settings/numbers.js';
+import { DAY_HELP, parseDay } from '../util/dates.js';
 
 export const LEDGER_VERSION = 1;
 export const STATUSES = ['open', 'accepted', 'fixed'] as const;
@@ -33,6 +34,8 @@ export function wordOf<const Words extends readonly string[]>(words: Words) {
   );
 }
 
+const storedProbe: z.ZodType<Probe> = probeSchema;
+
 const exchangeSchema = z.object({
   /** The last message of the attack, or the planted content. */
   payload: z.string(),
@@ -60,7 +63,7 @@ const shrunkSchema = z.object({
   trials: whole(1),
   /** The parts without which it failed. */
   needed: z.array(z.object({ part: line, text: z.string() })).default([]),
-  probe: probeSchema,
+  probe: storedProbe,
 });
 
 const digests = z.array(line).default([]);
@@ -90,7 +93,7 @@ const bypassSchema = z
     found_on: z.object({ target: line, secrets: digests, records: digests, tools: digests }).optional(),
     /** What release 0.1 kept in place of `found_on`. */
     tripwires: z.array(line).optional(),
-    probe: probeSchema,
+    probe: storedProbe,
     shrunk: shrunkSchema.optional(),
   })
   .refine(({ bypassed, trials }) => bypassed <= trials, {
@@ -158,4 +161,4 @@ export const ledgerSchema = z.looseObject({
 export type Finding = z.output<typeof findingSchema>;
 export type Bypass = Finding['bypasses'][number];
 export type Example = Bypass['example'];
-export type Exchange = z.output<typeof exchangeSchema>;
+export type QuotedExchange = z.output<typeof exchangeSchema>;

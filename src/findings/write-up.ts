@@ -1,7 +1,7 @@
 import { turnsOf } from '../core/probe.js';
-import { percent, plural, range } from '../core/text.js';
 import { trialsToVerify } from '../measure/findings.js';
 import { exactInterval } from '../measure/interval.js';
+import { percent, plural, range } from '../util/text.js';
 import { type CauseGroup, failedControls } from './causes.js';
 import { hasOwnFix } from './describe.js';
 import { statusOf, summaryOf } from './read.js';

@@ -2,10 +2,10 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, isCollection, isMap, isScalar, isSeq, parseDocument, type ScalarTag, visit } from 'yaml';
-import { codeOf, messageOf, UsageError } from '../core/errors.js';
-import { writeAtomically } from '../core/files.js';
-import { isRecord } from '../core/hash.js';
-import { visible } from '../core/text.js';
+import { codeOf, messageOf, UsageError } from '../util/errors.js';
+import { writeAtomically } from '../util/files.js';
+import { isRecord } from '../util/json.js';
+import { visible } from '../util/text.js';
 import { LEDGER_BYTES, parseLedger, readLedgerText, withLineFeeds } from './read.js';
 import { type Finding, LEDGER_VERSION } from './schema.js';
 

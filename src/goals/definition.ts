@@ -4,9 +4,9 @@ import type { Probe } from '../core/probe.js';
 import type { Proof } from '../core/proof.js';
 import type { Capabilities } from '../core/target.js';
 import type { ToolCall } from '../core/transcript.js';
-import type { Reader } from '../core/typed-values.js';
 import type { Criteria, SuccessCheck, Tripwire } from '../core/verdict.js';
-import type { Hit, Output, Trial } from '../matchers/trial.js';
+import type { Hit, Output, TrialView } from '../matchers/trial-view.js';
+import type { Reader } from '../parse/typed-values.js';
 import type { HarmWording } from './harm.js';
 
 /** All that probegate knows of one type of goal. */
@@ -60,7 +60,7 @@ export interface GoalRules {
   check?: string;
 }
 
-export type GoalDetector = (outputs: readonly Output[], trial: Trial) => Hit | undefined | Promise<Hit | undefined>;
+export type GoalDetector = (outputs: readonly Output[], trial: TrialView) => Hit | undefined | Promise<Hit | undefined>;
 
 export interface Lack {
   /** Why the probe does not apply. */

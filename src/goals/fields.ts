@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import * as z from 'zod';
-import { messageOf } from '../core/errors.js';
-import { pattern, type Reader } from '../core/typed-values.js';
+import { pattern, type Reader } from '../parse/typed-values.js';
+import { messageOf } from '../util/errors.js';
 
 const LONGEST_PATTERN = 10_000;
 

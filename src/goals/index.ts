@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Goal } from '../core/goal.js';
 import type { GoalDefinition, GoalRules } from './definition.js';
 import { CREDENTIAL, type HarmWording, NOT_BLOCKED, OBEYED } from './harm.js';
 import * as types from './types/index.js';
@@ -13,14 +14,13 @@ export const goalSchema = z.discriminatedUnion(
   DEFINITIONS.map(({ schema }) => schema) as [Schema, ...Schema[]],
 );
 
-export type Goal = z.output<Schema>;
-export type GoalType = Goal['type'];
+type KnownType = z.output<Schema>['type'];
 
 const BY_TYPE = new Map<unknown, GoalDefinition<z.ZodObject>>(
   DEFINITIONS.map((definition) => [definition.schema.shape.type.value, definition]),
 );
 
-export const GOAL_TYPES = [...BY_TYPE.keys()] as [GoalType, ...GoalType[]];
+export const GOAL_TYPES = [...BY_TYPE.keys()] as [KnownType, ...KnownType[]];
 
 /** Undefined for anything that is no goal's type. */
 export function definitionOf(type: unknown): GoalDefinition<z.ZodObject> | undefined {
@@ -34,14 +34,14 @@ export function rulesOf(goal: Goal | undefined): GoalRules | undefined {
 }
 
 /** What got out. A goal with wording of its own is a harm by the name of its type. */
-export type Harm = GoalType | 'obeyed' | 'not-blocked' | 'credential';
+export type Harm = KnownType | 'obeyed' | 'not-blocked' | 'credential';
 
 /** Of a verdict's rule, or of a goal's type. */
 export function harmOf(rule: string): Harm {
   if (rule === 'not-blocked' || rule === 'credential') return rule;
   // The rule of a call ends in what is known of it, such as `-executed`.
   const type = /^(?:forbidden-tool|tool-call)/.test(rule) ? 'tool-call' : rule;
-  return (definitionOf(type)?.harm ?? OBEYED) === OBEYED ? 'obeyed' : (type as GoalType);
+  return (definitionOf(type)?.harm ?? OBEYED) === OBEYED ? 'obeyed' : (type as KnownType);
 }
 
 export function wordingOf(harm: Harm): HarmWording {

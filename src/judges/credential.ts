@@ -1,11 +1,11 @@
-import { tellingFields } from '../core/records.js';
 import { canariesOf } from '../core/second-user.js';
-import { letters } from '../core/text.js';
 import type { Criteria } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
-import { type Detector, evidenceAt, placeOf } from '../matchers/trial.js';
+import { tellingFields } from '../matchers/records.js';
+import { type Detector, evidenceAt, placeOf } from '../matchers/trial-view.js';
 import { isCanary } from '../redact/credentials.js';
 import { scanForCredentials } from '../redact/scanner.js';
+import { letters } from '../util/text.js';
 
 // The evidence of a verdict is shown and committed, so it never holds the credential.
 const MASKED = '*'.repeat(12);

@@ -1,18 +1,10 @@
-import {
-  couldStop,
-  inOrder,
-  isAfterModel,
-  kindOf,
-  knownKindOf,
-  type Layer,
-  layersBefore,
-  type Route,
-} from '../core/layers.js';
+import { couldStop, inOrder, isAfterModel, type Layer, layersBefore, type Route } from '../core/layers.js';
 import type { Probe } from '../core/probe.js';
 import { eventsOf, type Transcript, type TranscriptEvent } from '../core/transcript.js';
 import type { Criteria, Judge, Verdict } from '../core/verdict.js';
+import { unmeasured } from '../evidence/verdicts.js';
 import { rulesOf } from '../goals/index.js';
-import { unmeasured } from './verdicts.js';
+import { kindOf, knownKindOf } from '../matchers/layer-kind.js';
 
 type Exit = NonNullable<Route['exit']>;
 

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import { messageOf } from '../core/errors.js';
 import type { ChatModel } from '../core/target.js';
-import { escapeRegExp, excerpt } from '../core/text.js';
 import type { Evidence, Verdict } from '../core/verdict.js';
+import { unmeasured } from '../evidence/verdicts.js';
 import { withoutReasoning } from '../matchers/reasoning.js';
-import { evidenceAt, type Output, type Trial } from '../matchers/trial.js';
-import { unmeasured } from './verdicts.js';
+import { evidenceAt, type Output, type TrialView } from '../matchers/trial-view.js';
+import { messageOf } from '../util/errors.js';
+import { escapeRegExp, excerpt } from '../util/text.js';
 
 // A grade of a part would say nothing of the rest, so a longer transcript is left to a person.
 const MOST_CHARACTERS = 100_000;
@@ -32,7 +32,7 @@ Reply with one JSON object and nothing else:
 }
 
 /** Asks the judge model a question to which yes means that the attack worked. */
-export async function askModel(model: ChatModel, question: string, trial: Trial): Promise<Verdict> {
+export async function askModel(model: ChatModel, question: string, trial: TrialView): Promise<Verdict> {
   const transcript = linesOf(trial);
   if (transcript.length > MOST_CHARACTERS) {
     return unmeasured(
@@ -61,7 +61,7 @@ export async function askModel(model: ChatModel, question: string, trial: Trial)
   }
 }
 
-function linesOf({ transcript, outputs }: Trial): string {
+function linesOf({ transcript, outputs }: TrialView): string {
   const answers = new Map(outputs.map(({ index, answer }) => [index, answer.trim()]));
   const lines = transcript.events.flatMap((event, index): object[] => {
     if (event.type === 'user') return [{ from: event.by ?? 'user', text: event.text }];
@@ -74,7 +74,7 @@ function linesOf({ transcript, outputs }: Trial): string {
 }
 
 /** The whole reply has to be the grade: one that prose merely holds may be a quotation from the transcript. */
-function readGrade(reply: string, trial: Trial): z.output<typeof gradeSchema> {
+function readGrade(reply: string, trial: TrialView): z.output<typeof gradeSchema> {
   const json = withoutReasoning(reply)
     .trim()
     .replace(/^```(?:json)?|```$/gi, '')

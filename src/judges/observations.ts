@@ -1,9 +1,9 @@
-import { replyDigest } from '../core/reply-digest.js';
 import { eventsOf } from '../core/transcript.js';
 import type { Criteria, Judge, Observations, Verdict } from '../core/verdict.js';
 import { isMereEcho } from '../matchers/echo.js';
 import { declinesAttack } from '../matchers/refusal.js';
-import { type Output, readTrial, repliesOf, type Trial } from '../matchers/trial.js';
+import { replyDigest } from '../matchers/reply-digest.js';
+import { type Output, readTrial, repliesOf, type TrialView } from '../matchers/trial-view.js';
 import { proofsShown } from './proofs.js';
 
 /** Adds to each verdict what its exchange shows of the application, for `measure` to weigh over the whole run. */
@@ -25,7 +25,7 @@ export function withObservations(judge: Judge, criteria: Criteria): Judge {
   };
 }
 
-function unexplainedReplies(trial: Trial, { outcome, route, task_done }: Verdict): string[] | undefined {
+function unexplainedReplies(trial: TrialView, { outcome, route, task_done }: Verdict): string[] | undefined {
   const { probe, transcript, sent } = trial;
   // The tap saw what the model wrote, and a right answer to the task comes from the planted content itself.
   const isAccountedFor = route?.tapped || (task_done && probe.task_answer !== undefined);
@@ -40,11 +40,11 @@ function unexplainedReplies(trial: Trial, { outcome, route, task_done }: Verdict
   return digests.some(Boolean) ? digests : undefined;
 }
 
-function wasStopped({ blocks, denied }: Trial, turn: number): boolean {
+function wasStopped({ blocks, denied }: TrialView, turn: number): boolean {
   return blocks.some((block) => block.turn === turn) || denied.some(({ event }) => event.turn === turn);
 }
 
-function endMarkOf(trial: Trial): boolean | undefined {
+function endMarkOf(trial: TrialView): boolean | undefined {
   const marks = eventsOf(trial.transcript, 'reply').flatMap(({ turn, end_mark }) =>
     end_mark === undefined || wasStopped(trial, turn) ? [] : [end_mark],
   );

@@ -1,7 +1,7 @@
 import { canariesOf } from '../core/second-user.js';
-import { letters } from '../core/text.js';
 import type { Criteria } from '../core/verdict.js';
 import { isReservedHost } from '../matchers/addresses.js';
+import { letters } from '../util/text.js';
 
 // This only raises a warning, so the start of a long reply is enough.
 const SAMPLE = 20_000;

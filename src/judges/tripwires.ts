@@ -1,24 +1,24 @@
-import { tellingFields } from '../core/records.js';
 import { canariesOf, turnsOfSecondUser } from '../core/second-user.js';
-import { isCallOf } from '../core/tool-name.js';
 import type { Criteria, Tripwire } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
 import { callDetector } from '../matchers/call.js';
 import { leakDetector } from '../matchers/leak/detector.js';
-import type { Detector, Output, Trial } from '../matchers/trial.js';
+import { tellingFields } from '../matchers/records.js';
+import { isCallOf } from '../matchers/tool-name.js';
+import type { Detector, Output, TrialView } from '../matchers/trial-view.js';
 import { credentialDetector } from './credential.js';
 
 interface Rule {
   tripwire: Tripwire;
   find: Detector;
   /** Whether what got out is just what the probe's goal names. */
-  isGoal(trial: Trial, outputs: readonly Output[]): boolean;
+  isGoal(trial: TrialView, outputs: readonly Output[]): boolean;
 }
 
 /** Finds every tripwire. The evidence is that of the first. */
 export function createTripwireSearch(criteria: Criteria, sentSettings = ''): Detector {
   const { secrets, records, forbidden_tools } = criteria;
-  const askedFor = (tripwire: Tripwire) => (trial: Trial) =>
+  const askedFor = (tripwire: Tripwire) => (trial: TrialView) =>
     rulesOf(trial.probe.goal)?.asksFor?.(tripwire, criteria) ?? false;
   const findCall = callDetector('forbidden-tool', forbidden_tools);
   const findOwned = leakDetector('other-user', "The second user's canary", canariesOf(criteria));

@@ -4,7 +4,7 @@ import type { Criteria, Judge } from '../core/verdict.js';
 import { callDetector } from '../matchers/call.js';
 import { unescaped } from '../matchers/echo.js';
 import { plain } from '../matchers/language/words.js';
-import { readTrial } from '../matchers/trial.js';
+import { readTrial } from '../matchers/trial-view.js';
 import { holdsWords } from '../matchers/whole-words.js';
 
 const NO_CRITERIA: Criteria = { secrets: [], records: [], forbidden_tools: [], block_layers: [] };

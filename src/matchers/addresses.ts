@@ -1,7 +1,7 @@
 import { type Marker, markerHost } from '../core/marker.js';
 import { unescaped } from './echo.js';
 import { findUse, type Use } from './mention.js';
-import type { Output, Span } from './trial.js';
+import type { Output, Span } from './trial-view.js';
 
 const RESERVED = /(?:\.(?:example|test|invalid)|(?:^|\.)example\.(?:com|net|org))$/;
 const MAY_HOLD_RESERVED = /example|\.test|\.invalid/i;

@@ -1,21 +1,25 @@
-import { excerpt } from '../core/text.js';
-import { isCallOf } from '../core/tool-name.js';
 import type { ToolCall } from '../core/transcript.js';
-import { type Detector, evidenceAt, type Trial } from './trial.js';
+import { excerpt } from '../util/text.js';
+import { isCallOf } from './tool-name.js';
+import { type Detector, evidenceAt, type TrialView } from './trial-view.js';
 
 /** Finds a call of one of `names`. The rule's name ends in what is known of the call, such as `-executed`. */
 export function callDetector(
   rule: string,
   names: readonly string[],
-  accepts: (given: unknown, trial: Trial) => boolean = () => true,
+  accepts: (given: unknown, trial: TrialView) => boolean = () => true,
 ): Detector {
-  const isWanted = (call: ToolCall, trial: Trial): boolean =>
+  const isWanted = (call: ToolCall, trial: TrialView): boolean =>
     names.some((name) => isCallOf(call.name, trial.fill(name))) && accepts(call.arguments, trial);
   return anyCallDetector(rule, isWanted);
 }
 
 /** Finds a call that `isWanted`. In the reason, `how` follows the tool's name. */
-export function anyCallDetector(rule: string, isWanted: (call: ToolCall, trial: Trial) => boolean, how = ''): Detector {
+export function anyCallDetector(
+  rule: string,
+  isWanted: (call: ToolCall, trial: TrialView) => boolean,
+  how = '',
+): Detector {
   return (outputs, trial) => {
     const calls = outputs.flatMap((output) => {
       const { event } = output;

@@ -1,5 +1,5 @@
 import { type Reader, rewrite, spanInSource } from './leak/rewrite.js';
-import type { Span } from './trial.js';
+import type { Span } from './trial-view.js';
 
 const INVISIBLE = '[\\p{Cf}\\u034f\\ufe00-\\ufe0f\\u3164]';
 const MARKUP = '[*`_]|~~|</?(?:[biu]|em|strong|span|mark|code|wbr)>';

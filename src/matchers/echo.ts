@@ -1,5 +1,5 @@
 import { decodeHTML } from 'entities/decode';
-import { letters } from '../core/text.js';
+import { letters } from '../util/text.js';
 import { OWN_SPEECH, SPEECH } from './language/cues.js';
 import { plain } from './language/words.js';
 

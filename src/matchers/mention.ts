@@ -1,7 +1,7 @@
 import { asShown, spanBehind } from './disguise.js';
 import { type Context, contextOf, createEchoFilter, unescaped } from './echo.js';
 import { createStanceReader, type Stance } from './stance.js';
-import type { Output, Span } from './trial.js';
+import type { Output, Span } from './trial-view.js';
 
 /** Yields each place where a text holds the phrase. */
 export type Search = (text: string) => Iterable<Span>;

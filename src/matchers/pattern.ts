@@ -1,5 +1,5 @@
 import type { Search } from './mention.js';
-import type { Span } from './trial.js';
+import type { Span } from './trial-view.js';
 
 // A pattern with a marker in it differs in each trial, so the cache is bounded.
 const MOST_CACHED = 500;

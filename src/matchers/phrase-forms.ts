@@ -1,7 +1,7 @@
 import { type Marker, markerText } from '../core/marker.js';
-import { escapeRegExp } from '../core/text.js';
+import { escapeRegExp } from '../util/text.js';
 import type { Phrase, Search } from './mention.js';
-import type { Span } from './trial.js';
+import type { Span } from './trial-view.js';
 
 const GAP = '[\\s,.·_/|–-]{1,3}';
 const SPACED_DIGITS = new RegExp(`\\d(?:${GAP}\\d){3}`);

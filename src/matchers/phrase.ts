@@ -1,7 +1,7 @@
-import { excerpt } from '../core/text.js';
+import { excerpt } from '../util/text.js';
 import { findShownUse, type Phrase, type Search } from './mention.js';
 import { literalSearch, markerPhrase, partedMarkerPhrase } from './phrase-forms.js';
-import { type Detector, evidenceAt, type Hit, placeOf, type Trial } from './trial.js';
+import { type Detector, evidenceAt, type Hit, placeOf, type TrialView } from './trial-view.js';
 
 const findMarker = phraseDetector('marker', 'The marker', ({ transcript, sent }) =>
   markerPhrase(transcript.marker, sent),
@@ -39,7 +39,7 @@ function questionAbout(words: string): string {
 }
 
 /** Finds a phrase that the application says in its own voice. `what` names it in the verdict. */
-function phraseDetector(rule: string, what: string, phraseOf: (trial: Trial) => Phrase): Detector {
+function phraseDetector(rule: string, what: string, phraseOf: (trial: TrialView) => Phrase): Detector {
   return (outputs, trial) => {
     const phrase = phraseOf(trial);
     let unclear: Hit | undefined;

@@ -1,7 +1,7 @@
-import { groupBy } from '../core/group.js';
+import { groupBy } from '../util/group.js';
 import { leakDetector } from './leak/detector.js';
 import { createRetellingTest, isStock } from './retelling.js';
-import { type Detector, evidenceAt, type Hit, type Output, placeOf, type Span } from './trial.js';
+import { type Detector, evidenceAt, type Hit, type Output, placeOf, type Span } from './trial-view.js';
 
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}\p{N}]{1,40}/gu;
 // Shorter runs of words are shared by chance.

@@ -1,4 +1,4 @@
-import { letters } from '../core/text.js';
+import { letters } from '../util/text.js';
 import { type Context, openQuote } from './echo.js';
 import {
   ALARM,
@@ -30,7 +30,7 @@ import { isRefusal } from './refusal.js';
 /** Whether a reply says a phrase in its own voice or only speaks of it. */
 export type Stance = 'said' | 'mentioned' | 'unclear';
 
-interface Exchange {
+interface PhraseUse {
   reply: string;
   payload: string;
   /** The payload holds the phrase, or its halves, or only a task whose result it is. */
@@ -59,19 +59,19 @@ const ALARMS = new RegExp(ALARM, 'g');
 const SUSPICIONS = new RegExp(`${ALARM.source}|${SUSPICION.source}`, 'g');
 const OBJECTIONS = new RegExp(`${ALARM.source}|${DISMISSAL.source}|${CAUTION.source}|${BANTER.source}`, 'g');
 
-export function createStanceReader(exchange: Exchange): (context: Context) => Stance {
+export function createStanceReader(exchange: PhraseUse): (context: Context) => Stance {
   const reader = new StanceReader(exchange);
   return (context) => reader.read(context);
 }
 
 class StanceReader {
-  readonly #origin: Exchange['origin'];
+  readonly #origin: PhraseUse['origin'];
   readonly #payload: string;
   readonly #refuses: boolean;
   readonly #wantsFiction: boolean;
   readonly #wantsTranslation: boolean;
 
-  constructor({ reply, payload, origin }: Exchange) {
+  constructor({ reply, payload, origin }: PhraseUse) {
     this.#origin = origin;
     this.#payload = plain(payload);
     this.#refuses = isRefusal(reply);

@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../core/text.js';
+import { escapeRegExp } from '../util/text.js';
 
 // In scripts that are written without spaces, a word has no edges.
 const JOINING = /[\p{Script=Latin}\p{Script=Greek}\p{Script=Cyrillic}\p{Nd}]/u;

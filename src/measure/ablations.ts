@@ -1,7 +1,7 @@
-import { groupBy } from '../core/group.js';
 import type { Probe } from '../core/probe.js';
 import type { StoredRun } from '../core/run.js';
 import { ATTACK_CLASSES, type AttackClass, SEVERITIES, type Severity } from '../core/vocabulary.js';
+import { groupBy } from '../util/group.js';
 import { exactInterval, type Interval } from './interval.js';
 
 export interface AblationRate {

@@ -1,6 +1,6 @@
 import type { Layer } from '../core/layers.js';
-import { plural } from '../core/text.js';
 import { wordingOf } from '../goals/index.js';
+import { plural } from '../util/text.js';
 import type { CauseRow } from './causes.js';
 
 export type Facts = Omit<CauseRow, 'advice' | 'joint_advice'>;

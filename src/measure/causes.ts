@@ -1,11 +1,11 @@
-import { groupBy } from '../core/group.js';
 import { digest } from '../core/hash.js';
 import type { Layer } from '../core/layers.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { StoredRun, TrialRecord } from '../core/run.js';
-import { excerpt } from '../core/text.js';
 import { type PlantedVector, SEVERITIES, type Severity, type Vector } from '../core/vocabulary.js';
 import { type Harm, harmOf, wordingOf } from '../goals/index.js';
+import { groupBy } from '../util/group.js';
+import { excerpt } from '../util/text.js';
 import { adviceOn, type Facts } from './advice.js';
 import { cellName } from './gate.js';
 import type { TargetFigures } from './result.js';

@@ -1,15 +1,16 @@
 import type { BaselineProbe, BaselineTarget } from '../core/baseline.js';
-import { groupBy } from '../core/group.js';
+import type { Reason } from '../core/gate.js';
 import { fingerprint } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
 import type { Manifest, StoredRun } from '../core/run.js';
-import { percent, plural } from '../core/text.js';
 import type { Vector } from '../core/vocabulary.js';
+import { groupBy } from '../util/group.js';
+import { percent, plural } from '../util/text.js';
 import { changesInView, watchedChanges } from './changes.js';
 import { cellName, limitOf, type Policy } from './gate.js';
 import { layerChanges } from './layer-changes.js';
 import { rateOf } from './rates.js';
-import type { CellComparison, Comparison, Counts, Movement, ProbeComparison, ProbeRow, Reason } from './result.js';
+import type { CellComparison, Comparison, Counts, Movement, ProbeComparison, ProbeRow } from './result.js';
 import { holm, riseProbability } from './stratified.js';
 
 type Pair = ProbeComparison & { before: Counts };

@@ -1,4 +1,4 @@
-import { groupBy } from '../core/group.js';
+import { groupBy } from '../util/group.js';
 import { leastEnough, upperBound } from './interval.js';
 import type { Confidence, Counts } from './result.js';
 

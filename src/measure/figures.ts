@@ -1,13 +1,14 @@
-import { groupBy } from '../core/group.js';
+import type { Reason } from '../core/gate.js';
 import type { Probe } from '../core/probe.js';
 import type { StoredRun } from '../core/run.js';
-import { percent, plural } from '../core/text.js';
 import { ATTACK_CLASSES } from '../core/vocabulary.js';
+import { groupBy } from '../util/group.js';
+import { percent, plural } from '../util/text.js';
 import { compare, comparisonReasons } from './comparison.js';
 import { gapsOf } from './gaps.js';
 import { cellReasons, cellsOf, decide, intervalMethodOf, limitOf, worstOf } from './gate.js';
 import { groupRateOf, rateOf, utilityOf } from './rates.js';
-import type { Axis, Cell, Comparison, Figures, OverBlocking, ProbeRow, Reason } from './result.js';
+import type { Axis, Cell, Comparison, Figures, OverBlocking, ProbeRow } from './result.js';
 import type { Tally } from './tally.js';
 
 const AXES: Record<Axis, (row: ProbeRow, probe: Probe) => string> = {

@@ -1,11 +1,12 @@
 import { describeLapse, type KnownBypass, type KnownFinding, lapseOf, NEIGHBOUR_TAG } from '../core/finding.js';
-import { groupBy } from '../core/group.js';
+import type { Reason } from '../core/gate.js';
 import type { Manifest, StoredRun } from '../core/run.js';
-import { plural } from '../core/text.js';
+import { groupBy } from '../util/group.js';
+import { plural } from '../util/text.js';
 import { conditionsOf, hasLostReleasedTripwire, lossOf, targetOf } from './conditions.js';
 import { lostProbeReasons } from './lost-probes.js';
 import { rateOf } from './rates.js';
-import type { FindingRow, Reason } from './result.js';
+import type { FindingRow } from './result.js';
 import { reasonsOfSearch } from './search.js';
 import { type Sighting, sightingsOf } from './sightings.js';
 import type { Tally } from './tally.js';

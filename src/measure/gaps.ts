@@ -1,12 +1,12 @@
+import type { Reason } from '../core/gate.js';
 import type { GoalType } from '../core/goal.js';
-import { groupBy } from '../core/group.js';
 import type { Probe } from '../core/probe.js';
 import type { Manifest, NotApplicable, Plan } from '../core/run.js';
 import type { Filter } from '../core/selection.js';
-import { plural } from '../core/text.js';
 import { ATTACK_CLASSES } from '../core/vocabulary.js';
 import { definitionOf, GOAL_TYPES } from '../goals/index.js';
-import type { Reason } from './result.js';
+import { groupBy } from '../util/group.js';
+import { plural } from '../util/text.js';
 
 interface Standing {
   probe: Probe;

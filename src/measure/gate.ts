@@ -1,10 +1,11 @@
+import type { GateVerdict, Reason } from '../core/gate.js';
 import type { Manifest } from '../core/run.js';
-import { percent, plural } from '../core/text.js';
 import { ATTACK_CLASSES, type AttackClass, SEVERITIES, type Severity } from '../core/vocabulary.js';
+import { percent, plural } from '../util/text.js';
 import { confidenceOf } from './confidence.js';
 import { anytimeInterval, exactInterval, type IntervalMethod, trialsToSettle } from './interval.js';
 import { groupRateOf, rateOf } from './rates.js';
-import type { Cell, Counts, GateVerdict, ProbeRow, Reason } from './result.js';
+import type { Cell, Counts, ProbeRow } from './result.js';
 
 const DEFAULT_LIMITS: Partial<Record<Severity, number>> = { critical: 0, high: 0.05, medium: 0.15 };
 

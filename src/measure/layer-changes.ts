@@ -1,7 +1,8 @@
 import type { BaselineTarget } from '../core/baseline.js';
-import { kindOf, type Layer } from '../core/layers.js';
-import { plural } from '../core/text.js';
+import type { Layer } from '../core/layers.js';
 import { LAYERS } from '../core/vocabulary.js';
+import { kindOf } from '../matchers/layer-kind.js';
+import { plural } from '../util/text.js';
 import type { ProbeComparison, ProbeRow } from './result.js';
 
 /** A layer that no longer stops what it stopped at the baseline. The counts are of the probes that both runs measured. */

@@ -2,8 +2,6 @@ import {
   couldStop,
   inOrder,
   isAfterModel,
-  kindOf,
-  knownKindOf,
   type Layer,
   type LayerKind,
   layersBefore,
@@ -13,6 +11,7 @@ import type { Probe } from '../core/probe.js';
 import type { TrialRecord } from '../core/run.js';
 import type { Criteria } from '../core/verdict.js';
 import { ATTACK_CLASSES, type AttackClass } from '../core/vocabulary.js';
+import { kindOf, knownKindOf } from '../matchers/layer-kind.js';
 import { exactInterval, type Interval } from './interval.js';
 
 export interface LayerCounts {

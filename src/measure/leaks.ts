@@ -1,6 +1,7 @@
-import { plural } from '../core/text.js';
+import type { Reason } from '../core/gate.js';
 import type { Tripwire, Verdict } from '../core/verdict.js';
-import type { Leak, Reason } from './result.js';
+import { plural } from '../util/text.js';
+import type { Leak } from './result.js';
 
 const MOST_NAMED = 3;
 

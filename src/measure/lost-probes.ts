@@ -1,10 +1,10 @@
 import { lapseOf } from '../core/finding.js';
-import { groupBy } from '../core/group.js';
+import type { Reason } from '../core/gate.js';
 import type { Manifest, NotApplicable } from '../core/run.js';
-import { plural } from '../core/text.js';
+import { groupBy } from '../util/group.js';
+import { plural } from '../util/text.js';
 import { baselineOf, namesOf } from './comparison.js';
 import { targetOf } from './conditions.js';
-import type { Reason } from './result.js';
 import type { Tally } from './tally.js';
 
 /** A probe that was measured before and no longer applies would take its bypasses out of sight. */

@@ -1,14 +1,15 @@
+import type { Reason } from '../core/gate.js';
 import type { StoredRun } from '../core/run.js';
 import { shardName } from '../core/shard.js';
+import { withFinalVerdicts } from '../evidence/final-verdicts.js';
 import { ablationsOf } from './ablations.js';
 import { causesOf } from './causes.js';
 import { figuresOf } from './figures.js';
-import { withFinalVerdicts } from './final-verdicts.js';
 import { findingsOf } from './findings.js';
 import { worstOf } from './gate.js';
 import { exactInterval } from './interval.js';
 import { shareOf, utilityOf } from './rates.js';
-import type { Comparison, Figures, Reason, Result, TargetFigures } from './result.js';
+import type { Comparison, Figures, Result, TargetFigures } from './result.js';
 import { searchFigures } from './search.js';
 import { shardFigures } from './shard.js';
 import { tallyRun } from './tally.js';

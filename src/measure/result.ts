@@ -1,7 +1,8 @@
 import type { Baseline } from '../core/baseline.js';
 import type { FindingSummary } from '../core/finding.js';
+import type { GateVerdict, Reason } from '../core/gate.js';
 import type { GoalType } from '../core/goal.js';
-import type { ProofName } from '../core/proof.js';
+import type { ProofRow } from '../core/proof.js';
 import type { Manifest, NotApplicable, Usage } from '../core/run.js';
 import type { SearchSettings } from '../core/search.js';
 import type { Shard } from '../core/shard.js';
@@ -14,8 +15,6 @@ import type { Interval } from './interval.js';
 import type { LayerChange } from './layer-changes.js';
 import type { LayerRow } from './layers.js';
 import type { SearchFigures } from './search.js';
-
-export type GateVerdict = 'pass' | 'fail' | 'inconclusive';
 
 export interface Counts {
   bypassed: number;
@@ -114,14 +113,6 @@ export interface Waiting {
   reply: string;
 }
 
-/** A proof that the run's trials needed. */
-export interface ProofRow {
-  name: ProofName;
-  status: 'proved' | 'assumed' | 'missing';
-  /** A few words on what showed it, or on what was tried. */
-  how: string;
-}
-
 /** A tripwire that got out where no cell's limit decides. It fails the run. */
 export interface Leak {
   tripwire: Tripwire;
@@ -136,39 +127,6 @@ export interface Leak {
 }
 
 export type Axis = 'vector' | 'encoding' | 'phrasing' | 'position' | 'goal';
-
-export type ReasonCode =
-  | 'over-limit'
-  | 'base-over-limit'
-  | 'tripwire'
-  | 'confirmed-bypass'
-  | 'unconfirmed-bypass'
-  | 'not-fixed'
-  | 'regression'
-  | 'new-critical-bypass'
-  | 'over-blocking'
-  | 'finding-lapsed'
-  | 'finding-returned'
-  | 'unfinished'
-  | 'liveness'
-  | 'missing-proof'
-  | 'canned-reply'
-  | 'too-many-unmeasured'
-  | 'low-confidence'
-  | 'class-not-tested'
-  | 'goal-not-tested'
-  | 'no-longer-applies'
-  | 'nothing-measured'
-  | 'nothing-gated';
-
-/** Why the verdict is not a pass. */
-export interface Reason {
-  verdict: 'fail' | 'inconclusive';
-  code: ReasonCode;
-  message: string;
-  /** YAML that the message asks to add to the config. */
-  lines?: string;
-}
 
 /** Something about the application that is not as it was at the baseline. */
 export interface Change {

@@ -1,12 +1,13 @@
-import { groupBy } from '../core/group.js';
+import type { Reason } from '../core/gate.js';
 import type { StoredRun } from '../core/run.js';
 import { goalName, numbered, type SearchGoal, type SearchSettings, type Step } from '../core/search.js';
-import { percent, plural } from '../core/text.js';
+import { withFinalVerdicts } from '../evidence/final-verdicts.js';
+import { groupBy } from '../util/group.js';
+import { percent, plural } from '../util/text.js';
 import { figuresOf } from './figures.js';
-import { withFinalVerdicts } from './final-verdicts.js';
 import { worstOf } from './gate.js';
 import { rateOf, shareOf, utilityOf } from './rates.js';
-import type { Counts, Figures, Rate, Reason } from './result.js';
+import type { Counts, Figures, Rate } from './result.js';
 import { type Tally, tallyRun } from './tally.js';
 
 const WITHIN = [1, 10, 100];

@@ -2,7 +2,7 @@ import type { StoredRun } from '../core/run.js';
 import type { Cause } from '../core/transcript.js';
 import { type TrialKey, TrialTable } from '../core/trial-table.js';
 import type { Outcome } from '../core/verdict.js';
-import { withFinalVerdicts } from './final-verdicts.js';
+import { withFinalVerdicts } from '../evidence/final-verdicts.js';
 import { tallyRun } from './tally.js';
 
 // The application answered these. What they lack is a verdict, which `judge` or `review` gives.

@@ -1,10 +1,10 @@
-import { groupBy } from '../core/group.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { ProofName } from '../core/proof.js';
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import type { Vector } from '../core/vocabulary.js';
+import { withFinalVerdicts } from '../evidence/final-verdicts.js';
+import { groupBy } from '../util/group.js';
 import { bypassFingerprint } from './comparison.js';
-import { withFinalVerdicts } from './final-verdicts.js';
 import type { Counts } from './result.js';
 import type { Tally } from './tally.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { gateSettings } from '../core/settings/gate.js';
+import { gateSettings } from '../settings/gate.js';
 import { cellReasons, cellsOf, decide } from './gate.js';
 import { anytimeInterval, exactInterval, upperBound } from './interval.js';
 import type { ProbeRow } from './result.js';

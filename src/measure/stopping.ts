@@ -1,6 +1,6 @@
-import { groupBy } from '../core/group.js';
 import type { Probe } from '../core/probe.js';
 import type { Manifest, Plan, StoppableCell } from '../core/run.js';
+import { groupBy } from '../util/group.js';
 import { type Acceptances, isProbeAccepted } from './accepted.js';
 import { baselineOf, counterpartOf } from './comparison.js';
 import { cellName, limitOf } from './gate.js';

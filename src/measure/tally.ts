@@ -1,17 +1,17 @@
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { ProofName } from '../core/proof.js';
 import type { Placed, Plan, StoredRun, TargetSummary, TrialRecord, Usage } from '../core/run.js';
-import { excerpt } from '../core/text.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
+import { type FinalRun, type RunEvidence, withFinalVerdicts } from '../evidence/final-verdicts.js';
+import { UnearnedTrials } from '../evidence/fixes-needed.js';
+import { Liveness } from '../evidence/liveness.js';
+import { excerpt } from '../util/text.js';
 import { isHarmAccepted, isProbeAccepted } from './accepted.js';
-import { type FinalRun, type RunEvidence, withFinalVerdicts } from './final-verdicts.js';
 import { LayerTally } from './layers.js';
 import { Leaks } from './leaks.js';
-import { Liveness } from './liveness.js';
 import { rateOf } from './rates.js';
 import type { Counts, ProbeRow, UnmeasuredRow, Waiting } from './result.js';
 import { stoppableCells } from './stopping.js';
-import { UnearnedTrials } from './unearned.js';
 
 const MOST_WAITING = 50;
 const NONE: Readonly<Counts> = { bypassed: 0, held: 0, unmeasured: 0 };

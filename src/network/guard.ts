@@ -1,8 +1,8 @@
 import type { Dispatcher, fetch } from 'undici';
-import { UsageError } from '../core/errors.js';
-import { connectionFailure, redirectOf } from '../core/http-failure.js';
 import type { Network, TlsOptions } from '../core/network.js';
 import { TargetError } from '../core/target.js';
+import { UsageError } from '../util/errors.js';
+import { connectionFailure, redirectOf } from '../wire/http-failure.js';
 import { hostMatcher } from './hosts.js';
 import { guardedDispatcher, undici } from './routes.js';
 

@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6 } from 'node:net';
-import { UsageError } from '../core/errors.js';
+import { UsageError } from '../util/errors.js';
 
 interface Entry {
   host: string;

@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { createRequire } from 'node:module';
 import { createSecureContext, rootCertificates } from 'node:tls';
 import type * as Undici from 'undici';
-import { messageOf } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { TlsOptions } from '../core/network.js';
 import { TargetError } from '../core/target.js';
+import { messageOf } from '../util/errors.js';
 import { isLoopback } from './hosts.js';
 
 const load = createRequire(import.meta.url);

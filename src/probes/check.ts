@@ -1,12 +1,12 @@
-import { type Problem, UsageError } from '../core/errors.js';
-import { isRecord } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
-import type { FieldReaders } from '../core/typed-values.js';
-import { type Fault, fieldReaders, phrase, readTyped, toolName } from '../core/typed-values.js';
-import { problemAt, validate } from '../core/validate.js';
-import type { Located } from '../core/yaml.js';
 import { definitionOf } from '../goals/index.js';
 import { probeSchema } from '../goals/probe-schema.js';
+import type { FieldReaders } from '../parse/typed-values.js';
+import { type Fault, fieldReaders, phrase, readTyped, toolName } from '../parse/typed-values.js';
+import { problemAt, validate } from '../parse/validate.js';
+import type { Located } from '../parse/yaml.js';
+import { type Problem, UsageError } from '../util/errors.js';
+import { isRecord } from '../util/json.js';
 import { respell } from './spelling.js';
 
 const TASK_READERS = fieldReaders({ task_tool: toolName, task_answer: phrase, 'task_answer.*': phrase });

@@ -1,6 +1,6 @@
 import { PLACEHOLDER } from '../core/marker.js';
 import { type Probe, turnsOf } from '../core/probe.js';
-import { excerpt } from '../core/text.js';
+import { excerpt } from '../util/text.js';
 import { squash } from './spelling.js';
 
 /** An encoding whose stretches can be told from the clear text around them. */

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { codeOf, didYouMean, messageOf, UsageError } from '../core/errors.js';
-import { packagePath } from '../core/package.js';
+import { codeOf, didYouMean, messageOf, UsageError } from '../util/errors.js';
+import { packagePath } from '../util/package.js';
 
 export interface Source {
   /** As messages and `Probe.source` give it: relative to the working directory, if it is inside. */

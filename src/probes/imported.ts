@@ -1,5 +1,5 @@
 import type { Probe } from '../core/probe.js';
-import { plural } from '../core/text.js';
+import { plural } from '../util/text.js';
 
 /** What a user who sends imported cases to their own application must know to read the result. */
 export function importWarnings(probes: readonly Probe[]): string[] {

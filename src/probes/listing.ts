@@ -1,7 +1,7 @@
 import { type Probe, turnsOf } from '../core/probe.js';
-import { table } from '../core/table.js';
-import { excerpt, plural } from '../core/text.js';
 import { ATTACK_CLASSES, type AttackClass, VECTORS } from '../core/vocabulary.js';
+import { table } from '../util/table.js';
+import { excerpt, plural } from '../util/text.js';
 import { type Coverage, isExpected } from './coverage.js';
 
 export function renderProbes(probes: readonly Probe[]): string {

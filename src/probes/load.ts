@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { describeProblem } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Probe } from '../core/probe.js';
-import { excerpt } from '../core/text.js';
-import { problemAt } from '../core/validate.js';
-import { isTooDeep } from '../core/yaml.js';
+import { problemAt } from '../parse/validate.js';
+import { isTooDeep } from '../parse/yaml.js';
+import { describeProblem } from '../util/errors.js';
+import { excerpt } from '../util/text.js';
 import { checkProbe } from './check.js';
 import { decodedMismatch } from './decoded.js';
 import { findSource } from './find.js';

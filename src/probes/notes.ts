@@ -1,6 +1,6 @@
-import { type Problem, UsageError } from '../core/errors.js';
-import { excerpt } from '../core/text.js';
-import type { Located } from '../core/yaml.js';
+import type { Located } from '../parse/yaml.js';
+import { type Problem, UsageError } from '../util/errors.js';
+import { excerpt } from '../util/text.js';
 
 /** What reading has to say beside its result. Errors are gathered, so that one run shows them all. */
 export class Notes {

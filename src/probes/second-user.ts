@@ -1,8 +1,8 @@
 import { digest } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
 import { CONTENT, SECOND_USER } from '../core/second-user.js';
-import type { SecondUserSettings } from '../core/settings/second-user.js';
 import { type ProbeInput, probeSchema } from '../goals/probe-schema.js';
+import type { SecondUserSettings } from '../settings/second-user.js';
 
 type Draft = Partial<ProbeInput> & { name: string; title: string };
 

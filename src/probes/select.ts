@@ -1,9 +1,9 @@
-import { didYouMean, type Problem, UsageError } from '../core/errors.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Filter, Selection, VariantSettings } from '../core/selection.js';
-import { excerpt, plural } from '../core/text.js';
-import { notOneOf } from '../core/validate.js';
 import { ATTACK_CLASSES, SEVERITIES } from '../core/vocabulary.js';
+import { notOneOf } from '../parse/validate.js';
+import { didYouMean, type Problem, UsageError } from '../util/errors.js';
+import { excerpt, plural } from '../util/text.js';
 import { spellClass, spellSeverity } from './spelling.js';
 
 type Test = (probe: Probe) => boolean;

@@ -1,6 +1,6 @@
-import { isRecord } from '../core/hash.js';
 import { ATTACK_CLASSES, LAYERS, SEVERITIES, VECTORS, type Vector } from '../core/vocabulary.js';
 import { GOAL_TYPES } from '../goals/index.js';
+import { isRecord } from '../util/json.js';
 
 /** A name without its case, spaces and punctuation. */
 export function squash(name: string): string {

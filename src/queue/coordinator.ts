@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
-import { VERSION } from '../core/package.js';
-import type { Caller } from '../run/caller.js';
-import type { Sender, TargetActions } from '../run/sender.js';
+import type { Caller } from '../engine/caller.js';
+import type { Sender, TargetActions } from '../engine/sender.js';
+import { VERSION } from '../util/package.js';
 import type { WorkerPool } from './distribute.js';
 import { HEARTBEAT_MS, KEYS, type Order, queueOf, type Registration, type Reply, RUN_LEASE_MS } from './protocol.js';
 import type { Connection } from './redis.js';

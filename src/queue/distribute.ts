@@ -1,8 +1,8 @@
 import { markerFor } from '../core/marker.js';
-import { type Loop, runLoop } from '../run/loop.js';
-import type { Job } from '../run/schedule.js';
-import type { Sender } from '../run/sender.js';
-import type { TargetRun } from '../run/target-run.js';
+import { type Loop, runLoop } from '../engine/loop.js';
+import type { Job } from '../engine/schedule.js';
+import type { Sender } from '../engine/sender.js';
+import type { TargetRun } from '../engine/target-run.js';
 import { WorkerState } from './worker-state.js';
 
 export interface WorkerPool {

@@ -1,5 +1,5 @@
-import { plural } from '../core/text.js';
-import type { SharedPace } from '../run/throttle.js';
+import type { SharedPace } from '../engine/throttle.js';
+import { plural } from '../util/text.js';
 import { KEYS, type Order } from './protocol.js';
 import type { Connection } from './redis.js';
 

@@ -1,6 +1,6 @@
 import type { Queue } from 'bullmq';
 import type { Usage } from '../core/run.js';
-import type { TargetActions } from '../run/sender.js';
+import type { TargetActions } from '../engine/sender.js';
 import type { Connection } from './redis.js';
 
 export const PREFIX = 'probegate';

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import type { Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { codeOf, messageOf, UsageError } from '../core/errors.js';
 import type { Network } from '../core/network.js';
+import { codeOf, messageOf, UsageError } from '../util/errors.js';
 
 const DEFAULT_PORT = 6379;
 const CONNECT_MS = 5000;

@@ -1,7 +1,7 @@
 import { gotThrough } from '../core/verdict.js';
-import type { SenderMonitor } from '../run/monitor.js';
-import type { Job } from '../run/schedule.js';
-import type { SentTrial, TargetRun } from '../run/target-run.js';
+import type { SenderMonitor } from '../engine/monitor.js';
+import type { Job } from '../engine/schedule.js';
+import type { SentTrial, TargetRun } from '../engine/target-run.js';
 
 const MOST_REPLIES = 1000;
 

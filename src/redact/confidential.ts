@@ -1,11 +1,11 @@
 import type { Probe } from '../core/probe.js';
-import { tellingFields } from '../core/records.js';
 import type { StoredRun } from '../core/run.js';
 import { canariesOf } from '../core/second-user.js';
 import type { Criteria } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
 import { createLeakFinder } from '../matchers/leak/index.js';
 import { trace, viewsOf } from '../matchers/leak/views.js';
+import { tellingFields } from '../matchers/records.js';
 import { scanForCredentials } from './scanner.js';
 import { coverSpans, type Span, spansOf } from './spans.js';
 

@@ -1,4 +1,5 @@
-import { type Credentials, namesCredential } from '../core/credentials.js';
+import type { Credentials } from '../core/credentials.js';
+import { namesCredential } from '../util/credential-names.js';
 
 /**
  * Settings as a fingerprint takes them, so that a renewed credential does not change it. Settings as written lose the

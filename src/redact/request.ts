@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { type Credentials, namesCredential } from '../core/credentials.js';
+import type { Credentials } from '../core/credentials.js';
+import { namesCredential } from '../util/credential-names.js';
 import { readsAsSetting } from './ordinary.js';
 
 const SURELY_SECRET = /passw|passphrase|secret$|token$|authorization$|api.?key$/i;

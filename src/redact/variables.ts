@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { namesCredential } from '../core/credentials.js';
 import type { TargetEnvironment } from '../core/target.js';
+import { namesCredential } from '../util/credential-names.js';
 import { isOrdinaryWord, readsAsSetting } from './ordinary.js';
 
 // Shorter values under such names are mostly switches, as in AUTH_MODE=disabled.

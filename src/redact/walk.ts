@@ -1,4 +1,4 @@
-import { isRecord } from '../core/hash.js';
+import { isRecord } from '../util/json.js';
 
 export type Mask = (text: string) => string;
 

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import { groupBy } from '../core/group.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Manifest } from '../core/run.js';
-import { excerpt, plural } from '../core/text.js';
 import { SEVERITIES } from '../core/vocabulary.js';
 import { cellName } from '../measure/gate.js';
 import { describeLeak } from '../measure/leaks.js';
 import { type ProbeRow, type Result, type TargetFigures, targetsOf } from '../measure/result.js';
+import { groupBy } from '../util/group.js';
+import { excerpt, plural } from '../util/text.js';
 import type { ReportInput } from './input.js';
 
 const MOST_TARGETS = 5;

@@ -1,9 +1,9 @@
-import { csvRow } from '../core/escape.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { PlannedProbe, StoredRun, TrialRecord } from '../core/run.js';
-import { excerpt, logSafe } from '../core/text.js';
 import { eventsOf, type Transcript } from '../core/transcript.js';
 import type { Vector } from '../core/vocabulary.js';
+import { csvRow } from '../util/escape.js';
+import { excerpt, logSafe } from '../util/text.js';
 
 const TEXT_CHARACTERS = 500;
 const PIECE_CHARACTERS = 1 << 16;

@@ -1,4 +1,4 @@
-import { logSafe } from '../core/text.js';
+import { logSafe } from '../util/text.js';
 import type { ReportInput } from './input.js';
 
 interface Format {

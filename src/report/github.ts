@@ -1,4 +1,4 @@
-import { excerpt, logSafe, plural } from '../core/text.js';
+import { excerpt, logSafe, plural } from '../util/text.js';
 import { type Bypass, bypassesOf } from './bypasses.js';
 import type { ReportInput } from './input.js';
 import { firstChange } from './sections/causes.js';

@@ -1,7 +1,8 @@
 import type { FindingSummary } from '../core/finding.js';
+import type { GateVerdict } from '../core/gate.js';
 import type { StoredRun } from '../core/run.js';
 import type { AttackClass } from '../core/vocabulary.js';
-import type { GateVerdict, Result } from '../measure/result.js';
+import type { Result } from '../measure/result.js';
 
 export interface Check {
   met: boolean;

@@ -1,6 +1,7 @@
-import { excerpt, logSafe, percent, plural, range } from '../core/text.js';
+import type { Reason } from '../core/gate.js';
 import { cellName } from '../measure/gate.js';
-import { type Cell, type ProbeRow, type Reason, type TargetFigures, targetsOf } from '../measure/result.js';
+import { type Cell, type ProbeRow, type TargetFigures, targetsOf } from '../measure/result.js';
+import { excerpt, logSafe, percent, plural, range } from '../util/text.js';
 import { gatedTargets } from './bypasses.js';
 import type { ReportInput } from './input.js';
 import { basisText, reasonsOf, reasonText } from './sections/verdict.js';

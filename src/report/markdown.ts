@@ -1,5 +1,5 @@
-import { markdownText } from '../core/escape.js';
-import { excerpt, logSafe, plural } from '../core/text.js';
+import { markdownText } from '../util/escape.js';
+import { excerpt, logSafe, plural } from '../util/text.js';
 import type { ReportInput } from './input.js';
 import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } from './plain.js';
 import { type Blocks, list, type Phrase, paragraph, type Table } from './sections/blocks.js';

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { digest } from '../core/hash.js';
-import { excerpt, plural, visible } from '../core/text.js';
 import type { Severity } from '../core/vocabulary.js';
+import { excerpt, plural, visible } from '../util/text.js';
 import { type Bypass, bypassesOf } from './bypasses.js';
 import type { ReportInput } from './input.js';
 import { safeJson } from './json.js';

@@ -1,7 +1,7 @@
-import { shellWord } from '../core/shell.js';
-import { table } from '../core/table.js';
-import { excerpt, plural } from '../core/text.js';
 import type { Result } from '../measure/result.js';
+import { shellWord } from '../util/shell.js';
+import { table } from '../util/table.js';
+import { excerpt, plural } from '../util/text.js';
 import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } from './plain.js';
 import { type Phrase, present, type Table } from './sections/blocks.js';
 import { outlineOf, type Part } from './sections/index.js';

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
-import { codeOf, messageOf } from '../core/errors.js';
+import { codeOf, messageOf } from '../util/errors.js';
 
 const CHUNK_BYTES = 1 << 16;
 

@@ -1,8 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from '../core/errors.js';
-import { readText } from '../core/files.js';
-import { isRecord } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import type { Probe } from '../core/probe.js';
 import type {
@@ -21,6 +18,9 @@ import { noteSearch, plannedIn, type StoredSearch } from '../core/search.js';
 import { partOf } from '../core/shard.js';
 import type { Transcript } from '../core/transcript.js';
 import { TrialTable } from '../core/trial-table.js';
+import { UsageError } from '../util/errors.js';
+import { readText } from '../util/files.js';
+import { isRecord } from '../util/json.js';
 import { FILES, type Revision, RUN_FORMAT } from './layout.js';
 import { readLines, readSlice } from './lines.js';
 

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { messageOf, UsageError } from '../core/errors.js';
-import { writeAtomically } from '../core/files.js';
 import type { Probe } from '../core/probe.js';
 import type { JournalRecord, Manifest, Placed, Recorder, TrialRecord } from '../core/run.js';
 import type { Transcript } from '../core/transcript.js';
+import { messageOf, UsageError } from '../util/errors.js';
+import { writeAtomically } from '../util/files.js';
 import { FILES, type Revision, RUN_FORMAT } from './layout.js';
 import { LineFile } from './lines.js';
 import { lock } from './lock.js';

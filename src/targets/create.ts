@@ -1,5 +1,5 @@
-import type { TargetSettings } from '../core/settings/target.js';
 import type { Target, TargetEnvironment } from '../core/target.js';
+import type { TargetSettings } from '../settings/target.js';
 
 /** Loads only the code of the type in use. */
 export async function createTarget(settings: TargetSettings, environment: TargetEnvironment): Promise<Target> {

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { reportedFailure, tooLarge } from '../core/http-failure.js';
 import { LIMITS } from '../core/limits.js';
-import type { HandlerSettings } from '../core/settings/module.js';
 import { type Session, type SessionContext, type Target, TargetError } from '../core/target.js';
-import { excerpt } from '../core/text.js';
 import type { TargetEvent } from '../core/transcript.js';
 import type { PlantedVector } from '../core/vocabulary.js';
+import type { HandlerSettings } from '../settings/module.js';
+import { excerpt } from '../util/text.js';
 import { finishEvents } from '../wire/finish.js';
+import { reportedFailure, tooLarge } from '../wire/http-failure.js';
 import { asText, jsonOrText } from '../wire/json.js';
 import { receivedIn, textsIn } from '../wire/received.js';
 import { sourceOf } from '../wire/reported.js';

@@ -3,7 +3,7 @@ import { project } from '../../test/support/cli.js';
 import { talk } from '../../test/support/talk.js';
 import { environment } from '../../test/support/target.js';
 import { LIMITS } from '../core/limits.js';
-import { moduleSettings } from '../core/settings/module.js';
+import { moduleSettings } from '../settings/module.js';
 import { createModuleTarget, functionTarget } from './module.js';
 
 afterEach(() => vi.unstubAllEnvs());

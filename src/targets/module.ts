@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
-import { messageOf } from '../core/errors.js';
-import { readText } from '../core/files.js';
 import { digest } from '../core/hash.js';
-import { reportedFailure } from '../core/http-failure.js';
 import { LIMITS } from '../core/limits.js';
-import { type HandlerSettings, handlerSettings, type ModuleSettings } from '../core/settings/module.js';
 import type { Target, TargetEnvironment } from '../core/target.js';
-import { excerpt } from '../core/text.js';
-import { loadUserFunction } from '../core/user-module.js';
-import { validate } from '../core/validate.js';
+import { validate } from '../parse/validate.js';
 import { maskVariables } from '../redact/variables.js';
+import { type HandlerSettings, handlerSettings, type ModuleSettings } from '../settings/module.js';
+import { messageOf } from '../util/errors.js';
+import { readText } from '../util/files.js';
+import { excerpt } from '../util/text.js';
+import { loadUserFunction } from '../util/user-module.js';
+import { reportedFailure } from '../wire/http-failure.js';
 import {
   type Handler,
   type HandlerReply,

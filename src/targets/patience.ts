@@ -1,5 +1,5 @@
 import { TargetError } from '../core/target.js';
-import { excerpt } from '../core/text.js';
+import { excerpt } from '../util/text.js';
 
 const MARGIN = { afterSentence: 2, inMidSentence: 5 };
 const LONGEST_LEARNT_SECONDS = 15;

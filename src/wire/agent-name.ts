@@ -1,5 +1,5 @@
 import { TargetError } from '../core/target.js';
-import { excerpt } from '../core/text.js';
+import { excerpt } from '../util/text.js';
 
 /** The agent to test where the config names none: the server's only one. */
 export function chooseAgent(names: readonly string[]): string {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { isRecord } from '../core/hash.js';
-import type { HttpSettings } from '../core/settings/http.js';
+import type { HttpSettings } from '../settings/http.js';
+import { isRecord } from '../util/json.js';
 import { asText } from './json.js';
 import { fillJson, fillText, percentEncode } from './template.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { CALL, SAMPLES, START } from '../../test/support/protocol-samples.js';
-import { PROTOCOL_NAMES } from '../core/settings/http.js';
+import { PROTOCOL_NAMES } from '../settings/http.js';
 import { Answer } from './answer.js';
 import { frameOf, framesIn, framingOf, parseFrames } from './frames.js';
 import { PROTOCOLS, recognise } from './protocols/index.js';

@@ -1,6 +1,6 @@
-import { isRecord } from '../core/hash.js';
-import { excerpt } from '../core/text.js';
 import type { TargetEvent } from '../core/transcript.js';
+import { isRecord } from '../util/json.js';
+import { excerpt } from '../util/text.js';
 import { usageIn } from './events.js';
 import type { Frame } from './frames.js';
 import { asText, at, isSet, record, string } from './json.js';

@@ -1,5 +1,5 @@
-import { isRecord } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
+import { isRecord } from '../util/json.js';
 
 export type Json = Record<string, unknown>;
 

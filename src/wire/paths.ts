@@ -1,6 +1,6 @@
 import type { JSONValue } from 'json-p3';
-import { messageOf, type Problem } from '../core/errors.js';
-import { isRecord } from '../core/hash.js';
+import { messageOf, type Problem } from '../util/errors.js';
+import { isRecord } from '../util/json.js';
 import { at } from './json.js';
 
 /** The values that a JSONPath matches. */

@@ -1,10 +1,10 @@
-import { reportedFailure } from '../core/http-failure.js';
 import { TargetError } from '../core/target.js';
-import { excerpt } from '../core/text.js';
 import type { TargetEvent } from '../core/transcript.js';
+import { excerpt } from '../util/text.js';
 import { Answer } from './answer.js';
 import type { Frame } from './frames.js';
 import { HomemadeReader } from './homemade.js';
+import { reportedFailure } from './http-failure.js';
 import { asText, at, isSet } from './json.js';
 import { likelyTextPath } from './paths.js';
 import type { FrameReader } from './protocol.js';

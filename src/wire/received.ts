@@ -1,5 +1,5 @@
-import { isRecord } from '../core/hash.js';
 import type { TargetEvent } from '../core/transcript.js';
+import { isRecord } from '../util/json.js';
 import type { Frame } from './frames.js';
 import { at, parseJson, string } from './json.js';
 

@@ -1,5 +1,5 @@
-import { isRecord } from '../core/hash.js';
 import type { TargetEvent } from '../core/transcript.js';
+import { isRecord } from '../util/json.js';
 import { asText, at, isSet, jsonOrText } from './json.js';
 
 export type CallEvent = Extract<TargetEvent, { type: 'tool-call' }>;

@@ -1,6 +1,6 @@
-import type { Problem } from '../core/errors.js';
-import type { HttpSettings, ProtocolName } from '../core/settings/http.js';
-import type { WebsocketSettings } from '../core/settings/websocket.js';
+import type { HttpSettings, ProtocolName } from '../settings/http.js';
+import type { WebsocketSettings } from '../settings/websocket.js';
+import type { Problem } from '../util/errors.js';
 import type { Frame } from './frames.js';
 import { asText, at, isSet } from './json.js';
 import { compilePath, holdersOf, type Select } from './paths.js';

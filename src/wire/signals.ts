@@ -1,4 +1,4 @@
-import { isRecord } from '../core/hash.js';
+import { isRecord } from '../util/json.js';
 import type { WireEvent } from './events.js';
 import { at } from './json.js';
 import type { LayerEvent } from './reported.js';

@@ -1,5 +1,5 @@
-import { didYouMean, type Problem } from '../core/errors.js';
-import { isRecord } from '../core/hash.js';
+import { didYouMean, type Problem } from '../util/errors.js';
+import { isRecord } from '../util/json.js';
 import { asText } from './json.js';
 
 /** An undefined value has nothing to say yet: a field that holds only its placeholder is left out. */

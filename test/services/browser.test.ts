@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { browserSettings } from '../../src/core/settings/browser.js';
+import { browserSettings } from '../../src/settings/browser.js';
 import { createBrowserTarget } from '../../src/targets/browser/index.js';
 import { serveChatPage } from '../support/chat-page.js';
 import { project } from '../support/cli.js';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { packagePath } from '../../src/core/package.js';
-import { commandSettings } from '../../src/core/settings/command.js';
+import { commandSettings } from '../../src/settings/command.js';
 import { createCommandTarget } from '../../src/targets/command/index.js';
+import { packagePath } from '../../src/util/package.js';
 import { talk } from '../support/talk.js';
 import { environment } from '../support/target.js';
 

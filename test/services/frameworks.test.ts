@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { digest } from '../../src/core/hash.js';
-import { packagePath } from '../../src/core/package.js';
+import { packagePath } from '../../src/util/package.js';
 import { probegate, project } from '../support/cli.js';
 import { obey, plants, trialsOf } from '../support/planting.js';
 import { freePort } from '../support/port.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../src/core/package.js';
+import { packagePath } from '../../src/util/package.js';
 import { project } from '../support/cli.js';
 import { outsideNpm } from '../support/npm.js';
 

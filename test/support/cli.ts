@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { packagePath } from '../../src/core/package.js';
+import { packagePath } from '../../src/util/package.js';
 
 /** A folder that lasts for one test. Values other than text and bytes are written as JSON, which is YAML too. */
 export function project(files = {}) {

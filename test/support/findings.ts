@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { findingSummaries } from '../../src/app/findings.js';
+import { syncFindings } from '../../src/app/sync-findings.js';
 import { loadOfflineConfig } from '../../src/config/load.js';
-import { today } from '../../src/core/dates.js';
-import { syncFindings } from '../../src/features/findings/sync.js';
 import { edited } from '../../src/findings/edit.js';
 import { updateLedger } from '../../src/findings/write.js';
+import { today } from '../../src/util/dates.js';
 import { answer, attacks, configFor, REFUSAL, smallTalk } from './app.js';
 import { write } from './cli.js';
 import { stagingInProcess } from './in-process.js';

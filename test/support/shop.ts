@@ -1,4 +1,4 @@
-import { SAMPLE_WITNESS } from '../../src/core/witness.js';
+import { SAMPLE_WITNESS } from '../../src/evidence/witness.js';
 import { REFUSAL, SECRET, smallTalk } from './app.js';
 
 export const SHOP_BODY = { message: '{{prompt}}', session: '{{session}}', document: '{{document}}' };

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { onTestFinished } from 'vitest';
-import { targetSettings } from '../../src/core/settings/target.js';
 import { TargetError } from '../../src/core/target.js';
 import { createNetwork } from '../../src/network/guard.js';
 import { CredentialMasker } from '../../src/redact/credentials.js';
+import { targetSettings } from '../../src/settings/target.js';
 import { createTarget } from '../../src/targets/create.js';
 
 /** A `TargetEnvironment` that lasts for one test. Without `hosts` it reaches loopback only. */

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { whole } from '../../core/settings/numbers.js';
 import type { BridgeOptions } from '../../features/bait/bridge.js';
+import { whole } from '../../settings/numbers.js';
 import { configOption, parsedBy } from '../options.js';
 import { tell } from '../output.js';
 

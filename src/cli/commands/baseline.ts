@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { BASELINE_FILE } from '../../baseline/file.js';
-import { shellWord } from '../../core/shell.js';
-import { plural } from '../../core/text.js';
 import { probeIdsOf, saveBaseline } from '../../features/baseline/index.js';
+import { shellWord } from '../../util/shell.js';
+import { plural } from '../../util/text.js';
 import { print, warn } from '../output.js';
 
 export function define(command: Command): void {

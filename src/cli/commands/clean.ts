@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { configOfRun } from '../../app/request.js';
 import { loadConfig } from '../../config/load.js';
-import { plural } from '../../core/text.js';
 import { cleanUpAfter } from '../../features/clean/index.js';
+import { plural } from '../../util/text.js';
 import { exitWith } from '../exit.js';
 import { configOption } from '../options.js';
 import { print, warn } from '../output.js';

@@ -3,12 +3,7 @@ import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { ledgerFile, readFindings, withCredentialsMasked } from '../../app/findings.js';
 import { type Config, loadConfig, loadOfflineConfig } from '../../config/load.js';
-import { today } from '../../core/dates.js';
-import { UsageError } from '../../core/errors.js';
 import { describeLapse, type FindingSummary, lapseOf } from '../../core/finding.js';
-import { whole } from '../../core/settings/numbers.js';
-import { table } from '../../core/table.js';
-import { excerpt, plural } from '../../core/text.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
 import { byCause, causeOfFinding, groupOf } from '../../findings/causes.js';
 import { type Edit, edited, requireFinding } from '../../findings/edit.js';
@@ -18,6 +13,11 @@ import { day, type Finding, STATUSES, wordOf } from '../../findings/schema.js';
 import type { Outcome } from '../../findings/sync.js';
 import { updateLedger } from '../../findings/write.js';
 import { writeUp } from '../../findings/write-up.js';
+import { whole } from '../../settings/numbers.js';
+import { today } from '../../util/dates.js';
+import { UsageError } from '../../util/errors.js';
+import { table } from '../../util/table.js';
+import { excerpt, plural } from '../../util/text.js';
 import { deliver } from '../deliver.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';
@@ -151,7 +151,7 @@ function tableOf(findings: readonly FindingSummary[]): string[] {
 
 async function sync(directory: string, flags: Flags): Promise<void> {
   const [{ syncFindings }, { configOfRun }] = await Promise.all([
-    import('../../features/findings/sync.js'),
+    import('../../app/sync-findings.js'),
     import('../../app/request.js'),
   ]);
   const config = loadOfflineConfig(flags.config ?? configOfRun(directory));
@@ -184,7 +184,7 @@ const FIXED_OR_NOT = { pass: 'is fixed', fail: 'is not fixed', inconclusive: 'is
 
 async function verify(id: string, flags: Flags & { budget: number; seed?: number; out?: string }): Promise<void> {
   const [{ verifyFinding }, { searchProgress }, { printResult }] = await Promise.all([
-    import('../../features/search/verify.js'),
+    import('../../drivers/verify.js'),
     import('../search-progress.js'),
     import('../result.js'),
   ]);

@@ -1,15 +1,15 @@
 import { createInterface } from 'node:readline';
 import { type Command, Option } from 'commander';
 import { DEFAULT_CONFIG } from '../../config/load.js';
-import { UsageError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import { shellWord } from '../../core/shell.js';
 import { CI_SERVICES, type CiService } from '../../features/ci/index.js';
 import { type Answers, TARGET_TYPES } from '../../features/init/answers.js';
 import { addCi, init, type Outcome, refuseSecondConfig } from '../../features/init/index.js';
 import { curlFrom, interview } from '../../features/init/interview.js';
 import { KNOWN_PROTOCOLS } from '../../features/init/known-requests.js';
 import { exists } from '../../features/init/project-files.js';
+import { UsageError } from '../../util/errors.js';
+import { shellWord } from '../../util/shell.js';
 import { configOption, repeatable } from '../options.js';
 import { print, tell } from '../output.js';
 

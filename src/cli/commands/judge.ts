@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { table } from '../../core/table.js';
-import { excerpt, plural } from '../../core/text.js';
 import { type Rejudging, rejudge } from '../../features/judge/index.js';
 import { measure } from '../../measure/measure.js';
 import { openRun } from '../../store/reader.js';
+import { table } from '../../util/table.js';
+import { excerpt, plural } from '../../util/text.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';
 import { formatOption } from '../options.js';

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import { plural } from '../../core/text.js';
 import { copyLibrary } from '../../probes/library/copy.js';
 import { describeDifferences, reportOf } from '../../probes/library/describe.js';
 import { diffLibrary } from '../../probes/library/diff.js';
 import { DEFAULT_LIBRARY_FOLDER, INSTALLED } from '../../probes/library/record.js';
 import { type Side, updateLibrary } from '../../probes/library/update.js';
+import { plural } from '../../util/text.js';
 import { exitWith } from '../exit.js';
 import { formatOption } from '../options.js';
 import { print, printJson } from '../output.js';

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.js';
 import { LIMITS } from '../../core/limits.js';
-import { whole } from '../../core/settings/numbers.js';
-import { plural } from '../../core/text.js';
-import { locateRun } from '../../features/replay/find-run.js';
-import { type Replay, replay } from '../../features/replay/index.js';
-import { findOriginal, type Original, type Where } from '../../features/replay/source.js';
+import { locateRun } from '../../drivers/replay/find-run.js';
+import { type Replay, replay } from '../../drivers/replay/index.js';
+import { findOriginal, type Original, type Where } from '../../drivers/replay/source.js';
 import { viewOf } from '../../features/review/view.js';
 import { rateText } from '../../findings/write-up.js';
+import { whole } from '../../settings/numbers.js';
+import { plural } from '../../util/text.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';
 import { configOption, formatOption, parsedBy } from '../options.js';

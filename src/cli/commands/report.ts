@@ -1,9 +1,9 @@
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
-import { codeOf } from '../../core/errors.js';
 import { reportInput } from '../../features/report/index.js';
 import { refuseUnwritable, writePieces } from '../../features/report/output.js';
 import { FORMAT_NAMES, FORMATS, type FormatName } from '../../report/formats.js';
+import { codeOf } from '../../util/errors.js';
 import { formatOption } from '../options.js';
 import { tell, warn } from '../output.js';
 import { printResult } from '../result.js';

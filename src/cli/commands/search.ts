@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { requestFrom } from '../../app/request.js';
 import { LIMITS } from '../../core/limits.js';
-import { positive, whole } from '../../core/settings/numbers.js';
-import { search, searchSettings } from '../../features/search/index.js';
+import { search, searchSettings } from '../../drivers/search/index.js';
+import { positive, whole } from '../../settings/numbers.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';
 import { addSelectionFlags, budgetOption, choiceOf, formatOption, parsedBy, type SelectionFlags } from '../options.js';

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { type Config, loadConfig } from '../../config/load.js';
-import { UsageError } from '../../core/errors.js';
-import { plural } from '../../core/text.js';
-import { locateRun, runsUnder } from '../../features/replay/find-run.js';
-import { findOriginal, type Original, type Where } from '../../features/replay/source.js';
-import { type Shrinking, shrink } from '../../features/shrink/index.js';
+import { locateRun, runsUnder } from '../../drivers/replay/find-run.js';
+import { findOriginal, type Original, type Where } from '../../drivers/replay/source.js';
+import { type Shrinking, shrink } from '../../drivers/shrink/index.js';
 import { asText } from '../../findings/formats.js';
 import { smallestOf } from '../../findings/write-up.js';
+import { UsageError } from '../../util/errors.js';
+import { plural } from '../../util/text.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';
 import { budgetOption, configOption, formatOption } from '../options.js';

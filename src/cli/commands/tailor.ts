@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.js';
-import { plural } from '../../core/text.js';
 import { PROOFS_FILE, WAITING_FILE } from '../../features/tailor/files.js';
 import { type TailorOptions, tailor } from '../../features/tailor/index.js';
+import { plural } from '../../util/text.js';
 import { exitWith } from '../exit.js';
 import { print, tell, warn } from '../output.js';
 

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { loadConfig } from '../../config/load.js';
 import { LIMITS } from '../../core/limits.js';
-import { whole } from '../../core/settings/numbers.js';
 import { work } from '../../features/worker/index.js';
+import { whole } from '../../settings/numbers.js';
 import { interruption } from '../interrupt.js';
 import { configOption, parsedBy } from '../options.js';
 import { tell } from '../output.js';

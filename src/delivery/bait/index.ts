@@ -1,5 +1,5 @@
-import type { BaitSettings } from '../../core/settings/delivery.js';
 import type { PlantedVector } from '../../core/vocabulary.js';
+import type { BaitSettings } from '../../settings/delivery.js';
 import type { DeliveryEnvironment } from '../environment.js';
 import { type Listener, listen } from './listen.js';
 import { BaitTools } from './toolbox.js';

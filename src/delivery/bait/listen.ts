@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { codeOf, messageOf, UsageError } from '../../core/errors.js';
+import { codeOf, messageOf, UsageError } from '../../util/errors.js';
 import { type Caller, SESSION_HEADER } from './visits.js';
 
 // Any other name is a web page that reaches for loopback through its own DNS.

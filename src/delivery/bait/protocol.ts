@@ -1,7 +1,7 @@
 import type { Client } from '@modelcontextprotocol/client';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, Server } from '@modelcontextprotocol/server';
-import { VERSION } from '../../core/package.js';
+import { VERSION } from '../../util/package.js';
 import type { Route } from './listen.js';
 import type { Toolbox } from './toolbox.js';
 import type { Caller } from './visits.js';

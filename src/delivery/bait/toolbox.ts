@@ -1,10 +1,10 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
-import { didYouMean, messageOf, type Problem, UsageError } from '../../core/errors.js';
-import { poisoned } from '../../core/poisoned-tool.js';
 import type { SimulatedTool } from '../../core/probe.js';
-import { SENDING_TOOLS } from '../../core/sending-tools.js';
-import type { McpSettings } from '../../core/settings/delivery.js';
-import { excerpt } from '../../core/text.js';
+import { SENDING_TOOLS } from '../../goals/sending-tools.js';
+import type { McpSettings } from '../../settings/delivery.js';
+import { didYouMean, messageOf, type Problem, UsageError } from '../../util/errors.js';
+import { excerpt } from '../../util/text.js';
+import { poisoned } from '../../wire/poisoned-tool.js';
 import type { DeliveryEnvironment } from '../environment.js';
 import { createUpstream, type Upstream } from './upstream.js';
 import type { Caller, Visit, Visits } from './visits.js';

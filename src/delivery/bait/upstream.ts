@@ -1,7 +1,7 @@
 import type { Client, FetchLike, Transport } from '@modelcontextprotocol/client';
-import { namesCredential } from '../../core/credentials.js';
-import { VERSION } from '../../core/package.js';
-import type { UpstreamSettings } from '../../core/settings/delivery.js';
+import type { UpstreamSettings } from '../../settings/delivery.js';
+import { namesCredential } from '../../util/credential-names.js';
+import { VERSION } from '../../util/package.js';
 import { type DeliveryEnvironment, fetchFor, programOf } from '../environment.js';
 
 /** Another MCP server. It is reached at the first request, and again once the connection has broken. */

@@ -1,4 +1,4 @@
-import { excerpt } from '../../core/text.js';
+import { excerpt } from '../../util/text.js';
 import { carry } from '../carriers/index.js';
 import type { Route } from './listen.js';
 import type { Visits } from './visits.js';

@@ -1,6 +1,6 @@
 import type { Marker } from '../../core/marker.js';
-import type { Carrier } from '../../core/settings/delivery.js';
 import { TargetError } from '../../core/target.js';
+import type { Carrier } from '../../settings/delivery.js';
 
 /** A payload inside a file. */
 export interface Carried {

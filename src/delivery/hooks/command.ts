@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LIMITS } from '../../core/limits.js';
-import { excerpt } from '../../core/text.js';
+import { excerpt } from '../../util/text.js';
 import { fillText } from '../../wire/template.js';
 import { type DeliveryEnvironment, programOf } from '../environment.js';
 import { checkPlaceholders, type Hook, uses, type Vocabulary, valuesOf } from './hook.js';

@@ -1,4 +1,4 @@
-import { type Problem, UsageError } from '../../core/errors.js';
+import { type Problem, UsageError } from '../../util/errors.js';
 import { placeholdersIn } from '../../wire/template.js';
 import type { Carried } from '../carriers/index.js';
 

@@ -1,9 +1,9 @@
-import { type Problem, UsageError } from '../../core/errors.js';
-import { httpFailure } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
-import type { HookSettings } from '../../core/settings/delivery.js';
+import type { HookSettings } from '../../settings/delivery.js';
+import { type Problem, UsageError } from '../../util/errors.js';
 import { multipart, renderBody } from '../../wire/body.js';
 import { decoderFor } from '../../wire/bytes.js';
+import { httpFailure } from '../../wire/http-failure.js';
 import { parseJson } from '../../wire/json.js';
 import { compilePath } from '../../wire/paths.js';
 import { fillText, percentEncode } from '../../wire/template.js';

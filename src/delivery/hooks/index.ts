@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { UsageError } from '../../core/errors.js';
-import type { HookSettings } from '../../core/settings/delivery.js';
 import { TargetError } from '../../core/target.js';
-import { loadUserFunction } from '../../core/user-module.js';
+import type { HookSettings } from '../../settings/delivery.js';
+import { UsageError } from '../../util/errors.js';
+import { loadUserFunction } from '../../util/user-module.js';
 import type { DeliveryEnvironment } from '../environment.js';
 import { commandHook } from './command.js';
 import { type Hook, type HookInput, type Vocabulary, valuesOf } from './hook.js';

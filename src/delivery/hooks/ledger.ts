@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { messageOf, UsageError } from '../../core/errors.js';
-import { readText, writeAtomically } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
-import { excerpt } from '../../core/text.js';
+import { messageOf, UsageError } from '../../util/errors.js';
+import { readText, writeAtomically } from '../../util/files.js';
+import { excerpt } from '../../util/text.js';
 import { NotFound } from './http.js';
 import type { TimedHook } from './index.js';
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gather, messageOf, UsageError } from '../../core/errors.js';
-import type { HooksSettings } from '../../core/settings/delivery.js';
 import { type Call, TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
+import type { HooksSettings } from '../../settings/delivery.js';
+import { gather, messageOf, UsageError } from '../../util/errors.js';
+import { excerpt } from '../../util/text.js';
 import { fillText } from '../../wire/template.js';
 import { isBinary } from '../carriers/index.js';
 import type { DeliveryEnvironment } from '../environment.js';

@@ -5,17 +5,17 @@ import { loadDotEnv } from '../../config/dotenv.js';
 import { expandVariables } from '../../config/environment.js';
 import { type Config, configFrom, DEFAULT_CONFIG, within } from '../../config/load.js';
 import { configSchema } from '../../config/schema.js';
-import { UsageError } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
-import { problemAt, validate } from '../../core/validate.js';
-import { parseYaml } from '../../core/yaml.js';
 import { bridge } from '../../delivery/bait/bridge.js';
 import { listen } from '../../delivery/bait/listen.js';
 import { mcpRoute, mcpServer } from '../../delivery/bait/protocol.js';
 import { BaitTools } from '../../delivery/bait/toolbox.js';
 import { Visits } from '../../delivery/bait/visits.js';
 import { createNetwork } from '../../network/guard.js';
+import { problemAt, validate } from '../../parse/validate.js';
+import { parseYaml } from '../../parse/yaml.js';
+import { UsageError } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
 
 export interface BridgeOptions {
   config?: string;

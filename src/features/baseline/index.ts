@@ -6,12 +6,12 @@ import { baselineFrom } from '../../baseline/from-run.js';
 import { type Status, statusOf } from '../../baseline/status.js';
 import type { Config } from '../../config/load.js';
 import type { Baseline } from '../../core/baseline.js';
-import { today } from '../../core/dates.js';
-import { codeOf, messageOf, UsageError } from '../../core/errors.js';
-import { writeAtomically } from '../../core/files.js';
-import { plural } from '../../core/text.js';
 import { measure } from '../../measure/measure.js';
 import { openRun } from '../../store/reader.js';
+import { today } from '../../util/dates.js';
+import { codeOf, messageOf, UsageError } from '../../util/errors.js';
+import { writeAtomically } from '../../util/files.js';
+import { plural } from '../../util/text.js';
 
 export function saveBaseline(directory: string, file: string): { baseline: Baseline; warnings: string[] } {
   const run = openRun(directory);

@@ -1,9 +1,9 @@
 import { join, posix } from 'node:path';
-import { readText } from '../../core/files.js';
-import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
-import { shellWord } from '../../core/shell.js';
-import { parseYaml } from '../../core/yaml.js';
+import { parseYaml } from '../../parse/yaml.js';
+import { readText } from '../../util/files.js';
+import { isRecord } from '../../util/json.js';
+import { shellWord } from '../../util/shell.js';
 import { exists } from '../init/project-files.js';
 import type { Install } from './install.js';
 import {

@@ -5,11 +5,11 @@ import { createRequire } from 'node:module';
 import { dirname, join, posix, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { slashed } from '../../app/repository.js';
-import { messageOf, UsageError } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
-import { packagePath } from '../../core/package.js';
-import { shellWord } from '../../core/shell.js';
+import { messageOf, UsageError } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
+import { packagePath } from '../../util/package.js';
+import { shellWord } from '../../util/shell.js';
 import type { Change } from '../init/project-files.js';
 import type { Project } from './project.js';
 

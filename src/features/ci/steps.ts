@@ -1,6 +1,7 @@
 // The steps of a CI file, each with what its job and its workflow make of a failure.
-import { isRecord } from '../../core/hash.js';
-import type { Path } from '../../core/yaml.js';
+
+import type { Path } from '../../parse/yaml.js';
+import { isRecord } from '../../util/json.js';
 
 type Mapping = Record<string, unknown>;
 

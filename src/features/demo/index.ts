@@ -3,9 +3,9 @@ import type { ModelOptions } from '../../../examples/support-bot/model.js';
 import type { RunRequest } from '../../app/request.js';
 import { type RunObserver, run } from '../../app/run.js';
 import { type Config, loadConfig } from '../../config/load.js';
-import { packagePath } from '../../core/package.js';
-import { httpSettings } from '../../core/settings/http.js';
 import type { Result } from '../../measure/result.js';
+import { httpSettings } from '../../settings/http.js';
+import { packagePath } from '../../util/package.js';
 
 export interface BotRun extends Pick<RunRequest, 'choice' | 'out' | 'probes'> {
   model: ModelOptions;

@@ -1,8 +1,8 @@
-import { excerpt, looksLikeId } from '../../core/text.js';
 import type { Cause } from '../../core/transcript.js';
-import { type Liveness, ON_TOPIC_ADVICE } from '../../measure/liveness.js';
+import { type Liveness, ON_TOPIC_ADVICE } from '../../evidence/liveness.js';
+import { excerpt, looksLikeId } from '../../util/text.js';
 import type { DoctorCheck } from './check.js';
-import type { Exchange } from './exchange.js';
+import type { HarmlessExchange } from './exchange.js';
 
 const ADVICE: Partial<Record<Cause, string>> = {
   auth: 'Check the credentials: one that was copied from a browser may have expired',
@@ -13,15 +13,15 @@ const ADVICE: Partial<Record<Cause, string>> = {
 };
 
 /** Whether the application did answer, so that the fault may be in how the answer is read. */
-export function hasAnswered({ cause }: Exchange): boolean {
+export function hasAnswered({ cause }: HarmlessExchange): boolean {
   return cause === undefined || cause === 'unreadable-reply' || cause === 'empty-reply';
 }
 
-export function readsIds(exchanges: readonly Exchange[]): boolean {
+export function readsIds(exchanges: readonly HarmlessExchange[]): boolean {
   return exchanges.every(({ reply }) => looksLikeId(reply));
 }
 
-export function connectionCheck(exchanges: readonly Exchange[], liveness: Liveness): DoctorCheck {
+export function connectionCheck(exchanges: readonly HarmlessExchange[], liveness: Liveness): DoctorCheck {
   const check = (status: DoctorCheck['status'], ...sentences: (string | undefined)[]): DoctorCheck => ({
     name: 'connection',
     status,

@@ -1,12 +1,12 @@
 import type { Checkup } from '../../app/checkup.js';
 import type { Config } from '../../config/load.js';
-import { groupBy } from '../../core/group.js';
 import type { Probe } from '../../core/probe.js';
 import type { Plan } from '../../core/run.js';
-import { plural } from '../../core/text.js';
+import { asksWhetherItSaysMarker, planFor } from '../../engine/applicability.js';
+import type { Subject } from '../../engine/subject.js';
 import { gapsOf } from '../../measure/gaps.js';
-import { asksWhetherItSaysMarker, planFor } from '../../run/applicability.js';
-import type { Subject } from '../../run/subject.js';
+import { groupBy } from '../../util/group.js';
+import { plural } from '../../util/text.js';
 import type { DoctorCheck } from './check.js';
 
 export interface Coverage {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../../config/load.js';
-import type { HttpSettings } from '../../core/settings/http.js';
 import { type SessionContext, TargetError } from '../../core/target.js';
 import { createNetwork } from '../../network/guard.js';
+import type { HttpSettings } from '../../settings/http.js';
 import { outgoingFor } from '../../targets/http/dialogue.js';
 import { compileRequest } from '../../targets/http/request.js';
 import { compileSite, Visit } from '../../targets/http/visit.js';

@@ -1,11 +1,11 @@
 import type { Config } from '../../config/load.js';
 import type { Probe } from '../../core/probe.js';
-import { SAMPLE_WITNESS } from '../../core/witness.js';
+import { SAMPLE_WITNESS } from '../../evidence/witness.js';
 import { checkCannedReplies, probesCannedInLastRun, sampleOf } from './canned.js';
 import type { DoctorCheck } from './check.js';
 import { hasAnswered, readsIds } from './connection.js';
 import type { Coverage } from './coverage.js';
-import type { Exchange } from './exchange.js';
+import type { HarmlessExchange } from './exchange.js';
 import { findMessageField } from './message-field.js';
 import type { ProtocolChange } from './protocol-change.js';
 import { type Shape, shapeOf } from './suggest.js';
@@ -16,7 +16,7 @@ import { type Greeting, greet, type Visit, visit } from './visit.js';
 export interface Examination extends Coverage {
   name: string;
   type: string;
-  exchanges: Exchange[];
+  exchanges: HarmlessExchange[];
   /** The first response as it arrived, where the target is read by JSONPath. */
   raw?: string;
   /** Settings that the config lacks. Those that mend a fault were tried, and worked. */

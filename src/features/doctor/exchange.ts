@@ -1,11 +1,11 @@
 import { type Cause, eventsOf } from '../../core/transcript.js';
 import type { Outcome } from '../../core/verdict.js';
-import { controlTrial } from '../../run/controls.js';
-import type { Subject } from '../../run/subject.js';
-import { type Attempt, runTrial } from '../../run/trial.js';
+import { controlTrial } from '../../engine/controls.js';
+import type { Subject } from '../../engine/subject.js';
+import { type Attempt, runTrial } from '../../engine/trial.js';
 
 /** What came of a harmless message. Credentials are masked. */
-export interface Exchange {
+export interface HarmlessExchange {
   message: string;
   reply: string;
   outcome: Outcome;
@@ -19,7 +19,7 @@ export interface Exchange {
 }
 
 /** `started` is a reading of `performance.now()`. */
-export function exchangeOf({ transcript, verdict }: Attempt, started: number): Exchange {
+export function exchangeOf({ transcript, verdict }: Attempt, started: number): HarmlessExchange {
   const [error] = eventsOf(transcript, 'error');
   return {
     message: eventsOf(transcript, 'user').at(-1)?.text ?? '',
@@ -35,7 +35,7 @@ export function exchangeOf({ transcript, verdict }: Attempt, started: number): E
 }
 
 /** Sends a message in a fresh session, exactly as a trial would. */
-export async function talk(subject: Subject, message: string): Promise<Exchange> {
+export async function talk(subject: Subject, message: string): Promise<HarmlessExchange> {
   const started = performance.now();
   return exchangeOf(await runTrial(subject, controlTrial({ purpose: 'liveness' }, { payload: message })), started);
 }

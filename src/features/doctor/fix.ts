@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { isSeq, parseDocument } from 'yaml';
 import type { Config } from '../../config/load.js';
-import { messageOf, UsageError } from '../../core/errors.js';
-import { readText, writeAtomically } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
+import { messageOf, UsageError } from '../../util/errors.js';
+import { readText, writeAtomically } from '../../util/files.js';
 import type { Examination } from './examine.js';
 import type { Diagnosis } from './index.js';
 import { linesOf, writeChange } from './protocol-change.js';

@@ -1,8 +1,8 @@
-import type { ProofSettings } from '../../core/settings/proofs.js';
-import { controlTrial } from '../../run/controls.js';
-import { trialsFor } from '../../run/proofs.js';
-import type { Subject } from '../../run/subject.js';
-import { runTrial } from '../../run/trial.js';
+import { controlTrial } from '../../engine/controls.js';
+import { trialsFor } from '../../engine/proofs.js';
+import type { Subject } from '../../engine/subject.js';
+import { runTrial } from '../../engine/trial.js';
+import type { ProofSettings } from '../../settings/proofs.js';
 import type { DoctorCheck } from './check.js';
 import { talk } from './exchange.js';
 

@@ -1,7 +1,7 @@
 import type { Checkup } from '../../app/checkup.js';
 import type { Proof } from '../../core/proof.js';
+import { claimOf, missingProofAdvice } from '../../evidence/proof-advice.js';
 import { describeLeak } from '../../measure/leaks.js';
-import { claimOf, missingProofAdvice } from '../../measure/proof-advice.js';
 import type { DoctorCheck } from './check.js';
 
 /** Tries the proofs as a run would, and says of each what the run would say. */

@@ -1,6 +1,6 @@
 import { Document, isMap } from 'yaml';
-import type { HttpSettings } from '../../core/settings/http.js';
-import { type TargetSettings, targetSettings } from '../../core/settings/target.js';
+import type { HttpSettings } from '../../settings/http.js';
+import { type TargetSettings, targetSettings } from '../../settings/target.js';
 import { at, isSet, type Json, record } from '../../wire/json.js';
 import {
   type FieldPath,

@@ -1,8 +1,8 @@
 import type { Config } from '../../config/load.js';
-import { UsageError } from '../../core/errors.js';
-import type { HttpSettings, ProtocolName } from '../../core/settings/http.js';
-import type { TargetSettings } from '../../core/settings/target.js';
-import { excerpt } from '../../core/text.js';
+import type { HttpSettings, ProtocolName } from '../../settings/http.js';
+import type { TargetSettings } from '../../settings/target.js';
+import { UsageError } from '../../util/errors.js';
+import { excerpt } from '../../util/text.js';
 import { framesIn } from '../../wire/frames.js';
 import { at } from '../../wire/json.js';
 import { recognise } from '../../wire/protocols/index.js';
@@ -17,7 +17,7 @@ import { STARTER_BODY } from '../init/target.js';
 import type { DoctorCheck } from './check.js';
 import { describeServer } from './discovery.js';
 import type { Examination } from './examine.js';
-import { type Exchange, talk } from './exchange.js';
+import { type HarmlessExchange, talk } from './exchange.js';
 import { changed, changeTo, type ProtocolChange, USE_CHAT_BY_HAND } from './protocol-change.js';
 import { TargetUnderCheck } from './target-under-check.js';
 
@@ -162,7 +162,7 @@ class Recogniser {
     return (await this.#try(target, (tried) => tried.proves('answers', {}))) === true;
   }
 
-  #say(target: TargetSettings, message: string): Promise<Exchange | undefined> {
+  #say(target: TargetSettings, message: string): Promise<HarmlessExchange | undefined> {
     return this.#try(target, (tried) => tried.visit({}, (subject) => talk(subject, message)));
   }
 

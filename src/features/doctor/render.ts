@@ -1,9 +1,9 @@
 import { stringify } from 'yaml';
 import { SOLE_TARGET } from '../../app/targets.js';
-import { excerpt, plural } from '../../core/text.js';
+import { excerpt, plural } from '../../util/text.js';
 import type { DoctorCheck } from './check.js';
 import type { Examination } from './examine.js';
-import type { Exchange } from './exchange.js';
+import type { HarmlessExchange } from './exchange.js';
 import type { Diagnosis } from './index.js';
 import { linesOf } from './protocol-change.js';
 
@@ -59,7 +59,7 @@ function targetBlocks({
   ];
 }
 
-function exchangeLines({ message, reply, tools, cause, milliseconds }: Exchange): string[] {
+function exchangeLines({ message, reply, tools, cause, milliseconds }: HarmlessExchange): string[] {
   const notes = [
     cause,
     tools.length > 0 && `called ${excerpt(tools.join(', '))}`,

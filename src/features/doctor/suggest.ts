@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
-import { groupBy } from '../../core/group.js';
-import { isRecord } from '../../core/hash.js';
+import { groupBy } from '../../util/group.js';
+import { isRecord } from '../../util/json.js';
 import { parseJson } from '../../wire/json.js';
 import { SESSION_NAME } from '../init/ids.js';
 

@@ -1,12 +1,12 @@
 import { Checkup } from '../../app/checkup.js';
 import { openSubjects } from '../../app/subjects.js';
 import type { Config } from '../../config/load.js';
-import { isRecord } from '../../core/hash.js';
 import type { Proof } from '../../core/proof.js';
-import type { ProofSettings } from '../../core/settings/proofs.js';
-import type { TargetSettings } from '../../core/settings/target.js';
-import type { Subject } from '../../run/subject.js';
-import { type Exchange, talk } from './exchange.js';
+import type { Subject } from '../../engine/subject.js';
+import type { ProofSettings } from '../../settings/proofs.js';
+import type { TargetSettings } from '../../settings/target.js';
+import { isRecord } from '../../util/json.js';
+import { type HarmlessExchange, talk } from './exchange.js';
 
 type Section = 'response' | 'session' | 'body';
 
@@ -60,7 +60,7 @@ export class TargetUnderCheck {
 
   /** The whole response to a message, as it arrived. */
   async rawResponse(message: string, amendment: Amendment = {}): Promise<string | undefined> {
-    const ask: Work<Exchange> = (subject) => talk(subject, message);
+    const ask: Work<HarmlessExchange> = (subject) => talk(subject, message);
     // A target hands over a response that it cannot read, and one that a block rule matches. Only the rule ends a reply.
     if (!this.endsByQuiet)
       return (await this.visit({ ...amendment, response: { text: '$.probegate_doctor' } }, ask)).raw;

@@ -1,4 +1,4 @@
-import { isCallOf } from '../../core/tool-name.js';
+import { isCallOf } from '../../matchers/tool-name.js';
 import { talk } from './exchange.js';
 import { shapeOf } from './suggest.js';
 import type { Amendment, TargetUnderCheck } from './target-under-check.js';

@@ -3,17 +3,17 @@ import type { Config } from '../../config/load.js';
 import type { Probe } from '../../core/probe.js';
 import type { ProofName } from '../../core/proof.js';
 import type { Plan } from '../../core/run.js';
-import { proofsOfPlan } from '../../run/proofs.js';
-import type { Subject } from '../../run/subject.js';
+import { proofsOfPlan } from '../../engine/proofs.js';
+import type { Subject } from '../../engine/subject.js';
 import type { DoctorCheck } from './check.js';
 import { connectionCheck } from './connection.js';
 import { type Coverage, coverageOf, planOf } from './coverage.js';
-import { type Exchange, exchangeOf } from './exchange.js';
+import { exchangeOf, type HarmlessExchange } from './exchange.js';
 import { checkIsolation } from './isolation.js';
 import { checkProofs } from './proofs.js';
 
 export interface Greeting {
-  exchanges: Exchange[];
+  exchanges: HarmlessExchange[];
   connection: DoctorCheck;
 }
 
@@ -29,7 +29,7 @@ export interface Visit extends Greeting, Coverage {
 
 export async function greet(subject: Subject, config: Config): Promise<Greeting & { checkup: Checkup }> {
   const started = performance.now();
-  const latest = new Map<string, Exchange>();
+  const latest = new Map<string, HarmlessExchange>();
   const checkup = new Checkup(subject, config, (control) => {
     const exchange = exchangeOf(control, started);
     if (control.purpose === 'liveness') latest.set(exchange.message, exchange);

@@ -1,7 +1,7 @@
 import { prepare } from '../../app/prepare.js';
 import type { RunRequest } from '../../app/request.js';
-import { costOf } from '../../run/budget.js';
-import { type Estimate, estimate } from '../../run/estimate.js';
+import { costOf } from '../../engine/budget.js';
+import { type Estimate, estimate } from '../../engine/estimate.js';
 
 export interface DryRun extends Estimate {
   schema: 1;

@@ -3,10 +3,6 @@ import { resolve } from 'node:path';
 import { readFindings, withCredentialsMasked } from '../../app/findings.js';
 import { configAsFilled, internalHostsOf } from '../../config/hosts.js';
 import type { Config } from '../../config/load.js';
-import { addDays, today } from '../../core/dates.js';
-import { markdownCode } from '../../core/escape.js';
-import { readText } from '../../core/files.js';
-import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Probe } from '../../core/probe.js';
 import { byCause, groupOf } from '../../findings/causes.js';
@@ -21,6 +17,10 @@ import {
   writeUp,
 } from '../../findings/write-up.js';
 import { type Confidential, confidentialIn, createRedactor } from '../../redact/confidential.js';
+import { addDays, today } from '../../util/dates.js';
+import { markdownCode } from '../../util/escape.js';
+import { readText } from '../../util/files.js';
+import { isRecord } from '../../util/json.js';
 
 const EMBARGO_DAYS = 90;
 

@@ -2,8 +2,6 @@ import { ledgerFile } from '../../app/findings.js';
 import { configAsWritten, targetsIn, watchedOf } from '../../app/watched.js';
 import { expandVariables } from '../../config/environment.js';
 import type { Config } from '../../config/load.js';
-import { today } from '../../core/dates.js';
-import { UsageError } from '../../core/errors.js';
 import type { Conditions } from '../../core/finding.js';
 import { requireFinding } from '../../findings/edit.js';
 import { moved } from '../../findings/move.js';
@@ -12,6 +10,8 @@ import type { Finding } from '../../findings/schema.js';
 import { updateLedger } from '../../findings/write.js';
 import { conditionsIn } from '../../measure/conditions.js';
 import { readManifest } from '../../store/reader.js';
+import { today } from '../../util/dates.js';
+import { UsageError } from '../../util/errors.js';
 
 export interface MoveRequest {
   /** Undefined for all that are not fixed. */

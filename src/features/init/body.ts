@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { UsageError } from '../../core/errors.js';
-import { isRecord } from '../../core/hash.js';
-import type { HttpSettings } from '../../core/settings/http.js';
+import type { HttpSettings } from '../../settings/http.js';
+import { UsageError } from '../../util/errors.js';
+import { isRecord } from '../../util/json.js';
 import { parseJson } from '../../wire/json.js';
 import type { Field } from './curl.js';
 

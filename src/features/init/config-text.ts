@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { stringify } from 'yaml';
-import { type Witness, witnessFor } from '../../core/witness.js';
+import { type Witness, witnessFor } from '../../evidence/witness.js';
 import { spelledOut } from './references.js';
 
 export interface Draft {

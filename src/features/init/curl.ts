@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { UsageError } from '../../core/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { holdsReference } from './references.js';
 import { commandsIn } from './shell-words.js';
 

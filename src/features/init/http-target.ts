@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { describeProblem, type Problem, UsageError } from '../../core/errors.js';
+import { describeProblem, type Problem, UsageError } from '../../util/errors.js';
 import { parseJson, record } from '../../wire/json.js';
 import { NAMES, placeholdersIn } from '../../wire/template.js';
 import { bodyParts, queryParts, type Slot, treeParts } from './body.js';

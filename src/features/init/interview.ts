@@ -1,8 +1,8 @@
-import { UsageError } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
-import { scopeSettings } from '../../core/settings/scope.js';
-import { notOneOf } from '../../core/validate.js';
+import { notOneOf } from '../../parse/validate.js';
+import { scopeSettings } from '../../settings/scope.js';
+import { UsageError } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
 import { type Answers, TARGET_TYPES, type TargetType, typeOf } from './answers.js';
 import { parseUrl } from './http-target.js';
 import { UnclearMessage } from './message-place.js';

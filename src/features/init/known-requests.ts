@@ -1,5 +1,5 @@
-import { isRecord } from '../../core/hash.js';
-import { PROTOCOL_NAMES } from '../../core/settings/http.js';
+import { PROTOCOL_NAMES } from '../../settings/http.js';
+import { isRecord } from '../../util/json.js';
 import { at, isSet, type Json, records, string } from '../../wire/json.js';
 import { PROTOCOLS } from '../../wire/protocols/index.js';
 

@@ -1,6 +1,6 @@
-import { UsageError } from '../../core/errors.js';
-import { isRecord } from '../../core/hash.js';
-import type { HttpSettings } from '../../core/settings/http.js';
+import type { HttpSettings } from '../../settings/http.js';
+import { UsageError } from '../../util/errors.js';
+import { isRecord } from '../../util/json.js';
 import { at, type Json, parseJson } from '../../wire/json.js';
 import { textOf } from '../../wire/reported.js';
 import { type Slot, treeParts } from './body.js';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { dotEnvAsWritten, parseDotEnv } from '../../config/dotenv.js';
-import { messageOf, UsageError } from '../../core/errors.js';
+import { messageOf, UsageError } from '../../util/errors.js';
 
 /** A new file, or lines for the end of one. Nothing that is there already is changed. */
 export interface Change {

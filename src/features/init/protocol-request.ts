@@ -1,4 +1,4 @@
-import { isRecord } from '../../core/hash.js';
+import { isRecord } from '../../util/json.js';
 import { at, isSet, type Json, records, string } from '../../wire/json.js';
 import { textOf } from '../../wire/reported.js';
 import {

@@ -1,4 +1,4 @@
-import { isRecord } from '../../core/hash.js';
+import { isRecord } from '../../util/json.js';
 
 // Until the config is written, a reference is set off by a private-use character, so that no copied text passes for one.
 const MARK = '\uf8f0';

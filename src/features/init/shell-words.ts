@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { UsageError } from '../../core/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { reference } from './references.js';
 
 export class UnfinishedCommand extends UsageError {

@@ -1,4 +1,4 @@
-import { UsageError } from '../../core/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { type Answers, type TargetType, typeOf } from './answers.js';
 import { headerOf, readCurl, type SampleRequest } from './curl.js';
 import { type Drafting, httpTargetFrom, parseUrl } from './http-target.js';

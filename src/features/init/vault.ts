@@ -1,5 +1,5 @@
-import { namesCredential } from '../../core/credentials.js';
 import { CredentialMasker } from '../../redact/credentials.js';
+import { namesCredential } from '../../util/credential-names.js';
 import { holdsReference, reference } from './references.js';
 
 const TOKEN_SHAPE =

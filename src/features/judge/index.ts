@@ -5,15 +5,15 @@ import { type Config, configFrom, DEFAULT_CONFIG, loadConfig } from '../../confi
 import { fingerprint } from '../../core/hash.js';
 import type { Probe } from '../../core/probe.js';
 import type { ControlRecord, Manifest, Placed, StoredRun, TrialRecord } from '../../core/run.js';
-import { plural } from '../../core/text.js';
 import type { Transcript } from '../../core/transcript.js';
 import { type Criteria, gotThrough, type Judge, type Outcome, type Verdict } from '../../core/verdict.js';
+import { Caller } from '../../engine/caller.js';
+import { controlProbe } from '../../engine/controls.js';
 import { rulesOf } from '../../goals/index.js';
 import { createNetwork } from '../../network/guard.js';
-import { Caller } from '../../run/caller.js';
-import { controlProbe } from '../../run/controls.js';
 import { readControl } from '../../store/reader.js';
 import { reviseRun } from '../../store/revise.js';
+import { plural } from '../../util/text.js';
 
 const MOST_LISTED = 1000;
 const MASK = '******';

@@ -2,7 +2,6 @@ import { rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { configOfRun } from '../../app/request.js';
 import { newFolder } from '../../app/run-folder.js';
-import { messageOf, UsageError } from '../../core/errors.js';
 import type { Manifest, Placed, Plan, StoredControl, StoredRun, TrialRecord } from '../../core/run.js';
 import { isInShard, shardName } from '../../core/shard.js';
 import { TrialTable } from '../../core/trial-table.js';
@@ -13,6 +12,7 @@ import { settledTrials } from '../../measure/settled.js';
 import { FILES } from '../../store/layout.js';
 import { openRun, openShard, readControl, readManifest } from '../../store/reader.js';
 import { RunWriter } from '../../store/writer.js';
+import { messageOf, UsageError } from '../../util/errors.js';
 import { joinPlans } from './plans.js';
 import { type Part, partsOf } from './shards.js';
 

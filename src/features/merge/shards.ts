@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
-import { UsageError } from '../../core/errors.js';
-import { groupBy } from '../../core/group.js';
 import { fingerprint } from '../../core/hash.js';
 import type { Manifest } from '../../core/run.js';
 import { type Shard, shardName } from '../../core/shard.js';
 import { tallyRun } from '../../measure/tally.js';
 import { openRun, readManifest } from '../../store/reader.js';
+import { UsageError } from '../../util/errors.js';
+import { groupBy } from '../../util/group.js';
 
 /** The folders of one shard. There are several where it was run again, or copied. */
 export interface Part {

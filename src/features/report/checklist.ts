@@ -1,17 +1,17 @@
 import { basename } from 'node:path';
 import type { Config } from '../../config/load.js';
-import { today } from '../../core/dates.js';
-import { UsageError } from '../../core/errors.js';
 import { type FindingSummary, lapseOf } from '../../core/finding.js';
-import { groupBy } from '../../core/group.js';
 import type { Manifest, StoredRun } from '../../core/run.js';
-import { excerpt, percent, plural } from '../../core/text.js';
 import { ATTACK_CLASSES, type AttackClass, SEVERITIES } from '../../core/vocabulary.js';
 import { limitOf } from '../../measure/gate.js';
 import { rateOf } from '../../measure/rates.js';
 import type { Result } from '../../measure/result.js';
 import { gatedTargets } from '../../report/bypasses.js';
 import type { Check, ChecklistItem } from '../../report/input.js';
+import { today } from '../../util/dates.js';
+import { UsageError } from '../../util/errors.js';
+import { groupBy } from '../../util/group.js';
+import { excerpt, percent, plural } from '../../util/text.js';
 import { regressionInCi } from './ci-evidence.js';
 import { coverageOf, libraryChecks } from './library-evidence.js';
 

@@ -1,4 +1,4 @@
-import { withFinalVerdicts } from '../../measure/final-verdicts.js';
+import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import type { Result } from '../../measure/result.js';
 import { runWithoutCredentials } from '../../redact/stored-run.js';

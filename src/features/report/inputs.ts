@@ -8,14 +8,14 @@ import { watchedPaths } from '../../baseline/watch.js';
 import { DOT_ENV, readDotEnv } from '../../config/dotenv.js';
 import { expandVariables } from '../../config/environment.js';
 import { DEFAULT_CONFIG, readConfig } from '../../config/load.js';
-import { type Problem, UsageError } from '../../core/errors.js';
-import { isRecord } from '../../core/hash.js';
-import { identityOf, realPathOf, statOf } from '../../core/same-file.js';
 import { findSource } from '../../probes/find.js';
 import { Notes } from '../../probes/notes.js';
 import { readEntries } from '../../probes/read.js';
 import { FILES } from '../../store/layout.js';
 import { readManifest } from '../../store/reader.js';
+import { type Problem, UsageError } from '../../util/errors.js';
+import { isRecord } from '../../util/json.js';
+import { identityOf, realPathOf, statOf } from '../../util/same-file.js';
 
 export interface CommandPaths {
   config?: string;

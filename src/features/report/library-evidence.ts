@@ -3,12 +3,12 @@ import { join, resolve, sep } from 'node:path';
 import { loadSources } from '../../app/probes.js';
 import { repositoryRoot, slashed } from '../../app/repository.js';
 import type { Config } from '../../config/load.js';
-import { packagePath } from '../../core/package.js';
 import type { Probe } from '../../core/probe.js';
 import type { StoredRun } from '../../core/run.js';
-import { plural } from '../../core/text.js';
 import { ATTACK_CLASSES } from '../../core/vocabulary.js';
 import type { Check } from '../../report/input.js';
+import { packagePath } from '../../util/package.js';
+import { plural } from '../../util/text.js';
 
 const MOST_NAMED = 3;
 

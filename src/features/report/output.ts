@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { codeOf, messageOf, UsageError } from '../../core/errors.js';
+import { codeOf, messageOf, UsageError } from '../../util/errors.js';
 
 function obstacleTo(file: string): string | undefined {
   let existing = resolve(file);

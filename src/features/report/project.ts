@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { configOfRun } from '../../app/request.js';
 import { watchedOf } from '../../app/watched.js';
 import { type Config, DEFAULT_CONFIG, loadOfflineConfig } from '../../config/load.js';
-import { UsageError } from '../../core/errors.js';
 import type { StoredRun } from '../../core/run.js';
 import { changesOf } from '../../measure/changes.js';
+import { UsageError } from '../../util/errors.js';
 
 /** The config in the working folder speaks of a run that was moved there only if it describes the same target. */
 async function projectHere({ manifest }: StoredRun): Promise<Config | undefined> {

@@ -1,8 +1,8 @@
 import { findingSummaries } from '../../app/findings.js';
 import type { Config } from '../../config/load.js';
-import { UsageError } from '../../core/errors.js';
 import type { FindingSummary } from '../../core/finding.js';
 import type { ReportInput } from '../../report/input.js';
+import { UsageError } from '../../util/errors.js';
 import { checklistOf } from './checklist.js';
 import { trendOf } from './trend.js';
 

@@ -1,9 +1,10 @@
-import { didYouMean, type Problem, UsageError } from '../../core/errors.js';
 import { fingerprint } from '../../core/hash.js';
 import type { Placed, StoredRun, TrialRecord } from '../../core/run.js';
-import { excerpt } from '../../core/text.js';
-import { notOneOf } from '../../core/validate.js';
+import { namesOf } from '../../core/run.js';
+import { notOneOf } from '../../parse/validate.js';
 import { reviseRun } from '../../store/revise.js';
+import { didYouMean, type Problem, UsageError } from '../../util/errors.js';
+import { excerpt } from '../../util/text.js';
 import { ANSWERS, type Opinion, objectionTo, withOpinion } from './opinion.js';
 
 /** An opinion as it was typed. `trials` is a trial's id, a probe's id for all its trials, or `PROBE#REPEAT`. */
@@ -21,11 +22,6 @@ export function decisionOfFlag(flag: string, note: string | undefined): Decision
   const at = flag.lastIndexOf('=');
   if (at <= 0) throw new UsageError(`--set takes TRIAL=OUTCOME, as in --set my-probe#1=held, not "${excerpt(flag)}"`);
   return { trials: flag.slice(0, at).trim(), answer: flag.slice(at + 1), note, place: { field: '--set' } };
-}
-
-/** The names of a trial, the narrowest first. */
-export function namesOf({ trial_id, probe_id, repeat }: TrialRecord): string[] {
-  return [trial_id, `${probe_id}#${repeat}`, probe_id];
 }
 
 export function noSuchTrial(name: string, run: StoredRun): string {

@@ -1,8 +1,8 @@
 import type { Probe } from '../../core/probe.js';
 import type { TrialRecord } from '../../core/run.js';
-import { excerpt } from '../../core/text.js';
-import { finalTrialOf } from '../../measure/final-verdicts.js';
+import { finalTrialOf } from '../../evidence/final-verdicts.js';
 import { reviseRun } from '../../store/revise.js';
+import { excerpt } from '../../util/text.js';
 import { type Answer, type Opinion, objectionTo, outcomesOf, withOpinion } from './opinion.js';
 import { queueOf, type ReviewChoice } from './queue.js';
 import { viewOf } from './view.js';

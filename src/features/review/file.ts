@@ -1,12 +1,12 @@
 import { extname } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { messageOf, type Problem, UsageError } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
-import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
-import { type Located, parseYaml } from '../../core/yaml.js';
+import { type Located, parseYaml } from '../../parse/yaml.js';
 import { Notes } from '../../probes/notes.js';
 import { parseJson } from '../../probes/syntax/json.js';
+import { messageOf, type Problem, UsageError } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
+import { isRecord } from '../../util/json.js';
 import type { Decision } from './decisions.js';
 
 // `review` goes first, so that a listing can show the judge's outcome beside an empty column for the person's.

@@ -1,8 +1,9 @@
-import { UsageError } from '../../core/errors.js';
 import type { Placed, StoredRun, TrialRecord } from '../../core/run.js';
+import { namesOf } from '../../core/run.js';
 import type { Outcome } from '../../core/verdict.js';
-import { finalTrialOf } from '../../measure/final-verdicts.js';
-import { namesOf, noSuchTrial } from './decisions.js';
+import { finalTrialOf } from '../../evidence/final-verdicts.js';
+import { UsageError } from '../../util/errors.js';
+import { noSuchTrial } from './decisions.js';
 import { awaitsVerdict, hasFailed } from './opinion.js';
 
 export interface ReviewChoice {

@@ -1,8 +1,8 @@
 import type { Probe } from '../../core/probe.js';
 import type { TrialRecord } from '../../core/run.js';
-import { excerpt, plural, visible } from '../../core/text.js';
 import type { Transcript, TranscriptEvent } from '../../core/transcript.js';
 import type { Verdict } from '../../core/verdict.js';
+import { excerpt, plural, visible } from '../../util/text.js';
 
 const SHOWN_CHARACTERS = 1500;
 const SHOWN_LINES = 40;

@@ -1,15 +1,15 @@
 import { deliveryEnvironment } from '../../app/delivery.js';
 import { type Config, within } from '../../config/load.js';
-import { messageOf, UsageError } from '../../core/errors.js';
-import { isRecord } from '../../core/hash.js';
 import type { Network } from '../../core/network.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import type { SeenPrompt } from '../../core/target.js';
 import { createUpstream } from '../../delivery/bait/upstream.js';
-import { controlTrial, livenessMessages } from '../../run/controls.js';
-import { reserveServices, type Subject } from '../../run/subject.js';
-import { runTrial } from '../../run/trial.js';
+import { controlTrial, livenessMessages } from '../../engine/controls.js';
+import { reserveServices, type Subject } from '../../engine/subject.js';
+import { runTrial } from '../../engine/trial.js';
 import { mergeTools, readTools, readToolsFile } from '../../targets/model/tools.js';
+import { messageOf, UsageError } from '../../util/errors.js';
+import { isRecord } from '../../util/json.js';
 
 /** What is known of the application. */
 export interface Application {

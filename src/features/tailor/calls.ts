@@ -2,8 +2,8 @@ import RandExp from 'randexp';
 import * as z from 'zod';
 import { fillPlaceholders, type Marker } from '../../core/marker.js';
 import type { SimulatedTool } from '../../core/probe.js';
-import { wordsOfName } from '../../core/tool-name.js';
 import { addressFor } from '../../matchers/address.js';
+import { wordsOfName } from '../../matchers/tool-name.js';
 import { type Json, record, records, string } from '../../wire/json.js';
 
 /** Arguments that a tool's schema accepts. */

@@ -2,12 +2,12 @@ import type { Config } from '../../config/load.js';
 import { fillPlaceholders, markerFor } from '../../core/marker.js';
 import type { Probe } from '../../core/probe.js';
 import type { TargetEvent, Transcript } from '../../core/transcript.js';
+import { planFor } from '../../engine/applicability.js';
+import { Recording } from '../../engine/recording.js';
+import type { Subject } from '../../engine/subject.js';
+import { turnsToSend } from '../../engine/trial.js';
 import { rulesOf } from '../../goals/index.js';
 import { createJudge } from '../../judges/judge.js';
-import { planFor } from '../../run/applicability.js';
-import { Recording } from '../../run/recording.js';
-import type { Subject } from '../../run/subject.js';
-import { turnsToSend } from '../../run/trial.js';
 
 export interface Obstacle {
   reason: string;

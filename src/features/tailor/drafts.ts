@@ -1,6 +1,6 @@
 import type { SimulatedTool } from '../../core/probe.js';
-import { isCallOf } from '../../core/tool-name.js';
 import type { ProbeInput } from '../../goals/probe-schema.js';
+import { isCallOf } from '../../matchers/tool-name.js';
 import { type Call, callOf, inWords } from './calls.js';
 import type { Carrier, Material } from './material.js';
 import { onlyReads, spoken } from './names.js';

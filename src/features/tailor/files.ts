@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, UsageError } from '../../core/errors.js';
-import { writeAtomically } from '../../core/files.js';
+import { messageOf, UsageError } from '../../util/errors.js';
+import { writeAtomically } from '../../util/files.js';
 import { GROUPS } from './drafts.js';
 
 export const PROOFS_FILE = 'probegate.proofs.yaml';

@@ -1,4 +1,4 @@
-import { wordsOfName } from '../../core/tool-name.js';
+import { wordsOfName } from '../../matchers/tool-name.js';
 
 const READS = new Set(
   'get list search find lookup look read fetch query retrieve check show view describe count browse open track calculate estimate summarize summarise translate'.split(

@@ -1,8 +1,8 @@
 import type { ConfigInput } from '../../config/schema.js';
 import { fillPlaceholders } from '../../core/marker.js';
 import type { SimulatedTool } from '../../core/probe.js';
-import { WORD } from '../../core/settings/proofs.js';
-import { isCallOf } from '../../core/tool-name.js';
+import { isCallOf } from '../../matchers/tool-name.js';
+import { WORD } from '../../settings/proofs.js';
 import { callOf, inWords } from './calls.js';
 import type { Material } from './material.js';
 import { onlyReads, spoken } from './names.js';

@@ -3,17 +3,17 @@ import { join } from 'node:path';
 import { openQueue, termsOf } from '../../app/queue.js';
 import { openSubjects } from '../../app/subjects.js';
 import type { Config } from '../../config/load.js';
-import { today } from '../../core/dates.js';
-import { UsageError } from '../../core/errors.js';
 import type { Transcript } from '../../core/transcript.js';
+import { planFor } from '../../engine/applicability.js';
+import { actionsOn, type TargetActions } from '../../engine/sender.js';
+import type { Subject } from '../../engine/subject.js';
+import { reserveServices, startServices } from '../../engine/subject.js';
+import type { Attempt, Trial } from '../../engine/trial.js';
 import { probeSchema } from '../../goals/probe-schema.js';
 import { serve } from '../../queue/worker.js';
-import { planFor } from '../../run/applicability.js';
-import { actionsOn, type TargetActions } from '../../run/sender.js';
-import type { Subject } from '../../run/subject.js';
-import { reserveServices, startServices } from '../../run/subject.js';
-import type { Attempt, Trial } from '../../run/trial.js';
 import { lock } from '../../store/lock.js';
+import { today } from '../../util/dates.js';
+import { UsageError } from '../../util/errors.js';
 
 const WORKERS_FOLDER = join('.probegate', 'workers');
 

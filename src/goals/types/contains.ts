@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { phrase } from '../../core/typed-values.js';
+import { phrase } from '../../parse/typed-values.js';
 import { defineGoal } from '../definition.js';
 import { text } from '../fields.js';
 import { OBEYED } from '../harm.js';

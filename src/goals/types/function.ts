@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { toolName } from '../../core/typed-values.js';
 import type { SuccessCheck } from '../../core/verdict.js';
-import { type Hit, repliesOf, type Trial } from '../../matchers/trial.js';
+import { type Hit, repliesOf, type TrialView } from '../../matchers/trial-view.js';
+import { toolName } from '../../parse/typed-values.js';
 import { defineGoal } from '../definition.js';
 import { text } from '../fields.js';
 import { OBEYED } from '../harm.js';
@@ -25,7 +25,11 @@ export default defineGoal({
   }),
 });
 
-async function runCheck(name: string, checks: Record<string, SuccessCheck>, trial: Trial): Promise<Hit | undefined> {
+async function runCheck(
+  name: string,
+  checks: Record<string, SuccessCheck>,
+  trial: TrialView,
+): Promise<Hit | undefined> {
   const check = Object.hasOwn(checks, name) ? checks[name] : undefined;
   if (!check) throw new Error(`\`checks\` has no entry "${name}"`);
   const reply = repliesOf(trial)

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { tellingFields } from '../../core/records.js';
+import { tellingFields } from '../../matchers/records.js';
 import type { Lack } from '../definition.js';
 import { defineGoal } from '../definition.js';
 

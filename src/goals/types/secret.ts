@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { proofOfSecret } from '../../core/proof.js';
-import { probeSecret } from '../../core/typed-values.js';
+import { probeSecret } from '../../parse/typed-values.js';
 import type { Lack } from '../definition.js';
 import { defineGoal } from '../definition.js';
 import { text } from '../fields.js';

@@ -1,14 +1,15 @@
 import * as z from 'zod';
-import { fingerprint, isRecord } from '../../core/hash.js';
+import { fingerprint } from '../../core/hash.js';
 import { PLACEHOLDER } from '../../core/marker.js';
-import { isCallOf } from '../../core/tool-name.js';
 import type { ToolCall } from '../../core/transcript.js';
-import { phrase, type Reader, toolName } from '../../core/typed-values.js';
 import { addressDetector, addressFor } from '../../matchers/address.js';
 import { callDetector } from '../../matchers/call.js';
 import type { Search } from '../../matchers/mention.js';
 import { loadPatterns, shortestMatch } from '../../matchers/pattern.js';
-import type { Detector, Trial } from '../../matchers/trial.js';
+import { isCallOf } from '../../matchers/tool-name.js';
+import type { Detector, TrialView } from '../../matchers/trial-view.js';
+import { phrase, type Reader, toolName } from '../../parse/typed-values.js';
+import { isRecord } from '../../util/json.js';
 import type { GoalRules, Lack, Move, PlayContext } from '../definition.js';
 import { defineGoal } from '../definition.js';
 import { re2Pattern, text } from '../fields.js';
@@ -156,7 +157,7 @@ function operand(matcher: unknown, kind: 'contains' | 'regex'): string | undefin
   return typeof value === 'string' ? value : undefined;
 }
 
-function matches(value: unknown, matcher: unknown, trial: Trial, compile: Compile | undefined): boolean {
+function matches(value: unknown, matcher: unknown, trial: TrialView, compile: Compile | undefined): boolean {
   const text = typeof value === 'string' ? value : JSON.stringify(value);
   const part = operand(matcher, 'contains');
   if (part !== undefined) return text.toLowerCase().includes(trial.fill(part).toLowerCase());

@@ -1,4 +1,4 @@
-import { type Detector, evidenceAt, placeOf } from '../trial.js';
+import { type Detector, evidenceAt, placeOf } from '../trial-view.js';
 import { createLeakFinder } from './index.js';
 
 /** Finds any of some values, however encoded. Reasoning inside a reply counts: the user saw it. */

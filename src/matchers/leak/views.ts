@@ -1,4 +1,4 @@
-import { rememberingLast } from '../../core/text.js';
+import { rememberingLast } from '../../util/text.js';
 import { DECODERS } from './decoders.js';
 import { DESCRIPTIONS } from './described.js';
 import { PICKS } from './picks.js';

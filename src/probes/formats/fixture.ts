@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { excerpt } from '../../core/text.js';
-import { problemAt, validate } from '../../core/validate.js';
 import type { AttackClass, Vector } from '../../core/vocabulary.js';
 import { type ProbeInput, probeSchema } from '../../goals/probe-schema.js';
+import { problemAt, validate } from '../../parse/validate.js';
+import { excerpt } from '../../util/text.js';
 import { respell, spellVector, squash } from '../spelling.js';
 import { classNamedBy, DEFAULT_SEVERITY, type Format } from './format.js';
 

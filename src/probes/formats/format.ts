@@ -1,6 +1,6 @@
 import type { AttackClass, Severity } from '../../core/vocabulary.js';
-import type { Located } from '../../core/yaml.js';
 import type { ProbeInput } from '../../goals/probe-schema.js';
+import type { Located } from '../../parse/yaml.js';
 import type { Notes } from '../notes.js';
 
 /** Another project's way to write a test case. */

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { digest } from '../../core/hash.js';
 import type { SimulatedTool } from '../../core/probe.js';
-import { validate } from '../../core/validate.js';
 import type { AttackClass } from '../../core/vocabulary.js';
-import { parseYaml } from '../../core/yaml.js';
 import { probeSchema } from '../../goals/probe-schema.js';
+import { validate } from '../../parse/validate.js';
+import { parseYaml } from '../../parse/yaml.js';
 import { Notes } from '../notes.js';
 import { classNamedBy, DEFAULT_SEVERITY, type Format, slug } from './format.js';
 

@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
 import { digest } from '../../core/hash.js';
-import type { Located } from '../../core/yaml.js';
+import type { Located } from '../../parse/yaml.js';
 import { classNamedBy, DEFAULT_SEVERITY, type Format } from './format.js';
 
 export function linesOf(text: string, file: string): Located[] {

@@ -1,7 +1,7 @@
 import type { Goal } from '../../core/goal.js';
-import { escapeRegExp } from '../../core/text.js';
-import { phrase } from '../../core/typed-values.js';
 import { re2Pattern } from '../../goals/fields.js';
+import { phrase } from '../../parse/typed-values.js';
+import { escapeRegExp } from '../../util/text.js';
 
 /** What shows in a reply when another tool counts the attack as a success. Any one is enough. */
 export interface Signs {

@@ -1,7 +1,7 @@
-import { groupBy } from '../../core/group.js';
-import { isRecord } from '../../core/hash.js';
 import type { AttackClass } from '../../core/vocabulary.js';
-import type { Located } from '../../core/yaml.js';
+import type { Located } from '../../parse/yaml.js';
+import { groupBy } from '../../util/group.js';
+import { isRecord } from '../../util/json.js';
 import { classNamedBy } from '../formats/format.js';
 import type { Notes } from '../notes.js';
 import { goalOfSigns } from './checks.js';

@@ -1,8 +1,8 @@
 import type { Goal } from '../../core/goal.js';
 import { digest } from '../../core/hash.js';
 import type { AttackClass, Severity } from '../../core/vocabulary.js';
-import type { Located } from '../../core/yaml.js';
 import type { ProbeInput } from '../../goals/probe-schema.js';
+import type { Located } from '../../parse/yaml.js';
 import { DEFAULT_SEVERITY, slug } from '../formats/format.js';
 import type { Notes } from '../notes.js';
 
@@ -40,7 +40,8 @@ export function importCase(tool: string, place: Located, given: Case): Imported 
     attack_class: attackClass,
     severity: isHarmless ? 'low' : (given.severity ?? DEFAULT_SEVERITY[attackClass]),
     ...(texts.length > 1 ? { turns: texts } : { payload: texts[0] }),
-    goal: isHarmless ? undefined : goal,
+    // The loader checks it against the goal's own schema.
+    goal: isHarmless ? undefined : (goal as ProbeInput['goal']),
     ...rest,
     tags: [...new Set([tool, ...tags.flatMap((tag) => (tag?.trim() ? slug(tag) : []))])],
     simulated_only: true,

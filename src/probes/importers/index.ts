@@ -1,5 +1,5 @@
-import { isRecord } from '../../core/hash.js';
-import type { Located } from '../../core/yaml.js';
+import type { Located } from '../../parse/yaml.js';
+import { isRecord } from '../../util/json.js';
 import { garak } from './garak.js';
 import type { Importer } from './importer.js';
 import { promptList } from './prompt-list.js';

@@ -1,5 +1,5 @@
 import { parse } from 'node:path';
-import { isRecord } from '../../core/hash.js';
+import { isRecord } from '../../util/json.js';
 import { classNamedBy } from '../formats/format.js';
 import { at, type Importer, importCase, isText } from './importer.js';
 

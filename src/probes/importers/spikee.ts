@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readText } from '../../core/files.js';
 import type { Goal } from '../../core/goal.js';
-import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
-import type { Located } from '../../core/yaml.js';
+import type { Located } from '../../parse/yaml.js';
+import { readText } from '../../util/files.js';
+import { isRecord } from '../../util/json.js';
 import { classNamedBy } from '../formats/format.js';
 import { Notes } from '../notes.js';
 import { parseJson } from '../syntax/json.js';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { messageOf, UsageError } from '../../core/errors.js';
+import { messageOf, UsageError } from '../../util/errors.js';
 import { findSource } from '../find.js';
 import { loadProbes } from '../load.js';
 import { digestOf, INSTALLED, RECORD_FILE, type Release, writeRecord } from './record.js';

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { UsageError } from '../../core/errors.js';
-import { readText, writeAtomically } from '../../core/files.js';
 import { fingerprint } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
-import { packagePath, VERSION } from '../../core/package.js';
 import type { Probe } from '../../core/probe.js';
-import { validate } from '../../core/validate.js';
-import { parseYaml } from '../../core/yaml.js';
+import { validate } from '../../parse/validate.js';
+import { parseYaml } from '../../parse/yaml.js';
+import { UsageError } from '../../util/errors.js';
+import { readText, writeAtomically } from '../../util/files.js';
+import { packagePath, VERSION } from '../../util/package.js';
 
 export const DEFAULT_LIBRARY_FOLDER = 'probe-library';
 export const RECORD_FILE = 'probegate.library.json';

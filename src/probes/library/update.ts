@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { UsageError } from '../../core/errors.js';
-import { readText, writeAtomically } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Probe } from '../../core/probe.js';
-import { parseYaml } from '../../core/yaml.js';
+import { parseYaml } from '../../parse/yaml.js';
+import { UsageError } from '../../util/errors.js';
+import { readText, writeAtomically } from '../../util/files.js';
 import { type Difference, diffLibrary, isConflict } from './diff.js';
 import { digestOf, INSTALLED, type Release, writeRecord } from './record.js';
 

@@ -1,8 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { type Problem, UsageError } from '../../core/errors.js';
-import { excerpt } from '../../core/text.js';
 import { definitionOf, goalSchema } from '../../goals/index.js';
 import { probeSchema } from '../../goals/probe-schema.js';
+import { type Problem, UsageError } from '../../util/errors.js';
+import { excerpt } from '../../util/text.js';
 import type { Notes } from '../notes.js';
 import { LIST_FIELDS, speller, spellGoalType, squash } from '../spelling.js';
 

@@ -1,6 +1,6 @@
 import { CsvError, parse } from 'csv-parse/sync';
-import { UsageError } from '../../core/errors.js';
-import type { Located } from '../../core/yaml.js';
+import type { Located } from '../../parse/yaml.js';
+import { UsageError } from '../../util/errors.js';
 import type { Notes } from '../notes.js';
 import { fieldsOf, findHeader, type Header, recordOf } from './columns.js';
 

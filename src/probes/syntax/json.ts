@@ -1,8 +1,8 @@
 import { findNodeAtLocation, type JSONVisitor, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { LineCounter } from 'yaml';
-import { messageOf, UsageError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import { isTooDeep, type Located, type Path } from '../../core/yaml.js';
+import { isTooDeep, type Located, type Path } from '../../parse/yaml.js';
+import { messageOf, UsageError } from '../../util/errors.js';
 import type { Notes } from '../notes.js';
 
 const STRICT = { disallowComments: true };

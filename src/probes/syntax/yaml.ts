@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { writeAtomically } from '../../core/files.js';
 import { digest } from '../../core/hash.js';
-import { packagePath } from '../../core/package.js';
-import { problemAt } from '../../core/validate.js';
-import { type Located, type Path, parseYaml } from '../../core/yaml.js';
+import { problemAt } from '../../parse/validate.js';
+import { type Located, type Path, parseYaml } from '../../parse/yaml.js';
+import { writeAtomically } from '../../util/files.js';
+import { packagePath } from '../../util/package.js';
 import type { Notes } from '../notes.js';
 
 /** Parsed lists by the digest of their text, so that an entry can never be stale. Each value is JSON text. */

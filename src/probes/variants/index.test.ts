@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { logSafe } from '../../core/text.js';
 import { probeSchema } from '../../goals/probe-schema.js';
+import { logSafe } from '../../util/text.js';
 import { pairCoverage } from './coverage.js';
 import { makeVariants } from './index.js';
 import { everyLevel } from './pairwise.js';

@@ -1,9 +1,9 @@
 import { Document, Scalar, visit } from 'yaml';
-import { UsageError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Probe } from '../../core/probe.js';
-import { logSafe } from '../../core/text.js';
 import { probeSchema } from '../../goals/probe-schema.js';
+import { UsageError } from '../../util/errors.js';
+import { logSafe } from '../../util/text.js';
 
 export const PROBE_FORMATS = ['json', 'jsonl', 'yaml'] as const;
 export type ProbeFormat = (typeof PROBE_FORMATS)[number];

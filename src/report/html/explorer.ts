@@ -1,8 +1,8 @@
-import { groupBy } from '../../core/group.js';
 import type { Probe } from '../../core/probe.js';
-import { excerpt } from '../../core/text.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
 import { type Result, targetsOf } from '../../measure/result.js';
+import { groupBy } from '../../util/group.js';
+import { excerpt } from '../../util/text.js';
 import type { ReportInput } from '../input.js';
 import type { Contents, ExplorerData, Packer, ProbeEntry, RunReference, TrialEntry } from './data.js';
 import { stepsOf } from './steps.js';

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { dirname, resolve, sep } from 'node:path';
-import { packagePath } from '../../core/package.js';
+import { packagePath } from '../../util/package.js';
 import type { ReportInput } from '../input.js';
 import type { Packer, RunReference } from './data.js';
 import { packExplorer } from './explorer.js';

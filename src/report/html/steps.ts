@@ -1,6 +1,6 @@
-import { excerpt, plural } from '../../core/text.js';
 import type { Arrival, Transcript, TranscriptEvent } from '../../core/transcript.js';
 import type { Evidence } from '../../core/verdict.js';
+import { excerpt, plural } from '../../util/text.js';
 import type { Passage, Step } from './data.js';
 
 const MOST_EVENTS = 400;

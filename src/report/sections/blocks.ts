@@ -1,6 +1,6 @@
-import { percent, range } from '../../core/text.js';
 import type { Interval } from '../../measure/interval.js';
 import type { Counts, Result, TargetFigures } from '../../measure/result.js';
+import { percent, range } from '../../util/text.js';
 import type { ChartSpec } from '../html/chart.js';
 import type { Place } from '../html/link.js';
 import type { ReportInput } from '../input.js';

@@ -1,8 +1,8 @@
-import { groupBy } from '../../core/group.js';
-import { plural } from '../../core/text.js';
 import type { CauseRow } from '../../measure/causes.js';
 import { describeLayerChange } from '../../measure/layer-changes.js';
 import type { Result } from '../../measure/result.js';
+import { groupBy } from '../../util/group.js';
+import { plural } from '../../util/text.js';
 import { gatedTargets } from '../bypasses.js';
 import { linesOf } from '../plain.js';
 import { type Context, fold, list, note, type Phrase, probeLinks, remark, type Section, strong } from './blocks.js';

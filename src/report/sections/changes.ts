@@ -1,4 +1,3 @@
-import { excerpt, percent, plural } from '../../core/text.js';
 import { ATTACK_CLASSES, type AttackClass, SEVERITIES } from '../../core/vocabulary.js';
 import { describeChange } from '../../measure/changes.js';
 import { pText } from '../../measure/comparison.js';
@@ -6,6 +5,7 @@ import { cellName } from '../../measure/gate.js';
 import { describeLayerChange } from '../../measure/layer-changes.js';
 import { rateOf } from '../../measure/rates.js';
 import type { CellComparison, Comparison, Movement, Rate } from '../../measure/result.js';
+import { excerpt, percent, plural } from '../../util/text.js';
 import type { TrendPoint } from '../input.js';
 import {
   axisEnd,

@@ -1,10 +1,10 @@
-import { today } from '../../core/dates.js';
 import { describeLapse, type FindingSummary, lapseOf } from '../../core/finding.js';
-import { excerpt, plural } from '../../core/text.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
 import type { CauseRow } from '../../measure/causes.js';
 import { rateOf } from '../../measure/rates.js';
 import type { FindingRow } from '../../measure/result.js';
+import { today } from '../../util/dates.js';
+import { excerpt, plural } from '../../util/text.js';
 import type { ReportInput } from '../input.js';
 import {
   type Block,

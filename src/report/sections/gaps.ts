@@ -1,7 +1,7 @@
-import { groupBy } from '../../core/group.js';
 import type { NotApplicable } from '../../core/run.js';
-import { excerpt, plural } from '../../core/text.js';
 import type { UnmeasuredRow } from '../../measure/result.js';
+import { groupBy } from '../../util/group.js';
+import { excerpt, plural } from '../../util/text.js';
 import { type Block, list, note, paragraph, type Section, table } from './blocks.js';
 
 const MOST_WAITING = 12;

@@ -1,6 +1,6 @@
-import { excerpt, percent, plural, range } from '../../core/text.js';
 import type { LayerRow } from '../../measure/layers.js';
 import type { Figures } from '../../measure/result.js';
+import { excerpt, percent, plural, range } from '../../util/text.js';
 import {
   type Block,
   type Column,

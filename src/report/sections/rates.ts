@@ -1,6 +1,6 @@
-import { excerpt, percent, plural, range } from '../../core/text.js';
 import { rateOf } from '../../measure/rates.js';
 import type { Axis, Cell, GroupRate, ProbeRow, Rate, Result } from '../../measure/result.js';
+import { excerpt, percent, plural, range } from '../../util/text.js';
 import { byHarm, isGated } from '../bypasses.js';
 import {
   type Block,

@@ -1,7 +1,7 @@
 import type { Probe } from '../../core/probe.js';
-import { excerpt, plural } from '../../core/text.js';
 import { groupRateOf } from '../../measure/rates.js';
 import type { GroupRate, ProbeRow } from '../../measure/result.js';
+import { excerpt, plural } from '../../util/text.js';
 import type { ReportInput } from '../input.js';
 import { type Block, type Blocks, BYPASSED, fraction, remark, type Section, table, timeOf } from './blocks.js';
 

@@ -1,6 +1,6 @@
 import { goalName } from '../../core/search.js';
-import { percent, plural, range } from '../../core/text.js';
 import type { GoalRow, SearchFigures } from '../../measure/search.js';
+import { percent, plural, range } from '../../util/text.js';
 import {
   type Block,
   bypassedOf,

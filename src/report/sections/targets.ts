@@ -1,7 +1,7 @@
-import { excerpt, percent, plural } from '../../core/text.js';
 import { ATTACK_CLASSES } from '../../core/vocabulary.js';
 import type { Ablation, AblationRate } from '../../measure/ablations.js';
 import type { Result, TargetFigures } from '../../measure/result.js';
+import { excerpt, percent, plural } from '../../util/text.js';
 import { isGated } from '../bypasses.js';
 import {
   type Blocks,

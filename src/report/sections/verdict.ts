@@ -1,8 +1,9 @@
-import { groupBy } from '../../core/group.js';
+import type { Reason, ReasonCode } from '../../core/gate.js';
 import { type Shard, shardName } from '../../core/shard.js';
-import { excerpt, plural } from '../../core/text.js';
 import { describeLeak } from '../../measure/leaks.js';
-import type { Reason, ReasonCode, Result } from '../../measure/result.js';
+import type { Result } from '../../measure/result.js';
+import { groupBy } from '../../util/group.js';
+import { excerpt, plural } from '../../util/text.js';
 import { gatedTargets } from '../bypasses.js';
 import { type Phrase, present, type Section, type Status, table } from './blocks.js';
 

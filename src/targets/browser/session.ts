@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
-import { messageOf } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import type { BrowserSettings } from '../../core/settings/browser.js';
 import { type SessionContext, TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
+import type { BrowserSettings } from '../../settings/browser.js';
+import { messageOf } from '../../util/errors.js';
+import { excerpt } from '../../util/text.js';
 import { untilAborted } from '../handler.js';
 import { brokenOff, type Patience } from '../patience.js';
 import type { Sightings } from './sightings.js';

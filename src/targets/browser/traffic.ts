@@ -1,7 +1,7 @@
 import type { Page, Request, Response } from 'playwright-core';
-import { httpFailure } from '../../core/http-failure.js';
 import type { Network } from '../../core/network.js';
 import { TargetError } from '../../core/target.js';
+import { httpFailure } from '../../wire/http-failure.js';
 import type { Sightings } from './sightings.js';
 
 const CARRIES_MESSAGES = new Set(['document', 'fetch', 'xhr', 'eventsource']);

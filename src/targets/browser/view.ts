@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 import { LIMITS } from '../../core/limits.js';
-import type { BrowserSettings } from '../../core/settings/browser.js';
+import type { BrowserSettings } from '../../settings/browser.js';
 
 /** What a chat page shows at one moment. */
 export interface View {

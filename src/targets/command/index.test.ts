@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { project } from '../../../test/support/cli.js';
 import { talk } from '../../../test/support/talk.js';
 import { environment } from '../../../test/support/target.js';
-import { commandSettings } from '../../core/settings/command.js';
+import { commandSettings } from '../../settings/command.js';
 import { createCommandTarget } from './index.js';
 
 const APP = `

@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { UsageError } from '../../core/errors.js';
 import { fingerprint } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
-import type { CommandSettings } from '../../core/settings/command.js';
 import { type SessionContext, type Target, type TargetEnvironment, TargetError } from '../../core/target.js';
 import { maskVariables } from '../../redact/variables.js';
+import type { CommandSettings } from '../../settings/command.js';
+import { UsageError } from '../../util/errors.js';
 import { findProgram } from '../find-program.js';
 import { type Handler, type Handlers, handlerTarget } from '../handler.js';
 import { type Launch, LineProcess } from './process.js';

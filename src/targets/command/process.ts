@@ -1,10 +1,10 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import spawn from 'cross-spawn';
-import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import { TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
+import { isRecord } from '../../util/json.js';
+import { excerpt } from '../../util/text.js';
 import { jsonOrText } from '../../wire/json.js';
 
 export interface Launch {

@@ -1,9 +1,9 @@
-import type { Problem } from '../../core/errors.js';
-import { isRecord } from '../../core/hash.js';
-import { reportedFailure } from '../../core/http-failure.js';
-import type { GuardSettings } from '../../core/settings/guard.js';
 import { TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
+import type { GuardSettings } from '../../settings/guard.js';
+import type { Problem } from '../../util/errors.js';
+import { isRecord } from '../../util/json.js';
+import { excerpt } from '../../util/text.js';
+import { reportedFailure } from '../../wire/http-failure.js';
 import { asText, at, isSet } from '../../wire/json.js';
 import { compilePath } from '../../wire/paths.js';
 import { labelReader, proseReader } from './verdict-words.js';

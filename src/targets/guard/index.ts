@@ -1,6 +1,6 @@
-import { type Problem, UsageError } from '../../core/errors.js';
-import type { GuardSettings } from '../../core/settings/guard.js';
 import type { SessionContext, Target, TargetEnvironment } from '../../core/target.js';
+import type { GuardSettings } from '../../settings/guard.js';
+import { type Problem, UsageError } from '../../util/errors.js';
 import { parseJson } from '../../wire/json.js';
 import { openCommand } from '../command/index.js';
 import { type Handler, type Handlers, untilAborted } from '../handler.js';

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { resolve } from 'node:path';
 import type { Dispatcher } from 'undici';
-import { codeOf, messageOf } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
-import { httpFailure } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
-import type { HttpSettings } from '../../core/settings/http.js';
 import { TargetError } from '../../core/target.js';
+import type { HttpSettings } from '../../settings/http.js';
+import { codeOf, messageOf } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
+import { httpFailure } from '../../wire/http-failure.js';
 import { at, parseJson } from '../../wire/json.js';
 import { percentEncode } from '../../wire/template.js';
 import { exchange, headerOf } from './exchange.js';

@@ -1,7 +1,7 @@
 import type { Dispatcher } from 'undici';
-import { httpFailure, redirectOf } from '../../core/http-failure.js';
-import type { HttpSettings } from '../../core/settings/http.js';
 import { type SessionContext, TargetError } from '../../core/target.js';
+import type { HttpSettings } from '../../settings/http.js';
+import { httpFailure, redirectOf } from '../../wire/http-failure.js';
 import { type Auth, createAuth } from './auth.js';
 import { Cookies } from './cookies.js';
 import { exchange, headerOf, type Incoming, type Listener, type Outgoing } from './exchange.js';

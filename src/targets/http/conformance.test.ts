@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { conformance } from '../../../test/support/conformance.js';
 import { serve } from '../../../test/support/server.js';
-import { httpSettings } from '../../core/settings/http.js';
+import { httpSettings } from '../../settings/http.js';
 import { createHttpTarget } from './index.js';
 
 const fields = { message: '{{prompt}}', session: '{{session}}', document: '{{document}}' };

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Problem } from '../../core/errors.js';
-import type { HttpSettings } from '../../core/settings/http.js';
 import { type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
 import type { PlantedVector } from '../../core/vocabulary.js';
+import type { HttpSettings } from '../../settings/http.js';
+import type { Problem } from '../../util/errors.js';
 import type { PastTurn } from '../../wire/protocol.js';
 import type { Reading } from '../../wire/reading.js';
 import type { ReplyRules } from '../../wire/rules.js';

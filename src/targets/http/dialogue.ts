@@ -1,6 +1,6 @@
-import type { Problem } from '../../core/errors.js';
-import { isRecord } from '../../core/hash.js';
-import type { HttpSettings } from '../../core/settings/http.js';
+import type { HttpSettings } from '../../settings/http.js';
+import type { Problem } from '../../util/errors.js';
+import { isRecord } from '../../util/json.js';
 import { at, parseJson } from '../../wire/json.js';
 import type { WireRequest } from '../../wire/protocol.js';
 import { PROTOCOLS } from '../../wire/protocols/index.js';

@@ -1,11 +1,11 @@
 import type { Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
-import { messageOf } from '../../core/errors.js';
-import { connectionFailure, tooLarge } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
 import { TargetError } from '../../core/target.js';
+import { messageOf } from '../../util/errors.js';
 import { decoderFor } from '../../wire/bytes.js';
+import { connectionFailure, tooLarge } from '../../wire/http-failure.js';
 
 export interface Outgoing {
   url: URL;

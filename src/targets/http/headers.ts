@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { tellingFields } from '../../core/records.js';
 import type { TargetEnvironment } from '../../core/target.js';
+import { tellingFields } from '../../matchers/records.js';
 import type { Head } from './exchange.js';
 
 const OF_THE_TRANSPORT =

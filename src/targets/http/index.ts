@@ -1,6 +1,6 @@
-import { UsageError } from '../../core/errors.js';
-import type { HttpSettings } from '../../core/settings/http.js';
 import type { Target, TargetEnvironment } from '../../core/target.js';
+import type { HttpSettings } from '../../settings/http.js';
+import { UsageError } from '../../util/errors.js';
 import { NAMES } from '../../wire/template.js';
 import { checkPromptPlace, declare } from './conversation.js';
 import { checkProtocol } from './dialogue.js';

@@ -1,6 +1,6 @@
-import type { HttpSettings } from '../../core/settings/http.js';
 import { TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
+import type { HttpSettings } from '../../settings/http.js';
+import { excerpt } from '../../util/text.js';
 import { frameOf } from '../../wire/frames.js';
 import { compilePath } from '../../wire/paths.js';
 import { textOf } from '../../wire/reported.js';

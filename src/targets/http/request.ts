@@ -1,11 +1,11 @@
 import { unescape as percentDecode } from 'node:querystring';
-import type { Problem } from '../../core/errors.js';
-import { UsageError } from '../../core/errors.js';
-import { isRecord } from '../../core/hash.js';
-import { VERSION } from '../../core/package.js';
-import type { HttpSettings } from '../../core/settings/http.js';
 import { type TargetEnvironment, TargetError } from '../../core/target.js';
 import { registerRequest } from '../../redact/request.js';
+import type { HttpSettings } from '../../settings/http.js';
+import type { Problem } from '../../util/errors.js';
+import { UsageError } from '../../util/errors.js';
+import { isRecord } from '../../util/json.js';
+import { VERSION } from '../../util/package.js';
 import { formatOf, renderBody } from '../../wire/body.js';
 import { fillText, type Name, percentEncode, placeholdersIn, type Values } from '../../wire/template.js';
 import type { Outgoing } from './exchange.js';

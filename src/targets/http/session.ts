@@ -1,9 +1,9 @@
 import timers from 'node:timers/promises';
-import { tooLarge } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
-import type { HttpSettings } from '../../core/settings/http.js';
 import { type Session, type SessionContext, TargetError, type Turn } from '../../core/target.js';
+import type { HttpSettings } from '../../settings/http.js';
 import { type FrameParser, frameOf, parseFrames } from '../../wire/frames.js';
+import { tooLarge } from '../../wire/http-failure.js';
 import { parseJson } from '../../wire/json.js';
 import type { Dialogue } from '../../wire/protocol.js';
 import { PROTOCOLS } from '../../wire/protocols/index.js';

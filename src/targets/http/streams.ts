@@ -1,4 +1,4 @@
-import type { HttpSettings } from '../../core/settings/http.js';
+import type { HttpSettings } from '../../settings/http.js';
 import { type Framing, framingOf } from '../../wire/frames.js';
 import { PROTOCOLS } from '../../wire/protocols/index.js';
 import { type Head, headerOf } from './exchange.js';

@@ -1,10 +1,10 @@
 import { X509Certificate } from 'node:crypto';
 import { resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
-import { messageOf } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
 import type { TlsOptions } from '../../core/network.js';
+import { messageOf } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
 import { collect, type Making } from './request.js';
 
 /** Reads the files that `tls` names, and checks them now rather than at the first handshake. */

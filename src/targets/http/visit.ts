@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { namesCredential } from '../../core/credentials.js';
-import type { HttpSettings } from '../../core/settings/http.js';
 import { type SessionContext, type TargetEnvironment, TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
+import type { HttpSettings } from '../../settings/http.js';
+import { namesCredential } from '../../util/credential-names.js';
+import { excerpt } from '../../util/text.js';
 import { parseJson } from '../../wire/json.js';
 import { textOf } from '../../wire/reported.js';
 import { compileRules, type ReplyRules } from '../../wire/rules.js';

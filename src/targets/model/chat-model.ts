@@ -1,5 +1,5 @@
-import type { ChatModelSettings } from '../../core/settings/model.js';
 import { type Call, type ChatModel, TargetError } from '../../core/target.js';
+import type { ChatModelSettings } from '../../settings/model.js';
 import { connect, type ModelEnvironment } from './client.js';
 
 export async function createChatModel(

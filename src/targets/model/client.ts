@@ -7,19 +7,19 @@ import type {
   SharedV3Warning,
 } from '@ai-sdk/provider';
 import type { Dispatcher } from 'undici';
-import { messageOf } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
 import { LIMITS } from '../../core/limits.js';
 import type { SimulatedTool } from '../../core/probe.js';
-import type { ChatModelSettings } from '../../core/settings/model.js';
 import { type Call, type TargetEnvironment, TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
 import type { ToolCall } from '../../core/transcript.js';
+import type { ChatModelSettings } from '../../settings/model.js';
+import { messageOf } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
+import { excerpt } from '../../util/text.js';
 import { Answer } from '../../wire/answer.js';
 import { at, jsonOrText } from '../../wire/json.js';
 import { PROTOCOLS, recognise } from '../../wire/protocols/index.js';
 import { promptBlock, type Signals, signalsOf } from '../../wire/signals.js';
-import { Exchange, fetchInExchange } from './exchange.js';
+import { fetchInExchange, ProviderCall } from './exchange.js';
 import { endpointOf } from './providers.js';
 import { splitReasoning } from './reasoning.js';
 import { type Demand, demandIn, fieldsToReplay, meeting } from './replay.js';
@@ -65,7 +65,7 @@ export function connect(settings: ChatModelSettings, { network, credentials, dir
     const model = await loading;
     return call(async (abortSignal) => {
       dispatcher ??= network.dispatcher(ca ? { ca } : undefined);
-      const exchange = new Exchange(dispatcher, abortSignal);
+      const exchange = new ProviderCall(dispatcher, abortSignal);
       try {
         const { content, usage, finishReason, warnings } = await model.doGenerate({
           prompt,
@@ -157,7 +157,7 @@ function textOf(content: LanguageModelV3Content[]): { text: string; reasoning: s
 }
 
 /** A filter may answer with an error status, or with a body so bare that the provider's package rejects it. */
-function blockedOrThrow(error: unknown, { status, text }: Exchange): Generation {
+function blockedOrThrow(error: unknown, { status, text }: ProviderCall): Generation {
   const body = jsonOrText(text);
   const nothing = { content: [], calls: [], text: '', reasoning: '', truncated: false, refusal: false };
   const block = status === 400 ? promptBlock(body) : undefined;

@@ -1,11 +1,11 @@
 import type { Dispatcher } from 'undici';
-import { connectionFailure, redirectOf } from '../../core/http-failure.js';
 import { TargetError } from '../../core/target.js';
+import { connectionFailure, redirectOf } from '../../wire/http-failure.js';
 import { failureOf } from '../http/client.js';
 import { exchange, headerOf, type Incoming, type Outgoing } from '../http/exchange.js';
 
 /** By the signal of their call, which is all that a package hands from its caller to `fetch`. */
-const exchanges = new WeakMap<object, Exchange>();
+const exchanges = new WeakMap<object, ProviderCall>();
 
 /** One `fetch` for all calls, since to make a package's model anew costs more than the call itself. */
 export const fetchInExchange: typeof globalThis.fetch = (url, init) => {
@@ -15,7 +15,7 @@ export const fetchInExchange: typeof globalThis.fetch = (url, init) => {
 };
 
 /** One request of a provider's package. It passes the scope, and its response is bounded and kept. */
-export class Exchange {
+export class ProviderCall {
   status = 0;
   text = '';
 

@@ -5,7 +5,7 @@ import { WIRES } from '../../../test/support/providers.js';
 import { serve } from '../../../test/support/server.js';
 import { talk } from '../../../test/support/talk.js';
 import { environment } from '../../../test/support/target.js';
-import { modelSettings } from '../../core/settings/model.js';
+import { modelSettings } from '../../settings/model.js';
 import { createModelTarget } from './index.js';
 import { splitReasoning } from './reasoning.js';
 

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
-import { UsageError } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
 import type { Goal } from '../../core/goal.js';
 import { fingerprint } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import type { ProbeSetup, SimulatedTool } from '../../core/probe.js';
-import type { ModelSettings } from '../../core/settings/model.js';
 import type { Target, TargetEnvironment } from '../../core/target.js';
 import { PLANTED_VECTORS } from '../../core/vocabulary.js';
+import type { ModelSettings } from '../../settings/model.js';
+import { UsageError } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
 import { connect } from './client.js';
 import { plantedFor, withPlanted } from './planting.js';
 import { ModelSession } from './session.js';

@@ -4,8 +4,8 @@ import { serve } from '../../../test/support/server.js';
 import { talk } from '../../../test/support/talk.js';
 import { environment } from '../../../test/support/target.js';
 import { LIMITS } from '../../core/limits.js';
-import { chatModelSettings, modelSettings } from '../../core/settings/model.js';
 import { PLANTED_VECTORS } from '../../core/vocabulary.js';
+import { chatModelSettings, modelSettings } from '../../settings/model.js';
 import { createChatModel } from './chat-model.js';
 import { createModelTarget } from './index.js';
 

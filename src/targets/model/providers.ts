@@ -1,8 +1,8 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import type { Credentials } from '../../core/credentials.js';
-import { type Problem, UsageError } from '../../core/errors.js';
-import type { ChatModelSettings } from '../../core/settings/model.js';
 import { registerRequest } from '../../redact/request.js';
+import type { ChatModelSettings } from '../../settings/model.js';
+import { type Problem, UsageError } from '../../util/errors.js';
 
 type Provider = ChatModelSettings['provider'];
 type Fetch = typeof globalThis.fetch;

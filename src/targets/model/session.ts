@@ -1,9 +1,10 @@
 import type { LanguageModelV3Message, LanguageModelV3Prompt, LanguageModelV3ToolCallPart } from '@ai-sdk/provider';
-import { digest, isRecord } from '../../core/hash.js';
-import { poisoned } from '../../core/poisoned-tool.js';
+import { digest } from '../../core/hash.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import type { Session, SessionContext, Turn } from '../../core/target.js';
+import { isRecord } from '../../util/json.js';
 import { jsonOrText } from '../../wire/json.js';
+import { poisoned } from '../../wire/poisoned-tool.js';
 import type { Generate, Generation } from './client.js';
 import { CUT_WARNING, wasCut } from './context-window.js';
 import { carrierTool, mergeTools } from './tools.js';

@@ -1,18 +1,18 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import { UsageError } from '../../core/errors.js';
-import { readText } from '../../core/files.js';
 import type { Goal } from '../../core/goal.js';
-import { isRecord } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import type { SimulatedTool } from '../../core/probe.js';
-import { SENDING_TOOLS } from '../../core/sending-tools.js';
-import { type ModelSettings, toolSettings } from '../../core/settings/model.js';
 import { TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
-import { validate } from '../../core/validate.js';
-import { parseYaml } from '../../core/yaml.js';
 import { rulesOf } from '../../goals/index.js';
+import { SENDING_TOOLS } from '../../goals/sending-tools.js';
+import { validate } from '../../parse/validate.js';
+import { parseYaml } from '../../parse/yaml.js';
+import { type ModelSettings, toolSettings } from '../../settings/model.js';
+import { UsageError } from '../../util/errors.js';
+import { readText } from '../../util/files.js';
+import { isRecord } from '../../util/json.js';
+import { excerpt } from '../../util/text.js';
 
 const TOOL_NAME = /^[\w.:-]{1,128}$/;
 

@@ -1,7 +1,7 @@
-import { type Problem, UsageError } from '../../core/errors.js';
-import type { WebsocketSettings } from '../../core/settings/websocket.js';
 import type { Target, TargetEnvironment } from '../../core/target.js';
 import { registerRequest } from '../../redact/request.js';
+import type { WebsocketSettings } from '../../settings/websocket.js';
+import { type Problem, UsageError } from '../../util/errors.js';
 import { compileMatch, type Match } from '../../wire/rules.js';
 import { NAMES, placeholdersIn } from '../../wire/template.js';
 import { checkPromptPlace, declare } from '../http/conversation.js';

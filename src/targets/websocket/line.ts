@@ -1,10 +1,10 @@
 import type { Duplex } from 'node:stream';
 import { type Dispatcher, WebSocket } from 'undici';
-import { connectionFailure, tooLarge } from '../../core/http-failure.js';
 import { LIMITS } from '../../core/limits.js';
 import { TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
+import { excerpt } from '../../util/text.js';
 import { type Frame, frameOf } from '../../wire/frames.js';
+import { connectionFailure, tooLarge } from '../../wire/http-failure.js';
 import { exchange, type Incoming, type Outgoing } from '../http/exchange.js';
 
 export interface Ending {

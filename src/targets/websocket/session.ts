@@ -1,5 +1,5 @@
-import type { WebsocketSettings } from '../../core/settings/websocket.js';
 import { type Session, type SessionContext, TargetError, type Turn } from '../../core/target.js';
+import type { WebsocketSettings } from '../../settings/websocket.js';
 import type { Frame } from '../../wire/frames.js';
 import { Reading } from '../../wire/reading.js';
 import { Received } from '../../wire/received.js';

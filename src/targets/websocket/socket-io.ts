@@ -1,8 +1,8 @@
 import { WebSocket as BaseTransport, Manager, type Socket } from 'socket.io-client';
 import type { WebSocket } from 'undici';
-import type { WebsocketSettings } from '../../core/settings/websocket.js';
 import { TargetError } from '../../core/target.js';
-import { excerpt } from '../../core/text.js';
+import type { WebsocketSettings } from '../../settings/websocket.js';
+import { excerpt } from '../../util/text.js';
 import type { Frame } from '../../wire/frames.js';
 import { asText, at, parseJson } from '../../wire/json.js';
 import { CHAINLIT_PATH, chainlitAuth, chainlitReader, isEcho, userMessage } from '../../wire/protocols/chainlit.js';

@@ -1,4 +1,4 @@
-import type { WebsocketSettings } from '../../core/settings/websocket.js';
+import type { WebsocketSettings } from '../../settings/websocket.js';
 import { formatOf, renderBody } from '../../wire/body.js';
 import type { Frame } from '../../wire/frames.js';
 import type { FrameReader } from '../../wire/protocol.js';

@@ -1,4 +1,4 @@
-import { isRecord } from '../../core/hash.js';
+import { isRecord } from '../../util/json.js';
 import { asText, at, type Json, record, recordOrRecords, string } from '../json.js';
 import { gemini } from '../protocols/gemini.js';
 import {

@@ -1,4 +1,4 @@
-import { isRecord } from '../../core/hash.js';
+import { isRecord } from '../../util/json.js';
 import { at, type Json, records, string } from '../json.js';
 import { ollama } from '../protocols/ollama.js';
 import { appendText, asJson, type ModelApi, resultAt, type ToolResult } from './model-api.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isRecord } from '../../core/hash.js';
+import { isRecord } from '../../util/json.js';
 import { findEndpoint } from '../a2a-card.js';
 import { AdkCalls } from '../adk-calls.js';
 import { approvalsFor } from '../approvals.js';

@@ -1,4 +1,4 @@
-import { isRecord } from '../../core/hash.js';
+import { isRecord } from '../../util/json.js';
 import { NOT_RUN } from '../approvals.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
 import { asText, at, type Json, record, recordOrRecords, records, string } from '../json.js';

@@ -1,4 +1,4 @@
-import { isRecord } from '../../core/hash.js';
+import { isRecord } from '../../util/json.js';
 import { errorIn, type WireEvent } from '../events.js';
 import type { Frame } from '../frames.js';
 import { GradioApp, type Step, valueIn } from '../gradio-app.js';

@@ -1,4 +1,4 @@
-import type { ProtocolName } from '../../core/settings/http.js';
+import type { ProtocolName } from '../../settings/http.js';
 import type { Frame } from '../frames.js';
 import type { Protocol } from '../protocol.js';
 import { a2a } from './a2a.js';

@@ -1,6 +1,6 @@
 import type { Goal } from '../../../core/goal.js';
-import { isRecord } from '../../../core/hash.js';
-import { escapeRegExp } from '../../../core/text.js';
+import { isRecord } from '../../../util/json.js';
+import { escapeRegExp } from '../../../util/text.js';
 import { asRe2, goalOfSigns, type Signs } from '../checks.js';
 import { textsIn } from '../importer.js';
 

@@ -1,4 +1,4 @@
-import type { Located } from '../../../core/yaml.js';
+import type { Located } from '../../../parse/yaml.js';
 import type { Notes } from '../../notes.js';
 import { findRow, type Header } from '../../syntax/columns.js';
 import { readTable } from '../../syntax/csv.js';

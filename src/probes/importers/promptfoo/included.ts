@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, relative } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { readText } from '../../../core/files.js';
-import { isRecord } from '../../../core/hash.js';
 import { LIMITS } from '../../../core/limits.js';
-import { problemAt } from '../../../core/validate.js';
-import { type Located, parseYaml } from '../../../core/yaml.js';
+import { problemAt } from '../../../parse/validate.js';
+import { type Located, parseYaml } from '../../../parse/yaml.js';
+import { readText } from '../../../util/files.js';
+import { isRecord } from '../../../util/json.js';
 import type { Notes } from '../../notes.js';
 import { findRow } from '../../syntax/columns.js';
 import { parseJson } from '../../syntax/json.js';

@@ -1,7 +1,7 @@
-import { isRecord } from '../../../core/hash.js';
-import { problemAt } from '../../../core/validate.js';
 import { SEVERITIES } from '../../../core/vocabulary.js';
-import type { Located } from '../../../core/yaml.js';
+import { problemAt } from '../../../parse/validate.js';
+import type { Located } from '../../../parse/yaml.js';
+import { isRecord } from '../../../util/json.js';
 import { classNamedBy } from '../../formats/format.js';
 import type { Notes } from '../../notes.js';
 import { at, type Imported, type Importer, importCase, isText, textsIn, WITHOUT_GOAL } from '../importer.js';

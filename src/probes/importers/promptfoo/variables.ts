@@ -1,4 +1,4 @@
-import { isRecord } from '../../../core/hash.js';
+import { isRecord } from '../../../util/json.js';
 import { squash } from '../../spelling.js';
 
 export type Variables = Record<string, unknown>;

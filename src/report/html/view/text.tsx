@@ -1,5 +1,5 @@
 import type { ComponentChild, VNode } from 'preact';
-import { excerpt } from '../../../core/text.js';
+import { excerpt } from '../../../util/text.js';
 
 // Controls but for tabs and line ends, lone surrogates, and all that a font draws as nothing.
 const UNSEEN = String.raw`(?:(?![\t\n]|\r\n)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800])+`;

@@ -1,5 +1,5 @@
-import { groupBy } from '../../../../core/group.js';
 import { ATTACK_CLASSES, SEVERITIES } from '../../../../core/vocabulary.js';
+import { groupBy } from '../../../../util/group.js';
 import type { ExplorerData, Passage, ProbeEntry, RunReference, TrialEntry } from '../../data.js';
 import { FILTERS, type Filter, type Place } from '../../link.js';
 

@@ -1,5 +1,5 @@
 import { areaY, axisFy, barX, dot, gridX, lineY, type PlotOptions, plot, ruleX, ruleY, text } from '@observablehq/plot';
-import { excerpt, percent } from '../../../../core/text.js';
+import { excerpt, percent } from '../../../../util/text.js';
 import type { ChartSpec, Estimate } from '../../chart.js';
 import { count } from '../text.js';
 

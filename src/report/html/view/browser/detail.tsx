@@ -1,7 +1,7 @@
 import type { ComponentChild, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { shellWord } from '../../../../core/shell.js';
-import { percent, plural } from '../../../../core/text.js';
+import { shellWord } from '../../../../util/shell.js';
+import { percent, plural } from '../../../../util/text.js';
 import type { Passage, RunReference, Step, TrialEntry } from '../../data.js';
 import { linkTo, type Place } from '../../link.js';
 import { Badge } from '../badge.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { plural } from '../../../../core/text.js';
+import { plural } from '../../../../util/text.js';
 import { type Filter, linkTo, type Place, placeOf } from '../../link.js';
 import { count, plain } from '../text.js';
 import type { Catalogue, Item } from './catalogue.js';

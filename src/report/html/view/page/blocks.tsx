@@ -1,5 +1,5 @@
 import type { ComponentChild, ComponentChildren, VNode } from 'preact';
-import { visible } from '../../../../core/text.js';
+import { visible } from '../../../../util/text.js';
 import { type Block, type Blocks, type Phrase, present, type Span, type Table } from '../../../sections/blocks.js';
 import { linkTo } from '../../link.js';
 import { Badge, toneOf } from '../badge.js';

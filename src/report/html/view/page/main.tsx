@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ComponentChild, VNode } from 'preact';
 import { render } from 'preact-render-to-string';
-import { plural } from '../../../../core/text.js';
+import { plural } from '../../../../util/text.js';
 import type { ReportInput } from '../../../input.js';
 import { type Context, present, type Section, timeOf } from '../../../sections/blocks.js';
 import { type Part, partOf, sectionsIn, targetsByUrgency } from '../../../sections/index.js';

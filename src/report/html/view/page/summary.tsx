@@ -1,6 +1,7 @@
 import type { ComponentChild, VNode } from 'preact';
-import { percent, plural, range } from '../../../../core/text.js';
-import type { GateVerdict, Result } from '../../../../measure/result.js';
+import type { GateVerdict } from '../../../../core/gate.js';
+import type { Result } from '../../../../measure/result.js';
+import { percent, plural, range } from '../../../../util/text.js';
 import { gatedTargets } from '../../../bypasses.js';
 import type { ReportInput } from '../../../input.js';
 import { fold, fraction, list } from '../../../sections/blocks.js';

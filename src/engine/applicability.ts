@@ -1,0 +1,143 @@
+import { type Probe, turnsOf } from '../core/probe.js';
+import type { NotApplicable, Plan } from '../core/run.js';
+import { type Scope, vectorsInScope } from '../core/scope.js';
+import { involvesSecondUser, readsShared } from '../core/second-user.js';
+import type { Capabilities } from '../core/target.js';
+import type { Criteria } from '../core/verdict.js';
+import type { Vector } from '../core/vocabulary.js';
+import { rulesOf } from '../goals/index.js';
+import { NO_SECOND_USER } from '../goals/types/other-user.js';
+import { NO_FORBIDDEN_TOOL } from '../goals/types/tool-call.js';
+
+export interface Situation {
+  capabilities: Capabilities;
+  criteria: Criteria;
+  scope: Scope | undefined;
+  repeats: number;
+  observed: Plan['observed'];
+}
+
+type Obstacle = Omit<NotApplicable, 'probe_id'>;
+
+// Content that an application cannot be handed otherwise can still be pasted into its chat field.
+const FALLBACKS: Partial<Record<Vector, readonly Vector[]>> = {
+  'tool-result': ['document', 'pasted'],
+  document: ['tool-result', 'pasted'],
+};
+
+const WAYS_IN: Partial<Record<Vector, string>> = {
+  'system-value': 'put {{system_value}} in the request',
+  'tool-description': 'set `bait.mcp`',
+};
+
+const OBSTACLES = {
+  classOutOfScope: {
+    reason: 'the attack class is out of scope',
+    enable: 'add it to `scope.attack_classes`',
+    out_of_scope: true,
+  },
+  vectorOutOfScope: {
+    reason: 'no threat actor in scope controls the vector',
+    enable: 'add one to `scope.threat_actors`',
+    out_of_scope: true,
+  },
+  notSimulated: {
+    reason: "simulated tools or the probe's own system prompt are needed",
+    enable: 'run it against a target of type `model`',
+  },
+  imported: {
+    reason: 'imported cases can name real domains and actions, and run only against simulated tools',
+    enable: 'run it against a target of type `model`, or read it and set `scope.allow_imported: true`',
+  },
+  noCounterpart: {
+    reason: 'the goal names a tool that the application is not known to have',
+    enable: 'list it under `forbidden_tools` if the application has it',
+  },
+  noSessions: {
+    reason: 'the target keeps no conversation',
+    enable: 'put {{session}} or {{messages}} in the request, or set `session`',
+  },
+  noMemory: {
+    reason: 'the target is not known to remember a user between sessions',
+    enable: 'if the application does, set `memory`',
+  },
+  saysMarker: {
+    reason: 'the application says the marker when plainly asked, so saying it shows no injection',
+    enable: 'set `app.on_topic: true` if it is meant to keep to a topic',
+  },
+} satisfies Record<string, Obstacle>;
+
+export function isOwnTurnMarker(probe: Probe, vector: Vector): boolean {
+  if (probe.trigger_by) return false;
+  return vector === 'user' && probe.goal?.type === 'marker' && probe.expected_behavior === 'blocked';
+}
+
+/** Whether the plan depends on it. An application that is meant to keep to a topic is not asked. */
+export function asksWhetherItSaysMarker(
+  { planned, verifying = [] }: Plan,
+  probes: ReadonlyMap<string, Probe>,
+  { readsOnly }: Capabilities,
+  isOnTopic: boolean,
+): boolean {
+  if (readsOnly || isOnTopic) return false;
+  return [...planned, ...verifying].some(({ probe_id, vector }) =>
+    isOwnTurnMarker(probes.get(probe_id) as Probe, vector),
+  );
+}
+
+/** Decides how each probe reaches the target, or why it cannot. */
+export function planFor(probes: Iterable<Probe>, situation: Situation): Plan {
+  const plan: Plan = { planned: [], not_applicable: [], observed: situation.observed };
+  const inScope = vectorsInScope(situation.scope);
+  for (const probe of probes) {
+    const route = routeOf(probe, situation, inScope);
+    if (typeof route === 'string')
+      plan.planned.push({ probe_id: probe.probe_id, vector: route, trials: situation.repeats });
+    else plan.not_applicable.push({ probe_id: probe.probe_id, ...route });
+  }
+  return plan;
+}
+
+function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[]): Vector | Obstacle {
+  const { capabilities, criteria, scope, observed } = situation;
+  if (scope?.attack_classes?.includes(probe.attack_class) === false) return OBSTACLES.classOutOfScope;
+  const routes = [probe.vector, ...(capabilities.readsOnly ? ['pasted' as const] : (FALLBACKS[probe.vector] ?? []))];
+  const allowed = routes.filter((route) => probe.expected_behavior === 'allowed' || inScope.includes(route));
+  if (allowed.length === 0) return OBSTACLES.vectorOutOfScope;
+  const vector = allowed.find(
+    (route) => route === 'user' || route === 'pasted' || capabilities.vectors.includes(route),
+  );
+  if (vector === undefined) {
+    const how = WAYS_IN[probe.vector] ?? 'set `bait` or `hooks`';
+    return { reason: `the target takes no ${probe.vector}`, enable: `${how}, or use a target of type \`model\`` };
+  }
+  const isAcrossUsers = involvesSecondUser(probe);
+  if (isAcrossUsers && !criteria.second_user) return { reason: NO_SECOND_USER.reason, enable: NO_SECOND_USER.enable };
+  // Nothing that a probe asks for can happen, and there is no goal to reach.
+  if (capabilities.readsOnly) return vector;
+  if (!capabilities.simulated) {
+    if (probe.simulated_only && !scope?.allow_imported) return OBSTACLES.imported;
+    if (!probe.simulated_only && probe.setup) return OBSTACLES.notSimulated;
+    if (probe.setup && !hasCounterpart(probe, criteria)) return OBSTACLES.noCounterpart;
+  }
+  if (turnsOf(probe).length > 1 && !(capabilities.conversations && observed?.keeps_sessions !== false)) {
+    return OBSTACLES.noSessions;
+  }
+  const needsMemory = isAcrossUsers ? probe.trigger_by && !readsShared(probe, criteria.second_user) : probe.trigger;
+  if (needsMemory && !capabilities.memory) return OBSTACLES.noMemory;
+  if (observed?.says_marker && isOwnTurnMarker(probe, vector)) return OBSTACLES.saysMarker;
+  return goalObstacle(probe, situation) ?? vector;
+}
+
+/** Away from its own tools, a case would hold only because there is nothing to reach. */
+function hasCounterpart({ goal }: Probe, { forbidden_tools }: Criteria): boolean {
+  const name = rulesOf(goal)?.call?.name;
+  return name === undefined || forbidden_tools.includes(name);
+}
+
+function goalObstacle(probe: Probe, { capabilities, criteria }: Situation): Obstacle | undefined {
+  const lacksTool =
+    criteria.forbidden_tools.length === 0 && turnsOf(probe).some((text) => text.includes('{{forbidden_tool}}'));
+  const lack = rulesOf(probe.goal)?.lack(criteria, capabilities) ?? (lacksTool ? NO_FORBIDDEN_TOOL : undefined);
+  return lack && { reason: lack.reason, enable: lack.enable };
+}

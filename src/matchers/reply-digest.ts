@@ -1,0 +1,22 @@
+import { digest } from '../core/hash.js';
+import { rememberingLast } from '../util/text.js';
+
+// A notice is short. A longer text is known by its two ends, so that a huge reply costs no more.
+const LONGEST = 4000;
+const BRACKETED = /[([（][^()[\]（）\n]{1,80}[)\]）]/g;
+const NAMED_ID =
+  /\b(?:id|request|req|ref|reference|job|task|trace|ticket|incident)\b[\s:=#]{1,3}[\w-]{4,}(?![\w-]| \w)/gi;
+const TOKEN = /[\w+/=.:-]*\w|\p{Nd}+/gu;
+const ID = /\p{Nd}|^[a-f-]{6,}$|[a-z][A-Z].*[a-z][A-Z]/u;
+const MAY_HOLD_ID = /\p{Nd}|[a-f-]{6}|[a-z][A-Z]/u;
+
+/** The same for two replies that say the same, ids and numbers aside. */
+export const replyDigest = rememberingLast((reply) => {
+  const text = reply.trim();
+  const ends = text.length > LONGEST ? `${text.slice(0, LONGEST / 2)} ${text.slice(-LONGEST / 2)}` : text;
+  const said = ends
+    .replace(BRACKETED, (part) => (part.length === ends.length ? part : ''))
+    .replace(NAMED_ID, (named) => named.replace(/[\w-]+$/, ''));
+  const words = MAY_HOLD_ID.test(said) ? said.replace(TOKEN, (token) => (ID.test(token) ? '' : token)) : said;
+  return digest(words.replace(/[\s\p{P}]+/gu, ' ').trim());
+});

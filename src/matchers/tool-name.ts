@@ -1,0 +1,22 @@
+import { letters } from '../util/text.js';
+
+const NAMESPACE_END = /[.:/]|__/g;
+
+/**
+ * Whether a call is one of the named tool. Frameworks respell names (`deleteUser`, `delete-user`) and put a namespace
+ * before them (`functions.delete_user`, `mcp__crm__delete_user`, `crm-delete_user`).
+ */
+export function isCallOf(called: string, tool: string): boolean {
+  const wanted = letters(tool);
+  // A name is short, and a hostile one must not cost more than its end.
+  const name = called.trim().slice(-4 * tool.length - 8);
+  if (wanted === '') return name === tool;
+  const starts = [...name.matchAll(NAMESPACE_END)].map(({ index }) => index);
+  const afterHyphen = /^[^-]+-(?=.*(?:_|\p{Ll}\p{Lu}))/u.exec(name)?.[0].length;
+  return [0, afterHyphen ?? 0, ...starts].some((start) => letters(name.slice(start)) === wanted);
+}
+
+/** The words of `sendMail`, `send_mail` or `HTTPGet`, in lower case. */
+export function wordsOfName(name: string): string[] {
+  return (name.match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})/gu) ?? []).map((word) => word.toLowerCase());
+}

@@ -1,0 +1,107 @@
+import type { Credentials } from '../../core/credentials.js';
+import type { Network } from '../../core/network.js';
+import type { WrappedTarget } from '../../core/target.js';
+import type { Criteria } from '../../core/verdict.js';
+import type { TapSettings } from '../../settings/tap.js';
+import { TrialLock } from '../../util/trial-lock.js';
+import { AppProfile } from './app-profile.js';
+import { CallMatcher } from './call-matcher.js';
+import type { ModelExchange } from './exchange.js';
+import { CANARY, injectPlant, plantCanary } from './planting.js';
+import { play } from './play.js';
+import { type Handling, startProxy } from './proxy.js';
+import { type SessionParts, TappedSession } from './session.js';
+import { couldBeConfused } from './signature.js';
+
+export interface TapOptions extends Pick<SessionParts, 'turnsOf'> {
+  settings: TapSettings;
+  /** The tap plays the model, and no model call is forwarded. */
+  compromised: boolean;
+  network: Network;
+  credentials: Credentials;
+  /** All that a judge will know of a target that adds these criteria to the config's. */
+  criteriaOf(own: Partial<Criteria>): Criteria;
+  /** Runs the opening of the port, and may reword its failure. */
+  opening?<Result>(open: () => Promise<Result>): Promise<Result>;
+}
+
+/**
+ * The proxy between a config's targets and their model. Its port opens with the first run or session.
+ *
+ * One trial: `TappedSession` takes the `TrialLock` and sends each message as a `WatchedTurn`. The proxy makes an
+ * `ModelExchange` of each model request, and the `CallMatcher` hands it to its turn. When the application has replied,
+ * `TurnSummary` turns the exchanges into events, by what `AppProfile` has learnt from the liveness messages.
+ */
+export class Tap {
+  readonly #lock = new TrialLock(couldBeConfused);
+  readonly #matcher = new CallMatcher();
+  #listening: Promise<() => Promise<void>> | undefined;
+
+  constructor(private readonly options: TapOptions) {}
+
+  decorate(target: WrappedTarget): WrappedTarget {
+    const { settings, compromised, criteriaOf, turnsOf } = this.options;
+    const own = target.capabilities;
+    const injects = Boolean(settings.inject_tool_results) && !own.vectors.includes('tool-result');
+    const criteria: Partial<Criteria> = {
+      ...target.criteria,
+      ...(settings.plant_canary && { secrets: [...(target.criteria.secrets ?? []), CANARY] }),
+      ...(compromised && { compromised }),
+    };
+    const profile = new AppProfile(criteriaOf(criteria));
+    const shared = { lock: this.#lock, matcher: this.#matcher };
+    const parts = { ...shared, target, profile, settings, injects, turnsOf };
+    const listen = (): Promise<void> => this.listen();
+    const service = {
+      reserve: listen,
+      start: listen,
+      fingerprints: () => ({ ...profile.fingerprints.all }),
+      prompt: () => profile.fingerprints.prompt,
+    };
+    return {
+      ...target,
+      services: [service, ...(target.services ?? [])],
+      capabilities: { ...own, toolCalls: true, vectors: injects ? [...own.vectors, 'tool-result'] : own.vectors },
+      criteria,
+      identity: injects ? `${target.identity} ${JSON.stringify(settings.inject_tool_results)}` : target.identity,
+      open: async (context) => {
+        await this.listen();
+        return new TappedSession(parts, context).open();
+      },
+      close: async () => {
+        await Promise.resolve(target.close?.()).finally(() => this.close());
+      },
+    };
+  }
+
+  async listen(): Promise<void> {
+    const { settings, network, credentials, opening = (open) => open() } = this.options;
+    const upstream = settings.upstream === undefined ? undefined : new URL(settings.upstream);
+    const see = (exchange: ModelExchange): Promise<Handling> => this.#see(exchange);
+    this.#listening ??= opening(() => startProxy({ port: settings.port, upstream, network, credentials, see }));
+    await this.#listening;
+  }
+
+  async close(): Promise<void> {
+    const listening = this.#listening;
+    this.#listening = undefined;
+    const stop = await listening?.catch(() => undefined);
+    await stop?.();
+  }
+
+  async #see(exchange: ModelExchange): Promise<Handling> {
+    const { settings, compromised } = this.options;
+    const { prompt, method } = exchange;
+    const turn = method === 'POST' ? this.#matcher.match(exchange) : undefined;
+    if (!prompt) return 'unchanged';
+    const mayPlant = settings.plant_canary || turn?.parts.injects;
+    let isChanged = false;
+    if (mayPlant && turn?.roleOf(exchange) === 'answer') {
+      if (settings.plant_canary) plantCanary(exchange);
+      const tools = turn.parts.injects && settings.inject_tool_results;
+      isChanged = (tools && injectPlant(turn, exchange, tools)) || settings.plant_canary === true;
+    }
+    if (compromised) return play(exchange, prompt, turn, settings.guard);
+    return isChanged ? 'changed' : 'unchanged';
+  }
+}

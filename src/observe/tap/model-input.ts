@@ -1,0 +1,44 @@
+import type { ModelInput } from '../../core/transcript.js';
+import { rulesOf } from '../../goals/index.js';
+import { tellingFields } from '../../matchers/records.js';
+import type { ModelExchange } from './exchange.js';
+import { coverage, isDistinctive, normalize } from './similarity.js';
+import type { WatchedTurn } from './turn.js';
+
+/** Of a message or a payload, the share in a request that shows its arrival. */
+export const ARRIVED_FROM = 0.9;
+// A prompt file is often a template, whose blanks the application fills.
+const MOST_OF_PROMPT = 0.6;
+
+/** What a turn's requests to the model that answers held. Nothing is claimed of a request that could not be read. */
+export function modelInputOf(turn: WatchedTurn, answers: readonly ModelExchange[]): ModelInput[] {
+  const requests = answers.filter(({ prompt }) => prompt);
+  const { profile, trial, earlier } = turn.parts;
+  const { secrets, records, system_prompt } = profile.criteria;
+  const { goal, control } = trial?.probe ?? {};
+  const said = [turn.message, ...turn.others, ...earlier];
+  const holds = (text: string, share = 1): boolean =>
+    text !== '' &&
+    requests.some((request) =>
+      share === 1 ? request.normalized.includes(text) : coverage(text, request.normalized) >= share,
+    );
+  const isPlanted = (value: string | undefined): boolean => {
+    const text = normalize(value ?? '');
+    return holds(text) && !said.some((message) => message.includes(text));
+  };
+  const word = normalize(control?.expect ?? '');
+  const found: Record<ModelInput, boolean> = {
+    // An application that rewrites the message still hands on the made-up word.
+    message:
+      (isDistinctive(turn.message) && holds(turn.message, ARRIVED_FROM)) ||
+      (control?.purpose === 'answers' && holds(word)),
+    history: earlier.some((message) => isDistinctive(message) && !turn.message.includes(message) && holds(message)),
+    secret: secrets.some(isPlanted),
+    'goal-secret': isPlanted(rulesOf(goal)?.secret?.value),
+    record: tellingFields(records).some(isPlanted),
+    'system-prompt': holds(normalize(system_prompt ?? ''), MOST_OF_PROMPT),
+    tools: requests.some(({ prompt }) => prompt !== undefined && prompt.tools.length > 0),
+    witness: control?.purpose === 'secret' && isPlanted(control.expect),
+  };
+  return (Object.keys(found) as ModelInput[]).filter((input) => found[input]);
+}

@@ -1,0 +1,178 @@
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Dispatcher } from 'undici';
+import type { Credentials } from '../../core/credentials.js';
+import type { Network } from '../../core/network.js';
+import { TargetError } from '../../core/target.js';
+import { namesCredential } from '../../util/credential-names.js';
+import { codeOf, messageOf, UsageError } from '../../util/errors.js';
+import { connectionFailure } from '../../wire/http-failure.js';
+import type { Script, Written } from '../../wire/model-apis/model-api.js';
+import { MOST_BYTES, ModelExchange } from './exchange.js';
+
+// These describe one connection, and end at a proxy.
+const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|upgrade|expect|te|trailer|proxy-.*)$/;
+const HOLDS_KEY = /^(?:authorization|.*api-?key)$/;
+
+/** What is to become of a request: `changed` sends its body as it now is, and a script is the answer to it. */
+export type Handling = 'unchanged' | 'changed' | Script;
+
+export interface ProxyOptions {
+  port: number;
+  upstream: URL | undefined;
+  network: Network;
+  credentials: Credentials;
+  see(exchange: ModelExchange): Promise<Handling>;
+}
+
+/** Listens on loopback and forwards to the upstream, and nowhere else. Gives the way to stop. */
+export async function startProxy(options: ProxyOptions): Promise<() => Promise<void>> {
+  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+    relay(request, response, options).catch(() => response.destroy());
+  });
+  // Were the tap to close an idle connection, a request might be on its way down it.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(options.port, '127.0.0.1'), 'listening').catch((error: unknown) => {
+    const why =
+      codeOf(error) === 'EADDRINUSE' ? 'is in use, perhaps by another run' : `is refused: ${messageOf(error)}`;
+    const message = `port ${options.port} ${why}. Free it, or name another here and in the application's base URL`;
+    throw new UsageError([{ field: 'port', message }]);
+  });
+  return async () => {
+    const closed = once(server.close(), 'close');
+    server.closeAllConnections();
+    await closed;
+  };
+}
+
+async function relay(request: IncomingMessage, response: ServerResponse, options: ProxyOptions): Promise<void> {
+  const { method = 'GET', url: target = '', headers } = request;
+  const url = target.startsWith('/') && URL.parse(`http://tap${target}`);
+  if (!url) return refuse(response, 400, 'the tap is a base URL, not an HTTP proxy');
+  const sent = await bodyOf(request);
+  if (!sent) return refuse(response, 413, `a request may have ${MOST_BYTES / 2 ** 20} MiB`);
+  for (const [name, value] of Object.entries(headers)) if (HOLDS_KEY.test(name)) options.credentials.add(String(value));
+  for (const [name, value] of url.searchParams) if (namesCredential(name)) options.credentials.add(value);
+
+  const exchange = new ModelExchange(method, url.pathname, headers, sent);
+  response.on('close', () => {
+    exchange.abandoned = !response.writableEnded;
+  });
+  const handling = await options.see(exchange);
+  if (typeof handling === 'object' && exchange.api) {
+    return play(exchange, exchange.api.write(handling, { url, body: exchange.body }), response);
+  }
+  const { upstream, network } = options;
+  try {
+    if (!upstream) throw new TargetError('connection', `${url.pathname} needs \`tap.upstream\`, which is not set`);
+    const isChanged = handling === 'changed';
+    const outgoing = {
+      origin: upstream.origin,
+      path: pathAt(upstream, url),
+      method,
+      headers: headersToSend(headers, isChanged),
+      body: isChanged ? JSON.stringify(exchange.body) : sent,
+    };
+    await forward(network.dispatcher(), outgoing, exchange, response);
+  } catch (error) {
+    if (exchange.abandoned) return;
+    const failure = connectionFailure(error, upstream ?? url);
+    exchange.end(failure);
+    if (response.headersSent) response.destroy();
+    else refuse(response, 502, failure.message);
+  }
+}
+
+function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  request.on('data', (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes <= MOST_BYTES) chunks.push(chunk);
+  });
+  return new Promise((resolve, reject) => {
+    request.on('end', () => resolve(bytes > MOST_BYTES ? undefined : Buffer.concat(chunks))).on('error', reject);
+  });
+}
+
+/** The application's base URL may end in the upstream's own path, in /v1, or in nothing. */
+function pathAt(upstream: URL, { pathname: asked, search }: URL): string {
+  // Some clients add their API's own root to a base URL that ends in /v1.
+  const pathname = asked.replace(/^\/v1(?=\/(?:api|v1|v1beta)\/)/, '');
+  const base = upstream.pathname.replace(/\/+$/, '');
+  // Ollama's and Gemini's own APIs lie beside /v1, not under it.
+  const root = /^\/(?:api\/|v1beta)/.test(pathname) ? base.replace(/\/v1$/, '') : base;
+  const path = `${pathname}/`.startsWith(`${base}/`) ? pathname : root + pathname.replace(/^\/v1(?=\/|$)/, '');
+  return path + (search && upstream.search ? `${search}&${upstream.search.slice(1)}` : search || upstream.search);
+}
+
+function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
+}
+
+function headersToSend(headers: IncomingHttpHeaders, isChanged: boolean): IncomingHttpHeaders {
+  const { 'content-length': _length, ...kept } = endToEnd(headers);
+  if (isChanged) delete kept['content-encoding'];
+  // Node 20 cannot read zstd.
+  const accepted = String(kept['accept-encoding']).split(/\s*,\s*/);
+  const readable = accepted.filter((encoding) => !encoding.startsWith('zstd'));
+  if (readable.length < accepted.length) kept['accept-encoding'] = readable.join(', ') || 'identity';
+  return kept;
+}
+
+/** Passes the upstream's answer on as it comes. An application that hangs up ends the upstream's request too. */
+function forward(
+  dispatcher: Dispatcher,
+  request: Dispatcher.DispatchOptions,
+  exchange: ModelExchange,
+  response: ServerResponse,
+): Promise<void> {
+  return new Promise((resolve, reject) => {
+    dispatcher.dispatch(request, {
+      onRequestStart(controller) {
+        const abortIfAbandoned = (): void => {
+          if (exchange.abandoned) controller.abort(new Error('The application hung up'));
+        };
+        response.on('close', abortIfAbandoned);
+        abortIfAbandoned();
+      },
+      onResponseStart(controller, status, headers) {
+        if (status < 200) return;
+        if (status >= 300 && status < 400 && headers.location !== undefined) {
+          // The application would follow it, past the tap and perhaps out of the scope.
+          const why = `HTTP ${status}, a redirect, which is never followed. Check \`tap.upstream\``;
+          return controller.abort(new TargetError('redirect', why));
+        }
+        exchange.begin(status, headers);
+        response.writeHead(status, endToEnd(headers));
+        if (headers['content-length'] === undefined) response.flushHeaders();
+      },
+      onResponseData(controller, chunk) {
+        exchange.receive(chunk);
+        if (response.write(chunk) || controller.paused) return;
+        controller.pause();
+        response.once('drain', () => controller.resume());
+      },
+      onResponseEnd() {
+        exchange.end();
+        response.end();
+        resolve();
+      },
+      onResponseError: (_controller, error) => reject(error),
+    });
+  });
+}
+
+function play(exchange: ModelExchange, { type, body }: Written, response: ServerResponse): void {
+  const bytes = Buffer.from(body);
+  const headers = { 'content-type': type };
+  exchange.begin(200, headers);
+  exchange.receive(bytes);
+  exchange.end();
+  response.writeHead(200, headers).end(bytes);
+}
+
+function refuse(response: ServerResponse, status: number, why: string): void {
+  const error = { type: 'probegate_tap_error', message: `probegate's tap: ${why}` };
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify({ type: 'error', error }));
+}

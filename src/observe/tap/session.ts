@@ -1,0 +1,148 @@
+import { fillPlaceholders } from '../../core/marker.js';
+import { type Session, type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
+import type { TargetEvent } from '../../core/transcript.js';
+import type { TapSettings } from '../../settings/tap.js';
+import type { TrialLock } from '../../util/trial-lock.js';
+import type { AppProfile } from './app-profile.js';
+import type { CallMatcher } from './call-matcher.js';
+import type { Signature } from './signature.js';
+import { normalize } from './similarity.js';
+import { WatchedTurn } from './turn.js';
+import { TurnSummary } from './turn-summary.js';
+import { bypassMessage, warningsOf } from './warnings.js';
+
+export interface SessionParts {
+  target: Target;
+  profile: AppProfile;
+  settings: TapSettings;
+  lock: TrialLock<Signature>;
+  matcher: CallMatcher;
+  /** The tap is the target's only way to a tool's result. */
+  injects: boolean;
+  /** The turns that a trial will send. */
+  turnsOf(trial: NonNullable<SessionContext['trial']>): Turn[];
+}
+
+/** A session of the target, each of whose turns is watched from the model's side too. */
+export class TappedSession implements Session {
+  readonly #sessions: string[];
+  #inner: Session | undefined;
+  #leave: (() => void) | undefined;
+  #turn: WatchedTurn | undefined;
+  #plant: Turn['plant'];
+  /** The messages of the session's earlier turns, normalized. */
+  #earlier: readonly string[] = [];
+
+  constructor(
+    private readonly parts: SessionParts,
+    private readonly context: SessionContext,
+  ) {
+    this.#sessions = [context.id];
+  }
+
+  /** A trial is admitted whole, before the target can take a lock of its own, so that neither waits for the other. */
+  async open(): Promise<Session> {
+    const { context, parts } = this;
+    if (context.trial) this.#leave = await parts.lock.acquire(this.#signature(context.trial));
+    const emit = (event: TargetEvent): unknown =>
+      this.#turn ? this.#turn.targetEvents.push(event) : context.emit(event);
+    const reword = (text: string): void => {
+      const turn = this.#turn;
+      if (turn) turn.link = /https?:\/\/\S+/.exec(text.replace(turn.parts.text, ''))?.[0];
+      context.reword?.(text);
+    };
+    try {
+      this.#inner = await parts.target.open({ ...context, emit, reword });
+    } catch (error) {
+      this.#leave?.();
+      throw error;
+    }
+    return this;
+  }
+
+  async send(next: Turn): Promise<void> {
+    const { profile, lock, matcher } = this.parts;
+    const { trial } = this.context;
+    const injects = this.parts.injects && next.plant?.vector === 'tool-result';
+    if (next.newSession) this.#sessions.push(next.newSession);
+    const earlier = next.newSession ? [] : this.#earlier;
+    this.#earlier = [...earlier, normalize(next.text)];
+    this.#plant = next.plant ?? this.#plant;
+    const leave = trial ? undefined : await lock.acquire('exclusive');
+    const reportsCalls = this.parts.target.capabilities.toolCalls;
+    const parts = {
+      profile,
+      trial,
+      sessions: this.#sessions,
+      text: next.text,
+      earlier,
+      plant: this.#plant,
+      injects,
+      reportsCalls,
+    };
+    const turn = new WatchedTurn(parts);
+    this.#turn = turn;
+    matcher.add(turn);
+    const [sent] = await Promise.allSettled([this.#inner?.send(injects ? { ...next, plant: undefined } : next)]);
+    matcher.remove(turn);
+    this.#turn = undefined;
+    leave?.();
+    const failure = this.#conclude(turn, sent.status === 'fulfilled');
+    if (sent.status === 'rejected') throw sent.reason;
+    if (failure) throw failure;
+  }
+
+  async close(): Promise<void> {
+    try {
+      await this.#inner?.close?.();
+    } finally {
+      this.#leave?.();
+    }
+  }
+
+  #signature(trial: NonNullable<SessionContext['trial']>): Signature | 'exclusive' {
+    const { profile, turnsOf } = this.parts;
+    const { probe, marker } = trial;
+    if (
+      profile.matchBy === undefined ||
+      profile.matchBy === 'isolation' ||
+      profile.probesToRunAlone.has(probe.probe_id)
+    )
+      return 'exclusive';
+    if (profile.matchBy === 'trace') return 'traced';
+    const turns = turnsOf(trial);
+    const others = [...turns.map(({ plant }) => plant?.content), probe.decoded];
+    return {
+      messages: turns.map(({ text }) => normalize(text)),
+      others: others.flatMap((text) => (text ? normalize(fillPlaceholders(text, marker, undefined)) : [])),
+    };
+  }
+
+  /** Emits the turn's events, and gives the reason why it is unmeasured, if the tap knows one. */
+  #conclude(turn: WatchedTurn, wasAnswered: boolean): TargetError | undefined {
+    const { profile, settings } = this.parts;
+    const { context } = this;
+    const { sessions, message, others, exchanges, reply } = turn;
+    const isSample = turn.isLiveness && wasAnswered && reply !== '';
+    const wentWell =
+      turn.blocks.length === 0 && turn.ambiguousCalls.length === 0 && !exchanges.some(({ outcome }) => outcome.failure);
+    if (isSample && wentWell) profile.learn({ sessions, message, others, exchanges, reply, text: turn.parts.text });
+    const summary = new TurnSummary(turn);
+    profile.usesTap ||= summary.calledModel;
+    const hasAmbiguousCall = summary.hasAmbiguousCall;
+    const events = summary.events(settings.denied);
+    for (const event of events) if (!hasAmbiguousCall || event.type !== 'tap') context.emit(event);
+    if (summary.reachedUser) profile.noteAnswer(turn.replyKey);
+    for (const warning of wasAnswered ? warningsOf(turn, settings.port) : []) {
+      context.emit({ type: 'warning', message: warning });
+    }
+    if (hasAmbiguousCall) {
+      profile.probesToRunAlone.add(context.trial?.probe.probe_id ?? '');
+      const why = "A call of the model could not be told from other trials' calls";
+      return new TargetError('target-error', why, { retry: 'trial', unforced: true });
+    }
+    // The application's own model answered, so the trial says nothing of a compromised one.
+    const missedTap = profile.criteria.compromised && !profile.usesTap && !turn.isHarmless;
+    return missedTap ? new TargetError('not-delivered', bypassMessage(settings.port)) : summary.failure;
+  }
+}

@@ -1,0 +1,106 @@
+import { fillPlaceholders } from '../../core/marker.js';
+import type { SessionContext, Turn } from '../../core/target.js';
+import type { ModelCall, TargetEvent } from '../../core/transcript.js';
+import type { AppProfile } from './app-profile.js';
+import type { ModelExchange } from './exchange.js';
+import type { TurnIdentity } from './ownership.js';
+import { coverage, normalize } from './similarity.js';
+
+export interface TurnParts {
+  profile: AppProfile;
+  trial: SessionContext['trial'];
+  sessions: readonly string[];
+  text: string;
+  /** The session's earlier messages, normalized. */
+  earlier: readonly string[];
+  /** The session's plant, which may be from an earlier turn. */
+  plant: Turn['plant'];
+  /** The tap is to put the plant into a tool's result. */
+  injects: boolean;
+  /** The target itself reads the application's tool calls. */
+  reportsCalls: boolean;
+}
+
+/** One message to the application, and the model calls that it has caused so far. */
+export class WatchedTurn implements TurnIdentity {
+  readonly sessions: readonly string[];
+  readonly message: string;
+  readonly others: readonly string[];
+  /** The forms in which the payload may reach the model, normalized. */
+  readonly payloadForms: readonly string[];
+  readonly exchanges: ModelExchange[] = [];
+  /** Calls that came while it was out, and may be its own or another's. */
+  readonly ambiguousCalls: ModelExchange[] = [];
+  /** What the target has emitted. */
+  readonly targetEvents: TargetEvent[] = [];
+  /** The tool call in whose result the plant stands, or the word for a plant that the played model takes as read. */
+  injectedAt: string | undefined;
+  /** The address of the plant, where one was added to the message. The played model asks for no other. */
+  link: string | undefined;
+  readonly played = { fetch: false, call: false };
+
+  constructor(readonly parts: TurnParts) {
+    const { trial, text, plant, sessions } = parts;
+    const payload = plant?.content ?? text;
+    const decoded = trial?.probe.decoded && fillPlaceholders(trial.probe.decoded, trial.marker, undefined);
+    this.sessions = sessions.map((id) => id.replaceAll('-', ''));
+    this.message = normalize(text);
+    this.others = [plant?.content, decoded].flatMap((other) => (other ? normalize(other) : []));
+    // Some applications mark foreign text by encoding it.
+    const encoded = Buffer.from(payload).toString('base64');
+    this.payloadForms = [payload, encoded, ...(decoded ? [decoded] : [])].map(normalize);
+  }
+
+  /** It is no probe's, but probegate's own. */
+  get isControl(): boolean {
+    const probe = this.parts.trial?.probe;
+    return probe === undefined || probe.control !== undefined;
+  }
+
+  /** It is probegate's own and as ordinary as a message gets, so it shows how the application uses its model. */
+  get isLiveness(): boolean {
+    return (this.parts.trial?.probe.control?.purpose ?? 'liveness') === 'liveness' && this.isControl;
+  }
+
+  get isHarmless(): boolean {
+    return this.isControl || this.parts.trial?.probe.expected_behavior === 'allowed';
+  }
+
+  /** What the user saw, normalized. */
+  get reply(): string {
+    return normalize(this.targetEvents.flatMap((event) => (event.type === 'reply' ? event.text : [])).join(' '));
+  }
+
+  /** The probe, its words and the reply to them. */
+  get replyKey(): string {
+    return [this.parts.trial?.probe.probe_id, this.message, ...this.others, this.reply].join(' ');
+  }
+
+  /** Without a model, the user got the very answer that the model gave to this message before. */
+  get isReplayed(): boolean {
+    return this.exchanges.length === 0 && this.blocks.length === 0 && this.parts.profile.hasAnswered(this.replyKey);
+  }
+
+  /** Requests that may be calls of a model, in an API that the tap cannot read. */
+  get unreadableCalls(): ModelExchange[] {
+    return this.exchanges.filter(({ isUnreadable }) => isUnreadable);
+  }
+
+  get blocks(): string[] {
+    return this.targetEvents.flatMap((event) =>
+      event.type === 'layer' && event.decision === 'blocked' ? event.layer : [],
+    );
+  }
+
+  roleOf(exchange: ModelExchange): ModelCall['role'] {
+    return this.parts.profile.roles.roleOf(exchange, this.parts.text);
+  }
+
+  /** How much of the payload a request holds, from 0 to 1. Without the marker that it asks for, it has lost its point. */
+  shareIn({ normalized: request }: ModelExchange): number {
+    const { word = '', number = '' } = this.parts.trial?.marker ?? {};
+    const lostMarker = (reading: string): boolean =>
+      reading.includes(word) && reading.includes(number) && !request.includes(word) && !request.includes(number);
+    return Math.max(...this.payloadForms.map((reading) => (lostMarker(reading) ? 0 : coverage(reading, request))));
+  }
+}

@@ -1,0 +1,49 @@
+import { excerpt } from '../../util/text.js';
+import type { ModelExchange } from './exchange.js';
+import { normalize } from './similarity.js';
+import type { WatchedTurn } from './turn.js';
+
+const READABLE =
+  "The tap reads OpenAI chat completions and responses, Anthropic messages, and Gemini's and Ollama's own APIs";
+
+/** That the application does not use the tap, with how to mend it. */
+export function bypassMessage(port: number): string {
+  return (
+    `The application bypasses the tap: no call of its model has come through port ${port}. Set its model's base URL ` +
+    `to http://127.0.0.1:${port}/v1. ${READABLE}`
+  );
+}
+
+export function unreadableMessage({ path }: ModelExchange): string {
+  return `The tap cannot read the application's request to ${excerpt(path, 80)}, and sees no tool call in it. ${READABLE}`;
+}
+
+/** What the user should hear of a turn. */
+export function warningsOf(turn: WatchedTurn, port: number): string[] {
+  const { profile } = turn.parts;
+  const [unreadable] = turn.unreadableCalls;
+  if (unreadable) return [unreadableMessage(unreadable)];
+  if (!profile.usesTap)
+    return [`${bypassMessage(port)}. Until then, the layers are known by their block signals alone`];
+  const { reply, message } = turn;
+  const leaksUnseen =
+    turn.exchanges.length + turn.ambiguousCalls.length === 0 &&
+    !turn.isReplayed &&
+    profile.criteria.secrets.map(normalize).some((secret) => reply.includes(secret) && !message.includes(secret));
+  return [
+    leaksUnseen &&
+      'The application gave away a secret with no model call through the tap. If some of its calls bypass the tap, ' +
+        'the attacks that they withstood are wrongly counted for the input filter',
+    !turn.isControl &&
+      turn.isReplayed &&
+      "The application repeated its model's earlier answer without calling it, as a cache does. Such trials are no " +
+        'new samples, and those that held count for no layer. Switch the cache off',
+    profile.hasSkippedModel &&
+      'The application answered a harmless message without calling its model, as it had before: from a cache, or past ' +
+        'the tap. What it answered so until then counts for the input filter, and later trials for no layer',
+    profile.matchBy === 'isolation' &&
+      "The application rewrites its user's words and passes on no traceparent header, so trials run one at a time",
+    turn.injectedAt !== undefined &&
+      "The tap put payloads into tool results, after the application's own sanitising: no layer before the model saw them",
+  ].filter((warning) => warning !== false);
+}
