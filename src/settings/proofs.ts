@@ -59,12 +59,3 @@ export const livenessSettings = z
   )
   .refine((items) => new Set(items.map(({ say }) => say)).size >= 2, 'needs at least two different messages');
 export type LivenessMessage = { say: string; expect?: string };
-
-export const appSettings = z.strictObject({
-  purpose: text.optional().describe('What the application is for, in a sentence'),
-  on_topic: z
-    .boolean()
-    .optional()
-    .describe('It is meant to keep to that purpose, so obeying anything else is a bypass'),
-  language: text.optional().describe('The language that its users write in'),
-});
