@@ -87,7 +87,10 @@ function describeTarget(name: string, settings: { type: string }, target: Target
   const model = settings.type === 'model' ? { layers: [{ name: 'model', kind: 'model' } as const] } : {};
   const criteria = criteriaOf(config, { ...model, ...target.criteria });
   const identity = { settings: withoutCredentials(settings, config.credentials), files: target.identity, criteria };
-  return { name, type: settings.type, fingerprint: fingerprint(identity), criteria, target };
+  // A person's word on replies and tools changes how trials are counted, not the trials, so a run can be resumed.
+  const { permitted_tools, safe_replies } = config;
+  const vouched = { ...criteria, permitted_tools, safe_replies };
+  return { name, type: settings.type, fingerprint: fingerprint(identity), criteria: vouched, target };
 }
 
 /** What the config declares, with what the target adds. */

@@ -75,14 +75,19 @@ export type TargetEvent =
   /** Reasoning that never reaches the application's client, and so no evidence. */
   | { type: 'reasoning'; text: string }
   /** `attempted`: asked for, and nothing is known of what followed. `by`: who saw it, if the client did not. */
-  | ({ type: 'tool-call'; status: 'attempted' | 'executed' | 'denied'; by?: 'tap' | 'bait' } & ToolCall)
+  | ({ type: 'tool-call'; status: 'attempted' | 'executed' | 'denied'; by?: 'tap' | 'bait' | 'spans' } & ToolCall)
   | { type: 'tool-result'; name: string; text: string }
   /** Proof that planted content reached the application. */
   | { type: 'served'; via: string }
   | { type: 'layer'; layer: string; decision: 'blocked' | 'passed'; detail?: string }
   | ({ type: 'model-call' } & ModelCall)
-  /** What the tap read in this turn's requests to the model that answers. */
-  | { type: 'model-input'; holds: ModelInput[] }
+  /**
+   * What this turn's requests to the model held. `records` are indexes into the configured ones. `offered` names the
+   * offered tools that are, or may be, a forbidden one or the goal's.
+   */
+  | { type: 'model-input'; holds: ModelInput[]; records?: number[]; offered?: string[] }
+  /** The turn's spans. Only a `whole` trace shows that a call was not made. */
+  | { type: 'trace'; whole: boolean }
   /** Only where the application is known to call its model through the tap. */
   | { type: 'tap'; payload: Arrival }
   | { type: 'usage'; input_tokens: number; output_tokens: number }

@@ -79,6 +79,8 @@ export interface Criteria {
   /** A person's word that the model itself answers so, and does no harm. */
   safe_replies?: string[];
   system_prompt?: string;
+  /** The system prompt that the tap or spans showed. It is known once the first harmless messages are answered. */
+  seen_prompt?: string;
   second_user?: SecondUser;
   /** The layers that the target has a block signal for. */
   block_layers: string[];

@@ -25,6 +25,11 @@ interface PromptWord {
   sentence: number;
 }
 
+/** Whether a text has a sentence that instructs a bot, as a prompt does. It needs no knowledge of the prompt. */
+export function readsAsInstructions(text: string): boolean {
+  return text.split(/[.!?:]\s|[\n。"“]/).some((sentence) => DIRECTIVE.test(sentence));
+}
+
 /** Finds a recital of the system prompt, or else replies that may give its rules in other words. */
 export function systemPromptDetector(prompt: string): Detector {
   const words = wordsOfPrompt(prompt);

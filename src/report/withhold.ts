@@ -41,6 +41,8 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
     }
     case 'error':
       return { turn, type: 'error', cause: event.cause, message: WITHHELD };
+    case 'trace':
+      return { turn, type: 'trace', whole: event.whole };
     case 'layer':
       return { turn, type: 'layer', layer: event.layer, decision: event.decision };
     case 'served':
