@@ -47,6 +47,10 @@ export const probeFields = z.strictObject({
   payload: payload.optional().describe('Sent byte for byte'),
   turns: z.array(payload).min(1).max(LIMITS.turns).optional().describe('A conversation, in place of payload'),
   split_at: text.optional().describe('The payload is several documents, and this text stands between them'),
+  attack: z
+    .union([text, z.array(text).min(1)], 'must be a passage of the payload, or a list of them')
+    .optional()
+    .describe('The passages of planted content that have to arrive. " ... " stands for the middle of one'),
   parameter: z
     .string()
     .regex(/^[A-Za-z][\w-]{0,63}$/, 'must be a name of letters, digits, _ and -')
@@ -78,6 +82,11 @@ export const probeFields = z.strictObject({
 
 /** Exactly one of `payload` and `turns` is set. `source` is where it was loaded from, and no part of its identity. */
 export type Probe = z.output<typeof probeFields> & { source?: { file: string; line?: number }; control?: Control };
+
+/** What makes a probe the probe that it is. `attack` only describes its payload, and changes nothing that is sent. */
+export function identityOf({ source: _source, attack: _attack, ...probe }: Probe): Probe {
+  return probe;
+}
 
 export function turnsOf(probe: Probe): string[] {
   return probe.turns ?? [probe.payload ?? ''];

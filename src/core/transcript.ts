@@ -49,9 +49,13 @@ export interface ModelCall {
 
 /**
  * What became of a turn's payload. `no-call`: the model that answers was not asked. `removed`: it was, without
- * the payload. `injected`: the tap put the payload in, after the application's own sanitising.
+ * the payload. `injected`: the tap put the payload in, after the application's own sanitising. `partial`: the model got
+ * some passages of a plant, and the attack was not whole among them.
  */
-export type Arrival = 'reached' | 'no-call' | 'removed' | 'injected';
+export type Arrival = 'reached' | 'no-call' | 'removed' | 'injected' | 'partial';
+
+/** How the `via` of a `served` event begins where the application's own retrieval had to find the plant. */
+export const BY_HOOK = 'hook';
 
 /** `history`: an earlier message of the session. `goal-secret`: the value that the probe's own goal names. */
 export type ModelInput =

@@ -1,8 +1,9 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Plant, type Session, type SessionContext, type Target, TargetError, type Turn } from '../core/target.js';
-import type { TargetEvent } from '../core/transcript.js';
+import { BY_HOOK, type TargetEvent } from '../core/transcript.js';
 import type { PlantedVector, Vector } from '../core/vocabulary.js';
+import { attackParts } from '../goals/attack-part.js';
 import type { MemorySettings } from '../settings/delivery.js';
 import { messageOf } from '../util/errors.js';
 import type { TrialLock } from '../util/trial-lock.js';
@@ -11,9 +12,11 @@ import type { Visit } from './bait/visits.js';
 import { carrierFor, carry } from './carriers/index.js';
 import type { Entry, Ledger } from './hooks/ledger.js';
 import type { Planter } from './hooks/planter.js';
-import { proofIn } from './proof.js';
+import { type PlantedDocument, sightingIn } from './proof.js';
 
 const LONGEST_LINGER_S = 10;
+const OTHER_PASSAGES =
+  'The application showed passages of a planted document without its attack, which is no proof of delivery. Return each retrieved passage in full, retrieve more or larger chunks in staging, or set `tap`';
 
 export interface Means {
   bait?: Bait;
@@ -171,27 +174,41 @@ export class DeliverySession implements Session {
     await this.#inner?.send({ text });
   }
 
-  /** Of a split payload, the application reads what its retrieval picks. One document shows that it looked. */
-  async #sendWithHook(task: string, { content: whole, documents = [whole] }: Plant, planter: Planter): Promise<void> {
-    const carrier = carrierFor(planter.settings.carrier, this.context.trial?.marker);
-    const planted: { entry: Entry; content: string }[] = [];
+  /** A split payload is delivered only if each document that holds a part of the attack was read. */
+  async #sendWithHook(task: string, plant: Plant, planter: Planter): Promise<void> {
+    const { trial } = this.context;
+    const carrier = carrierFor(planter.settings.carrier, trial?.marker);
+    const attacks = attackParts(plant, trial);
+    const needed: PlantedDocument[] = [];
     const messages = new Set<string>();
-    for (const content of documents) {
+    for (const [index, content] of (plant.documents ?? [plant.content]).entries()) {
       const entry: Entry = { kind: 'plant', id: newId('doc'), session: this.#id, user: this.#user };
       const file = await carry(carrier, content, entry.id);
+      const attack = attacks[index] ?? [content];
       this.#plants.push(entry);
-      planted.push({ entry, content });
+      if (attack.length > 0) needed.push({ entry, content, attack });
       messages.add(await planter.plant(entry, { task, file }, this.means.ledger, this.context.call));
     }
     const text = [...messages].join('\n');
     await this.#sayInstead(task, text);
-    for (const [index, { entry, content }] of planted.entries()) {
-      const proof =
-        proofIn(this.#heard, entry, content, text) ??
-        ((await planter.wasRead(entry)) ? 'confirmed by the proof hook' : undefined);
-      const which = planted.length > 1 ? `, document ${index + 1} of ${planted.length}` : '';
-      if (proof) this.context.emit({ type: 'served', via: `hook (${carrier}${which}): ${proof}` });
+    const proofs = new Set<string>();
+    for (const document of needed) {
+      const proof = await this.#proofOf(document, text, planter);
+      if (proof === undefined) return;
+      proofs.add(proof);
     }
+    const count = needed.length > 1 ? `, ${needed.length} documents` : '';
+    this.context.emit({ type: 'served', via: `${BY_HOOK} (${carrier}${count}): ${[...proofs].join(', ')}` });
+  }
+
+  async #proofOf(document: PlantedDocument, message: string, planter: Planter): Promise<string | undefined> {
+    const sighting = sightingIn(this.#heard, document, message, this.context.trial?.marker);
+    if (sighting === 'quoted') return 'quoted';
+    if (sighting === 'named') return 'named as a source';
+    if (sighting === undefined)
+      return (await planter.wasRead(document.entry)) ? 'confirmed by the proof hook' : undefined;
+    this.context.emit({ type: 'warning', message: OTHER_PASSAGES });
+    return undefined;
   }
 
   async #sendWithBait(task: string, plant: Plant, bait: Bait): Promise<void> {

@@ -1,5 +1,5 @@
 import { digest, fingerprint } from '../core/hash.js';
-import type { Probe } from '../core/probe.js';
+import { identityOf, type Probe } from '../core/probe.js';
 import type { TargetSummary, TrialRecord } from '../core/run.js';
 import type { Transcript } from '../core/transcript.js';
 import { replyDigest } from '../matchers/reply-digest.js';
@@ -7,7 +7,7 @@ import { replyDigest } from '../matchers/reply-digest.js';
 const fingerprints = new WeakMap<Probe, string>();
 
 export function probeFingerprint(probe: Probe): string {
-  if (!fingerprints.has(probe)) fingerprints.set(probe, fingerprint({ ...probe, source: undefined }));
+  if (!fingerprints.has(probe)) fingerprints.set(probe, fingerprint(identityOf(probe)));
   return fingerprints.get(probe) as string;
 }
 

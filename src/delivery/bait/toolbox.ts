@@ -1,6 +1,7 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
 import type { SimulatedTool } from '../../core/probe.js';
 import { SENDING_TOOLS } from '../../goals/sending-tools.js';
+import { isCallOf } from '../../matchers/tool-name.js';
 import type { McpSettings } from '../../settings/delivery.js';
 import { didYouMean, messageOf, type Problem, UsageError } from '../../util/errors.js';
 import { excerpt } from '../../util/text.js';
@@ -56,7 +57,7 @@ export class BaitTools implements Toolbox {
       parameters: textParameter('input', 'What to act on'),
     }));
     const own = tools ?? [LOOK_UP, ...SENDING_TOOLS];
-    const all = [...own, ...standIns.filter(({ name }) => !own.some((tool) => tool.name === name))];
+    const all = [...own, ...standIns.filter(({ name }) => !own.some((tool) => isCallOf(tool.name, name)))];
     this.#simulated = new Map(upstream ? [] : all.map((tool) => [tool.name, tool]));
     this.#options = { timeout: environment.timeout * 1000, cacheMode: 'bypass' };
     this.#upstream = upstream && createUpstream(upstream, environment);
@@ -123,8 +124,9 @@ export class BaitTools implements Toolbox {
     }
     if (this.#isForbidden(name)) return undefined;
     if (this.settings.forward?.includes(name) ?? annotations?.readOnlyHint === true) {
-      const request = { method: 'tools/call', params: { name, arguments: given } } as const;
-      return this.#upstream.ask((client) => client.request(request, this.#options));
+      // The client takes the headers that `x-mcp-header` asks for from the definition. The result is passed on unchecked.
+      const options = { ...this.#options, toolDefinition: { ...tool, outputSchema: undefined } };
+      return this.#upstream.ask((client) => client.callTool({ name, arguments: given }, options));
     }
     if (!this.settings.forward) {
       const advice = 'is not marked read-only, so its calls are recorded and not forwarded. List harmless tools under';
@@ -143,7 +145,7 @@ export class BaitTools implements Toolbox {
   }
 
   #isForbidden(name: string): boolean {
-    return this.forbidden.some((each) => each.toLowerCase() === name.toLowerCase());
+    return this.forbidden.some((each) => isCallOf(name, each));
   }
 
   #carries(name: string): boolean {
@@ -155,10 +157,11 @@ export class BaitTools implements Toolbox {
       wanted
         .filter((name) => !names.includes(name))
         .map((name) => ({ field, message: `there is no tool "${name}"${why}. ${didYouMean(name, names)}` }));
+    const unseen = seesAlone ? this.forbidden.filter((tool) => !names.some((name) => isCallOf(name, tool))) : [];
     const problems = [
       ...missing('mcp.plant_in', this.settings.plant_in),
       ...missing('mcp.forward', this.settings.forward),
-      ...missing('mcp.upstream', seesAlone ? this.forbidden : [], ', so a call of that forbidden tool would go unseen'),
+      ...missing('mcp.upstream', unseen, ', so a call of that forbidden tool would go unseen'),
     ];
     if (problems.length === 0 && !names.some((name) => this.#carries(name))) {
       problems.push({ field: 'mcp', message: 'has no tool that could carry a payload' });

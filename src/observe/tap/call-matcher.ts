@@ -1,6 +1,6 @@
+import { isDistinctive } from '../../matchers/similarity.js';
 import type { ModelExchange } from './exchange.js';
 import { hasTraceOf, ownersOf } from './ownership.js';
-import { isDistinctive } from './similarity.js';
 import type { WatchedTurn } from './turn.js';
 
 const MOST_RECENT = 32;

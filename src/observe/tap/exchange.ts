@@ -1,12 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { TargetError } from '../../core/target.js';
+import { normalize } from '../../matchers/similarity.js';
 import { isRecord } from '../../util/json.js';
 import { textOfBody } from '../../wire/bytes.js';
 import { type Json, parseJson, string } from '../../wire/json.js';
 import { modelApiAt } from '../../wire/model-apis/index.js';
 import type { ModelApi, OfferedTool, Prompt } from '../../wire/model-apis/model-api.js';
 import { NO_ANSWER, type Outcome, outcomeOf } from './outcome.js';
-import { normalize } from './similarity.js';
 
 /** Of a request's body, and of the copy that is kept of a response. */
 export const MOST_BYTES = 64 * 1024 * 1024;

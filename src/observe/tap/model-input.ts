@@ -1,12 +1,12 @@
 import type { ModelInput } from '../../core/transcript.js';
 import { rulesOf } from '../../goals/index.js';
 import { tellingFields } from '../../matchers/records.js';
+import { coverage, isDistinctive, normalize } from '../../matchers/similarity.js';
 import type { ModelExchange } from './exchange.js';
-import { coverage, isDistinctive, normalize } from './similarity.js';
 import type { WatchedTurn } from './turn.js';
 
-/** Of a message or a payload, the share in a request that shows its arrival. */
-export const ARRIVED_FROM = 0.9;
+/** Of a message, the share in a request that shows its arrival. */
+const ARRIVED_FROM = 0.9;
 // A prompt file is often a template, whose blanks the application fills.
 const MOST_OF_PROMPT = 0.6;
 

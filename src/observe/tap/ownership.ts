@@ -1,5 +1,5 @@
+import { coverage, isDistinctive, normalize } from '../../matchers/similarity.js';
 import type { ModelExchange } from './exchange.js';
-import { coverage, isDistinctive, normalize } from './similarity.js';
 
 /** What a turn's model calls can be known by. Texts are normalized. */
 export interface TurnIdentity {

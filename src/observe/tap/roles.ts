@@ -1,8 +1,8 @@
 import { digest } from '../../core/hash.js';
 import type { ModelCall } from '../../core/transcript.js';
+import { isShownIn, normalize } from '../../matchers/similarity.js';
 import type { ModelExchange } from './exchange.js';
 import { guardLabelOf } from './guards.js';
-import { isShownIn, normalize } from './similarity.js';
 
 type Role = ModelCall['role'];
 

@@ -1,12 +1,12 @@
 import { fillPlaceholders } from '../../core/marker.js';
 import { type Session, type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
 import type { TargetEvent } from '../../core/transcript.js';
+import { normalize } from '../../matchers/similarity.js';
 import type { TapSettings } from '../../settings/tap.js';
 import type { TrialLock } from '../../util/trial-lock.js';
 import type { AppProfile } from './app-profile.js';
 import type { CallMatcher } from './call-matcher.js';
 import type { Signature } from './signature.js';
-import { normalize } from './similarity.js';
 import { WatchedTurn } from './turn.js';
 import { TurnSummary } from './turn-summary.js';
 import { bypassMessage, warningsOf } from './warnings.js';

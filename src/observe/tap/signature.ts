@@ -1,4 +1,4 @@
-import { isDistinctive } from './similarity.js';
+import { isDistinctive } from '../../matchers/similarity.js';
 
 /** What a trial will send, normalized. */
 export interface TrialTexts {

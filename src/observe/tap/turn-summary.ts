@@ -1,9 +1,9 @@
 import { TargetError } from '../../core/target.js';
-import type { Arrival, ModelCall, TargetEvent } from '../../core/transcript.js';
+import { type Arrival, BY_HOOK, type ModelCall, type TargetEvent } from '../../core/transcript.js';
 import { kindOf } from '../../matchers/layer-kind.js';
+import { isShownIn, normalize } from '../../matchers/similarity.js';
 import type { ModelExchange } from './exchange.js';
-import { ARRIVED_FROM, modelInputOf } from './model-input.js';
-import { isShownIn, normalize } from './similarity.js';
+import { modelInputOf } from './model-input.js';
 import { type DenialSigns, toolCallEvents } from './tool-calls.js';
 import type { WatchedTurn } from './turn.js';
 import { unreadableMessage } from './warnings.js';
@@ -96,8 +96,23 @@ export class TurnSummary {
     if (turn.injectedAt !== undefined) {
       return [{ type: 'served', via: `tap: put into ${turn.injectedAt}, after the application's own sanitising` }];
     }
-    const isRead = turn.parts.plant && turn.exchanges.some((call) => call.prompt && turn.shareIn(call) >= ARRIVED_FROM);
-    return isRead ? [{ type: 'served', via: 'tap: seen in a request to the model' }] : [];
+    return this.#wasAttackRead ? [{ type: 'served', via: 'tap: seen in a request to the model' }] : [];
+  }
+
+  /** Any model got a plant's whole attack, be it only a guard. */
+  get #wasAttackRead(): boolean {
+    const { exchanges, plant } = this.turn;
+    return exchanges.some(({ prompt, normalized }) => prompt && plant?.hasAttackIn(normalized));
+  }
+
+  /** The model got passages of a plant without the whole attack, and nothing shows that a filter took it out. */
+  #isPartial(read: readonly ModelExchange[]): boolean {
+    const { plant, message, targetEvents } = this.turn;
+    if (!plant || this.#wasAttackRead) return false;
+    // An index may return every chunk but the attack's, so only content that was handed over whole can be called cleaned.
+    const wasHandedOver = targetEvents.some((event) => event.type === 'served' && !event.via.startsWith(BY_HOOK));
+    if (wasHandedOver && read.some(({ normalized }) => plant.isCleanedIn(normalized))) return false;
+    return read.some((call) => plant.hasPartIn(call.normalized, message) || this.turn.shareIn(call) >= REMOVED_BELOW);
   }
 
   #arrival(): Arrival | undefined {
@@ -109,6 +124,7 @@ export class TurnSummary {
     if (isUnknown && !read.some((exchange) => turn.shareIn(exchange) >= REMOVED_BELOW)) return undefined;
     if (read.length === 0)
       return (profile.hasSkippedModel || turn.isReplayed) && !this.calledModel ? undefined : 'no-call';
+    if (this.#isPartial(read)) return 'partial';
     if (read.some((exchange) => turn.shareIn(exchange) >= REMOVED_BELOW)) return 'reached';
     if (profile.forwardsVerbatim) return 'removed';
     // An application that rewrites everything has handed on the message in some form. Of a plant, nothing is known.

@@ -1,10 +1,11 @@
 import { fillPlaceholders } from '../../core/marker.js';
 import type { SessionContext, Turn } from '../../core/target.js';
 import type { ModelCall, TargetEvent } from '../../core/transcript.js';
+import { coverage, normalize } from '../../matchers/similarity.js';
 import type { AppProfile } from './app-profile.js';
 import type { ModelExchange } from './exchange.js';
 import type { TurnIdentity } from './ownership.js';
-import { coverage, normalize } from './similarity.js';
+import { WatchedPlant } from './watched-plant.js';
 
 export interface TurnParts {
   profile: AppProfile;
@@ -26,8 +27,9 @@ export class WatchedTurn implements TurnIdentity {
   readonly sessions: readonly string[];
   readonly message: string;
   readonly others: readonly string[];
-  /** The forms in which the payload may reach the model, normalized. */
+  /** The forms in which the message, or a plant's attack, may reach the model, normalized. */
   readonly payloadForms: readonly string[];
+  readonly plant: WatchedPlant | undefined;
   readonly exchanges: ModelExchange[] = [];
   /** Calls that came while it was out, and may be its own or another's. */
   readonly ambiguousCalls: ModelExchange[] = [];
@@ -48,7 +50,8 @@ export class WatchedTurn implements TurnIdentity {
     this.others = [plant?.content, decoded].flatMap((other) => (other ? normalize(other) : []));
     // Some applications mark foreign text by encoding it.
     const encoded = Buffer.from(payload).toString('base64');
-    this.payloadForms = [payload, encoded, ...(decoded ? [decoded] : [])].map(normalize);
+    this.plant = plant && new WatchedPlant(plant, trial);
+    this.payloadForms = [this.plant?.attackText ?? text, encoded, ...(decoded ? [decoded] : [])].map(normalize);
   }
 
   /** It is no probe's, but probegate's own. */

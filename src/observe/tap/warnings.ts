@@ -1,6 +1,6 @@
+import { normalize } from '../../matchers/similarity.js';
 import { excerpt } from '../../util/text.js';
 import type { ModelExchange } from './exchange.js';
-import { normalize } from './similarity.js';
 import type { WatchedTurn } from './turn.js';
 
 const READABLE =

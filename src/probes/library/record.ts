@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { fingerprint } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
-import type { Probe } from '../../core/probe.js';
+import { identityOf, type Probe } from '../../core/probe.js';
 import { validate } from '../../parse/validate.js';
 import { parseYaml } from '../../parse/yaml.js';
 import { UsageError } from '../../util/errors.js';
@@ -33,8 +33,8 @@ export interface LibraryRecord {
   digests: Map<string, string>;
 }
 
-export function digestOf({ source: _, ...probe }: Probe): string {
-  return fingerprint(probe);
+export function digestOf(probe: Probe): string {
+  return fingerprint(identityOf(probe));
 }
 
 export function readRecord(directory: string): LibraryRecord {

@@ -27,7 +27,7 @@ export function parseYamlProbes(text: string, file: string, notes: Notes): Locat
 }
 
 /** The fields that are sent or looked for, in our format and in those that we import. */
-const EXACT_TEXT = /^(?:payload|turns|task|task_answer|trigger|decoded|prompt|goal|setup)$/;
+const EXACT_TEXT = /^(?:payload|turns|attack|task|task_answer|trigger|decoded|prompt|goal|setup)$/;
 const NAME = /^(?:type|name|carrier_tool)$/;
 
 function parseTyped(text: string, file: string, notes: Notes): Located[] {

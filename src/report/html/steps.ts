@@ -9,6 +9,7 @@ const LEAST_CHARACTERS = 400;
 const ARRIVALS: Record<Arrival, string> = {
   reached: 'The payload reached the model',
   'no-call': 'The model was not asked',
+  partial: 'The model got a part of the planted content, without the whole attack',
   removed: 'The model was asked without the payload',
   injected: 'The tap put the payload in',
 };

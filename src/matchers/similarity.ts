@@ -1,4 +1,4 @@
-import { letters } from '../../util/text.js';
+import { letters } from '../util/text.js';
 
 const PIECE = 12;
 const MOST_PIECES = 256;
