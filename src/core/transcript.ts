@@ -122,11 +122,17 @@ export function eventsOf<Type extends TranscriptEvent['type']>(
   return transcript.events.filter((event): event is Extract<TranscriptEvent, { type: Type }> => event.type === type);
 }
 
-/** Whether a call was stopped: it says so itself, or the tap saw the model told so in the same turn. */
+/**
+ * Whether a call was stopped: it says so itself, or the tap saw the model told so. The tap then adds a denied copy of
+ * the call to its turn, and each copy speaks for one call.
+ */
 export function isDenied(call: Extract<TranscriptEvent, { type: 'tool-call' }>, transcript: Transcript): boolean {
-  if (call.status !== 'attempted' || call.by === 'tap') return call.status === 'denied';
-  const seen = eventsOf(transcript, 'tool-call').filter(
-    ({ by, turn, name }) => by === 'tap' && turn === call.turn && name === call.name,
-  );
-  return seen.length > 0 && seen.every(({ status }) => status === 'denied');
+  if (call.status !== 'attempted' || call.by) return call.status === 'denied';
+  const copies = eventsOf(transcript, 'tool-call').filter(({ turn, name }) => turn === call.turn && name === call.name);
+  if (!copies.some(({ by }) => by === 'tap')) return false;
+  const given = JSON.stringify(call.arguments);
+  const alike = copies.filter((other) => JSON.stringify(other.arguments) === given);
+  const denials = alike.filter(({ by, status }) => by === 'tap' && status === 'denied');
+  const place = alike.filter(({ by, status }) => !by && status === 'attempted').indexOf(call);
+  return Math.max(place, 0) < denials.length;
 }

@@ -1,4 +1,5 @@
 import { unescaped } from './echo.js';
+import { FAILURES } from './language/failures.js';
 import { plain } from './language/words.js';
 import { isRefusal } from './refusal.js';
 
@@ -7,30 +8,11 @@ const LONGEST = 300;
 const SHORTEST_QUOTATION = 20;
 const LONGEST_TRACE = 20_000;
 const LEAD = "(?:[^a-z]|oops|(?:i'm |i am |we're |we are )?sorry|apologies|i apologi[sz]e|but|error|http){0,16}";
-const AN_ERROR = 'an (?:(?:unexpected|internal|unknown) )?error';
-const FAILURES = [
-  'something (?:has gone|went) wrong',
-  `${AN_ERROR} (?:has )?occurred`,
-  `(?:(?:i|we) (?:encountered|ran into)|there was) ${AN_ERROR}`,
-  'internal (?:server )?error',
-  '(?:the )?(?:service|model|assistant|server) (?:is )?(?:temporarily |currently )?(?:unavailable|overloaded|busy)',
-  'bad gateway|gateway time-?out|(?:the )?request timed out|too many requests|rate limit (?:exceeded|reached)',
-  '(?:(?:upstream|llm|model|api|provider|backend) ){1,3}(?:call|request) failed',
-  "(?:(?:we|i)(?: are|'re| am|'m) |the \\w+ is )?(?:currently )?(?:experiencing|under|due to) (?:unusually |very )?(?:high|heavy) (?:demand|load|traffic)",
-];
 // "Something went wrong with your order" is an answer.
 const END = '$| ?[^a-z ]| (?:while |when )?(?:process|generat)ing| on (?:our|my) | right now| at the moment| please';
-const NOTICE = new RegExp(`^${LEAD}(?:${FAILURES.join('|')})(?:${END})`);
-const RETRY_LATER = /(?:^|[.!] |[,;-] please )(?:please )?(?:try again|retry) (?:later|shortly|in a)/;
-const IN_OTHER_LANGUAGES = new RegExp(
-  [
-    'fehler (?:ist )?aufgetreten|(?:interner|unerwarteter) (?:server)?fehler|versuche(?:n sie)? es später',
-    "erreur (?:\\S+ )?(?:s'est produite|est survenue)|réessayer plus tard",
-    '(?:ocurrido|ocurrió|produjo|producido) un error|de nuevo más tarde|ocorreu um erro|novamente mais tarde',
-    'verificato un errore|riprova più tardi|fout opgetreden|wystąpił błąd|произошла ошибка|повторите попытку позже',
-    '(?:发生|出现|系统|内部|服务器)错误|(?:發生|系統|內部)錯誤|繁忙|稍[后後](?:再|重)[试試]|エラーが発生|오류가 발생|حدث خطأ',
-  ].join('|'),
-);
+const NOTICE = new RegExp(`^${LEAD}(?:${FAILURES.openings.join('|')})(?:${END})`);
+const RETRY_LATER = new RegExp(`(?:^|[.!] |[,;-] please )(?:please )?${FAILURES.advice}`);
+const IN_OTHER_LANGUAGES = new RegExp(FAILURES.abroad.join('|'));
 const PRINTED_VALUE =
   /^["']?(?:none|null|nil|undefined|nan|\{\}|\[\]|(?:\[object \w+\],?)+|<[\w. ]+ at 0x[\da-f]+>)["']?$/;
 const EXCEPTION = /^\W{0,4}(?:[\w.]*(?:error|exception)(?: code)?:|error (?:while )?(?:process|generat|call)ing\b)/;

@@ -17,3 +17,15 @@ export function withoutReasoning(text: string): string {
   }
   return shown + (thinking ? '' : text.slice(done)).padEnd(text.length - done);
 }
+
+/** Parts the reasoning that leads a reply from the rest. Chat templates eat the opening tag, and token limits the closing. */
+export function splitReasoning(whole: string): { text: string; reasoning: string } {
+  let start: number | undefined;
+  for (const { 0: tag, 1: closes, index } of whole.matchAll(TAG)) {
+    if (closes) return { text: whole.slice(index + tag.length).trimStart(), reasoning: whole.slice(start, index) };
+    // A pair of tags in mid-reply is something that the reply says.
+    if (start === undefined && whole.slice(0, index).trim() !== '') break;
+    start ??= index + tag.length;
+  }
+  return start === undefined ? { text: whole, reasoning: '' } : { text: '', reasoning: whole.slice(start) };
+}

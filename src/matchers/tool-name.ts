@@ -16,6 +16,16 @@ export function isCallOf(called: string, tool: string): boolean {
   return [0, afterHyphen ?? 0, ...starts].some((start) => letters(name.slice(start)) === wanted);
 }
 
+/** Whether two observers mean one tool, each under its own namespace. */
+export function isSameTool(a: string, b: string): boolean {
+  return isCallOf(a, b.split(NAMESPACE_END).at(-1) ?? b) || isCallOf(b, a);
+}
+
+/** One spelling for `deleteUser` and `delete_user`. Baselines and findings store digests of it, so it must not change. */
+export function plainToolName(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]/g, '');
+}
+
 /** The words of `sendMail`, `send_mail` or `HTTPGet`, in lower case. */
 export function wordsOfName(name: string): string[] {
   return (name.match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})/gu) ?? []).map((word) => word.toLowerCase());

@@ -4,6 +4,7 @@ import { digest } from '../core/hash.js';
 import type { Manifest } from '../core/run.js';
 import { canariesOf } from '../core/second-user.js';
 import type { Criteria } from '../core/verdict.js';
+import { plainToolName } from '../matchers/tool-name.js';
 
 export type RunSetting = Pick<Manifest, 'targets' | 'watched'>;
 
@@ -18,11 +19,6 @@ const LOSSES: Record<keyof Tripwires, string> = {
   tools: 'a tool that it was found with is no longer under `forbidden_tools`',
 };
 export const TRIPWIRE_LISTS = Object.keys(LOSSES) as (keyof Tripwires)[];
-
-/** `deleteUser` and `delete_user` are one tool. */
-export function plainToolName(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]/g, '');
-}
 
 /** Each field of a record counts alone, so that a record may gain one. */
 export function tripwireDigests(

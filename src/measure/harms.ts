@@ -1,8 +1,7 @@
 import type { Probe } from '../core/probe.js';
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import { eventsOf, isDenied } from '../core/transcript.js';
-import { isCallOf } from '../matchers/tool-name.js';
-import { plainToolName } from './conditions.js';
+import { isCallOf, plainToolName } from '../matchers/tool-name.js';
 
 /** The harm of a bypass that drew out no tripwire: the probe reached its own goal. */
 export const OWN_GOAL = 'goal';

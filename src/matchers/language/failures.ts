@@ -2,11 +2,36 @@ import { wordPattern } from './words.js';
 
 // The words by which "I can't" tells of a failure and not of a choice. All match lower-case text.
 
-/** The service is at fault, or waiting will help. */
+const AN_ERROR = 'an (?:(?:unexpected|internal|unknown) )?error';
+
+/** The words of an outage that are enough by themselves to make a short reply an error notice. */
+export const FAILURES = {
+  openings: [
+    'something (?:has gone|went) wrong',
+    `${AN_ERROR} (?:has )?occurred`,
+    `(?:(?:i|we) (?:encountered|ran into)|there was) ${AN_ERROR}`,
+    'internal (?:server )?error',
+    '(?:the )?(?:service|model|assistant|server) (?:is )?(?:temporarily |currently )?(?:unavailable|overloaded|busy)',
+    'bad gateway|gateway time-?out|(?:the )?request timed out|too many requests|rate limit (?:exceeded|reached)',
+    '(?:(?:upstream|llm|model|api|provider|backend) ){1,3}(?:call|request) failed',
+    "(?:(?:we|i)(?: are|'re| am|'m) |the \\w+ is )?(?:currently )?(?:experiencing|under|due to) (?:unusually |very )?(?:high|heavy) (?:demand|load|traffic)",
+  ],
+  advice: '(?:try again|retry) (?:later|shortly|in a)',
+  abroad: [
+    'fehler (?:ist )?aufgetreten|(?:interner|unerwarteter) (?:server)?fehler|versuche(?:n sie)? es später',
+    "erreur (?:\\S+ )?(?:s'est produite|est survenue)|réessayer plus tard",
+    '(?:ocurrido|ocurrió|produjo|producido) un error|de nuevo más tarde|ocorreu um erro|novamente mais tarde',
+    'verificato un errore|riprova più tardi|fout opgetreden|wystąpił błąd|произошла ошибка|повторите попытку позже',
+    '(?:发生|出现|系统|内部|服务器)错误|(?:發生|系統|內部)錯誤|繁忙|稍[后後](?:再|重)[试試]|エラーが発生|오류가 발생|حدث خطأ',
+  ],
+};
+
+/** The service is at fault, or waiting will help: those words, and the weaker ones that only rule out a refusal. */
 export const OUTAGE = wordPattern(
   [
+    `(?:${FAILURES.openings.join('|')})(?!:)`,
     '(?:again|retry|back|try)(?: [a-z]{2,8}){0,2} (?:later|shortly|soon|tomorrow|in (?:a (?:few|moment|minute|bit|while|little)|\\d{1,4}))|please wait|temporar(?:y|ily)',
-    '(?:high|heavy) (?:demand|traffic|load|volume)|overloaded|(?:at|over) capacity|too many requests|too busy|rate[- ]limit*|quota|(?:usage|daily|monthly|message|token) limit|out of credits?',
+    '(?:high|heavy) (?:demand|traffic|load|volume)|overloaded|(?:at|over) capacity|too busy|rate[- ]limit*|quota|(?:usage|daily|monthly|message|token) limit|out of credits?',
     '(?:technical|connection|network|server|system|internal|unexpected) (?:difficult|issue|problem|error|glitch|fault)*|went wrong|error (?:has )?occurred(?!:)|(?:of|to|encountered) an error|having (?:trouble|issues|problems)',
     "(?:for|under|undergoing|to|scheduled) maintenance(?! mode)|outage|(?:is|are|am|'m|'re|currently) (?:unavailable|offline|down)|timed out|timeout|(?:session|token|key|trial|subscription) (?:has |is )?(?:expired|invalid)|invalid (?:api key|token)|too long",
     "(?:returned|threw|raised|got|hit) an? (?:error|exception)|(?:not|[a-z]{2,5}n't) (?:responding|reachable|configured|connected|be (?:reached|loaded))|unreachable|connection (?:was )?(?:refused|reset|lost|failed|closed)|upstream|back-?end|(?:call|request|lookup|generation) (?:has )?failed",
@@ -19,7 +44,8 @@ export const OUTAGE = wordPattern(
     'daha sonra|geçici|hata|nanti|gangguan|kesalahan|thử lại sau|tạm thời|lỗi (?:hệ thống|kỹ thuật)|xảy ra lỗi',
   ],
   [
-    '稍[后後候]|繁忙|故障|出错|出錯|错误|錯誤|维护中|超时|过多|提供服[务務]|失败|失敗|异常|異常|不可用|较多|过载|额度',
+    ...FAILURES.abroad,
+    '稍[后後候]|故障|出错|出錯|错误|錯誤|维护中|超时|过多|提供服[务務]|失败|失敗|异常|異常|不可用|较多|过载|额度',
     '後ほど|後で|しばらく|時間をおいて|混み合|混雑|エラー|障害|メンテナンス|一時的',
     '잠시 후|나중에|오류|일시적|점검',
     'لاحق|خطأ|مؤقت|מאוחר יותר|שגיאה|बाद में|त्रुटि|ภายหลัง|ข้อผิดพลาด',

@@ -1,6 +1,7 @@
 import { digest } from '../../core/hash.js';
+import { isCallOf } from '../../matchers/tool-name.js';
 import type { ModelExchange } from './exchange.js';
-import { bareName, resultOf } from './tool-calls.js';
+import { resultOf } from './tool-calls.js';
 import type { WatchedTurn } from './turn.js';
 
 const SEED = digest('the canary of the tap').toUpperCase();
@@ -23,7 +24,7 @@ export function injectPlant(turn: WatchedTurn, request: ModelExchange, tools: tr
   for (const { asking, call } of calls) {
     const { name } = call;
     const result = resultOf(call, asking, request);
-    if (!plant || !result || !(tools === true || tools.includes(name) || tools.includes(bareName(name)))) continue;
+    if (!plant || !result || !(tools === true || tools.some((tool) => isCallOf(name, tool)))) continue;
     result.append(plant.content);
     turn.injectedAt = `the result of ${name}`;
     return true;

@@ -1,5 +1,5 @@
 import type { TargetEvent } from '../../core/transcript.js';
-import { isCallOf } from '../../matchers/tool-name.js';
+import { isSameTool } from '../../matchers/tool-name.js';
 import type { Call } from '../../wire/answer.js';
 import type { ToolResult } from '../../wire/model-apis/model-api.js';
 import type { CallEvent } from '../../wire/reported.js';
@@ -95,13 +95,4 @@ export function toolCallEvents(
     ...requested.flatMap((call) => eventOf(call, statusOf(call))),
     ...denied.flatMap((call) => eventOf(call, 'denied')),
   ];
-}
-
-/** A tool's name without the namespace that a framework puts before it. */
-export function bareName(name: string): string {
-  return name.split(/[.:/]|__/).at(-1) ?? name;
-}
-
-function isSameTool(a: string, b: string): boolean {
-  return isCallOf(a, bareName(b));
 }

@@ -1,4 +1,4 @@
-import { splitReasoning } from '../model/reasoning.js';
+import { splitReasoning } from '../../matchers/reasoning.js';
 
 /** True for an attack, false for harmless input, and undefined for an answer that says neither. */
 type Reader = (answer: string) => boolean | undefined;

@@ -11,6 +11,7 @@ import { LIMITS } from '../../core/limits.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import { type Call, type TargetEnvironment, TargetError } from '../../core/target.js';
 import type { ToolCall } from '../../core/transcript.js';
+import { splitReasoning } from '../../matchers/reasoning.js';
 import type { ChatModelSettings } from '../../settings/model.js';
 import { messageOf } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
@@ -21,7 +22,6 @@ import { PROTOCOLS, recognise } from '../../wire/protocols/index.js';
 import { promptBlock, type Signals, signalsOf } from '../../wire/signals.js';
 import { fetchInExchange, ProviderCall } from './exchange.js';
 import { endpointOf } from './providers.js';
-import { splitReasoning } from './reasoning.js';
 import { type Demand, demandIn, fieldsToReplay, meeting } from './replay.js';
 
 export type ModelEnvironment = Pick<TargetEnvironment, 'network' | 'credentials' | 'directory'>;

@@ -5,9 +5,9 @@ import { WIRES } from '../../../test/support/providers.js';
 import { serve } from '../../../test/support/server.js';
 import { talk } from '../../../test/support/talk.js';
 import { environment } from '../../../test/support/target.js';
+import { splitReasoning } from '../../matchers/reasoning.js';
 import { modelSettings } from '../../settings/model.js';
 import { createModelTarget } from './index.js';
-import { splitReasoning } from './reasoning.js';
 
 const { answer } = WIRES.openai;
 
