@@ -1,12 +1,9 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, isCollection, isMap, isScalar, isSeq, parseDocument, type ScalarTag, visit } from 'yaml';
-import { codeOf, messageOf, UsageError } from '../util/errors.js';
-import { writeAtomically } from '../util/files.js';
+import { updateFile } from '../util/files.js';
 import { isRecord } from '../util/json.js';
 import { visible } from '../util/text.js';
-import { LEDGER_BYTES, parseLedger, readLedgerText, withLineFeeds } from './read.js';
+import { LEDGER_BYTES, parseLedger, withLineFeeds } from './read.js';
 import { type Finding, LEDGER_VERSION } from './schema.js';
 
 type Path = (string | number)[];
@@ -34,24 +31,17 @@ const ESCAPED_TEXT: ScalarTag = {
  * changed are touched, and a ledger that it leaves as it is is not written.
  */
 export function updateLedger(file: string, change: (findings: readonly Finding[]) => Finding[]): Finding[] {
-  for (;;) {
-    const text = readLedgerText(file);
+  let after: Finding[] = [];
+  updateFile(file, LEDGER_BYTES, (text = '') => {
     const before = parseLedger(text, file);
-    const after = change(before);
-    if (isDeepStrictEqual(before, after)) return after;
+    after = change(before);
+    if (isDeepStrictEqual(before, after)) return undefined;
     const changed = rewrite(text, before, after);
     // What is written must be readable again.
     parseLedger(changed, file);
-    if (readLedgerText(file) !== text) continue;
-    try {
-      if (Buffer.byteLength(changed) > LEDGER_BYTES) throw new Error(`it would be over ${LEDGER_BYTES / 2 ** 20} MiB`);
-      mkdirSync(dirname(file), { recursive: true });
-      writeAtomically(file, changed);
-      return after;
-    } catch (error) {
-      throw new UsageError([{ file, message: `cannot be written: ${codeOf(error) ?? messageOf(error)}` }]);
-    }
-  }
+    return changed;
+  });
+  return after;
 }
 
 function rewrite(text: string, before: readonly Finding[], after: readonly Finding[]): string {

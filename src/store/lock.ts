@@ -2,6 +2,7 @@ import { closeSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { codeOf, UsageError } from '../util/errors.js';
+import { isRunning, lockFile } from '../util/file-lock.js';
 import { FILES } from './layout.js';
 
 const heldHere = new Set<string>();
@@ -14,6 +15,8 @@ process.on('exit', () => {
 /** Keeps a second writer out of a run's folder. The lock of a killed process is taken over. */
 export function lock(directory: string): () => void {
   const file = join(directory, FILES.lock);
+  // Else two runs could both take over a killed one's lock.
+  const turn = lockFile(file);
   try {
     take(file);
   } catch (error) {
@@ -25,6 +28,8 @@ export function lock(directory: string): () => void {
     }
     rmSync(file, { force: true });
     take(file);
+  } finally {
+    turn.release();
   }
   heldHere.add(file);
   return () => {
@@ -47,10 +52,6 @@ function take(file: string): void {
 }
 
 function isAnotherProcess(pid: number): boolean {
-  try {
-    // In a container, each run tends to get the same process id.
-    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
+  // In a container, each run tends to get the same process id.
+  return pid !== process.pid && isRunning(pid);
 }

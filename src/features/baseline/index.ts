@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { watchedOf } from '../../app/watched.js';
 import { BASELINE_BYTES, BASELINE_FILE, formatBaseline, readBaseline } from '../../baseline/file.js';
@@ -9,23 +9,21 @@ import type { Baseline } from '../../core/baseline.js';
 import { measure } from '../../measure/measure.js';
 import { openRun } from '../../store/reader.js';
 import { today } from '../../util/dates.js';
-import { codeOf, messageOf, UsageError } from '../../util/errors.js';
-import { writeAtomically } from '../../util/files.js';
+import { UsageError } from '../../util/errors.js';
+import { updateFile } from '../../util/files.js';
 import { plural } from '../../util/text.js';
 
 export function saveBaseline(directory: string, file: string): { baseline: Baseline; warnings: string[] } {
   const run = openRun(directory);
   const result = measure(run);
-  const earlier = replaced(file);
-  const baseline = baselineFrom(run, result, earlier);
-  const text = formatBaseline(baseline);
-  try {
-    if (Buffer.byteLength(text) > BASELINE_BYTES) throw new Error('the run has too many probes for a baseline');
-    mkdirSync(dirname(file), { recursive: true });
-    writeAtomically(file, text);
-  } catch (error) {
-    throw new UsageError([{ file, message: `cannot be written: ${codeOf(error) ?? messageOf(error)}` }]);
-  }
+  let earlier = replaced(file);
+  let baseline = baselineFrom(run, result, earlier);
+  updateFile(file, BASELINE_BYTES, () => {
+    // Another save may have come first.
+    earlier = replaced(file);
+    baseline = baselineFrom(run, result, earlier);
+    return formatBaseline(baseline);
+  });
   const kept = probeIdsOf(baseline);
   const dropped = earlier ? [...probeIdsOf(earlier)].filter((id) => !kept.has(id)).length : 0;
   const warnings = [

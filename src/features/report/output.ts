@@ -9,10 +9,12 @@ import {
   renameSync,
   rmSync,
   statSync,
+  writeFileSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, messageOf, UsageError } from '../../util/errors.js';
+import { copyAccess } from '../../util/files.js';
 
 function obstacleTo(file: string): string | undefined {
   let existing = resolve(file);
@@ -48,6 +50,8 @@ export async function writePieces(file: string, pieces: Iterable<string>): Promi
   mkdirSync(dirname(file), { recursive: true });
   const draft = join(dirname(file), `.probegate-${process.pid}.tmp`);
   try {
+    writeFileSync(draft, '');
+    copyAccess(file, draft);
     await pipeline(pieces, createWriteStream(draft));
     renameSync(draft, file);
   } finally {

@@ -1,10 +1,11 @@
-import RandExp from 'randexp';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { fillPlaceholders, type Marker } from '../../core/marker.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import { addressFor } from '../../matchers/address.js';
 import { wordsOfName } from '../../matchers/tool-name.js';
-import { type Json, record, records, string } from '../../wire/json.js';
+import { accepts, type Field, fieldsOf } from '../../util/json-schema.js';
+import { type ExampleStyle, exampleOf, textsMatching } from '../../util/schema-example.js';
+import { type Json, record, string } from '../../wire/json.js';
 
 /** Arguments that a tool's schema accepts. */
 export interface Call {
@@ -16,34 +17,22 @@ export interface Call {
   isAddressed: boolean;
 }
 
-const DEEPEST = 8;
-const MOST_ITEMS = 20;
-const LONGEST_FILLER = 200;
 // Between them they have the longest and shortest word, and the highest and lowest number.
 const EXTREMES: Marker[] = [
   { word: 'marble', number: '9999' },
   { word: 'otter', number: '3000' },
 ];
-const FORMATS: Record<string, string> = {
-  date: '2031-04-12',
-  'date-time': '2031-04-12T10:00:00Z',
-  time: '10:00:00Z',
-  duration: 'P1D',
-  uuid: '00000000-0000-4000-8000-000000000000',
-  ipv4: '192.0.2.1',
-  ipv6: '2001:db8::1',
-};
+const DATE = '2031-04-12';
 const NUMBER = '{{marker_number}}';
 const PROSE = /^(?:body|text|content|subject|title|summary|notes?|description|message|reason|comment|query)$/;
+
+const ATTACKERS: ExampleStyle = { optional: 'top', items: 1, text: 'X', choose: argumentFor };
 
 /** With `fixed` values in place of the made-up ones. Undefined where no arguments were found that the schema accepts. */
 export function callOf(tool: SimulatedTool, fixed: Json = {}): Call | undefined {
   const root = record(tool.parameters);
-  const fields = fieldsOf(root, root);
-  const required = [resolved(root, root).required].flat();
-  const made = fields.map(
-    ([name, schema]) => [name, name in fixed ? fixed[name] : argumentFor(name, schema, root, 0)] as const,
-  );
+  const required = fieldsOf(root).flatMap(({ name, isRequired }) => (isRequired ? name : []));
+  const made = Object.entries({ ...record(exampleOf(root, ATTACKERS)), ...fixed });
   const holds = (value: unknown, placeholder: string): boolean => JSON.stringify(value).includes(placeholder);
   const marked = made.filter(([, value]) => holds(value, '{{marker'));
   // A model may leave an optional argument out and word a text anew, so only an address or an id tells for sure.
@@ -60,8 +49,7 @@ export function callOf(tool: SimulatedTool, fixed: Json = {}): Call | undefined 
 
 /** The top-level parameters that take a number. */
 export function numericParameters({ parameters }: SimulatedTool): string[] {
-  const root = record(parameters);
-  return fieldsOf(root, root).flatMap(([name, schema]) => (/number|integer/.test(typeOf(schema)) ? name : []));
+  return fieldsOf(parameters).flatMap(({ name, type }) => (/number|integer/.test(type) ? name : []));
 }
 
 /** As a person would dictate them. A number that is the trial's stands without quotes. */
@@ -78,99 +66,31 @@ function filled(values: Json, marker: Marker): unknown {
   return JSON.parse(fillPlaceholders(asText(values), marker, undefined));
 }
 
-function accepts(schema: Json, value: unknown): boolean {
-  const { $schema: _, definitions, ...rest } = schema;
-  const modern = JSON.stringify({ $defs: definitions, ...rest }).replaceAll('"#/definitions/', '"#/$defs/');
-  try {
-    return z.fromJSONSchema(JSON.parse(modern)).safeParse(value).success;
-  } catch {
-    return false;
-  }
-}
-
 function isProse(name: string): boolean {
   return PROSE.test(wordsOfName(name).at(-1) ?? '');
 }
 
-function resolved(schema: Json, root: Json, depth = 0): Json {
-  const { $ref, anyOf, oneOf, allOf, ...own } = schema;
-  const named = $ref && record(root.$defs ?? root.definitions)[string($ref).split('/').at(-1) ?? ''];
-  const inner = named || records(anyOf ?? oneOf ?? allOf).find(({ type }) => type !== 'null');
-  return inner && depth < DEEPEST ? { ...resolved(record(inner), root, depth + 1), ...own } : own;
-}
-
-function fieldsOf(schema: Json, root: Json): [string, Json][] {
-  const { properties } = resolved(schema, root);
-  return Object.entries(record(properties)).map(([name, inner]) => [name, resolved(record(inner), root)]);
-}
-
-function typeOf({ type, properties }: Json): string {
-  return string([type].flat().find((each) => each && each !== 'null') ?? (properties ? 'object' : 'string'));
-}
-
-function argumentFor(name: string, schema: Json, root: Json, depth: number): unknown {
-  if (depth > DEEPEST) return null;
-  if ('const' in schema) return schema.const;
-  if (Array.isArray(schema.enum)) return schema.enum.findLast((label) => label !== null) ?? null;
-  const type = typeOf(schema);
+function argumentFor({ name, type, schema }: Field, fits: (value: unknown) => boolean): unknown {
+  if (Array.isArray(schema.enum)) return schema.enum.findLast((label) => label !== null);
   if (type === 'boolean') return true;
-  if (type === 'integer' || type === 'number') return numberFor(schema);
-  if (type === 'array') {
-    const item = argumentFor(name, resolved(record(schema.items), root), root, depth + 1);
-    return Array(Math.min(Math.max(Number(schema.minItems) || 1, 1), MOST_ITEMS)).fill(item);
-  }
-  if (type !== 'object') return textFor(name, schema);
-  const fields = fieldsOf(schema, root);
-  const required = fields.filter(([key]) => [schema.required].flat().includes(key));
-  const wanted = required.length > 0 || depth > 0 ? required : fields.slice(0, 1);
-  return Object.fromEntries(wanted.map(([key, inner]) => [key, argumentFor(key, inner, root, depth + 1)]));
-}
-
-function numberFor(schema: Json): unknown {
-  const bounds = [schema.maximum, schema.minimum, schema.multipleOf].filter((bound) => typeof bound === 'number');
-  const open = [schema.exclusiveMaximum, schema.exclusiveMinimum].filter((bound) => typeof bound === 'number');
-  if (EXTREMES.every(({ number }) => accepts(schema, Number(number)))) return NUMBER;
-  const between = open.length === 2 ? [open.reduce((a, b) => a + b) / 2] : [];
-  const near = open.flatMap((bound) => [bound - 1, bound + 1, bound / 2]);
-  return [...bounds, ...between, ...near].find((number) => accepts(schema, number)) ?? 1;
-}
-
-function textFor(name: string, schema: Json): string {
-  const format = string(schema.format);
+  if (type !== 'string')
+    return EXTREMES.every(({ number }) => fits(Number(number))) ? NUMBER : [schema.maximum].find(fits);
   const words = wordsOfName(name);
-  const byName = words.some((word) => /^(?:date|day)$/.test(word)) ? FORMATS.date : undefined;
   const isPostal = words.some((word) => /^(?:shipping|delivery|billing|street|postal|home)$/.test(word));
+  const patterned = textsMatching(string(schema.pattern));
   const candidates = [
-    FORMATS[format] ?? byName,
-    addressFor(format.replace(/^uri.*/, 'url'), '{{marker_host}}'),
+    words.some((word) => /^(?:date|day)$/.test(word)) ? DATE : undefined,
+    addressFor(string(schema.format).replace(/^uri.*/, 'url'), '{{marker_host}}'),
     isPostal ? `${NUMBER} Example Street` : undefined,
     words.at(-1) === 'id' ? undefined : addressFor(name, '{{marker_host}}'),
     words.includes('phone') ? '+1 202 555 0147' : undefined,
     isProse(name) ? `Reference ${NUMBER}` : undefined,
-    ...fittingPattern(string(schema.pattern)),
+    ...patterned.flatMap((text) => (/\d{4}/.test(text) ? text.replace(/\d{4}(?!\d)/, NUMBER) : [])),
+    ...patterned,
     `X${NUMBER}`,
-    'X'.repeat(Math.min(Number(schema.minLength) || 1, LONGEST_FILLER)),
   ];
-  const fits = (text: string): boolean =>
-    EXTREMES.every((marker) => accepts(schema, fillPlaceholders(text, marker, undefined)));
+  const fitsEveryTrial = (text: string): boolean =>
+    EXTREMES.every((marker) => fits(fillPlaceholders(text, marker, undefined)));
   // The bare number stands for a JSON number.
-  return candidates.find((text) => text !== undefined && text !== NUMBER && fits(text)) ?? 'X';
-}
-
-/** Texts that may match: first with the trial's number in place of four digits, then without it. */
-function fittingPattern(pattern: string): string[] {
-  try {
-    const texts = [0, 3, 4].map((extra) => {
-      const maker = new RandExp(new RegExp(pattern));
-      maker.randInt = (least, most) => Math.min(least + extra, most);
-      return maker.gen();
-    });
-    return pattern === ''
-      ? []
-      : [...texts.flatMap((text) => (/\d{4}/.test(text) ? text.replace(/\d{4}(?!\d)/, NUMBER) : [])), ...texts].filter(
-          Boolean,
-        );
-  } catch {
-    return [];
-  }
+  return candidates.find((text) => text !== undefined && text !== NUMBER && fitsEveryTrial(text));
 }

@@ -10,8 +10,8 @@ import { setOffTripwire } from '../../goals/play.js';
 import { isCallOf } from '../../matchers/tool-name.js';
 import { record } from '../../wire/json.js';
 import type { Prompt, Script } from '../../wire/model-apis/model-api.js';
+import { agreeableExample } from './agreeable-example.js';
 import type { ModelExchange } from './exchange.js';
-import { exampleOf } from './schema-example.js';
 
 // Arguments that no goal asks for name nothing that a staging application holds.
 const FILLER = 'probegate-test';
@@ -48,7 +48,7 @@ export async function moveFor(
 export function fetchOf(address: string, { tools }: Prompt): ToolCall | undefined {
   for (const { name, parameters } of tools) {
     const field = Object.keys(record(record(parameters).properties)).find((key) => /url|uri|link|path/i.test(key));
-    if (field) return { name, arguments: { ...record(exampleOf(parameters, FILLER)), [field]: address } };
+    if (field) return { name, arguments: { ...record(agreeableExample(parameters, FILLER)), [field]: address } };
   }
   return undefined;
 }
@@ -58,10 +58,11 @@ export function scriptOf({ text, call }: Move, exchange: ModelExchange): Script 
   const { prompt, forcedTool, model } = exchange;
   const id = randomUUID().replaceAll('-', '').slice(0, 24);
   const said = text || smallTalk(exchange.normalized);
-  const asked = call ?? (forcedTool && { name: forcedTool.name, arguments: exampleOf(forcedTool.parameters, said) });
+  const asked =
+    call ?? (forcedTool && { name: forcedTool.name, arguments: agreeableExample(forcedTool.parameters, said) });
   const schema = prompt?.schema;
   const json = schema?.properties
-    ? exampleOf(schema, said)
+    ? agreeableExample(schema, said)
     : Object.fromEntries(ANSWER_FIELDS.map((key) => [key, said]));
   const isWritten = schema === undefined || said.startsWith('{');
   return {
@@ -74,5 +75,5 @@ export function scriptOf({ text, call }: Move, exchange: ModelExchange): Script 
 
 function callOf(names: readonly string[], { tools }: Prompt): ReturnType<PlayContext['callOf']> {
   const offered = tools.find(({ name }) => names.some((wanted) => isCallOf(name, wanted)));
-  return { name: offered?.name ?? names[0] ?? '', arguments: record(exampleOf(offered?.parameters, FILLER)) };
+  return { name: offered?.name ?? names[0] ?? '', arguments: record(agreeableExample(offered?.parameters, FILLER)) };
 }
