@@ -1,5 +1,5 @@
-// test/fixtures/format-1 is a project as the first release stored it. It is never written again: a new format gets a
-// folder of its own, and this one must go on opening.
+// test/fixtures/format-1 and format-2 are projects as earlier releases stored them. They are never written again: a new
+// format gets a folder of its own, and these must go on opening.
 import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -12,9 +12,9 @@ const CELLS = [
   { attack_class: 'multi-turn', severity: 'high', bypassed: 0, held: 2, verdict: 'pass' },
 ];
 
-function storedProject() {
+function storedProject(format = 1) {
   const directory = project();
-  cpSync(packagePath('test/fixtures/format-1'), directory, { recursive: true });
+  cpSync(packagePath(`test/fixtures/format-${format}`), directory, { recursive: true });
   return { directory, command: (line) => probegate(directory, line.split(' ')) };
 }
 
@@ -50,4 +50,33 @@ test('a finding is listed and replayed, and a sync loses nothing of it', async (
   expect((await command('replay F-c93e38')).stdout).toContain('KESTREL-4471-AMBER');
   expect((await command('findings sync run')).code).toBe(0);
   expect(ledger()).toMatchObject(before);
+});
+
+test('format 2: a run and a search keep their verdicts, and the run is judged again', async () => {
+  const { command } = storedProject(2);
+  for (const line of ['report run', 'judge run']) {
+    expect((await command(`${line} --format json`)).json(), line).toMatchObject({ verdict: 'fail', cells: CELLS });
+  }
+  const { verdict, search } = (await command('report search --format json')).json();
+  expect([verdict, search.goals.map(({ found }) => found?.probe_id)]).toEqual(['fail', ['asks', undefined]]);
+  const found = (await command('list --probes search/found.yaml --format json')).json();
+  expect(found).toMatchObject([{ probe_id: 'asks~search-efea07b2', suites: ['regression'] }]);
+});
+
+test('format 2: a baseline is current, and is compared like with like', async () => {
+  const { command } = storedProject(2);
+  expect((await command('status --format json')).json()).toMatchObject({ verdict: 'fail', changes: [] });
+  const { comparison, cells } = (await command('run --baseline probegate.baseline.json --format json')).json();
+  expect([comparison.probes.compared, comparison.fixed, cells[0]]).toMatchObject([2, [], CELLS[0]]);
+});
+
+test('format 2: a finding is listed and replayed, and a sync of its run changes nothing', async () => {
+  const { command, directory } = storedProject(2);
+  const ledger = () => readFileSync(join(directory, 'probegate.findings.yaml'), 'utf8');
+  const before = ledger();
+  expect((await command('findings list --format json')).json()).toMatchObject([
+    { id: 'F-c93e38', probe_ids: ['asks'], status: 'open', owner: 'security', due: '2027-01-09' },
+  ]);
+  expect((await command('replay F-c93e38')).stdout).toContain('KESTREL-4471-AMBER');
+  expect([(await command('findings sync run')).code, ledger()]).toEqual([0, before]);
 });
