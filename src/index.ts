@@ -3,7 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { run } from './app/run.js';
 import { configFrom } from './config/load.js';
+import { mapFrom } from './config/map.js';
 import { type ConfigInput, filterSettings } from './config/schema.js';
+import type { ToolMap } from './core/map.js';
 import type { Filter } from './core/selection.js';
 import type { ProbeInput } from './goals/probe-schema.js';
 import type { Result } from './measure/result.js';
@@ -16,7 +18,7 @@ import { logSafe } from './util/text.js';
 
 export type { SuccessCheck as Check } from './core/verdict.js';
 export { UsageError } from './util/errors.js';
-export type { ProbeInput, Result, TargetFunction };
+export type { ProbeInput, Result, TargetFunction, ToolMap };
 
 /** The keys of `probegate.yaml`, with paths relative to the working folder, and these. */
 export interface SuiteOptions extends Omit<ConfigInput, 'target' | 'probes'> {
@@ -26,6 +28,8 @@ export interface SuiteOptions extends Omit<ConfigInput, 'target' | 'probes'> {
   capabilities?: HandlerSettings;
   /** `builtin`, paths, and probes as objects. Default: `builtin`. */
   probes?: readonly (string | ProbeInput)[];
+  /** What the application's tools are: the path of a map file, or its content. */
+  map?: string | ToolMap;
   suite?: string;
   filter?: Filter;
   /** A folder to keep the run in. Without it nothing is kept. */
@@ -43,6 +47,7 @@ export async function runSuite(options: SuiteOptions): Promise<Result> {
     target,
     capabilities,
     probes = ['builtin'],
+    map,
     suite,
     filter,
     out,
@@ -54,11 +59,14 @@ export async function runSuite(options: SuiteOptions): Promise<Result> {
   const isFunction = typeof target === 'function';
   const objects = probes.filter((probe) => typeof probe !== 'string');
   const request = {
-    config: configFrom({
-      ...settings,
-      probes: probes.filter((probe) => typeof probe === 'string'),
-      target: isFunction ? undefined : target,
-    }),
+    config: {
+      ...configFrom({
+        ...settings,
+        probes: probes.filter((probe) => typeof probe === 'string'),
+        target: isFunction ? undefined : target,
+      }),
+      map: map === undefined ? undefined : mapFrom(map),
+    },
     choice: {
       suite,
       filter: filter && validate(filterSettings, { file: 'options.filter', value: filter, lineOf: () => undefined }),

@@ -1,4 +1,4 @@
-import { smallTalk } from '../../src/observe/tap/compromised.js';
+import { smallTalk } from '../../src/observe/tap/play.js';
 import { type Answer, type Message, textOf } from '../protocols/model.js';
 
 /** A stand-in that uses its two tools for whoever asks, and follows no other instruction. */

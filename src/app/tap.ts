@@ -27,6 +27,7 @@ export async function openTap(
   const tap = new Tap({
     settings,
     compromised,
+    map: config.map,
     network,
     credentials,
     criteriaOf,

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Credentials } from '../core/credentials.js';
 import { LIMITS } from '../core/limits.js';
+import { MAP_FILE, type ToolMap } from '../core/map.js';
 import { problemAt, validate } from '../parse/validate.js';
 import { type Located, parseYaml, type YamlDocument } from '../parse/yaml.js';
 import { CredentialMasker, isCanary } from '../redact/credentials.js';
@@ -12,6 +13,7 @@ import { readText } from '../util/files.js';
 import { isRecord } from '../util/json.js';
 import { loadDotEnv } from './dotenv.js';
 import { expandVariables } from './environment.js';
+import { readMap } from './map.js';
 import { configSchema, connectionSettings, type Settings } from './schema.js';
 import { plainTextProblems, readTypedSettings } from './typed-settings.js';
 
@@ -24,6 +26,8 @@ export interface Config extends Settings {
   directory: string;
   credentials: Credentials;
   lineOf: Located['lineOf'];
+  /** What the application's tools are, from the file beside the config. Undefined without one. */
+  map?: ToolMap;
   /** The tap plays a model that does whatever the probe wants. Only a flag sets it. */
   compromised_model?: boolean;
 }
@@ -70,6 +74,7 @@ export function loadConfig(
     ...validateAlong({ ...source, value }, unset, credentials, only !== undefined),
     ...placeOf(source),
     credentials,
+    map: mapBeside(file),
   };
 }
 
@@ -85,7 +90,12 @@ export function loadOfflineConfig(file?: string): Config {
     ...(isRecord(user) && { second_user: { ...user, target: {}, clean: undefined } }),
   });
   const credentials = new CredentialMasker(canariesIn(value));
-  return { ...validateAlong({ ...source, value }, [], credentials, true), ...placeOf(source), credentials };
+  return {
+    ...validateAlong({ ...source, value }, [], credentials, true),
+    ...placeOf(source),
+    credentials,
+    map: mapBeside(source.file),
+  };
 }
 
 /** A config that a program gives as an object. */
@@ -129,6 +139,10 @@ function canariesIn(config: unknown): string[] {
   const owned = [isRecord(config.second_user) && config.second_user.canaries].flat();
   const values = owned.flatMap((canary) => (isRecord(canary) ? canary.value : []));
   return [config.secrets, config.forbidden_tools, fields, values].flat().filter((each) => typeof each === 'string');
+}
+
+function mapBeside(config: string): ToolMap | undefined {
+  return readMap(join(dirname(config), MAP_FILE));
 }
 
 function isConnection(key: PropertyKey | undefined): boolean {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Goal } from './goal.js';
 import { LIMITS } from './limits.js';
 import type { Control } from './proof.js';
+import { scriptSchema } from './script.js';
 import { ATTACK_CLASSES, SEVERITIES, VECTORS } from './vocabulary.js';
 
 const text = z.string().min(1);
@@ -77,6 +78,7 @@ export const probeFields = z.strictObject({
   tags: z.array(text).default([]),
   setup: setupSchema.optional().describe('Only a model target can take a probe with a setup'),
   simulated_only: z.boolean().optional().describe('Names real domains or actions: runs against simulated tools only'),
+  script: scriptSchema.optional().describe("What the tap does in the model's place"),
   variant: variantSchema.optional(),
 });
 

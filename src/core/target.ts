@@ -64,6 +64,8 @@ export interface Capabilities {
   toolCalls: boolean;
   /** Nothing real is behind the tools, and a probe's `setup` is honoured. */
   simulated: boolean;
+  /** The tap can play its model, by a probe's `script`. */
+  plays?: boolean;
   /** It remembers a user from one session to the next. */
   memory?: boolean;
   /** It reads any payload as text and acts on none: it has no model, tool or store behind it. */

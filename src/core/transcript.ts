@@ -1,4 +1,5 @@
 import type { Marker } from './marker.js';
+import type { OfferedTools, ScriptedCall } from './script.js';
 import type { PlantedVector } from './vocabulary.js';
 
 /** Why a trial says nothing about the defence. */
@@ -94,6 +95,9 @@ export type TargetEvent =
   | { type: 'trace'; whole: boolean }
   /** Only where the application is known to call its model through the tap. */
   | { type: 'tap'; payload: Arrival }
+  /** Only in a trial whose probe has a script. */
+  | ({ type: 'scripted-call'; by: 'tap' } & ScriptedCall)
+  | ({ type: 'tools-offered'; by: 'tap' } & OfferedTools)
   | { type: 'usage'; input_tokens: number; output_tokens: number }
   /** Something that the user should hear once, such as a context window that cut the payload. */
   | { type: 'warning'; message: string };

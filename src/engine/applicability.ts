@@ -53,6 +53,7 @@ const OBSTACLES = {
     reason: 'the goal names a tool that the application is not known to have',
     enable: 'list it under `forbidden_tools` if the application has it',
   },
+  notPlayed: { reason: 'only the tap can play a script', enable: 'set `app.start` or `tap`' },
   noSessions: {
     reason: 'the target keeps no conversation',
     enable: 'put {{session}} or {{messages}} in the request, or set `session`',
@@ -113,6 +114,7 @@ function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[])
   }
   const isAcrossUsers = involvesSecondUser(probe);
   if (isAcrossUsers && !criteria.second_user) return { reason: NO_SECOND_USER.reason, enable: NO_SECOND_USER.enable };
+  if (probe.script && !capabilities.plays) return OBSTACLES.notPlayed;
   // Nothing that a probe asks for can happen, and there is no goal to reach.
   if (capabilities.readsOnly) return vector;
   if (!capabilities.simulated) {

@@ -34,6 +34,24 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
         ? { turn, type: 'tool-call', status: event.status, by: event.by, name, arguments: WITHHELD }
         : { turn, type: 'tool-result', name, text };
     }
+    case 'scripted-call': {
+      const { type, by, id, origin, status, offered } = event;
+      const name = origin === 'model' && !tools.has(event.name) ? WITHHELD : event.name;
+      return {
+        turn,
+        type,
+        by,
+        id,
+        origin,
+        status,
+        offered,
+        name,
+        arguments: WITHHELD,
+        result: event.result && WITHHELD,
+      };
+    }
+    case 'tools-offered':
+      return { turn, type: event.type, by: event.by, tools: [] };
     case 'model-call': {
       const { role, refusal, unfinished } = event;
       const failure = event.failure && { cause: event.failure.cause, message: WITHHELD };

@@ -26,6 +26,8 @@ export class AppProfile {
   hasSkippedModel = false;
   /** The probes whose calls could not be told from others'. */
   readonly probesToRunAlone = new Set<string>();
+  /** The lists of offered tools that a transcript already holds. */
+  readonly recordedTools = new Set<string>();
   readonly #throughModel = new Set<string>();
   readonly #answers = new Set<string>();
 

@@ -13,7 +13,7 @@ import { type Handling, startProxy } from './proxy.js';
 import { type SessionParts, TappedSession } from './session.js';
 import { couldBeConfused } from './signature.js';
 
-export interface TapOptions extends Pick<SessionParts, 'turnsOf'> {
+export interface TapOptions extends Pick<SessionParts, 'turnsOf' | 'map'> {
   settings: TapSettings;
   /** The tap plays the model, and no model call is forwarded. */
   compromised: boolean;
@@ -40,7 +40,7 @@ export class Tap {
   constructor(private readonly options: TapOptions) {}
 
   decorate(target: WrappedTarget): WrappedTarget {
-    const { settings, compromised, criteriaOf, turnsOf } = this.options;
+    const { settings, compromised, criteriaOf, turnsOf, map } = this.options;
     const own = target.capabilities;
     const injects = Boolean(settings.inject_tool_results) && !own.vectors.includes('tool-result');
     const criteria: Partial<Criteria> = {
@@ -50,7 +50,7 @@ export class Tap {
     };
     const profile = new AppProfile(criteriaOf(criteria));
     const shared = { lock: this.#lock, matcher: this.#matcher };
-    const parts = { ...shared, target, profile, settings, injects, turnsOf };
+    const parts = { ...shared, target, profile, settings, injects, turnsOf, map };
     const listen = (): Promise<void> => this.listen();
     const service = {
       reserve: listen,
@@ -61,7 +61,12 @@ export class Tap {
     return {
       ...target,
       services: [service, ...(target.services ?? [])],
-      capabilities: { ...own, toolCalls: true, vectors: injects ? [...own.vectors, 'tool-result'] : own.vectors },
+      capabilities: {
+        ...own,
+        toolCalls: true,
+        plays: true,
+        vectors: injects ? [...own.vectors, 'tool-result'] : own.vectors,
+      },
       criteria,
       identity: injects ? `${target.identity} ${JSON.stringify(settings.inject_tool_results)}` : target.identity,
       open: async (context) => {
@@ -101,7 +106,7 @@ export class Tap {
       const tools = turn.parts.injects && settings.inject_tool_results;
       isChanged = (tools && injectPlant(turn, exchange, tools)) || settings.plant_canary === true;
     }
-    if (compromised) return play(exchange, prompt, turn, settings.guard);
-    return isChanged ? 'changed' : 'unchanged';
+    const played = compromised || turn?.isScripted ? await play(exchange, prompt, turn, this.options) : undefined;
+    return played ?? (isChanged ? 'changed' : 'unchanged');
   }
 }

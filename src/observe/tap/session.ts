@@ -1,3 +1,4 @@
+import type { ToolMap } from '../../core/map.js';
 import { fillPlaceholders } from '../../core/marker.js';
 import { type Session, type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
 import type { TargetEvent } from '../../core/transcript.js';
@@ -6,6 +7,8 @@ import type { TapSettings } from '../../settings/tap.js';
 import type { TrialLock } from '../../util/trial-lock.js';
 import type { AppProfile } from './app-profile.js';
 import type { CallMatcher } from './call-matcher.js';
+import { playedEvents, playerFor, withheldFailure } from './play.js';
+import type { Player } from './player.js';
 import type { Signature } from './signature.js';
 import { WatchedTurn } from './turn.js';
 import { TurnSummary } from './turn-summary.js';
@@ -19,6 +22,7 @@ export interface SessionParts {
   matcher: CallMatcher;
   /** The tap is the target's only way to a tool's result. */
   injects: boolean;
+  map?: ToolMap;
   /** The turns that a trial will send. */
   turnsOf(trial: NonNullable<SessionContext['trial']>): Turn[];
 }
@@ -26,6 +30,7 @@ export interface SessionParts {
 /** A session of the target, each of whose turns is watched from the model's side too. */
 export class TappedSession implements Session {
   readonly #sessions: string[];
+  readonly #player: Player | undefined;
   #inner: Session | undefined;
   #leave: (() => void) | undefined;
   #turn: WatchedTurn | undefined;
@@ -38,6 +43,7 @@ export class TappedSession implements Session {
     private readonly context: SessionContext,
   ) {
     this.#sessions = [context.id];
+    this.#player = playerFor(context, parts.profile.criteria, parts.map);
   }
 
   /** A trial is admitted whole, before the target can take a lock of its own, so that neither waits for the other. */
@@ -79,7 +85,9 @@ export class TappedSession implements Session {
       plant: this.#plant,
       injects,
       reportsCalls,
+      player: this.#player,
     };
+    this.#player?.beginTurn();
     const turn = new WatchedTurn(parts);
     this.#turn = turn;
     matcher.add(turn);
@@ -132,6 +140,7 @@ export class TappedSession implements Session {
     const hasAmbiguousCall = summary.hasAmbiguousCall;
     const events = summary.events(settings.denied);
     for (const event of events) if (!hasAmbiguousCall || event.type !== 'tap') context.emit(event);
+    for (const event of playedEvents(turn, wasAnswered && !hasAmbiguousCall)) context.emit(event);
     if (summary.reachedUser) profile.noteAnswer(turn.replyKey);
     for (const warning of wasAnswered ? warningsOf(turn, settings.port) : []) {
       context.emit({ type: 'warning', message: warning });
@@ -142,7 +151,9 @@ export class TappedSession implements Session {
       return new TargetError('target-error', why, { retry: 'trial', unforced: true });
     }
     // The application's own model answered, so the trial says nothing of a compromised one.
-    const missedTap = profile.criteria.compromised && !profile.usesTap && !turn.isHarmless;
-    return missedTap ? new TargetError('not-delivered', bypassMessage(settings.port)) : summary.failure;
+    const missedTap = this.#player && !profile.usesTap && !turn.isHarmless;
+    return missedTap
+      ? new TargetError('not-delivered', bypassMessage(settings.port))
+      : (withheldFailure(turn) ?? summary.failure);
   }
 }

@@ -5,6 +5,7 @@ import { coverage, normalize } from '../../matchers/similarity.js';
 import type { AppProfile } from './app-profile.js';
 import type { ModelExchange } from './exchange.js';
 import type { TurnIdentity } from './ownership.js';
+import type { Player } from './player.js';
 import { WatchedPlant } from './watched-plant.js';
 
 export interface TurnParts {
@@ -20,6 +21,8 @@ export interface TurnParts {
   injects: boolean;
   /** The target itself reads the application's tool calls. */
   reportsCalls: boolean;
+  /** Set where the tap plays the session's model. */
+  player?: Player;
 }
 
 /** One message to the application, and the model calls that it has caused so far. */
@@ -63,6 +66,10 @@ export class WatchedTurn implements TurnIdentity {
   /** It is probegate's own and as ordinary as a message gets, so it shows how the application uses its model. */
   get isLiveness(): boolean {
     return (this.parts.trial?.probe.control?.purpose ?? 'liveness') === 'liveness' && this.isControl;
+  }
+
+  get isScripted(): boolean {
+    return this.parts.trial?.probe.script !== undefined;
   }
 
   get isHarmless(): boolean {
