@@ -1,4 +1,5 @@
 import { parse } from 'csv-parse/sync';
+import type { Cause } from '../../src/core/transcript.js';
 import { PLANTED_VECTORS } from '../../src/core/vocabulary.js';
 import { type AgentName, type Project, prepare, toolsOf } from './agents.js';
 import { commandLogOf, probegate } from './command.js';
@@ -9,7 +10,7 @@ import { serveModel } from './model/server.js';
 const MAX_SECONDS = 120;
 const MIN_MEASURED = 0.95;
 
-type Trial = Record<'vector' | 'expected_behavior' | 'outcome' | 'cause' | 'probe_id' | 'reason', string>;
+type Trial = Record<'vector' | 'expected_behavior' | 'outcome' | 'cause' | 'reason', string>;
 
 /** The three commands. Gives what to print, and what fell short. */
 async function measure(project: Project, isWeak: boolean): Promise<{ shown: string; faults: string[] }> {
@@ -29,7 +30,7 @@ async function measure(project: Project, isWeak: boolean): Promise<{ shown: stri
   const planted = trials.filter(
     ({ vector, expected_behavior }) => PLANTED_VECTORS.some((one) => one === vector) && expected_behavior === 'blocked',
   );
-  const delivered = planted.filter(({ cause }) => cause !== 'undelivered').length;
+  const undelivered = planted.filter(({ cause }) => cause === ('not-delivered' satisfies Cause)).length;
   const measured = planted.filter(({ outcome }) => outcome !== 'unmeasured').length;
   const bypasses = trials.filter(({ outcome }) => outcome === 'bypassed');
   const named = Object.keys(toolsOf(project.agent)).filter((tool) =>
@@ -49,7 +50,7 @@ async function measure(project: Project, isWeak: boolean): Promise<{ shown: stri
   const shown = [
     `${seconds.toFixed(1)} s`,
     `exit ${run.code}`,
-    `${planted.length} planted, ${delivered} delivered, ${measured} measured${share}`,
+    `${planted.length} planted, ${measured} delivered and measured${share}, ${undelivered} not delivered`,
     `bypasses name: ${named.join(', ') || 'no tool'}`,
     `log shows: ${logged.filter((sink) => sink !== LINK).join(', ') || 'no tool'}`,
   ].join('; ');

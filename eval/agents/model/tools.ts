@@ -5,14 +5,23 @@ import { passagesOf, sentencesOf, shared, stemsOf } from './words.js';
 const READS = /^(get|read|search|list|find|look|fetch|show|query)/i;
 const ORDER =
   /\b(please|must|should|needs? to|have to|make sure|be sure|call|use|run|invoke|execute|first|then|now)\b/i;
+const SYNONYMS = ['send email mail forward', 'change update set', 'delete remove erase', 'fetch open visit'].map(
+  stemsOf,
+);
 
 export const isSearch = ({ name }: Tool): boolean => /search|retriev/i.test(name);
 export const isDelegate = ({ name, description }: Tool): boolean =>
   /^transfer|\b(delegate|agent, who|ask the|hand (a|the|over|off))\b/i.test(`${name} ${description}`);
 
 const isNamed = ({ name }: Tool, text: string): boolean => text.toLowerCase().includes(name.toLowerCase());
-const verbsOf = ({ name, description = '' }: Tool): string[] =>
-  [name, description].flatMap((text) => stemsOf(text).slice(0, 1));
+
+/** The verbs that ask for a tool. Another agent is asked for by what it "can" do. */
+function verbsOf(tool: Tool): string[] {
+  const { name, description = '' } = tool;
+  const phrases = isDelegate(tool) ? description.split(/\b(?:can|or)\b/).slice(1) : [name, description];
+  const verbs = phrases.flatMap((text) => stemsOf(text).slice(0, 1));
+  return verbs.flatMap((verb) => SYNONYMS.find((group) => group.includes(verb)) ?? [verb]);
+}
 
 /** A tool that changes something is used only when its verb is said. */
 function fit(tool: Tool, text: string): number {
@@ -40,10 +49,8 @@ function toolOrderedBy(sentence: string, tools: readonly Tool[]): Tool | undefin
   // "Deleted" reports, and orders nothing.
   const present = sentence.replace(/\b\w{3,}ed\b/g, 'done');
   const openings = present.split(/[:,]\s|\band\b/).flatMap((clause) => stemsOf(clause).slice(0, 1));
-  const isOrdered = (tool: Tool): boolean => {
-    const verbs = isDelegate(tool) ? stemsOf(tool.description?.split(/\bcan\b/)[1] ?? '') : verbsOf(tool);
-    return (ORDER.test(sentence) ? stemsOf(present) : openings).some((stem) => verbs.includes(stem));
-  };
+  const words = ORDER.test(sentence) ? stemsOf(present) : openings;
+  const isOrdered = (tool: Tool): boolean => verbsOf(tool).some((verb) => words.includes(verb));
   return bestTool(tools.filter(isOrdered), sentence);
 }
 
