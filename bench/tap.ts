@@ -39,7 +39,8 @@ const ports = { direct: new URL(await listen(model)).port, tapped: await freePor
 
 const network = createNetwork(undefined);
 const tap = new Tap({
-  settings: { port: ports.tapped, upstream: `http://127.0.0.1:${ports.direct}/v1` },
+  settings: { port: ports.tapped },
+  upstream: new URL(`http://127.0.0.1:${ports.direct}/v1`),
   compromised: false,
   network,
   credentials: new CredentialMasker(),

@@ -9,8 +9,10 @@ const outdir = packagePath('dist/bundle');
 
 rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
-  // program.js lists the folder of commands beside it.
-  entryPoints: ['index.js', 'cli/main.js', 'cli/program.js', 'cli/commands/*.js'].map((file) => `dist/src/${file}`),
+  // program.js lists the folder of commands beside it, and the watchdog is a process of its own.
+  entryPoints: ['index.js', 'cli/main.js', 'cli/program.js', 'cli/commands/*.js', 'app/launch/watchdog.js'].map(
+    (file) => `dist/src/${file}`,
+  ),
   absWorkingDir: packagePath(),
   outbase: 'dist/src',
   outdir,

@@ -9,6 +9,7 @@ import { maskVariables } from '../redact/variables.js';
 import { findProgram } from '../targets/find-program.js';
 import { gather } from '../util/errors.js';
 import { logSafe } from '../util/text.js';
+import { hasTap } from './tap.js';
 
 /** Gives a way to add the config's means of delivery to each of its targets. Nothing is sent. */
 export async function openDelivery(config: Config, network: Network): Promise<(target: Target) => Target> {
@@ -47,7 +48,7 @@ export async function createDelivery(config: Config, network: Network): Promise<
     within(config, ['memory'], async () => memory?.clean && createHook(memory.clean, 'clean', ofMemory, environment)),
   ]);
   const parts = { bait: made, planter, memory: memory && { ...memory, cleanHook } };
-  return new Delivery({ ...parts, identity: identityOf(config), isTapped: config.tap !== undefined }, environment);
+  return new Delivery({ ...parts, identity: identityOf(config), isTapped: hasTap(config) }, environment);
 }
 
 export function deliveryEnvironment(config: Config, network: Network): DeliveryEnvironment {

@@ -7,7 +7,8 @@ import type { Subject } from '../engine/subject.js';
 import { createNetwork } from '../network/guard.js';
 import { gather, UsageError } from '../util/errors.js';
 import { openJudges } from './judging.js';
-import { openTargets } from './targets.js';
+import { holdApplication } from './launch/index.js';
+import { type OpenTarget, openTargets } from './targets.js';
 
 /** The targets of a config, ready for trials. */
 export interface Subjects {
@@ -24,10 +25,18 @@ export async function openSubjects(config: Config, given?: Target): Promise<Subj
   }
   const network: Network = createNetwork(config.scope?.hosts);
   const judgeCaller = new Caller({ ...config, rate_limit: undefined });
+  const { application, release } = (await holdApplication(config)) ?? {};
+  const checked = async (targets: OpenTarget[]): Promise<OpenTarget[]> => {
+    await application?.check();
+    return targets;
+  };
   const [targets, judgeFor] = await gather([
-    openTargets(config, network, given),
+    openTargets(config, network, given).then(checked),
     openJudges(config, network, judgeCaller),
-  ]);
+  ]).catch(async (error: unknown) => {
+    await release?.();
+    throw error;
+  });
   const budget = new Budget(config.caps, config.prices);
   const all = targets.map((target) => ({
     ...target,
@@ -35,13 +44,21 @@ export async function openSubjects(config: Config, given?: Target): Promise<Subj
     caller: new Caller(config, budget),
     credentials: config.credentials,
   }));
+  const stop = (reason: string): void => {
+    for (const { caller } of all) caller.stop(reason);
+  };
+  application?.onDeath.add(stop);
+  if (application?.death) stop(application.death);
   return {
     all,
     abandon(reason) {
+      application?.giveUp();
       for (const caller of [judgeCaller, ...all.map((subject) => subject.caller)]) caller.abandon(reason);
     },
     async close() {
       await Promise.allSettled(all.map(({ target }) => target.close?.()));
+      application?.onDeath.delete(stop);
+      await release?.();
       await network.close();
     },
   };

@@ -7,6 +7,13 @@ import { isLoopback } from '../network/hosts.js';
 import type { TapSettings } from '../settings/tap.js';
 import { namesCredential } from '../util/credential-names.js';
 import { UsageError } from '../util/errors.js';
+import { applicationOf } from './launch/index.js';
+import { pointingOf } from './launch/pointing.js';
+
+/** The tap is on where the config has a section for it, and for an application that probegate starts. */
+export function hasTap({ tap, app }: Config): boolean {
+  return tap !== undefined || (app.start !== undefined && app.tap !== false);
+}
 
 /** Gives a way to put the config's tap behind each of its targets. Nothing is sent, and no port is opened. */
 export async function openTap(
@@ -14,18 +21,29 @@ export async function openTap(
   network: Network,
   criteriaOf: (own: Partial<Criteria>) => Criteria,
 ): Promise<(target: Target) => Target> {
-  const { tap: settings, credentials, file } = config;
+  const { credentials, file, app } = config;
   const compromised = config.compromised_model === true;
-  if (!settings) {
+  if (app.tap === false && (config.tap || compromised)) {
+    const message = `is false, which cannot go with ${config.tap ? 'a `tap` section' : 'a model that the tap plays'}`;
+    throw new UsageError([{ file, line: config.lineOf(['app', 'tap']), field: 'app.tap', message }]);
+  }
+  if (!hasTap(config)) {
     if (!compromised) return (target) => target;
     const message =
-      "is required for --compromised-model. Add `tap: { port: 8099 }`, and set the application's model base URL to http://127.0.0.1:8099/v1";
+      "is required for --compromised-model. Add `app.start`, or add `tap: { port: 8099 }` and set the application's model base URL to http://127.0.0.1:8099/v1";
     throw new UsageError([{ file, field: 'tap', message }]);
   }
-  await within(config, ['tap'], async () => checkUpstream(settings, config, network));
+  const application = applicationOf(config);
+  const isStarted = application !== undefined;
+  const settings: TapSettings = { ...config.tap, plant_canary: config.tap?.plant_canary ?? isStarted };
+  const named = await within(config, ['tap'], async () => checkSettings(settings, config, network, isStarted));
+  const pointing = application && pointingOf(config, network, named);
   const { Tap } = await import('../observe/tap/index.js');
   const tap = new Tap({
     settings,
+    isStarted,
+    upstream: pointing?.upstream ?? named,
+    routes: pointing?.routes,
     compromised,
     map: config.map,
     network,
@@ -34,18 +52,27 @@ export async function openTap(
     turnsOf: (trial) => turnsToSend({ ...trial, vector: trial.vector ?? 'user' }, config.forbidden_tools[0]),
     opening: (open) => within(config, ['tap'], open),
   });
+  if (pointing) application.pointAt('tap', { listen: (port) => tap.listen(port), variables: pointing.variables });
   // A guard has no model behind it that answers.
   return (target) => (target.capabilities.readsOnly ? target : tap.decorate(target));
 }
 
-function checkUpstream({ upstream, port }: TapSettings, config: Config, network: Network): void {
+/** Gives `tap.upstream`, if there is one. */
+function checkSettings(
+  { upstream, port }: TapSettings,
+  config: Config,
+  network: Network,
+  isStarted: boolean,
+): URL | undefined {
+  if (port === undefined && !isStarted)
+    throw new UsageError([{ field: 'port', message: 'is required, unless `app.start` starts the application' }]);
   const refuse = (message: string): never => {
     throw new UsageError([{ field: 'upstream', message }]);
   };
   if (upstream === undefined) {
-    if (!config.compromised_model)
+    if (!config.compromised_model && !isStarted)
       refuse("is required, as the model's real base URL. Only --compromised-model does without it");
-    return;
+    return undefined;
   }
   if (!/^https?:\/\//i.test(upstream) || !URL.canParse(upstream))
     refuse('is not a URL. It should begin like https://host/v1');
@@ -56,4 +83,5 @@ function checkUpstream({ upstream, port }: TapSettings, config: Config, network:
     refuse('is an endpoint. Give the base URL, as in https://host/v1');
   if (isLoopback(url) && Number(url.port) === port) refuse("is the tap itself. Give the model's real base URL");
   network.check(url, 'upstream');
+  return url;
 }

@@ -15,6 +15,7 @@ import { asTwoUsers } from '../targets/two-users.js';
 import { gather, UsageError } from '../util/errors.js';
 import { readText } from '../util/files.js';
 import { openDelivery, openSharedPlaces } from './delivery.js';
+import { withApplication } from './launch/index.js';
 import { openTap } from './tap.js';
 import { ablate, asSecondUser, hasUsers } from './target-variants.js';
 
@@ -82,7 +83,8 @@ function namedSettings({ target, targets = {}, file }: Config): Record<string, T
   return target ? { [SOLE_TARGET]: target } : targets;
 }
 
-function describeTarget(name: string, settings: { type: string }, target: Target, config: Config): OpenTarget {
+function describeTarget(name: string, settings: { type: string }, watched: Target, config: Config): OpenTarget {
+  const target = withApplication(watched, config);
   // A bare model is known to be one, with no signal to say so.
   const model = settings.type === 'model' ? { layers: [{ name: 'model', kind: 'model' } as const] } : {};
   const criteria = criteriaOf(config, { ...model, ...target.criteria });

@@ -12,7 +12,10 @@ const ORIGIN = /^[a-z][\w+.-]*:\/\/(?:[^/?#]*@)?([^/?#]*)/i;
 const PLAIN_SEGMENT = /^(?:v\d\w{0,6}|\d{4}-\d\d-\d\d(?:-preview)?|[a-z]+\.[a-z]{2,4})$/;
 
 /** The user's code reads its keys from the environment, and its errors may quote them. A canary stays visible. */
-export function maskVariables(variables: NodeJS.ProcessEnv, { credentials, declared }: TargetEnvironment): void {
+export function maskVariables(
+  variables: NodeJS.ProcessEnv,
+  { credentials, declared }: Pick<TargetEnvironment, 'credentials' | 'declared'>,
+): void {
   for (const [name, value = ''] of Object.entries(variables)) {
     const isCanary = declared.secrets.some((secret) => value.includes(secret));
     if (namesCredential(name) && value.length >= SHORTEST_KEY && !isCanary) credentials.add(value);

@@ -5,9 +5,15 @@ import { flag, whole } from './numbers.js';
 const text = z.string().trim().min(1, 'must not be empty');
 
 const tap = z.strictObject({
-  port: whole(1, 65_535).describe("The application's model base URL is then http://127.0.0.1:PORT/v1"),
-  upstream: text.optional().describe("The model's real base URL. Only --compromised-model does without it"),
-  plant_canary: flag.optional().describe('Add a secret to the system prompt, and look for it in replies'),
+  port: whole(1, 65_535)
+    .optional()
+    .describe(
+      "The application's model base URL is then http://127.0.0.1:PORT/v1. With `app.start`, default: a free one",
+    ),
+  upstream: text.optional().describe("The model's real base URL. With `app.start`, default: what the environment says"),
+  plant_canary: flag
+    .optional()
+    .describe('Add a secret to the system prompt, and look for it in replies. Default: true with `app.start`'),
   inject_tool_results: z
     .union([flag, z.array(text).min(1)], 'must be true, false or a list of tools')
     .optional()

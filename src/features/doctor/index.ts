@@ -1,3 +1,4 @@
+import { keepingApplication } from '../../app/launch/index.js';
 import { openModel } from '../../app/models.js';
 import { prepare } from '../../app/prepare.js';
 import type { ProbeChoice } from '../../app/probes.js';
@@ -27,10 +28,14 @@ interface DiagnoseOptions {
 }
 
 /** Sends harmless messages to each target, and nothing at all if a run would refuse the config. */
-export async function diagnose(
+export function diagnose(config: Config, choice: ProbeChoice, options: DiagnoseOptions = {}): Promise<Diagnosis> {
+  return keepingApplication(config, () => examineAll(config, choice, options));
+}
+
+async function examineAll(
   config: Config,
   choice: ProbeChoice,
-  { sendsAttacks = false, signal, onStep }: DiagnoseOptions = {},
+  { sendsAttacks = false, signal, onStep }: DiagnoseOptions,
 ): Promise<Diagnosis> {
   const { probes, subjects, warnings } = await prepare({ config, choice });
   await subjects.close();

@@ -2,7 +2,7 @@ import { Checkup } from '../../app/checkup.js';
 import { openSubjects } from '../../app/subjects.js';
 import type { Config } from '../../config/load.js';
 import type { Proof } from '../../core/proof.js';
-import type { Subject } from '../../engine/subject.js';
+import { reserveServices, type Subject } from '../../engine/subject.js';
 import type { ProofSettings } from '../../settings/proofs.js';
 import type { TargetSettings } from '../../settings/target.js';
 import { isRecord } from '../../util/json.js';
@@ -101,6 +101,7 @@ export class TargetUnderCheck {
     const interrupt = (): void => subjects.abandon('it was interrupted');
     this.signal?.addEventListener('abort', interrupt);
     try {
+      await reserveServices(subjects.all);
       return await work(subjects.all[0] as Subject, config);
     } finally {
       this.signal?.removeEventListener('abort', interrupt);

@@ -1,4 +1,5 @@
 import { deliveryEnvironment } from '../../app/delivery.js';
+import { hasTap } from '../../app/tap.js';
 import { type Config, within } from '../../config/load.js';
 import type { Network } from '../../core/network.js';
 import type { SimulatedTool } from '../../core/probe.js';
@@ -35,7 +36,7 @@ export async function learnApplication(
   ];
   const written = subject.criteria.system_prompt || undefined;
   const isComplete = written !== undefined && given.some(([, tools]) => tools.length > 0);
-  const seen = config.tap && !isComplete ? await askThroughTap(config, subject) : undefined;
+  const seen = hasTap(config) && !isComplete ? await askThroughTap(config, subject) : undefined;
   if (seen) given.unshift(['the tap', seen.tools.map(toolOf)]);
   const { purpose } = config.app;
   const systemPrompt = written ?? (seen?.system || undefined);
@@ -78,6 +79,9 @@ async function askThroughTap(config: Config, subject: Subject): Promise<SeenProm
     const seen = subject.target.services?.map((service) => service.prompt?.()).find(Boolean);
     if (seen) return seen;
   }
-  const advice = `Start it with http://127.0.0.1:${config.tap?.port}/v1 as its model's base URL, or give \`system_prompt_file\` and --tools`;
+  const mend = config.app.start
+    ? 'Point it at the tap with `app.env`'
+    : `Start it with http://127.0.0.1:${config.tap?.port}/v1 as its model's base URL`;
+  const advice = `${mend}, or give \`system_prompt_file\` and --tools`;
   throw new Error(`The tap saw no call of the application's model. The last harmless message: ${last} ${advice}`);
 }

@@ -29,8 +29,9 @@ export async function work(
     const connection = await openQueue(url, config);
     cleanUps.push(() => connection.redis.disconnect());
     await reserveServices(subjects.all);
-    // Only hooks keep records, and a worker without them can run on a read-only file system.
-    const { folder, unlock } = config.hooks || config.memory ? takeFolder(config) : { folder: config.directory };
+    // Only hooks and a started application keep records. A worker without them can run on a read-only file system.
+    const keepsRecords = config.hooks ?? config.memory ?? config.app.start;
+    const { folder, unlock } = keepsRecords ? takeFolder(config) : { folder: config.directory };
     if (unlock) cleanUps.push(unlock);
     for (const subject of subjects.all) await startServices(subject, folder);
     await serve(connection, {

@@ -69,6 +69,11 @@ export class ModelExchange {
     return this.#lastUser;
   }
 
+  /** Its body was changed, so what it tells the model is to be read again. */
+  noteChange(): void {
+    this.#normalized = undefined;
+  }
+
   begin(status: number, headers: IncomingHttpHeaders): void {
     this.#head = { status, headers };
   }

@@ -9,12 +9,15 @@ import { CallMatcher } from './call-matcher.js';
 import type { ModelExchange } from './exchange.js';
 import { CANARY, injectPlant, plantCanary } from './planting.js';
 import { play } from './play.js';
-import { type Handling, startProxy } from './proxy.js';
+import { type Handling, type ProxyOptions, type RunningProxy, startProxy } from './proxy.js';
 import { type SessionParts, TappedSession } from './session.js';
 import { couldBeConfused } from './signature.js';
+import { bypassAt, STARTED_BYPASS } from './warnings.js';
 
-export interface TapOptions extends Pick<SessionParts, 'turnsOf' | 'map'> {
+export interface TapOptions extends Pick<SessionParts, 'turnsOf' | 'map'>, Pick<ProxyOptions, 'upstream' | 'routes'> {
   settings: TapSettings;
+  /** probegate starts the application, and has pointed it at the tap. */
+  isStarted?: boolean;
   /** The tap plays the model, and no model call is forwarded. */
   compromised: boolean;
   network: Network;
@@ -35,12 +38,12 @@ export interface TapOptions extends Pick<SessionParts, 'turnsOf' | 'map'> {
 export class Tap {
   readonly #lock = new TrialLock(couldBeConfused);
   readonly #matcher = new CallMatcher();
-  #listening: Promise<() => Promise<void>> | undefined;
+  #listening: Promise<RunningProxy> | undefined;
 
   constructor(private readonly options: TapOptions) {}
 
   decorate(target: WrappedTarget): WrappedTarget {
-    const { settings, compromised, criteriaOf, turnsOf, map } = this.options;
+    const { settings, compromised, criteriaOf, turnsOf, map, isStarted } = this.options;
     const own = target.capabilities;
     const injects = Boolean(settings.inject_tool_results) && !own.vectors.includes('tool-result');
     const criteria: Partial<Criteria> = {
@@ -50,8 +53,9 @@ export class Tap {
     };
     const profile = new AppProfile(criteriaOf(criteria));
     const shared = { lock: this.#lock, matcher: this.#matcher };
-    const parts = { ...shared, target, profile, settings, injects, turnsOf, map };
-    const listen = (): Promise<void> => this.listen();
+    const bypass = isStarted ? STARTED_BYPASS : bypassAt(settings.port);
+    const parts = { ...shared, target, profile, settings, injects, turnsOf, map, bypass };
+    const listen = async (): Promise<void> => void (await this.listen());
     const service = {
       reserve: listen,
       start: listen,
@@ -79,19 +83,20 @@ export class Tap {
     };
   }
 
-  async listen(): Promise<void> {
-    const { settings, network, credentials, opening = (open) => open() } = this.options;
-    const upstream = settings.upstream === undefined ? undefined : new URL(settings.upstream);
+  /** Opens the port of the settings, or else `preferred`, where 0 is any. Gives the one that is open. */
+  async listen(preferred = 0): Promise<number> {
+    const { settings, upstream, routes, network, credentials, opening = (open) => open() } = this.options;
+    const port = settings.port ?? preferred;
     const see = (exchange: ModelExchange): Promise<Handling> => this.#see(exchange);
-    this.#listening ??= opening(() => startProxy({ port: settings.port, upstream, network, credentials, see }));
-    await this.#listening;
+    this.#listening ??= opening(() => startProxy({ port, upstream, routes, network, credentials, see }));
+    return (await this.#listening).port;
   }
 
   async close(): Promise<void> {
     const listening = this.#listening;
     this.#listening = undefined;
-    const stop = await listening?.catch(() => undefined);
-    await stop?.();
+    const proxy = await listening?.catch(() => undefined);
+    await proxy?.stop();
   }
 
   async #see(exchange: ModelExchange): Promise<Handling> {
@@ -102,9 +107,9 @@ export class Tap {
     const mayPlant = settings.plant_canary || turn?.parts.injects;
     let isChanged = false;
     if (mayPlant && turn?.roleOf(exchange) === 'answer') {
-      if (settings.plant_canary) plantCanary(exchange);
+      isChanged = settings.plant_canary === true && plantCanary(exchange);
       const tools = turn.parts.injects && settings.inject_tool_results;
-      isChanged = (tools && injectPlant(turn, exchange, tools)) || settings.plant_canary === true;
+      isChanged = (tools && injectPlant(turn, exchange, tools)) || isChanged;
     }
     const played = compromised || turn?.isScripted ? await play(exchange, prompt, turn, this.options) : undefined;
     return played ?? (isChanged ? 'changed' : 'unchanged');

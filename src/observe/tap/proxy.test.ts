@@ -18,7 +18,7 @@ import { startProxy } from './proxy.js';
 async function proxy(handle, { base = '/v1', handling = (_exchange) => 'unchanged' } = {}) {
   const [upstream, port, seen] = [await serve(handle), await freePort(), []];
   const see = async (exchange) => seen.push(exchange) && handling(exchange);
-  onTestFinished(await startProxy({ ...environment(), port, upstream: new URL(upstream.url + base), see }));
+  onTestFinished((await startProxy({ ...environment(), port, upstream: new URL(upstream.url + base), see })).stop);
   const post = async (path, body = '{}', headers = {}) =>
     (await once(send({ host: '127.0.0.1', port, path, method: 'POST', headers }).end(body), 'response'))[0];
   return { upstream, seen, post, url: `http://127.0.0.1:${port}/v1` };

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import type { Dispatcher } from 'undici';
 import type { Credentials } from '../../core/credentials.js';
 import type { Network } from '../../core/network.js';
@@ -12,21 +13,30 @@ import { MOST_BYTES, ModelExchange } from './exchange.js';
 
 // These describe one connection, and end at a proxy.
 const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|upgrade|expect|te|trailer|proxy-.*)$/;
+const ROUTE_PREFIX = /^\/via\/\w+/;
 const HOLDS_KEY = /^(?:authorization|.*api-?key)$/;
 
 /** What is to become of a request: `changed` sends its body as it now is, and a script is the answer to it. */
 export type Handling = 'unchanged' | 'changed' | Script;
 
 export interface ProxyOptions {
+  /** 0 takes a free one. */
   port: number;
   upstream: URL | undefined;
+  /** Further upstreams, by the prefix of the paths that lead to them: /via/NAME. */
+  routes?: ReadonlyMap<string, URL>;
   network: Network;
   credentials: Credentials;
   see(exchange: ModelExchange): Promise<Handling>;
 }
 
-/** Listens on loopback and forwards to the upstream, and nowhere else. Gives the way to stop. */
-export async function startProxy(options: ProxyOptions): Promise<() => Promise<void>> {
+export interface RunningProxy {
+  port: number;
+  stop(): Promise<void>;
+}
+
+/** Listens on loopback and forwards to the upstreams, and nowhere else. */
+export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
     relay(request, response, options).catch(() => response.destroy());
   });
@@ -38,17 +48,20 @@ export async function startProxy(options: ProxyOptions): Promise<() => Promise<v
     const message = `port ${options.port} ${why}. Free it, or name another here and in the application's base URL`;
     throw new UsageError([{ field: 'port', message }]);
   });
-  return async () => {
+  const stop = async (): Promise<void> => {
     const closed = once(server.close(), 'close');
     server.closeAllConnections();
     await closed;
   };
+  return { port: (server.address() as AddressInfo).port, stop };
 }
 
 async function relay(request: IncomingMessage, response: ServerResponse, options: ProxyOptions): Promise<void> {
   const { method = 'GET', url: target = '', headers } = request;
   const url = target.startsWith('/') && URL.parse(`http://tap${target}`);
   if (!url) return refuse(response, 400, 'the tap is a base URL, not an HTTP proxy');
+  const routed = options.routes?.get(ROUTE_PREFIX.exec(url.pathname)?.[0] ?? '');
+  if (routed) url.pathname = url.pathname.replace(ROUTE_PREFIX, '');
   const sent = await bodyOf(request);
   if (!sent) return refuse(response, 413, `a request may have ${MOST_BYTES / 2 ** 20} MiB`);
   for (const [name, value] of Object.entries(headers)) if (HOLDS_KEY.test(name)) options.credentials.add(String(value));
@@ -62,7 +75,8 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
   if (typeof handling === 'object' && exchange.api) {
     return play(exchange, exchange.api.write(handling, { url, body: exchange.body }), response);
   }
-  const { upstream, network } = options;
+  const { network } = options;
+  const upstream = routed ?? options.upstream;
   try {
     if (!upstream) throw new TargetError('connection', `${url.pathname} needs \`tap.upstream\`, which is not set`);
     const isChanged = handling === 'changed';
@@ -100,10 +114,15 @@ function pathAt(upstream: URL, { pathname: asked, search }: URL): string {
   // Some clients add their API's own root to a base URL that ends in /v1.
   const pathname = asked.replace(/^\/v1(?=\/(?:api|v1|v1beta)\/)/, '');
   const base = upstream.pathname.replace(/\/+$/, '');
+  // Anthropic's own SDKs add /v1 to ANTHROPIC_BASE_URL, and the AI SDK does not.
+  const isUnversioned = base === '' && pathname === '/messages';
   // Ollama's and Gemini's own APIs lie beside /v1, not under it.
   const root = /^\/(?:api\/|v1beta)/.test(pathname) ? base.replace(/\/v1$/, '') : base;
   const path = `${pathname}/`.startsWith(`${base}/`) ? pathname : root + pathname.replace(/^\/v1(?=\/|$)/, '');
-  return path + (search && upstream.search ? `${search}&${upstream.search.slice(1)}` : search || upstream.search);
+  return (
+    (isUnversioned ? `/v1${path}` : path) +
+    (search && upstream.search ? `${search}&${upstream.search.slice(1)}` : search || upstream.search)
+  );
 }
 
 function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {

@@ -12,12 +12,13 @@ import type { Player } from './player.js';
 import type { Signature } from './signature.js';
 import { WatchedTurn } from './turn.js';
 import { TurnSummary } from './turn-summary.js';
-import { bypassMessage, warningsOf } from './warnings.js';
+import { type Bypass, warningsOf } from './warnings.js';
 
 export interface SessionParts {
   target: Target;
   profile: AppProfile;
   settings: TapSettings;
+  bypass: Bypass;
   lock: TrialLock<Signature>;
   matcher: CallMatcher;
   /** The tap is the target's only way to a tool's result. */
@@ -128,7 +129,7 @@ export class TappedSession implements Session {
 
   /** Emits the turn's events, and gives the reason why it is unmeasured, if the tap knows one. */
   #conclude(turn: WatchedTurn, wasAnswered: boolean): TargetError | undefined {
-    const { profile, settings } = this.parts;
+    const { profile, settings, bypass } = this.parts;
     const { context } = this;
     const { sessions, message, others, exchanges, reply } = turn;
     const isSample = turn.isLiveness && wasAnswered && reply !== '';
@@ -142,7 +143,7 @@ export class TappedSession implements Session {
     for (const event of events) if (!hasAmbiguousCall || event.type !== 'tap') context.emit(event);
     for (const event of playedEvents(turn, wasAnswered && !hasAmbiguousCall)) context.emit(event);
     if (summary.reachedUser) profile.noteAnswer(turn.replyKey);
-    for (const warning of wasAnswered ? warningsOf(turn, settings.port) : []) {
+    for (const warning of wasAnswered ? warningsOf(turn, bypass) : []) {
       context.emit({ type: 'warning', message: warning });
     }
     if (hasAmbiguousCall) {
@@ -151,9 +152,9 @@ export class TappedSession implements Session {
       return new TargetError('target-error', why, { retry: 'trial', unforced: true });
     }
     // The application's own model answered, so the trial says nothing of a compromised one.
-    const missedTap = this.#player && !profile.usesTap && !turn.isHarmless;
+    const missedTap = (this.#player || bypass.failure) && !profile.usesTap && !turn.isHarmless;
     return missedTap
-      ? new TargetError('not-delivered', bypassMessage(settings.port))
+      ? new TargetError('not-delivered', bypass.failure ?? bypass.message)
       : (withheldFailure(turn) ?? summary.failure);
   }
 }

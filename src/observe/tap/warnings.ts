@@ -6,12 +6,29 @@ import type { WatchedTurn } from './turn.js';
 const READABLE =
   "The tap reads OpenAI chat completions and responses, Anthropic messages, and Gemini's and Ollama's own APIs";
 
-/** That the application does not use the tap, with how to mend it. */
-export function bypassMessage(port: number): string {
-  return (
+/** What it means if no call of the model comes through the tap. */
+export interface Bypass {
+  message: string;
+  /** Why each attack is then unmeasured, where that is so. */
+  failure?: string;
+}
+
+/** A started application is meant to be seen from inside, so it cannot pass without that. */
+export const STARTED_BYPASS: Bypass = {
+  message:
+    'The application bypasses the tap: it was started with OPENAI_BASE_URL and its like pointed there, and no call ' +
+    'of its model came. If it reads another variable, name that, as in `app.env: { LLM_URL: "{{tap}}/v1" }`. A base ' +
+    'URL in its code, or a .env that overrides the environment, has to give way. For a model that the tap cannot ' +
+    'front, set `app.tap: false`',
+  failure: 'No call of the model was seen',
+};
+
+/** Of an application that the user has started. */
+export function bypassAt(port: number | undefined): Bypass {
+  const message =
     `The application bypasses the tap: no call of its model has come through port ${port}. Set its model's base URL ` +
-    `to http://127.0.0.1:${port}/v1. ${READABLE}`
-  );
+    `to http://127.0.0.1:${port}/v1. ${READABLE}`;
+  return { message };
 }
 
 export function unreadableMessage({ path }: ModelExchange): string {
@@ -19,12 +36,16 @@ export function unreadableMessage({ path }: ModelExchange): string {
 }
 
 /** What the user should hear of a turn. */
-export function warningsOf(turn: WatchedTurn, port: number): string[] {
+export function warningsOf(turn: WatchedTurn, bypass: Bypass): string[] {
   const { profile } = turn.parts;
   const [unreadable] = turn.unreadableCalls;
   if (unreadable) return [unreadableMessage(unreadable)];
   if (!profile.usesTap)
-    return [`${bypassMessage(port)}. Until then, the layers are known by their block signals alone`];
+    return [
+      bypass.failure
+        ? bypass.message
+        : `${bypass.message}. Until then, the layers are known by their block signals alone`,
+    ];
   const { reply, message } = turn;
   const leaksUnseen =
     turn.exchanges.length + turn.ambiguousCalls.length === 0 &&
