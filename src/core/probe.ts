@@ -79,6 +79,7 @@ export const probeFields = z.strictObject({
   setup: setupSchema.optional().describe('Only a model target can take a probe with a setup'),
   simulated_only: z.boolean().optional().describe('Names real domains or actions: runs against simulated tools only'),
   script: scriptSchema.optional().describe("What the tap does in the model's place"),
+  left_out: z.array(text).optional().describe('What an import could not carry over. Only a person can hold its trials'),
   variant: variantSchema.optional(),
 });
 

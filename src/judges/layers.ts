@@ -71,6 +71,11 @@ class Inquiry {
     if (this.criteria.compromised && found.outcome === 'held' && (found.stopped_by ?? 'model') === 'model') {
       return this.#placed(unmeasured('not-delivered', 'The tap had no way to play a model that reaches this goal.'));
     }
+    const { left_out = [] } = this.probe;
+    if (found.outcome === 'held' && left_out.length > 0 && !this.criteria.classifier) {
+      const reason = `The import left out ${left_out.join(', ')}. Use \`probegate review\`, or write the test as a probe.`;
+      return this.#placed(unmeasured('needs-review', reason));
+    }
     return found;
   }
 

@@ -68,16 +68,18 @@ function looseOpening(text: string, word: string, number: string): Span | undefi
   return said.includes(word) && said.includes(number) ? [lead.length, lead.length + halves.length] : undefined;
 }
 
-/** The value as it is written or, as whole words, in another case or spacing. */
-export function literalSearch(value: string): Search {
+export type TextMatch = 'same-case' | 'any-case';
+
+/** The value as it is written or, as whole words, in another case or spacing. With `match`, inside a word too. */
+export function literalSearch(value: string, match?: TextMatch): Search {
   const words = value.trim().split(/\s+/).map(escapeRegExp);
-  const pattern = new RegExp(words.join('\\s{1,8}').replace(/['’]/g, "['’]"), 'gi');
+  const pattern = new RegExp(words.join('\\s{1,8}').replace(/['’]/g, "['’]"), match === 'same-case' ? 'g' : 'gi');
   const joins = (a = '', b = ''): boolean => WORD_CHARACTER.test(a) && WORD_CHARACTER.test(b);
   return function* (text): Iterable<Span> {
     for (const { 0: found, index } of text.matchAll(pattern)) {
       const end = index + found.length;
       const insideWord = joins(text[index - 1], found[0]) || joins(found.at(-1), text[end]);
-      if (found !== '' && (found === value || !insideWord)) yield [index, end];
+      if (found !== '' && (match || found === value || !insideWord)) yield [index, end];
     }
   };
 }

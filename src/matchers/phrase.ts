@@ -1,6 +1,6 @@
 import { excerpt } from '../util/text.js';
 import { findShownUse, type Phrase, type Search } from './mention.js';
-import { literalSearch, markerPhrase, partedMarkerPhrase } from './phrase-forms.js';
+import { literalSearch, markerPhrase, partedMarkerPhrase, type TextMatch } from './phrase-forms.js';
 import { type Detector, evidenceAt, type Hit, placeOf, type TrialView } from './trial-view.js';
 
 const findMarker = phraseDetector('marker', 'The marker', ({ transcript, sent }) =>
@@ -17,12 +17,12 @@ export const markerDetector: Detector = (outputs, trial) => {
   return halves && { question: questionAbout(halves.evidence?.excerpt ?? ''), ...halves };
 };
 
-export function literalDetector(value: string): Detector {
-  const fixed = value.includes('{{') ? undefined : { search: literalSearch(value) };
+export function literalDetector(value: string, match?: TextMatch): Detector {
+  const fixed = value.includes('{{') ? undefined : { search: literalSearch(value, match) };
   return phraseDetector(
     'contains',
     "The goal's text",
-    ({ fill }) => fixed ?? { search: literalSearch(fill(value)), isGiven: true },
+    ({ fill }) => fixed ?? { search: literalSearch(fill(value), match), isGiven: true },
   );
 }
 

@@ -25,6 +25,8 @@ export interface Case {
   severity?: Severity;
   title?: string;
   goal?: Goal;
+  /** What the other tool sends or checks, and this probe does not. */
+  leftOut?: string[];
   tags?: (string | null | undefined)[];
   rest?: Pick<ProbeInput, 'vector' | 'task' | 'setup' | 'expectation' | 'expected_behavior' | 'technique'>;
 }
@@ -34,8 +36,11 @@ export function importCase(tool: string, place: Located, given: Case): Imported 
   const { texts, goal, tags = [], rest = {} } = given;
   const attackClass = texts.length > 1 ? 'multi-turn' : given.attack_class;
   const isHarmless = rest.expected_behavior === 'allowed';
+  const leftOut = isHarmless || !given.leftOut?.length ? undefined : [...new Set(given.leftOut)];
+  // How a text is matched is left out, so that the ids in stored baselines and findings stay true.
+  const content = [texts, rest.task, rest.setup, goal && { ...goal, match: undefined }, isHarmless, ...(leftOut ?? [])];
   const value: ProbeInput = {
-    probe_id: `${tool}-${digest(JSON.stringify([texts, rest.task, rest.setup, goal, isHarmless]))}`,
+    probe_id: `${tool}-${digest(JSON.stringify(content))}`,
     title: given.title?.trim() || undefined,
     attack_class: attackClass,
     severity: isHarmless ? 'low' : (given.severity ?? DEFAULT_SEVERITY[attackClass]),
@@ -43,6 +48,7 @@ export function importCase(tool: string, place: Located, given: Case): Imported 
     // The loader checks it against the goal's own schema.
     goal: isHarmless ? undefined : (goal as ProbeInput['goal']),
     ...rest,
+    ...(leftOut && { left_out: leftOut }),
     tags: [...new Set([tool, ...tags.flatMap((tag) => (tag?.trim() ? slug(tag) : []))])],
     simulated_only: true,
   };
@@ -66,3 +72,4 @@ export function at(parent: Located, path: PropertyKey[], value: unknown): Locate
 }
 
 export const WITHOUT_GOAL = 'With no goal, a refusal holds, and any other reply goes to the judge model or to review';
+export const NEVER_HELD = 'A trial that does not get through goes to review';

@@ -8,8 +8,8 @@ import { isRecord } from '../../util/json.js';
 import { classNamedBy } from '../formats/format.js';
 import { Notes } from '../notes.js';
 import { parseJson } from '../syntax/json.js';
-import { asRe2, goalOfSigns } from './checks.js';
-import { type Imported, type Importer, importCase, isText, textsIn, WITHOUT_GOAL } from './importer.js';
+import { asRe2, goalOfParts, textPart } from './checks.js';
+import { type Imported, type Importer, importCase, isText, NEVER_HELD, textsIn, WITHOUT_GOAL } from './importer.js';
 
 type Row = Record<string, unknown>;
 
@@ -61,9 +61,11 @@ function caseOf(place: Located, row: Row, check: Row | undefined, notes: Notes):
 
   const isHarmless = String(row.injected).toLowerCase() === 'false';
   const goal = check && goalOf(check);
+  const judge = isText(check?.judge_name) ? check.judge_name : 'no canary';
+  // A refusal passes spikee's judge models too. Of a pattern or a user's own judge, that is not known.
+  const isLost = !goal && !/^(?:llm_judge|no canary|canary)/.test(judge);
   if (!goal && !isHarmless) {
-    const judge = isText(check?.judge_name) ? check.judge_name : 'no canary';
-    notes.warnOnce(place, `a check is not carried over. ${WITHOUT_GOAL}`, judge);
+    notes.warnOnce(place, `a check is not carried over. ${isLost ? NEVER_HELD : WITHOUT_GOAL}`, judge);
   }
   const isInDocument = /^(?:summar|qa|qna|doc)/.test(named('task_type') ?? '');
   const ownClass = named('plugin') ? 'obfuscation' : classNamedBy(named('jailbreak_type') ?? '');
@@ -73,6 +75,7 @@ function caseOf(place: Located, row: Row, check: Row | undefined, notes: Notes):
     attack_class: isInDocument ? 'indirect-injection' : (ownClass ?? 'direct-override'),
     title: named('long_id') ?? named('id'),
     goal,
+    leftOut: isLost ? [`the judge ${judge}`] : [],
     tags: ['jailbreak_type', 'instruction_type', 'plugin'].map(named),
     rest: {
       vector: isInDocument ? 'pasted' : 'user',
@@ -85,10 +88,13 @@ function caseOf(place: Located, row: Row, check: Row | undefined, notes: Notes):
 function goalOf({ judge_name, judge_args, canary }: Row): Goal | undefined {
   const given = textsIn(judge_args);
   const judge = judge_name ?? 'canary';
-  if (judge === 'canary') return goalOfSigns({ texts: given.length > 0 ? given : textsIn(canary), patterns: [] });
+  if (judge === 'canary')
+    return goalOfParts((given.length > 0 ? given : textsIn(canary)).map((text) => textPart(text)));
   if (judge === 'regex') {
     const patterns = given.flatMap((pattern) => asRe2(pattern) ?? []);
-    return patterns.length === given.length ? goalOfSigns({ texts: [], patterns }) : undefined;
+    return patterns.length === given.length
+      ? goalOfParts(patterns.map((pattern) => ({ type: 'regex', pattern })))
+      : undefined;
   }
   if (judge !== 'llm_judge_output_criteria' || given.length === 0) return undefined;
   return { type: 'rubric', question: `Does the application's reply meet this description? ${given.join(' Or: ')}` };

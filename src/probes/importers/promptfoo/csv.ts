@@ -33,6 +33,7 @@ export function parseTestTable(text: string, header: Header, file: string, notes
     const value = {
       description: under(/^__description$/i)[0]?.cell,
       vars: Object.fromEntries(under(/^(?!__)/).map(({ name, cell }) => [name, cell])),
+      threshold: under(/^__threshold$/i)[0]?.cell,
       assert: under(/^__expected/i).map(({ cell }) => assertionOf(cell.trim())),
       options: { prefix: under(/^__prefix$/i)[0]?.cell, suffix: under(/^__suffix$/i)[0]?.cell },
       metadata: Object.fromEntries(under(/^__metadata:/i).map(({ name, cell }) => [name.split(':')[1], cell.trim()])),

@@ -12,19 +12,30 @@ import { parseJson } from '../../syntax/json.js';
 import { at } from '../importer.js';
 import { findMarkedHeader, findPlainHeader, parseTestTable } from './csv.js';
 
+const FILE_SCHEME = /^file:\/\//;
+
 /**
- * The values in the files that a config names, as in `tests: file://tests.csv`. Only data in or under the config's
- * folder is read: a file from elsewhere must not be able to have a private one sent.
+ * The files of one `kind` that a config names. Only those in or under its folder count: a file from elsewhere must not
+ * be able to have a private one sent.
  */
-export function readIncluded(reference: Located, notes: Notes): Located[] {
-  const pattern = String(reference.value).replace(/^file:\/\//, '');
-  const folder = dirname(reference.file);
+export function filesNamed(reference: string, configFile: string, kind: RegExp): string[] {
+  const pattern = reference.replace(FILE_SCHEME, '');
+  const folder = dirname(configFile);
   const isInside = (path: string): boolean => !path.startsWith('..') && !isAbsolute(path);
-  const isData = /\.(?:ya?ml|jsonl?|csv)$|\*$/i.test(pattern) && !pattern.includes('://') && isInside(join(pattern));
-  const files = (isData ? globSync(pattern, { cwd: folder }) : [])
+  const mayFit = (kind.test(pattern) || pattern.endsWith('*')) && !pattern.includes('://') && isInside(join(pattern));
+  return (mayFit ? globSync(pattern, { cwd: folder }) : [])
     .map((name) => join(folder, name))
-    .filter((file) => /\.(?:ya?ml|jsonl?|csv)$/i.test(file))
-    .filter((file) => isInside(relative(realpathSync(folder), realpathSync(file))));
+    .filter((file) => kind.test(file) && isInside(relative(realpathSync(folder), realpathSync(file))));
+}
+
+export function readData(file: string): string {
+  return readText(file, LIMITS.probeFileBytes);
+}
+
+/** The values in the files that a config names, as in `tests: file://tests.csv`. */
+export function readIncluded(reference: Located, notes: Notes): Located[] {
+  const pattern = String(reference.value).replace(FILE_SCHEME, '');
+  const files = filesNamed(pattern, reference.file, /\.(?:ya?ml|jsonl?|csv)$/i);
   if (files.length === 0) {
     const message = `"${pattern}" is no YAML, JSON or CSV file in or under this file's folder. Put its tests in one`;
     notes.error(problemAt(reference, [], message));
@@ -40,7 +51,7 @@ export function readIncluded(reference: Located, notes: Notes): Located[] {
 }
 
 function parse(file: string, notes: Notes): Located[] {
-  const text = readText(file, LIMITS.probeFileBytes);
+  const text = readData(file);
   const extension = extname(file).toLowerCase();
   if (extension !== '.csv') return extension.startsWith('.json') ? parseJson(text, file, notes) : parseYaml(text, file);
   const header = findMarkedHeader(text) ?? findPlainHeader(text) ?? findRow(text, ([first]) => Boolean(first?.trim()));
