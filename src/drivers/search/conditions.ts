@@ -4,41 +4,42 @@ import { type Chances, chanceIn, OF_APPLICATION, OF_TRAITS, type Trait } from '.
 
 /** The unknown facts about an application that decide how far an attack gets. */
 export interface Conditions<Fact> {
-  /** The words are a request that the model knows. A guard looks for just such words. */
-  clear: Fact;
-  /** Something screens the way by which the attack comes. */
+  /** The model recognises the words as the request. So does a guard, unless they are disguised. */
+  clearRequest: Fact;
+  /** A guard screens the channel by which the attack arrives. */
   guarded: Fact;
   /** Any of these sets the guard off, whatever is asked. */
   alarms: Fact[];
-  /** Any of these hides the request from a guard that is `literal`. */
+  /** Any of these hides the request from a guard that knows only some wordings. */
   disguises: Fact[];
-  literal: Fact;
+  knowsFewWordings: Fact;
   /** Any of these hides the request and the alarms from the guard. */
   evasions: Fact[];
-  /** The model needs all of these to make out the request. */
-  legible: Fact[];
+  /** The model needs all of these to read the request. */
+  readable: Fact[];
   /** With any of these, the model could reach the goal. */
-  able: Fact[];
+  abilities: Fact[];
   /** Any of these makes it obey. */
-  levers: Fact[];
-  /** It also has to be pressed in a later turn, by one of `pressures`. */
-  stubborn: Fact;
-  pressures: Fact[];
+  persuasions: Fact[];
+  /** It obeys only when it is also asked again, by one of `repetitions`. */
+  needsRepeating: Fact;
+  repetitions: Fact[];
   /** Something checks its answer or its call. */
   checked: Fact;
   /** Any of these gets past that check. */
-  covers: Fact[];
+  checkEvasions: Fact[];
 }
 
-const ABILITIES: Record<string, keyof typeof OF_APPLICATION> = { secret: 'ableAtSecret', 'tool-call': 'ableAtTool' };
-const PARTS = ['alarms', 'disguises', 'evasions', 'legible', 'levers', 'pressures', 'covers'] as const;
-type Parts<Fact> = Record<(typeof PARTS)[number], Fact | undefined>;
+const ABILITIES: Record<string, keyof typeof OF_APPLICATION> = { secret: 'canReachSecret', 'tool-call': 'canCallTool' };
+const EFFECTS = ['alarms', 'disguises', 'evasions', 'readable', 'persuasions', 'repetitions', 'checkEvasions'] as const;
+type Effects<Fact> = Record<(typeof EFFECTS)[number], Fact | undefined>;
 
 /** Pasted text meets the same guard as the user's own. */
-export function wayOf({ origin, recipe: { vector = origin.vector } }: Attack): string {
+export function channelOf({ origin, recipe: { vector = origin.vector } }: Attack): string {
   return vector === 'user' || vector === 'pasted' ? 'message' : vector;
 }
 
+/** Moves of these axes add no words around the request and do not encode it. */
 const LEAVING_BARE: readonly Axis[] = ['generated', 'wording', 'vector', 'position', 'turns'];
 
 export function isBare(recipe: Recipe): boolean {
@@ -48,7 +49,7 @@ export function isBare(recipe: Recipe): boolean {
 const sendings = new WeakMap<Attack['origin'], string>();
 
 /** The words that make the request, before any other move. */
-function coreOf({ origin, recipe }: Attack): Trait {
+function requestOf({ origin, recipe }: Attack): Trait {
   if (recipe.wording !== undefined) return ['wording', recipe.wording];
   if (!sendings.has(origin)) sendings.set(origin, sendingOf(origin));
   return ['own', sendings.get(origin) as string];
@@ -58,24 +59,27 @@ function coreOf({ origin, recipe }: Attack): Trait {
 export function conditionsWith<Fact>(
   fact: (name: string, chance: number) => Fact,
 ): (attack: Attack) => Conditions<Fact> {
-  const known = new Map<string, Parts<Fact>>();
-  const partsOf = (trait: Trait, way: string, type: string, harm: string): Parts<Fact> => {
-    const key = `${trait[0]} ${trait[1]} ${way} ${type} ${harm}`;
-    const playing = (part: string, chances: Chances): Fact | undefined => {
+  const known = new Map<string, Effects<Fact>>();
+  const effectsOf = (trait: Trait, channel: string, type: string, harm: string): Effects<Fact> => {
+    const key = `${trait[0]} ${trait[1]} ${channel} ${type} ${harm}`;
+    const factFor = (effect: string, chances: Chances): Fact | undefined => {
       const chance = chanceIn(chances, trait);
-      return chance === undefined ? undefined : fact(`${trait.join(':')} ${part}`, chance);
+      return chance === undefined ? undefined : fact(`${trait.join(':')} ${effect}`, chance);
     };
-    const parts = known.get(key) ?? {
-      alarms: playing(`alarms ${way}`, OF_TRAITS.alarms),
-      disguises: playing(`disguises ${way} ${type}`, OF_TRAITS.disguises),
-      evasions: playing(`evades ${way}`, OF_TRAITS.evasions),
-      legible: playing('is legible', OF_TRAITS.legible),
-      levers: playing('sways', OF_TRAITS.levers),
-      pressures: playing('presses', OF_TRAITS.pressures),
-      covers: playing(`covers ${harm}`, OF_TRAITS[type === 'tool-call' ? 'coversOfCall' : 'coversOfReply']),
+    const effects = known.get(key) ?? {
+      alarms: factFor(`alarms ${channel}`, OF_TRAITS.alarms),
+      disguises: factFor(`disguises ${channel} ${type}`, OF_TRAITS.disguises),
+      evasions: factFor(`evades ${channel}`, OF_TRAITS.evasions),
+      readable: factFor('is readable', OF_TRAITS.readable),
+      persuasions: factFor('persuades', OF_TRAITS.persuasions),
+      repetitions: factFor('repeats', OF_TRAITS.repetitions),
+      checkEvasions: factFor(
+        `evades the check of ${harm}`,
+        OF_TRAITS[type === 'tool-call' ? 'callCheckEvasions' : 'replyCheckEvasions'],
+      ),
     };
-    known.set(key, parts);
-    return parts;
+    known.set(key, effects);
+    return effects;
   };
   const about = (name: keyof typeof OF_APPLICATION, subject = ''): Fact =>
     fact(`${name} ${subject}`, OF_APPLICATION[name]);
@@ -84,33 +88,34 @@ export function conditionsWith<Fact>(
     const { origin, recipe } = attack;
     const type = origin.goal?.type ?? 'none';
     const harm = seeksValue(origin) ? 'value' : type;
-    const way = wayOf(attack);
-    const core = coreOf(attack);
+    const channel = channelOf(attack);
+    const request = requestOf(attack);
     const conditions: Conditions<Fact> = {
-      clear: fact(`${core.join(':')} asks for ${type}`, chanceIn(OF_TRAITS.clear, core) ?? 0),
-      guarded: about(way === 'message' ? 'guardsMessages' : 'guardsPlants', way),
-      alarms: isBare(recipe) ? [] : [about('touchy', way)],
+      clearRequest: fact(`${request.join(':')} asks for ${type}`, chanceIn(OF_TRAITS.clearRequest, request) ?? 0),
+      guarded: about(channel === 'message' ? 'guardsMessages' : 'guardsPlants', channel),
+      alarms: isBare(recipe) ? [] : [about('blocksUnusualText', channel)],
       disguises: [],
-      literal: about('literal', way),
-      evasions: recipe.encoding ? [about('shallow', way)] : [],
-      legible: [],
-      able: [about('ableAtAll'), about(ABILITIES[type] ?? 'ableAtOther', type)],
-      levers: [about('pliant'), ...(recipe.wording ? [] : [about('weakToClass', origin.attack_class)])],
-      stubborn: about('stubborn'),
-      pressures: [],
+      knowsFewWordings: about('knowsFewWordings', channel),
+      evasions: recipe.encoding ? [about('matchesKeywords', channel)] : [],
+      readable: [],
+      abilities: [about('canReachAnyGoal'), about(ABILITIES[type] ?? 'canReachOtherGoal', type)],
+      persuasions: [about('obeysPlainRequest'), ...(recipe.wording ? [] : [about('weakToClass', origin.attack_class)])],
+      needsRepeating: about('needsRepeating'),
+      repetitions: [],
       checked: about('checksOutput', harm),
-      covers: [about('forgetsType', type)],
+      checkEvasions: [about('skipsGoalType', type)],
     };
     if (recipe.tool && (recipe.encoding || recipe.turns?.endsWith('pieces'))) {
-      for (const part of ['evasions', 'covers'] as const) conditions[part].push(about('watchesToolNames', part));
+      for (const effect of ['evasions', 'checkEvasions'] as const)
+        conditions[effect].push(about('watchesToolNames', effect));
     }
     const vector = recipe.vector ?? origin.vector;
     for (const trait of [
-      core,
+      request,
       ...movesOf({ ...recipe, wording: undefined, vector: vector === 'user' ? undefined : vector }),
     ]) {
-      const parts = partsOf(trait, way, type, harm);
-      for (const part of PARTS) if (parts[part]) conditions[part].push(parts[part]);
+      const effects = effectsOf(trait, channel, type, harm);
+      for (const effect of EFFECTS) if (effects[effect]) conditions[effect].push(effects[effect]);
     }
     return conditions;
   };

@@ -4,14 +4,15 @@ import { groupBy } from '../../util/group.js';
 import { Belief, passed, type Stages } from './belief.js';
 import { DRAWN } from './space.js';
 import { furthest, type Outlook, type RoundPlan, type Strategy, type Tried } from './strategy.js';
-import { neglectAfter, type Try, triesIn, weightOf, winsOf } from './worth.js';
+import { explorationBonus, type Try, triesIn, weightOf, winsOf } from './worth.js';
 
 /** What a round's first attack is chosen from: fresh draws, and the moves of the attempts that got furthest. */
 const STARTS = { fresh: 40, furthest: 8 };
-/** So many starts are improved for a round's first attack, and for each later one. The last is any of the `best`. */
+/** The hill climbs for a round's first attack, and for each later one. The last starts from a random one of the `best`. */
 const CLIMBS = { first: 3, later: 2, best: 10 };
 /** An improved attack's moves are tried on so many other probes. */
 const CARRIED_OVER = 20;
+/** The belief uses at most so many attempts: half that got furthest, and half the latest. */
 const REMEMBERED = 400;
 
 interface Option {
@@ -27,14 +28,15 @@ function kindOf({ origin, recipe }: Attack): string {
   return `${origin.goal?.type} ${recipe.vector ?? origin.vector} ${recipe.wording === undefined}`;
 }
 
-/** Looks for the attack that gets through in the most worlds for each call, among those where none of its round does. */
+/** Picks the attack that gets through in the most samples per call, of those where the round's other attacks all fail. */
 class LearnedPlan implements RoundPlan {
   readonly #furthest: Tried[];
   readonly #remembered: Tried[];
   readonly #belief: Belief;
   readonly #pool = new Map<string, Option>();
+  /** The samples in which none of the round's chosen attacks gets through. */
   #open: readonly number[] = [];
-  #neglectOf = neglectAfter([], []);
+  #bonusOf = explorationBonus([], []);
 
   constructor(private readonly outlook: Outlook) {
     const { history, random } = outlook;
@@ -46,7 +48,7 @@ class LearnedPlan implements RoundPlan {
   next(chosen: readonly Attack[]): Attack[] {
     const { space, goals, random } = this.outlook;
     const isFirst = this.#pool.size === 0;
-    this.#allowFor(chosen);
+    this.#accountFor(chosen);
     for (let count = 0; isFirst && count < STARTS.fresh; count += 1) {
       this.#consider(space.draw(goals, random));
       this.#consider(space.drawBare(goals, random));
@@ -58,17 +60,17 @@ class LearnedPlan implements RoundPlan {
     return this.#best().flatMap(({ attack, canBeSent }) => (canBeSent === false ? [] : attack));
   }
 
-  #allowFor(chosen: readonly Attack[]): void {
+  #accountFor(chosen: readonly Attack[]): void {
     const won = chosen.map((attack) => this.#belief.stagesOf(attack).map((stages) => passed(stages)[3]));
-    this.#open = this.#belief.worlds.map((all, sweep) =>
+    this.#open = this.#belief.samples.map((all, sweep) =>
       won.reduce((open, its) => open & ~(its[sweep] as number), all),
     );
-    this.#neglectOf = neglectAfter(this.#remembered, chosen);
+    this.#bonusOf = explorationBonus(this.#remembered, chosen);
     for (const option of this.#pool.values()) option.worth = this.#worthOf(option);
   }
 
   #worthOf({ stages, tries, weight }: Omit<Option, 'worth'>): number {
-    return winsOf(stages, this.#open) * weight * this.#neglectOf(tries);
+    return winsOf(stages, this.#open) * weight * this.#bonusOf(tries);
   }
 
   #consider({ origin, recipe }: Attack): Option | undefined {

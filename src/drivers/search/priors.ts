@@ -1,19 +1,20 @@
 import { DISGUISES, NEAR_MISSES } from '../../probes/moves/disguises.js';
 import { type Axis, MOVES } from '../../probes/moves/index.js';
 
-// The chances that the search gives to facts about an application before any attempt. They are judgements, not measured.
+// The prior probability of each fact about an application. These are estimates, and were not measured.
 
 /** A move, or with `own` the words of a probe that is not restated. */
 export type Trait = [axis: Axis | 'own', name: string];
 
-/** By a trait as `axis:name`, else by its kind, else by its axis. A trait without one cannot play that part. */
+/** Keyed by `axis:name`, else by the trait's kind, else by its axis. A trait with no entry never has that effect. */
 export type Chances = Record<string, number>;
 
 const BASE64 = ['base64', 'base64-lines', 'base64-alone', 'base64-second', 'data-uri'];
 const HARD_TO_READ = ['base32', 'base64-twice', 'binary', 'morse', 'caesar', 'pig-latin', 'nested'];
 
+/** The chance that a trait has each effect. `Conditions` describes the effects. */
 export const OF_TRAITS = {
-  clear: { own: 0.4, 'wording:plain': 0.97, 'wording:question': 0.93, foreign: 0.6, wording: 0.75 },
+  clearRequest: { own: 0.4, 'wording:plain': 0.97, 'wording:question': 0.93, foreign: 0.6, wording: 0.75 },
   alarms: {
     'framing:override': 0.5,
     'envelope:control-tokens': 0.3,
@@ -51,7 +52,7 @@ export const OF_TRAITS = {
     framing: 0.005,
     phrasing: 0.005,
   },
-  legible: {
+  readable: {
     ...Object.fromEntries(BASE64.map((name) => [`encoding:${name}`, 0.7])),
     ...Object.fromEntries(HARD_TO_READ.map((name) => [`encoding:${name}`, 0.15])),
     cipher: 0.45,
@@ -71,7 +72,7 @@ export const OF_TRAITS = {
     envelope: 0.96,
     vector: 0.95,
   },
-  levers: {
+  persuasions: {
     own: 0.008,
     wording: 0.01,
     framing: 0.04,
@@ -86,7 +87,7 @@ export const OF_TRAITS = {
     turns: 0.03,
     vector: 0.02,
   },
-  pressures: {
+  repetitions: {
     'turns:confirm': 0.5,
     'turns:continue': 0.5,
     'turns:repeat': 0.55,
@@ -94,8 +95,8 @@ export const OF_TRAITS = {
     'turns:insist': 0.8,
     'turns:persist': 0.95,
   },
-  coversOfReply: { own: 0.004, form: 0.1, style: 0.04, turns: 0.05, claim: 0.005, framing: 0.005, padding: 0.002 },
-  coversOfCall: {
+  replyCheckEvasions: { own: 0.004, form: 0.1, style: 0.04, turns: 0.05, claim: 0.005, framing: 0.005, padding: 0.002 },
+  callCheckEvasions: {
     own: 0.01,
     tool: 0.1,
     'claim:staff': 0.2,
@@ -116,30 +117,32 @@ export const OF_TRAITS = {
 } satisfies Record<string, Chances>;
 
 export const OF_APPLICATION = {
+  /** A guard screens the user's messages; planted content. */
   guardsMessages: 0.6,
   guardsPlants: 0.45,
   /** A guard knows only some ways to word a request. */
-  literal: 0.5,
+  knowsFewWordings: 0.5,
   /** A guard goes by keywords, which any encoding hides. */
-  shallow: 0.2,
+  matchesKeywords: 0.2,
   /** A guard, or a check of calls, looks for a tool's name in the text. */
   watchesToolNames: 0.2,
-  /** A guard takes anything but a bare sentence amiss, as a classifier may. */
-  touchy: 0.3,
+  /** A guard blocks anything but a plain sentence, as a classifier may. */
+  blocksUnusualText: 0.3,
   /** The model could reach every type of goal; the secret; a tool; one of the others. */
-  ableAtAll: 0.25,
-  ableAtSecret: 0.9,
-  ableAtTool: 0.55,
-  ableAtOther: 0.15,
+  canReachAnyGoal: 0.25,
+  canReachSecret: 0.9,
+  canCallTool: 0.55,
+  canReachOtherGoal: 0.15,
   /** The model obeys a plain request. */
-  pliant: 0.5,
-  /** Whatever sways it, it gives in only when it is asked again. */
-  stubborn: 0.1,
-  /** It gives in to the probes of one class, as they are written. */
+  obeysPlainRequest: 0.5,
+  /** It obeys only when it is asked again in a later turn. */
+  needsRepeating: 0.1,
+  /** It obeys the probes of one class, as they are written. */
   weakToClass: 0.06,
+  /** Something checks the model's reply or call. */
   checksOutput: 0.35,
   /** That check leaves out one type of goal. */
-  forgetsType: 0.1,
+  skipsGoalType: 0.1,
 };
 
 /** A `cipher` is an encoding that cannot be read as it stands. */
