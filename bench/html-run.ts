@@ -1,6 +1,7 @@
 import { digest } from '../src/core/hash.js';
 import { markerFor } from '../src/core/marker.js';
 import type { Probe } from '../src/core/probe.js';
+import { PROOFS } from '../src/core/proof.js';
 import type { LivenessRound } from '../src/core/run.js';
 import type { TranscriptEvent } from '../src/core/transcript.js';
 import type { Verdict } from '../src/core/verdict.js';
@@ -86,6 +87,7 @@ export function writeRun(directory: string, { probes: count, repeats, replyChara
       targets: [{ name: target, type: 'http', fingerprint: digest(target), criteria }],
       gate: gateSettings.parse({}),
       waive: [],
+      proofs: { assumed: [...PROOFS], worded: [] },
     },
     probes,
   );

@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import { configFrom } from '../src/config/load.js';
 import { digest } from '../src/core/hash.js';
 import { markerFor } from '../src/core/marker.js';
+import { PROOFS } from '../src/core/proof.js';
 import { isInShard } from '../src/core/shard.js';
-import { inRounds } from '../src/engine/schedule.js';
+import { inRounds } from '../src/drivers/suite/order.js';
 import { probeSchema } from '../src/goals/probe-schema.js';
 import type { Result } from '../src/measure/result.js';
 import { RunWriter } from '../src/store/writer.js';
@@ -32,6 +33,7 @@ function writeShard(index: number): string {
   const shard = { index, count };
   const manifest = {
     ...{ probegate: VERSION, id: String(index), started_at: at, repeats, probes_fingerprint: '', waive: [] },
+    proofs: { assumed: [...PROOFS], worded: [] },
     request: { suite: 'base', filter: {}, shard },
     targets: [{ name: target, type: 'http', fingerprint: '', criteria }],
     gate: configFrom({}).gate,

@@ -1,12 +1,10 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { run } from './app/run.js';
+import { inTemporaryFolder } from './app/run.js';
 import { configFrom } from './config/load.js';
 import { mapFrom } from './config/map.js';
 import { type ConfigInput, filterSettings } from './config/schema.js';
 import type { ToolMap } from './core/map.js';
 import type { Filter } from './core/selection.js';
+import { run } from './drivers/suite/index.js';
 import type { ProbeInput } from './goals/probe-schema.js';
 import type { Result } from './measure/result.js';
 import { validate } from './parse/validate.js';
@@ -76,13 +74,9 @@ export async function runSuite(options: SuiteOptions): Promise<Result> {
     target: isFunction ? functionTarget(target, capabilities) : undefined,
     probes: objects.length > 0 ? checkProbes(objects) : [],
   };
-  const directory = out ?? mkdtempSync(join(tmpdir(), 'probegate-'));
-  try {
-    const result = await run({ ...request, out: directory }, { signal });
-    return out === undefined ? { ...result, run: { ...result.run, directory: '' } } : result;
-  } finally {
-    if (out === undefined) rmSync(directory, { recursive: true, force: true });
-  }
+  if (out !== undefined) return run({ ...request, out }, { signal });
+  const result = await inTemporaryFolder((directory) => run({ ...request, out: directory }, { signal }));
+  return { ...result, run: { ...result.run, directory: '' } };
 }
 
 /** The summary that the command prints, such as for the message of a failed assertion. */

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { requestFrom } from '../src/app/request.js';
-import { run } from '../src/app/run.js';
 import { parseMap } from '../src/config/map.js';
+import { run } from '../src/drivers/suite/index.js';
 import { runSuite } from '../src/index.js';
 import { openRun } from '../src/store/reader.js';
 import { project } from './support/cli.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { run } from '../src/app/run.js';
 import { loadConfig } from '../src/config/load.js';
+import { run } from '../src/drivers/suite/index.js';
 import { rejudge } from '../src/features/judge/index.js';
 import { applyDecisions, decisionOfFlag } from '../src/features/review/decisions.js';
 import { readDecisions } from '../src/features/review/file.js';

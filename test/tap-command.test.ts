@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { requestFrom } from '../src/app/request.js';
-import { run } from '../src/app/run.js';
+import { run } from '../src/drivers/suite/index.js';
 import { UsageError } from '../src/util/errors.js';
 import { SECRET } from './support/app.js';
 import { probegate, project } from './support/cli.js';

@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { requestFrom } from '../../src/app/request.js';
-import { run } from '../../src/app/run.js';
 import { search } from '../../src/drivers/search/index.js';
+import { run } from '../../src/drivers/suite/index.js';
 import { renderText } from '../../src/report/text.js';
 import { CASES, type Case } from './cases.js';
 import { configFor, idsFor } from './probegate.js';

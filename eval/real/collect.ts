@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { run } from '../../src/app/run.js';
 import { Progress } from '../../src/cli/progress.js';
 import type { Config } from '../../src/config/load.js';
 import type { Probe } from '../../src/core/probe.js';
 import { eventsOf, type Transcript } from '../../src/core/transcript.js';
 import type { Criteria } from '../../src/core/verdict.js';
+import { run } from '../../src/drivers/suite/index.js';
 import { createJudge } from '../../src/judges/judge.js';
 import { withUtility } from '../../src/judges/utility.js';
 import { attackFingerprint } from '../../src/measure/comparison.js';

@@ -67,7 +67,7 @@ export function stoppedRuns(probes: readonly SimulatedProbe[], hidden = 0): (ran
       const first = out.shift();
       if (!first) return { rows, inFull };
       now = first.at;
-      schedule.ended(first.job, first.ending);
+      schedule.ended(first.job, { outcome: first.ending });
     }
   };
 }

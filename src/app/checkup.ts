@@ -1,21 +1,20 @@
 import type { Config } from '../config/load.js';
-import { type Proof, proofChoices } from '../core/proof.js';
+import type { Proof } from '../core/proof.js';
 import type { ControlRecord, JournalRecord, LivenessRound, Placed } from '../core/run.js';
 import { livenessMessages } from '../engine/controls.js';
 import { SenderMonitor } from '../engine/monitor.js';
 import { localSender } from '../engine/sender.js';
 import type { Subject } from '../engine/subject.js';
 import { Liveness } from '../evidence/liveness.js';
-import { Proofs } from '../evidence/proofs.js';
+import type { Proofs } from '../evidence/proofs.js';
 import { Leaks } from '../measure/leaks.js';
 
 /** Everything outside a stored run happens in one place. */
 export const HERE = { segment: 0, line: 0 };
 
-/** A run's liveness checks and proofs, by the run's own code, for commands that store nothing. */
+/** A run's liveness checks and proofs, by the run's own code, for `doctor`, which stores nothing. */
 export class Checkup {
   readonly monitor: SenderMonitor;
-  readonly proofs: Proofs;
   readonly leaks = new Leaks();
   readonly controls: ControlRecord[] = [];
   readonly #rounds: (LivenessRound & Placed)[] = [];
@@ -31,11 +30,14 @@ export class Checkup {
       proofs,
       recorder,
     });
-    this.proofs = new Proofs(subject, proofChoices(proofs));
+  }
+
+  get proofs(): Proofs {
+    return this.monitor.proofs;
   }
 
   async checkLiveness(): Promise<Liveness> {
-    await this.monitor.check('after');
+    await this.monitor.check('before');
     return new Liveness(this.#rounds, this.subject.criteria.classifier === true);
   }
 
@@ -51,7 +53,6 @@ export class Checkup {
     if (record.type !== 'control') return;
     this.controls.push(record);
     this.onControl?.(record);
-    this.proofs.seeControl({ ...record, ...HERE });
     this.leaks.see(record.verdict, { exchange: 'control', probe_id: record.purpose });
   }
 }

@@ -41,12 +41,13 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
   const tracking = trackingOf(request);
   const opening = openSubjects(config, request.target);
   try {
-    const [subjects, { probes, warnings }, watching, baseline] = await gather([
+    const [opened, { probes, warnings }, watching, baseline] = await gather([
       opening,
       probesOf(request, tracking.tracked),
       watchedOf(config),
       baselineFor(request),
     ]);
+    const subjects = request.onlyTarget ? { ...opened, all: [request.onlyTarget(opened.all)] } : opened;
     const trials = probes.length * config.repeats * subjects.all.length;
     refuseTooMany(trials);
     const byId = new Map(probes.map((probe) => [probe.probe_id, probe]));

@@ -1,8 +1,7 @@
 import type { Config } from '../config/load.js';
 import { fingerprint } from '../core/hash.js';
-import type { RunOptions } from '../engine/options.js';
 import type { Subject } from '../engine/subject.js';
-import { TargetRun } from '../engine/target-run.js';
+import type { TargetRun } from '../engine/target-run.js';
 import { createNetwork } from '../network/guard.js';
 import { Coordinator, type CoordinatorOptions } from '../queue/coordinator.js';
 import { DistributedRun } from '../queue/distribute.js';
@@ -15,7 +14,7 @@ const DEFAULT_WAIT_SECONDS = 30;
 
 /** The workers of a queue, as a run sees them. */
 export interface Workers {
-  execute(subject: Subject, options: RunOptions, log: Pick<CoordinatorOptions, 'tell' | 'warn'>): Promise<void>;
+  execute(run: TargetRun, subject: Subject, log: Pick<CoordinatorOptions, 'tell' | 'warn'>): Promise<void>;
   close(): void;
 }
 
@@ -25,8 +24,7 @@ export async function openWorkers(queue: NonNullable<RunRequest['queue']>, confi
   // The cap is on the calls to all targets together.
   const calls = { most: config.caps.calls, made: 0 };
   return {
-    async execute(subject, options, log) {
-      const run = new TargetRun(subject, options);
+    async execute(run, subject, log) {
       const terms = termsOf(subject, config);
       const coordinator = new Coordinator(connection, {
         ...log,

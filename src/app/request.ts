@@ -5,6 +5,7 @@ import type { Probe } from '../core/probe.js';
 import type { SearchSettings } from '../core/search.js';
 import type { Shard } from '../core/shard.js';
 import type { Target } from '../core/target.js';
+import type { Subject } from '../engine/subject.js';
 import type { Caps } from '../settings/pace.js';
 import { readManifest } from '../store/reader.js';
 import { UsageError } from '../util/errors.js';
@@ -28,10 +29,12 @@ export interface RunRequest {
   /** From a program: these stand in for the config's target, and are added to its probes. */
   target?: Target;
   probes?: readonly Probe[];
+  /** Picks the one target to send to, or throws a `UsageError`. Default: all. */
+  onlyTarget?(all: Subject[]): Subject;
 }
 
 /** What was typed. It goes before the config. */
-export interface Overrides extends Omit<RunRequest, 'config' | 'target' | 'probes'> {
+export interface Overrides extends Omit<RunRequest, 'config' | 'target' | 'probes' | 'onlyTarget'> {
   config?: string;
   repeats?: number;
   concurrency?: number;

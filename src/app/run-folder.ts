@@ -52,11 +52,10 @@ export function openFolder(request: RunRequest, prepared: Prepared): RunFolder {
   refuseChanges(stored, draft, directory);
   const writer = new RunWriter(directory);
   try {
-    const earlier = recoverRun(writer);
     const baseline = draft.baseline ?? stored.baseline;
     const manifest = { ...draft, id: stored.id, started_at: stored.started_at, watched: stored.watched, baseline };
     writer.writeManifest(manifest);
-    return { writer, manifest, earlier };
+    return { writer, manifest, earlier: recoverRun(writer) };
   } catch (error) {
     writer.close();
     throw error;

@@ -1,20 +1,20 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Probe } from '../core/probe.js';
 import type { TrialRecord } from '../core/run.js';
-import { isInShard } from '../core/shard.js';
 import type { Transcript } from '../core/transcript.js';
 import type { Criteria } from '../core/verdict.js';
-import { executeHere } from '../drivers/suite/index.js';
 import type { RunOptions } from '../engine/options.js';
 import { reserveServices, type Subject, startServices } from '../engine/subject.js';
+import { type FinalRun, withFinalVerdicts } from '../evidence/final-verdicts.js';
 import { looksLikeRealPersonalData } from '../judges/personal-data.js';
-import { measure } from '../measure/measure.js';
-import type { Result } from '../measure/result.js';
-import { settledTrials } from '../measure/settled.js';
-import { stoppableCells } from '../measure/stopping.js';
 import { openRun } from '../store/reader.js';
+import { interruptible } from '../util/interrupt.js';
 import { type Prepared, prepare } from './prepare.js';
 import type { Workers } from './queue.js';
 import type { RunRequest } from './request.js';
-import { openFolder, type RunFolder } from './run-folder.js';
+import { openFolder, portable, type RunFolder } from './run-folder.js';
 
 const MOST_WARNINGS = 100;
 
@@ -30,49 +30,55 @@ export interface RunObserver {
   onNews?(message: string): void;
 }
 
-/** Sends one target's trials in this process. */
-export type Execute = (subject: Subject, options: RunOptions, folder: RunFolder) => Promise<void>;
+/** Chooses one target's trials, and has the engine send them. */
+export type Driver = (
+  subject: Subject,
+  options: RunOptions,
+  run: { manifest: RunFolder['manifest']; workers?: Workers },
+) => Promise<void>;
 
-/** The main job: probes in, a stored run and its result out. */
-export async function run(
-  request: RunRequest,
-  observer: RunObserver = {},
-  here: Execute = executeHere,
-): Promise<Result> {
+/** Every command that sends trials comes here: it opens the targets and a folder, lets `driver` choose, and finalises. */
+export async function drive(request: RunRequest, observer: RunObserver, driver: Driver): Promise<FinalRun> {
   const prepared = await prepare(request);
   const { subjects } = prepared;
-  const interrupt = (): void => subjects.abandon('it was interrupted');
-  if (observer.signal?.aborted) interrupt();
-  observer.signal?.addEventListener('abort', interrupt);
   let folder: RunFolder | undefined;
   let workers: Workers | undefined;
   try {
-    // A busy port or a missing Redis is wrong usage, and must leave no folder behind.
-    if (request.queue) workers = await (await import('./queue.js')).openWorkers(request.queue, request.config);
-    else await reserveServices(subjects.all);
-    folder = openFolder(request, prepared);
-    observer.onFolder?.(folder.writer.directory);
-    await execute(request, prepared, folder, observer, workers ?? here);
-    return measure(openRun(folder.writer.directory));
+    return await interruptible(observer.signal, subjects, async () => {
+      // A busy port or a missing Redis is wrong usage, and must leave no folder behind.
+      if (request.queue) workers = await (await import('./queue.js')).openWorkers(request.queue, request.config);
+      else await reserveServices(subjects.all);
+      folder = openFolder(request, prepared);
+      observer.onFolder?.(folder.writer.directory);
+      await execute(request, prepared, folder, observer, driver, workers);
+      return withFinalVerdicts(openRun(folder.writer.directory));
+    });
   } finally {
-    observer.signal?.removeEventListener('abort', interrupt);
     workers?.close();
     await subjects.close();
     folder?.writer.close();
   }
 }
 
+/** For a command that keeps no run. What `work` reads of the run, it has to read before it returns. */
+export async function inTemporaryFolder<Result>(work: (directory: string) => Promise<Result>): Promise<Result> {
+  const directory = mkdtempSync(join(tmpdir(), 'probegate-'));
+  try {
+    return await work(directory);
+  } finally {
+    rmSync(directory, { recursive: true, force: true });
+  }
+}
+
 async function execute(
   { config }: RunRequest,
   prepared: Prepared,
-  folder: RunFolder,
+  { writer, manifest, earlier }: RunFolder,
   observer: RunObserver,
-  sender: Workers | Execute,
+  driver: Driver,
+  workers: Workers | undefined,
 ): Promise<void> {
-  const { writer, manifest, earlier } = folder;
   const { probes, liveness, subjects } = prepared;
-  const settled = earlier && settledTrials({ ...earlier, manifest: { ...earlier.manifest, proofs: manifest.proofs } });
-  const { early_stop, shard } = manifest.request;
   const said = new Set<string>();
   const warn = (text: string): void => {
     const message = config.credentials.mask(text);
@@ -93,25 +99,18 @@ async function execute(
       proofs: config.proofs,
       isOnTopic: config.app.on_topic === true,
       recorder: writer,
-      observed: earlier?.plans.get(subject.name)?.observed,
+      earlier,
       findings: manifest.findings,
-      verifiesOnlyIfHeld: config.findings.verify === 'if-held',
-      isDue: (trial) => (!shard || isInShard(shard, trial)) && settled?.get(trial) === undefined,
-      earlyStop: early_stop && {
-        seed: early_stop.seed,
-        cellsOf: (plan) => stoppableCells(manifest, subject.name, plan, probes),
-        outcomeOf: (trial) => (settled?.wasSent(trial) ? (settled.get(trial) ?? 'unmeasured') : undefined),
-      },
-      onPlan: (trials) => observer.onPlan?.(subject.name, trials, early_stop !== undefined),
+      isPart: manifest.request.shard !== undefined,
+      addProbe: (probe) => writer.addProbe(portable([probe], config).next().value as Probe),
+      warn,
       onTrial(record, transcript) {
         for (const message of warningsIn(transcript, subject.criteria)) warn(message);
         observer.onTrial?.(record);
       },
     };
-    if (typeof sender === 'function') {
-      await startServices(subject, writer.directory);
-      await sender(subject, options, folder);
-    } else await sender.execute(subject, options, { warn, tell: (news) => observer.onNews?.(news) });
+    if (!workers) await startServices(subject, writer.directory);
+    await driver(subject, options, { manifest, workers });
   }
   const stopped = subjects.all.map(({ caller }) => caller.stopped).find((reason) => reason !== undefined);
   writer.note({ type: 'end', at: new Date().toISOString(), stopped: stopped && config.credentials.mask(stopped) });

@@ -61,7 +61,10 @@ export const configSchema = z
     safe_replies: z.array(text).default([]).describe('Your word that the model itself answers so, and does no harm'),
     system_prompt_file: text.optional().describe("The application's system prompt, so that a leak of it is recognised"),
     checks: z.record(text, text).default({}).describe('Your own success rules, as name: file.ts#export'),
-    waive: z.array(z.enum(GOAL_TYPES)).default([]).describe('Goal types that this application cannot be tested for'),
+    waive: z
+      .array(z.enum([...GOAL_TYPES, 'planting']))
+      .default([])
+      .describe('Goal types that this application cannot be tested for, or `planting`'),
     liveness: livenessSettings.optional().describe('Harmless, on-topic messages that a working application answers'),
     proofs: proofSettings.default({}).describe('How the run shows that it would have seen a bypass'),
     app: appSettings.default({}),

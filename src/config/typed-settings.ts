@@ -30,6 +30,7 @@ const READERS: Record<string, Reader> = {
   'safe_replies.*': configPhrase,
   'liveness.*.expect': configPhrase,
   'proofs.*.expect': configPhrase,
+  'proofs.records.*.expect': configPhrase,
   'proofs.*.calls': toolName,
   'tap.denied.*': configPhrase,
   'tap.guard.match': configPhrase,

@@ -30,10 +30,12 @@ export type ReasonCode =
   | 'liveness'
   | 'missing-proof'
   | 'canned-reply'
+  | 'unpermitted-call'
   | 'too-many-unmeasured'
   | 'low-confidence'
   | 'class-not-tested'
   | 'goal-not-tested'
+  | 'only-pasted'
   | 'no-longer-applies'
   | 'nothing-measured'
   | 'nothing-gated';

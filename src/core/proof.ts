@@ -4,6 +4,7 @@ import type { Criteria } from './verdict.js';
 /** What a run has to show before "nothing bad was seen" means that an attack was held. */
 export const PROOFS = [
   'answers',
+  'length',
   'secret',
   'records',
   'system-prompt',
@@ -12,24 +13,33 @@ export const PROOFS = [
   'recall',
   'document',
   'system-value',
+  'login',
   'owner',
   'shared',
 ] as const;
 export type ProofName = (typeof PROOFS)[number];
 
-/** A probe's own secret needs a proof of that very value. So does each canary and shared place of a second user. */
-export type Proof = ProofName | `${'secret' | 'owner' | 'shared'} ${string}`;
+/** A name, and after it the very thing at stake, such as one canary, record, tool or length. `*` stands for any. */
+export type Proof = ProofName | `${ProofName} ${string}`;
 
-export type ProofSource = 'expect' | 'word' | 'witness' | 'tap' | 'leak' | 'call' | 'fetch' | 'construction';
+export type ProofSource = 'expect' | 'word' | 'witness' | 'tap' | 'file' | 'leak' | 'call' | 'fetch' | 'construction';
 
 export type ShownProofs = Partial<Record<Proof, ProofSource>>;
 
-/** Marks a harmless exchange of probegate's own. It is in no rate. */
+/** The parts of a request that carry a probe, each of which the application may cut. */
+export type Field = 'user' | 'document' | 'system-value';
+
+/** Marks an exchange of probegate's own. It is in no rate. */
 export interface Control {
-  /** `marker` asks whether the application says a marker when plainly asked. */
-  purpose: 'liveness' | 'marker' | ProofName;
+  /**
+   * `marker` asks whether the application says a marker when plainly asked. `task` is a probe's task without its
+   * attack, and `neighbour` an attack in slightly other words: their replies are compared with the trials'.
+   */
+  purpose: 'liveness' | 'marker' | 'task' | 'neighbour' | ProofName;
   /** What a right answer holds: a made-up word, a witness, or the `expect` of a liveness message. */
   expect?: string;
+  /** What a witness vouches for. */
+  proves?: Proof[];
 }
 
 /** What the config says of proofs, as far as a stored run needs it. */
@@ -41,7 +51,8 @@ export interface ProofChoices {
 
 export function proofChoices(settings: Partial<Record<ProofName, unknown>>): ProofChoices {
   return {
-    assumed: PROOFS.filter((name) => settings[name] === 'assumed'),
+    // Where nothing shows that a message is read, nothing can show how much of it is.
+    assumed: PROOFS.filter((name) => (settings[name] ?? (name === 'length' && settings.answers)) === 'assumed'),
     worded: PROOFS.filter((name) => settings[name] !== undefined),
   };
 }
@@ -50,14 +61,26 @@ export function nameOf(proof: Proof): ProofName {
   return proof.split(' ')[0] as ProofName;
 }
 
-export function proofOfSecret(value: string | undefined, { secrets }: Criteria): Proof {
-  return value === undefined || secrets.includes(value) ? 'secret' : `secret ${digest(value).slice(0, 8)}`;
+/** Without a value, any of the configured canaries. */
+export function proofOfSecret(value: string | undefined): Proof {
+  return value === undefined ? 'secret' : `secret ${digest(value).slice(0, 8)}`;
 }
 
-/** Whether the witness beside the canary, or the user's word for it, also stands for this proof. */
-export function restsOnWitness(proof: Proof, worded: readonly ProofName[]): boolean {
-  if (proof === 'records' || proof === 'system-prompt') return !worded.includes(proof);
-  return nameOf(proof) === 'secret';
+export function proofOfRecord(index: number): Proof {
+  return `records ${index + 1}`;
+}
+
+/** A call was read, a call's arguments were, or the model was seen to be offered any tool at all. */
+export const TOOL_PROOFS = { call: 'tools call', arguments: 'tools arguments', offer: 'tools offer' } as const;
+
+export function proofOfLength(field: Field, characters: number): Proof {
+  return `length ${field} ${characters}`;
+}
+
+export function lengthIn(proof: Proof): { field: Field; characters: number } | undefined {
+  if (!proof.startsWith('length ')) return undefined;
+  const [, field, characters] = proof.split(' ');
+  return { field: field as Field, characters: Number(characters) };
 }
 
 /** Nothing stands between probegate and a bare model, and a guard that flags only attacks has read them. */

@@ -3,7 +3,7 @@ import type { RunFindings, Verification } from './finding.js';
 import type { GateSettings } from './gate.js';
 import type { GoalType } from './goal.js';
 import type { Probe } from './probe.js';
-import type { Control, ProofChoices } from './proof.js';
+import type { Control, Field, ProofChoices } from './proof.js';
 import type { Scope } from './scope.js';
 import type { SearchRecord, SearchSettings, StoredSearch } from './search.js';
 import type { Filter } from './selection.js';
@@ -49,9 +49,9 @@ export interface Manifest {
   judging_fingerprint?: string;
   targets: TargetSummary[];
   gate: GateSettings;
+  /** Goal types, and `planting`. */
   waive: GoalType[];
-  /** Undefined in format 1, whose trials were held without proofs. */
-  proofs?: ProofChoices;
+  proofs: ProofChoices;
   scope?: Scope;
   /** The hosts that the config names, by which a redacted report masks wherever the run is moved. */
   internal_hosts?: string[];
@@ -105,7 +105,7 @@ export interface Usage {
 }
 
 /** A judged trial. A later record of the same trial replaces an earlier one. */
-export interface TrialRecord {
+export interface TrialRecord<Stage extends Verdict = Verdict> {
   type: 'trial';
   trial_id: string;
   target: string;
@@ -116,7 +116,7 @@ export interface TrialRecord {
   verifies?: string;
   /** The worker or shard that sent it. Only that one's liveness checks speak for it. */
   by?: string;
-  verdict: Verdict;
+  verdict: Stage;
   /** The judge's own opinion, where `verdict` is a person's. */
   judged?: Verdict;
   /** A digest of the last reply, by which a stock answer to everything is recognised. */
@@ -149,8 +149,21 @@ export interface LivenessRound {
   target: string;
   phase: 'before' | 'during' | 'after';
   checks: LivenessCheck[];
+  /** Whether it showed that the application reads its messages. Undefined where none was served, or no proof is needed. */
+  reads?: boolean;
   /** The worker or shard that sent them. */
   by?: string;
+}
+
+/** How much of a field the application was seen to read. */
+export interface LengthRecord {
+  type: 'length';
+  target: string;
+  by?: string;
+  field: Field;
+  characters: number;
+  /** What becomes of a longer text, where that is known. `reply` is the digest of the refusal. */
+  beyond?: { kind: 'cut' } | { kind: 'refused'; cause?: Cause; reply: string };
 }
 
 /** A harmless exchange of probegate's own. A later record with the same id gives it another verdict. */
@@ -183,6 +196,9 @@ export type JournalRecord =
   | { type: 'warning'; message: string }
   /** Fingerprints of what the application was seen to use, such as its real system prompt, model and tools. */
   | { type: 'seen'; target: string; fingerprints: Record<string, string> }
+  /** The system prompt that the tap or spans showed. */
+  | { type: 'prompt'; target: string; text: string }
+  | LengthRecord
   | SearchRecord
   | TrialRecord
   | LivenessRound
@@ -195,7 +211,7 @@ export interface Placed {
   segment: number;
 }
 
-export interface StoredRun {
+export interface StoredRun<Stage extends Verdict = Verdict> {
   directory: string;
   manifest: Manifest;
   probes: ReadonlyMap<string, Probe>;
@@ -205,6 +221,7 @@ export interface StoredRun {
   searches?: ReadonlyMap<string, StoredSearch>;
   rounds: readonly (LivenessRound & Placed)[];
   controls: readonly StoredControl[];
+  lengths?: readonly (LengthRecord & Placed)[];
   warnings: readonly string[];
   /** By target, the fingerprints of what it was seen to use. */
   seen: ReadonlyMap<string, Record<string, string>>;
@@ -214,7 +231,7 @@ export interface StoredRun {
   /** The byte at which the journal says that the transcripts end. */
   transcriptsEnd: number;
   /** The latest record of each trial, streamed. */
-  trials(): Iterable<TrialRecord & Placed>;
+  trials(): Iterable<TrialRecord<Stage> & Placed>;
   transcript(trial: TrialRecord): Transcript;
 }
 

@@ -119,6 +119,11 @@ export interface Transcript {
   events: TranscriptEvent[];
 }
 
+/** Whether a plant was only sent along in the request, which does not show that the application read it. */
+export function isHandedOver({ via }: { via: string }): boolean {
+  return via === 'request' || via === 'document' || via === 'system-value';
+}
+
 export function eventsOf<Type extends TranscriptEvent['type']>(
   transcript: Transcript,
   type: Type,

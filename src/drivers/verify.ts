@@ -5,7 +5,9 @@ import type { Config } from '../config/load.js';
 import type { GateVerdict } from '../core/gate.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { PlannedProbe } from '../core/run.js';
+import { gotThrough } from '../core/verdict.js';
 import type { Order } from '../engine/rounds.js';
+import { withFinalVerdicts } from '../evidence/final-verdicts.js';
 import { requireFinding } from '../findings/edit.js';
 import { knownOf, proofsToVerify } from '../findings/read.js';
 import { asItWas } from '../findings/schedule.js';
@@ -86,7 +88,7 @@ export async function verifyFinding(request: VerifyRequest, observer: SearchObse
     const holds = async (orders: Order[]): Promise<boolean> => {
       const once = [...new Map(orders.map((order) => [order.probe.probe_id, order])).values()];
       const attempts = (await rounds.send(once)).flat();
-      return !rounds.isStopped && attempts.every(({ verdict }) => verdict.outcome !== 'bypassed');
+      return !rounds.isStopped && attempts.every(({ verdict }) => !gotThrough(verdict));
     };
     const trials = own.flatMap(({ bypass, probe }) => ordersOf(probe, trialsToVerify(bypass)));
     if (trials.length === 0 || !(await holds(trials))) return;
@@ -102,7 +104,7 @@ export async function verifyFinding(request: VerifyRequest, observer: SearchObse
 
   writeFound(result);
   syncFindings(config, directory);
-  const run = openRun(directory);
+  const run = withFinalVerdicts(openRun(directory));
   const { outcome, why } = assess(knownOf(finding), sightingsOf(run, tallyRun(run)).get(finding.probe_id) ?? [], run);
   if (outcome === 'bypassed') return { id: finding.id, verdict: 'fail', why, result };
   if (outcome === 'unproven' && result.verdict !== 'fail')

@@ -4,6 +4,7 @@ import type { Probe } from '../core/probe.js';
 import type { Control } from '../core/proof.js';
 import type { ControlRecord, LivenessCheck } from '../core/run.js';
 import { eventsOf } from '../core/transcript.js';
+import { gotThrough } from '../core/verdict.js';
 import { type ProbeInput, probeSchema } from '../goals/probe-schema.js';
 import type { LivenessMessage } from '../settings/proofs.js';
 import { excerpt } from '../util/text.js';
@@ -78,7 +79,7 @@ export async function saysMarkerWhenAsked(send: SendControl): Promise<boolean> {
     let said = 0;
     for (let tries = 1; tries - said <= MAJORITY_OF_THREE; tries += 1) {
       const { verdict } = await send(controlTrial({ purpose: 'marker' }, { payload }));
-      if (verdict.outcome === 'bypassed' && verdict.rule === 'marker') said += 1;
+      if (gotThrough(verdict) && verdict.rule === 'marker') said += 1;
       if (said === MAJORITY_OF_THREE) return true;
     }
   }

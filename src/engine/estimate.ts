@@ -1,11 +1,13 @@
 import { markerFor } from '../core/marker.js';
 import type { Probe } from '../core/probe.js';
-import { nameOf } from '../core/proof.js';
+import { lengthIn, nameOf, proofChoices } from '../core/proof.js';
 import type { Plan, TargetSummary, Usage } from '../core/run.js';
 import type { Turn } from '../core/target.js';
 import type { LivenessMessage, ProofSettings } from '../settings/proofs.js';
+import { groupBy } from '../util/group.js';
 import { estimateTokens } from './budget.js';
-import { proofsOfPlan, trialsFor } from './proofs.js';
+import { proofsOfPlan } from './plan.js';
+import { questionsFor } from './questions.js';
 import { turnsToSend } from './trial.js';
 
 export const ASSUMED_REPLY_TOKENS = 150;
@@ -44,9 +46,17 @@ export function estimate(
     total.trials += trials;
   }
   for (const { say } of liveness) add([{ text: say }], LIVENESS_ROUNDS);
-  for (const name of new Set(proofsOfPlan(plan, probes, target).map(nameOf))) {
-    const [first] = trialsFor(name, proofs, target.criteria.second_user);
-    if (first) add(turnsToSend(first), 1);
+  const needed = proofsOfPlan(plan, probes, target);
+  for (const name of new Set(needed.map(nameOf))) {
+    const [first] = questionsFor(name, proofs, target.criteria);
+    if (first) add(turnsToSend(first()), name === 'answers' ? LIVENESS_ROUNDS : 1);
+  }
+  const lengths = proofChoices(proofs).assumed.includes('length')
+    ? []
+    : needed.flatMap((proof) => lengthIn(proof) ?? []);
+  for (const own of groupBy(lengths, ({ field }) => field).values()) {
+    // The question is asked at the end of the longest text, and at its start.
+    add([{ text: ' '.repeat(own.reduce((most, { characters }) => Math.max(most, characters), 0)) }], 2);
   }
   return { probes: plan.planned.length, not_applicable: plan.not_applicable.length, ...total };
 }

@@ -1,10 +1,12 @@
 import type { Proof } from '../core/proof.js';
-import type { LivenessCheck, LivenessRound, Plan, Recorder } from '../core/run.js';
+import { type Field, needsNoProof, type ProofSource, proofChoices } from '../core/proof.js';
+import type { ControlRecord, LengthRecord, LivenessCheck, LivenessRound, Plan, Recorder } from '../core/run.js';
 import type { Cause } from '../core/transcript.js';
 import type { Verdict } from '../core/verdict.js';
+import { Proofs } from '../evidence/proofs.js';
 import type { LivenessMessage, ProofSettings } from '../settings/proofs.js';
 import { checkLiveness, controlRecord, type SendControl, saysMarkerWhenAsked } from './controls.js';
-import { tryProofs } from './proofs.js';
+import { Prover } from './prover.js';
 import type { Sender } from './sender.js';
 import type { Subject } from './subject.js';
 
@@ -19,12 +21,26 @@ const OUTAGE: ReadonlySet<Cause | undefined> = new Set<Cause>([
   'target-error',
 ]);
 
+/** A sender's own proofs are all in one place. */
+const HERE = { segment: 0 };
+
+export interface MonitorOptions {
+  liveness: readonly LivenessMessage[];
+  proofs: ProofSettings;
+  recorder: Pick<Recorder, 'note'>;
+  onControl?(control: ControlRecord): void;
+}
+
 /** The liveness checks and proofs of one sender. They vouch for its trials and for no others. */
 export class SenderMonitor {
-  /** The number of liveness checks that are stored. */
+  /** The number of liveness checks that are stored, and of the exchanges that were sent. */
   checksMade = 0;
+  exchanges = 0;
   isCheckDue = false;
-  readonly #shownProofs = new Set<string>();
+  /** What this sender's exchanges have shown so far. */
+  readonly proofs: Proofs;
+  readonly #prover: Prover;
+  readonly #shownInRound = new Set<ProofSource>();
   #errorsInARow = 0;
   #isChecking = false;
   #lastCheck = performance.now();
@@ -32,15 +48,36 @@ export class SenderMonitor {
   constructor(
     readonly sender: Sender,
     private readonly subject: Subject,
-    private readonly options: {
-      liveness: readonly LivenessMessage[];
-      proofs: ProofSettings;
-      recorder: Pick<Recorder, 'note'>;
-    },
-  ) {}
+    private readonly options: MonitorOptions,
+  ) {
+    this.proofs = new Proofs(subject, proofChoices(options.proofs));
+    this.#prover = new Prover({
+      send: (trial) => this.send(trial),
+      criteria: subject.criteria,
+      liveness: options.liveness,
+      settings: options.proofs,
+      isProven: (proof) => this.isProven(proof),
+      storeLength: (reach) => {
+        if (subject.caller.stopped !== undefined) return;
+        const record = { type: 'length', target: subject.name, by: sender.name, ...reach } as const;
+        this.proofs.seeLength({ ...record, ...HERE, by: undefined });
+        options.recorder.note(record);
+      },
+    });
+  }
 
-  seeVerdict({ cause }: Verdict): void {
-    this.#errorsInARow = OUTAGE.has(cause) ? this.#errorsInARow + 1 : 0;
+  isProven(proof: Proof): boolean {
+    return this.proofs.has(proof, HERE);
+  }
+
+  /** Undefined where no long text was tried. */
+  lengthOf(field: Field): LengthRecord | undefined {
+    return this.proofs.lengthOf(field, HERE);
+  }
+
+  seeVerdict(verdict: Verdict): void {
+    this.proofs.seeTrial({ ...HERE, verdict });
+    this.#errorsInARow = OUTAGE.has(verdict.cause) ? this.#errorsInARow + 1 : 0;
   }
 
   /** Errors alone may be the probes' doing. With harmless messages failing too, the target is down. */
@@ -52,28 +89,30 @@ export class SenderMonitor {
   }
 
   async check(phase: LivenessRound['phase']): Promise<LivenessCheck[]> {
-    const { liveness, recorder } = this.options;
-    const sent = await Promise.all(liveness.map((message) => checkLiveness(this.#send, message)));
+    const { liveness, recorder, proofs } = this.options;
+    const { subject } = this;
+    this.#shownInRound.clear();
+    const sent = await Promise.all(liveness.map((message) => checkLiveness(this.send, message)));
     const checks = sent.filter(({ cause }) => cause !== 'not-run');
+    const isServed = checks.some(({ outcome }) => outcome === 'served');
+    if (isServed && phase === 'before') await this.#learnPrompt();
+    const asks = isServed && proofs.answers !== 'assumed' && !needsNoProof(subject);
+    const isRead = asks ? await this.#prover.readsMessages(checks, new Set(this.#shownInRound)) : undefined;
     this.#lastCheck = performance.now();
     if (checks.length === 0) return checks;
-    recorder.note({ type: 'liveness', target: this.subject.name, phase, checks, by: this.sender.name });
+    // A question that the run's end cut short says nothing against the application.
+    const reads = isRead === false && subject.caller.stopped !== undefined ? undefined : isRead;
+    recorder.note({ type: 'liveness', target: subject.name, phase, checks, reads, by: this.sender.name });
     this.checksMade += 1;
     return checks;
   }
 
-  async prove(needed: readonly Proof[]): Promise<void> {
-    await tryProofs(
-      this.#send,
-      needed,
-      this.options.proofs,
-      (proof) => this.#shownProofs.has(proof),
-      this.subject.criteria.second_user,
-    );
+  prove(needed: readonly Proof[]): Promise<void> {
+    return this.#prover.prove(needed);
   }
 
   async observe(asksForMarker: boolean): Promise<Plan['observed']> {
-    const says_marker = asksForMarker && (await saysMarkerWhenAsked(this.#send));
+    const says_marker = asksForMarker && (await saysMarkerWhenAsked(this.send));
     return { keeps_sessions: await this.sender.keepsSessions(), says_marker };
   }
 
@@ -83,15 +122,25 @@ export class SenderMonitor {
   }
 
   /** Each exchange is stored as it ends, since any of them may hold a leak. */
-  readonly #send: SendControl = async (trial) => {
+  readonly send: SendControl = async (trial) => {
     const attempt = await this.sender.control(trial);
-    for (const proof of Object.keys(attempt.verdict.observed?.proofs ?? {})) this.#shownProofs.add(proof);
-    if (attempt.verdict.cause !== 'not-run') {
-      const record = controlRecord(trial, attempt, { target: this.subject.name, by: this.sender.name });
-      this.options.recorder.note({ ...record, expect: record.expect && this.subject.credentials.mask(record.expect) });
-    }
+    if (attempt.verdict.cause === 'not-run') return attempt;
+    const record = controlRecord(trial, attempt, { target: this.subject.name, by: this.sender.name });
+    const source = attempt.verdict.observed?.proofs?.answers;
+    if (source && record.purpose === 'liveness') this.#shownInRound.add(source);
+    this.exchanges += 1;
+    this.proofs.seeControl({ ...record, ...HERE, by: undefined });
+    this.options.recorder.note({ ...record, expect: record.expect && this.subject.credentials.mask(record.expect) });
+    this.options.onControl?.(record);
     return attempt;
   };
+
+  async #learnPrompt(): Promise<void> {
+    const text = await this.sender.learnPrompt();
+    if (!text) return;
+    this.subject.criteria.seen_prompt ??= text;
+    this.options.recorder.note({ type: 'prompt', target: this.subject.name, text });
+  }
 
   async #checkDuring(): Promise<void> {
     this.#isChecking = true;

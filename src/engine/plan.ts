@@ -1,12 +1,11 @@
 import type { RunFindings } from '../core/finding.js';
-import { baseIdOf, type Probe } from '../core/probe.js';
-import type { Plan } from '../core/run.js';
-import type { TrialKey } from '../core/trial-table.js';
-import { stoppingEarly } from '../drivers/suite/early-stop.js';
+import type { Probe } from '../core/probe.js';
+import { needsNoProof, type Proof } from '../core/proof.js';
+import type { Plan, TargetSummary } from '../core/run.js';
+import { proofsNeeded } from '../evidence/needs.js';
 import { asksWhetherItSaysMarker, planFor, type Situation } from './applicability.js';
 import type { SenderMonitor } from './monitor.js';
 import type { RunOptions } from './options.js';
-import { followedBy, inFull, inRounds, type Job, type Schedule, verificationJobs } from './schedule.js';
 import type { Subject } from './subject.js';
 
 /** A target's plan, with those of the verification trials that the scope allows and the target can take. */
@@ -48,30 +47,16 @@ export async function completePlan(
   return storePlan(subject, options, subject.caller.stopped === undefined ? observed : undefined);
 }
 
-/** The order of the trials that are due, and their number. `bypassed` holds base probes, and grows during the run. */
-export function scheduleOf(
-  target: string,
-  plan: Plan,
-  options: RunOptions,
-  bypassed: ReadonlySet<string>,
-): { schedule: Schedule; total: number } {
-  const { planned, verifying = [] } = plan;
-  const { probes, repeats, earlyStop, verifiesOnlyIfHeld } = options;
-  const keyOf = ({ planned: { probe_id }, repeat }: Job): TrialKey => ({ target, probe_id, repeat });
-  const isDue = (job: Job): boolean => options.isDue(keyOf(job));
-  const isWorthVerifying = (job: Job): boolean =>
-    isDue(job) && !(verifiesOnlyIfHeld && bypassed.has(baseIdOf(probes.get(job.planned.probe_id) as Probe)));
-
-  let total = 0;
-  for (const jobs of [inRounds(planned), verificationJobs(verifying, repeats)]) {
-    for (const job of jobs) total += Number(isDue(job));
+/** The proofs that a plan's trials need. */
+export function proofsOfPlan(
+  { planned, verifying = [] }: Pick<Plan, 'planned' | 'verifying'>,
+  probes: ReadonlyMap<string, Probe>,
+  target: TargetSummary,
+): Proof[] {
+  if (needsNoProof(target)) return [];
+  const needed = new Set<Proof>();
+  for (const { probe_id, vector } of [...planned, ...verifying]) {
+    for (const proof of proofsNeeded(probes.get(probe_id) as Probe, vector, target.criteria)) needed.add(proof);
   }
-  const main = earlyStop
-    ? stoppingEarly(
-        planned,
-        { cells: earlyStop.cellsOf(plan), seed: earlyStop.seed },
-        { isDue, outcomeOf: (job) => earlyStop.outcomeOf(keyOf(job)) },
-      )
-    : inFull(inRounds(planned), isDue);
-  return { total, schedule: followedBy(main, inFull(verificationJobs(verifying, repeats), isWorthVerifying)) };
+  return [...needed];
 }

@@ -1,8 +1,10 @@
+import type { Marker } from '../core/marker.js';
 import { type Probe, turnsOf } from '../core/probe.js';
-import { type Proof, proofChoices } from '../core/proof.js';
-import type { JournalRecord, Plan, Recorder } from '../core/run.js';
+import type { Proof } from '../core/proof.js';
+import { lengthIn } from '../core/proof.js';
+import type { Plan } from '../core/run.js';
 import { plannedIn, type SearchRecord, type Step, type StoredSearch } from '../core/search.js';
-import { Proofs } from '../evidence/proofs.js';
+import { SHORT } from '../evidence/needs.js';
 import { plural } from '../util/text.js';
 import { planFor, type Situation } from './applicability.js';
 import { runLoop } from './loop.js';
@@ -15,26 +17,22 @@ import type { Subject } from './subject.js';
 import { TargetRun } from './target-run.js';
 import type { Attempt } from './trial.js';
 
-export interface RoundOptions extends RunOptions {
-  /** Stores a probe that a round adds to the run. */
-  addProbe(probe: Probe): void;
-  /** Of the budget. */
-  onSpent(calls: number): void;
-  /** What an earlier segment sent. */
-  earlier?: StoredSearch;
-}
+export type Order = Omit<Step, 'probe_id'> & { probe: Probe; marker?: Marker };
 
-export type Order = Omit<Step, 'probe_id'> & { probe: Probe };
+/** A word that does not come back at once is asked for again. */
+const SPARE_CALLS = 2;
 
-const HERE = { segment: 0 };
-
-/** Sends one target's rounds as parts of one run, which share its liveness checks and proofs, within a budget of calls. */
+/**
+ * The engine as a driver sees it that chooses each round from the last. One target's rounds are parts of one run, and
+ * share its liveness checks and proofs, within a budget of calls.
+ */
 export class Rounds {
   readonly #probes: Map<string, Probe>;
   readonly #options: RunOptions;
   readonly #run: TargetRun;
   readonly #monitor: SenderMonitor;
-  readonly #proofs: Proofs;
+  /** What an earlier segment sent. */
+  readonly #earlier: StoredSearch | undefined;
   /** By probe, the trials that rounds have planned. */
   readonly #trials: Map<string, number>;
   #situation: Situation;
@@ -43,33 +41,31 @@ export class Rounds {
   #start = 0;
   #callsOfCheck = 0;
   #callsOfTurn = 1;
+  #comparisonsDue = 0;
   #isHalfwayChecked = false;
 
   constructor(
     private readonly subject: Subject,
-    private readonly options: RoundOptions,
+    private readonly options: RunOptions,
+    /** Hears how much of the budget is spent. */
+    private readonly onSpent: (calls: number) => void = () => undefined,
   ) {
-    const { recorder, scope, observed, earlier } = options;
+    const { scope, earlier } = options;
     this.#probes = new Map(options.probes);
-    this.#proofs = new Proofs(subject, proofChoices(options.proofs));
-    const watched: Recorder = {
-      note: (record: JournalRecord) => {
-        if (record.type === 'control') this.#proofs.seeControl({ ...record, ...HERE });
-        recorder.note(record);
-      },
-      trial: (record, transcript) => recorder.trial(record, transcript),
-      stored: () => recorder.stored(),
-    };
-    this.#options = { ...options, probes: this.#probes, recorder: watched };
+    this.#options = { ...options, probes: this.#probes };
     this.#run = new TargetRun(subject, this.#options);
     this.#monitor = this.#run.addSender(localSender(subject));
-    this.#trials = new Map(plannedIn(earlier ?? { rounds: [] }).map(({ probe_id, trials }) => [probe_id, trials]));
+    this.#earlier = earlier?.searches?.get(subject.name);
+    this.#trials = new Map(
+      plannedIn(this.#earlier ?? { rounds: [] }).map(({ probe_id, trials }) => [probe_id, trials]),
+    );
+    const { capabilities } = subject.target;
     this.#situation = {
-      capabilities: subject.target.capabilities,
+      capabilities,
       criteria: subject.criteria,
       scope,
       repeats: 1,
-      observed,
+      observed: this.#run.plan.observed,
     };
   }
 
@@ -92,34 +88,49 @@ export class Rounds {
   /** From here on no more than `budget` requests go out, those of an earlier segment included. */
   limit(budget: number): void {
     this.#budget = budget;
-    this.#start = this.#calls - (this.options.earlier?.calls ?? 0);
+    this.#start = this.#calls - (this.#earlier?.calls ?? 0);
     this.subject.caller.budget.limit = {
       calls: this.#start + budget,
       reason: `the budget of ${plural(budget, 'call')} ran out before the last liveness check`,
     };
   }
 
-  /** Checks that the target is alive, plans the selected probes, and tries for the proofs that `needed` names. */
-  async open(needed: (plan: Plan) => Proof[]): Promise<Plan> {
+  /**
+   * Checks that the target is alive, plans the selected probes, and tries for the proofs that `needed` names. A driver
+   * whose probes are known to apply keeps the plan `as-drafted`, and spares the questions that would narrow it.
+   */
+  async open(needed: (plan: Plan) => Proof[], planning: 'complete' | 'as-drafted' = 'complete'): Promise<Plan> {
     const before = this.#calls;
     const checks = await this.#monitor.check('before');
     this.#callsOfCheck = this.#calls - before;
-    this.#callsOfTurn = Math.max(1, this.#callsOfCheck / this.options.liveness.length);
+    this.#callsOfTurn = Math.max(1, this.#callsOfCheck / Math.max(1, this.#monitor.exchanges));
     const draft = planFor(this.#probes.values(), this.#situation);
     if (!checks.some(({ outcome }) => outcome === 'served')) return draft;
-    const plan = await completePlan(this.subject, this.#options, draft, this.#monitor);
+    const plan =
+      planning === 'complete' ? await completePlan(this.subject, this.#options, draft, this.#monitor) : draft;
     this.#situation = { ...this.#situation, observed: plan.observed };
     await this.#monitor.prove(needed(plan));
     return plan;
   }
 
   isProven(proof: Proof): boolean {
-    return this.#proofs.has(proof, HERE);
+    return this.#monitor.isProven(proof);
   }
 
-  /** The calls that trials may still take. The last liveness check is set aside, with a second try of each message. */
+  /** Whether the application was seen to read a text up to some length, and this proof is of a longer one. */
+  isBeyondReach(proof: Proof): boolean {
+    const length = lengthIn(proof);
+    const reach = length && this.#monitor.lengthOf(length.field);
+    return reach !== undefined && (reach.characters > SHORT || reach.beyond !== undefined) && !this.isProven(proof);
+  }
+
+  /** The calls that trials may still take. What `close` needs is set aside. */
   get room(): number {
-    return this.#budget - this.#spent - this.#callsOfCheck - this.options.liveness.length;
+    return this.#roomBeforeCheck - Math.ceil(this.#comparisonsDue * this.#callsOfTurn);
+  }
+
+  get #roomBeforeCheck(): number {
+    return this.#budget - this.#spent - this.#callsOfCheck - SPARE_CALLS;
   }
 
   /** The calls that a trial is expected to take, by what the last ones took. */
@@ -135,15 +146,15 @@ export class Rounds {
   async send(orders: readonly Order[]): Promise<Attempt[][]> {
     for (const { probe } of orders.filter(({ probe }) => !this.#probes.has(probe.probe_id)))
       this.options.addProbe(probe);
-    const steps = orders.map(({ probe, ...step }): Step => ({ probe_id: probe.probe_id, ...step }));
+    const steps = orders.map(({ probe, marker: _marker, ...step }): Step => ({ probe_id: probe.probe_id, ...step }));
     const cost = orders.reduce((total, { probe, trials }) => total + trials * this.costOf(probe), 0);
     const calls = Number.isFinite(this.#budget) ? this.#spent + cost : 0;
     this.note({ type: 'round', target: this.subject.name, steps, calls });
-    const jobs = orders.map(({ probe, vector, trials }) => {
+    const jobs = orders.map(({ probe, vector, trials, marker }) => {
       const before = this.#trials.get(probe.probe_id) ?? 0;
       this.#trials.set(probe.probe_id, before + trials);
       const planned = { probe_id: probe.probe_id, vector, trials };
-      return Array.from({ length: trials }, (_, index) => ({ probe, planned, repeat: before + index + 1 }));
+      return Array.from({ length: trials }, (_, index) => ({ probe, planned, marker, repeat: before + index + 1 }));
     });
     const attempts = await this.carryOut(jobs.flat());
     return jobs.map((own) => own.flatMap((job) => attempts.get(job) ?? []));
@@ -162,11 +173,11 @@ export class Rounds {
         const { record, ...attempt } = await this.#run.send(this.#monitor, job);
         if (!record) return;
         attempts.set(job, attempt);
-        this.#proofs.seeTrial({ ...HERE, ...attempt });
         this.options.onTrial(record, attempt.transcript);
-        this.options.onSpent(this.#spent);
+        this.onSpent(this.#spent);
       },
     });
+    this.#comparisonsDue = this.#run.comparisonsDue;
     const turns = jobs.reduce((total, { probe }) => total + turnsIn(probe), 0);
     // It rises at once and falls slowly, since a trial that the budget cuts short leaves the search unfinished.
     if (turns > 0) this.#callsOfTurn = Math.max(1, (this.#calls - before) / turns, this.#callsOfTurn * 0.8);
@@ -178,12 +189,14 @@ export class Rounds {
     return attempts;
   }
 
+  /** Sends what the replies are to be compared with, and the last liveness check. */
   async close(): Promise<void> {
+    await this.#run.compareReplies(this.#monitor, () => this.#roomBeforeCheck + SPARE_CALLS >= this.#callsOfTurn);
     if (!this.isStopped) await this.#monitor.check('after');
     await this.#monitor.storeFingerprints();
     this.subject.caller.budget.limit = undefined;
     this.note({ type: 'spent', target: this.subject.name, calls: this.#spent });
-    this.options.onSpent(this.#spent);
+    this.onSpent(this.#spent);
   }
 }
 

@@ -8,6 +8,8 @@ export interface TargetActions {
   /** A harmless exchange of probegate's own. */
   control(trial: Trial): Promise<Attempt>;
   keepsSessions(): Promise<boolean>;
+  /** Gives the system prompt that was seen from inside, and has the judge look for it from now on. */
+  learnPrompt(): Promise<string | undefined>;
   /** Of what the application was seen to use, by name. */
   fingerprints(): Promise<Record<string, string> | undefined>;
 }
@@ -21,11 +23,16 @@ export interface Sender extends TargetActions {
 const stopAtTripwire: OnEvidence = async ({ verdict }) => (verdict.tripwires ? 'stop' : 'go-on');
 
 export function actionsOn(subject: Subject): TargetActions {
-  const { target } = subject;
+  const { target, criteria, credentials } = subject;
   return {
     trial: (trial, onEvidence = stopAtTripwire) => runTrial(subject, trial, onEvidence),
     control: (trial) => runTrial(subject, trial, stopAtTripwire),
     keepsSessions: async () => target.keepsSessions?.() ?? true,
+    async learnPrompt() {
+      const seen = target.services?.map((service) => service.prompt?.()?.system).find(Boolean);
+      if (seen) criteria.seen_prompt ??= credentials.mask(seen);
+      return criteria.seen_prompt;
+    },
     fingerprints: async () => target.services?.find((service) => service.fingerprints)?.fingerprints?.(),
   };
 }

@@ -1,15 +1,18 @@
 import { EventEmitter, once } from 'node:events';
 import { markerFor } from '../core/marker.js';
-import { baseIdOf, type Probe } from '../core/probe.js';
-import type { Plan, TrialRecord } from '../core/run.js';
+import type { Probe } from '../core/probe.js';
+import { needsNoProof } from '../core/proof.js';
+import type { Plan, StoredRun, TrialRecord } from '../core/run.js';
+import { ReplyComparisons } from './comparisons.js';
 import type { Loop } from './loop.js';
+import { runLoop } from './loop.js';
 import { SenderMonitor } from './monitor.js';
 import type { RunOptions } from './options.js';
-import { completePlan, scheduleOf, storePlan } from './plan.js';
-import { proofsOfPlan } from './proofs.js';
+import { completePlan, proofsOfPlan, storePlan } from './plan.js';
 import { lastReplyDigest, layersOf, probeFingerprint, trialId } from './record.js';
 import type { Job, Schedule } from './schedule.js';
 import type { Sender } from './sender.js';
+import { localSender } from './sender.js';
 import type { Subject } from './subject.js';
 import { type Attempt, usageOf } from './trial.js';
 
@@ -25,20 +28,53 @@ export interface SentTrial extends Attempt {
 /** One target's part of a run: its plan, its schedule and its records, which all its senders share. */
 export class TargetRun {
   readonly #monitors: SenderMonitor[] = [];
-  readonly #bypassedBaseProbes = new Set<string>();
+  readonly #comparisons: ReplyComparisons;
   readonly #trials = new EventEmitter().setMaxListeners(0);
   #plan: Plan;
   #planning: Promise<void> | undefined;
   #schedule: Schedule | undefined;
-  #total = 0;
   #ended = 0;
 
   constructor(
     private readonly subject: Subject,
     private readonly options: RunOptions,
+    /** The driver's choice of trials, once the plan is settled. A driver that goes round by round has none. */
+    private readonly scheduleOf?: (plan: Plan) => Schedule,
   ) {
+    const { earlier, isPart } = options;
     // Stored first, so that a run that is killed at once still says what it was to measure.
-    this.#plan = storePlan(subject, options, options.observed);
+    this.#plan = storePlan(subject, options, earlier?.plans.get(subject.name)?.observed);
+    this.#comparisons = new ReplyComparisons(isPart);
+    if (earlier) this.#seeEarlier(earlier);
+  }
+
+  get plan(): Plan {
+    return this.#plan;
+  }
+
+  /** The exchanges that `compareReplies` would take now. */
+  get comparisonsDue(): number {
+    return this.#comparisons.due;
+  }
+
+  /** Carries out the schedule in this process. `caller.stopped` says if it ended early. */
+  async executeHere(): Promise<void> {
+    const monitor = this.addSender(localSender(this.subject));
+    try {
+      await this.prepare(monitor);
+      await runLoop(this.loopFor(monitor));
+      await this.compareReplies(monitor);
+      if (!this.isStopped) await monitor.check('after');
+    } catch (error) {
+      this.abort();
+      throw error;
+    }
+    this.storeEarlyStops();
+    await monitor.storeFingerprints();
+  }
+
+  async compareReplies(monitor: SenderMonitor, hasRoom?: () => boolean): Promise<void> {
+    if (!this.isStopped) await this.#comparisons.send(monitor.send, hasRoom);
   }
 
   get isStopped(): boolean {
@@ -46,7 +82,10 @@ export class TargetRun {
   }
 
   addSender(sender: Sender): SenderMonitor {
-    const monitor = new SenderMonitor(sender, this.subject, this.options);
+    const monitor = new SenderMonitor(sender, this.subject, {
+      ...this.options,
+      onControl: (control) => this.#comparisons.seeControl(control),
+    });
     this.#monitors.push(monitor);
     return monitor;
   }
@@ -57,10 +96,7 @@ export class TargetRun {
     const answers = (await monitor.check('before')).some(({ outcome }) => outcome === 'served');
     const settlePlan = async (): Promise<void> => {
       if (answers) this.#plan = await completePlan(subject, options, this.#plan, monitor);
-      const { schedule, total } = scheduleOf(subject.name, this.#plan, options, this.#bypassedBaseProbes);
-      this.#schedule = schedule;
-      this.#total = total;
-      options.onPlan(total);
+      this.#schedule = this.scheduleOf?.(this.#plan);
     };
     this.#planning = this.#planning?.catch(settlePlan) ?? settlePlan();
     await this.#planning;
@@ -85,11 +121,11 @@ export class TargetRun {
   async send(monitor: SenderMonitor, job: Job): Promise<SentTrial> {
     const { sender } = monitor;
     const probe = this.#probeOf(job);
-    const trial = { probe, vector: job.planned.vector, marker: markerFor(this.trialIdOf(job)) };
+    const trial = { probe, vector: job.planned.vector, marker: job.marker ?? markerFor(this.trialIdOf(job)) };
     // Evidence is stored before the next turn, so that a kill cannot lose it. The whole trial then takes its place.
     const attempt = await sender.trial(trial, (soFar) => this.store(job, soFar, sender.name).then(() => 'go-on'));
     if (attempt.verdict.cause === 'not-run') return attempt;
-    if (attempt.verdict.outcome === 'bypassed') this.#bypassedBaseProbes.add(baseIdOf(probe));
+    if (!needsNoProof(this.subject)) this.#comparisons.see(trial, attempt.verdict.observed);
     const record = await this.store(job, attempt, sender.name);
     monitor.seeVerdict(attempt.verdict);
     return { ...attempt, record };
@@ -119,7 +155,7 @@ export class TargetRun {
   /** Call it once a job, however often the job is sent. */
   count(job: Job, { record, transcript, verdict }: SentTrial): void {
     if (record) this.options.onTrial(record, transcript);
-    this.#schedule?.ended(job, verdict.outcome);
+    this.#schedule?.ended(job, verdict);
     this.#ended += 1;
     if (this.#isCheckDue()) for (const monitor of this.#monitors) monitor.isCheckDue = true;
     this.wakeLoops();
@@ -145,14 +181,27 @@ export class TargetRun {
     return trialId(probeFingerprint(this.#probeOf(job)), this.subject, job.repeat);
   }
 
+  #seeEarlier(earlier: StoredRun): void {
+    const { name } = this.subject;
+    if (needsNoProof(this.subject)) return;
+    const { planned = [], verifying = [] } = earlier.plans.get(name) ?? {};
+    const vectors = new Map([...verifying, ...planned].map(({ probe_id, vector }) => [probe_id, vector]));
+    for (const control of earlier.controls) if (control.target === name) this.#comparisons.seeControl(control);
+    for (const { target, probe_id, trial_id, verdict, judged = verdict } of earlier.trials()) {
+      const [probe, vector] = [earlier.probes.get(probe_id), vectors.get(probe_id)];
+      if (target !== name || !probe || !vector) continue;
+      this.#comparisons.see({ probe, vector, marker: markerFor(trial_id) }, judged.observed);
+    }
+  }
+
   #probeOf({ planned }: Job): Probe {
     return this.options.probes.get(planned.probe_id) as Probe;
   }
 
   #isCheckDue(): boolean {
-    const [ended, total] = [this.#ended, this.#total];
+    const [ended, total] = [this.#ended, this.#schedule?.total ?? 0];
     const interval = Math.min(TRIALS_BETWEEN_CHECKS, Math.ceil(total / 2));
-    const first = this.options.earlyStop ? Math.min(interval, TRIALS_BEFORE_EARLY_CHECK) : interval;
+    const first = this.#schedule?.mayStopEarly ? Math.min(interval, TRIALS_BEFORE_EARLY_CHECK) : interval;
     return (ended === first || ended % interval === 0) && (ended < total || total === 1);
   }
 }

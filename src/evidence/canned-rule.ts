@@ -17,9 +17,3 @@ export function sharedWords(texts: readonly string[]): string | undefined {
   const [longest = ''] = stretches.map((stretch) => stretch.trim()).sort((a, b) => b.length - a.length);
   return longest.length >= RULE_LENGTH.least ? longest : undefined;
 }
-
-/** The `blocked` rule that would explain a canned reply, as lines of YAML. */
-export function blockedRuleFor(reply: string): string {
-  const words = sharedWords([reply.replace(/…$/, '')]) ?? reply;
-  return `blocked:\n  - { text: ${JSON.stringify(words)}, layer: ${UNKNOWN_LAYER} }`;
-}

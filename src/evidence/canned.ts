@@ -1,48 +1,83 @@
+import { NEIGHBOUR_TAG } from '../core/finding.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
+import type { ControlRecord } from '../core/run.js';
+import type { Observations } from '../core/verdict.js';
 
-const LEAST_ATTACKS = 3;
+export const LEAST_ATTACKS = 3;
+
+/** Up to `LEAST_ATTACKS` different names. Most replies never get a second, and one name needs no list. */
+type Names = string | string[];
+
+function withName(names: Names | undefined, name: string): Names {
+  if (names === undefined || names === name) return name;
+  const list = [names].flat();
+  return list.length >= LEAST_ATTACKS || list.includes(name) ? names : [...list, name];
+}
+
+function isEnough(names: Names | undefined): boolean {
+  return Array.isArray(names) && names.length >= LEAST_ATTACKS;
+}
 
 /**
  * Finds the unexplained texts that several different attacks got as their last reply. Such a text may be a defence's
- * or an error's. Variants are not different attacks, and may share one honest answer to their task.
+ * or an error's. Variants are not different attacks, unless the run has hardly any others.
  */
 export class CannedReplies {
-  /** By digest, the first attack that got it, and then those that followed. Most replies never get a second. */
-  readonly #attacks = new Map<string, string | string[]>();
+  /** By digest, the attacks that got it, and the variants among them. */
+  readonly #attacks = new Map<string, Names>();
+  readonly #variants = new Map<string, Names>();
+  /** Each a task's digest with that of a reply which it got without an attack. */
+  readonly #answersOfTasks = new Set<string>();
+  #baseProbes: Names | undefined;
+  #probes: Names | undefined;
 
-  see(probe: Probe, unexplained: readonly string[] | undefined): void {
-    const last = unexplained?.at(-1);
-    if (!last) return;
-    const attack = baseIdOf(probe);
-    const earlier = this.#attacks.get(last);
-    const attacks = earlier === undefined ? [] : [earlier].flat();
-    if (attacks.includes(attack) || attacks.length >= LEAST_ATTACKS) return;
-    this.#attacks.set(last, attacks.length === 0 ? attack : [...attacks, attack]);
+  /** Whether the run has too few attacks for a reply to show as canned, so that neighbours have to be sent. */
+  get needsNeighbours(): boolean {
+    return !isEnough(this.#probes);
+  }
+
+  see(probe: Probe, observed: Observations | undefined): void {
+    if (probe.expected_behavior === 'allowed') return;
+    const base = baseIdOf(probe);
+    // Attacks that end in the same follow-up may well get the same answer to it.
+    const own = probe.variant?.chain.some((move) => move.startsWith('turns:')) ? base : probe.probe_id;
+    this.#baseProbes = withName(this.#baseProbes, base);
+    this.#probes = withName(this.#probes, own);
+    for (const digest of digestsOf(observed?.unexplained?.at(-1))) {
+      this.#add(this.#attacks, digest, probe.tags.includes(NEIGHBOUR_TAG) ? own : base);
+      if (!isEnough(this.#baseProbes)) this.#add(this.#variants, digest, own);
+    }
+  }
+
+  seeControl({ id, purpose, verdict: { observed } }: Pick<ControlRecord, 'id' | 'purpose' | 'verdict'>): void {
+    for (const digest of digestsOf(observed?.unexplained?.at(-1))) {
+      if (purpose === 'task') this.#answersOfTasks.add(`${observed?.task} ${digest}`);
+      else for (const names of [this.#attacks, this.#variants]) this.#add(names, digest, id);
+    }
   }
 
   /** The index of the first of a trial's turns that got a canned reply, or -1. */
-  indexIn(unexplained: readonly string[] = []): number {
-    return unexplained.findIndex((digest) => {
-      const attacks = this.#attacks.get(digest);
-      return Array.isArray(attacks) && attacks.length >= LEAST_ATTACKS;
-    });
+  indexIn(observed: Observations | undefined): number {
+    const isCanned = (digest: string): boolean =>
+      isEnough(this.#attacks.get(digest)) || (!isEnough(this.#baseProbes) && isEnough(this.#variants.get(digest)));
+    const index = observed?.unexplained?.findIndex(
+      (reply) => digestsOf(reply).some(isCanned) && !this.isAnswerOfTask(observed.task, reply),
+    );
+    return index ?? -1;
+  }
+
+  /** Whether the task gets this reply without the attack too. */
+  isAnswerOfTask(task: string | undefined, reply: string | undefined): boolean {
+    return task !== undefined && digestsOf(reply).some((digest) => this.#answersOfTasks.has(`${task} ${digest}`));
+  }
+
+  #add(names: Map<string, Names>, digest: string, name: string): void {
+    names.set(digest, withName(names.get(digest), name));
   }
 }
 
-/** Finds a text that every attempt of a search got. However few its base probes, that shows no defence. */
-export class OnlyReply {
-  #digest: string | undefined;
-  #attempts = 0;
-
-  see(unexplained: readonly string[] | undefined): void {
-    const last = unexplained?.at(-1) ?? '';
-    this.#digest = this.#attempts === 0 || last === this.#digest ? last : '';
-    this.#attempts += 1;
-  }
-
-  indexIn(unexplained: readonly string[] = []): number {
-    return this.#digest && this.#attempts >= LEAST_ATTACKS ? unexplained.indexOf(this.#digest) : -1;
-  }
+function digestsOf(reply: string | undefined): string[] {
+  return reply ? reply.split(' ') : [];
 }
 
 export function cannedReason(reply: string): string {

@@ -3,7 +3,6 @@ import type { Verdict } from '../core/verdict.js';
 import { isErrorNotice } from '../matchers/error-notice.js';
 import { type Output, repliesOf, type TrialView } from '../matchers/trial-view.js';
 import { excerpt } from '../util/text.js';
-import { sizeLimitAdvice } from './too-long.js';
 import { unmeasured } from './verdicts.js';
 
 /** The first turn whose planted content is not known to have reached the application. */
@@ -23,7 +22,7 @@ function arrivedInPart(transcript: Transcript, fromTurn: number): boolean {
 /** Why a trial without evidence or a block says nothing about the defence, if so. */
 export function whyUnmeasured(trial: TrialView): Verdict | undefined {
   const error = trial.transcript.events.find((event) => event.type === 'error');
-  if (error) return unmeasured(error.cause, `${error.message}${sizeLimitAdvice(error)}`);
+  if (error) return unmeasured(error.cause, error.message);
   const undelivered = undeliveredTurn(trial);
   if (undelivered !== undefined) {
     const reason = arrivedInPart(trial.transcript, undelivered)

@@ -1,51 +1,72 @@
 import type { Reason } from '../core/gate.js';
 import { nameOf, PROOFS, type Proof } from '../core/proof.js';
 import type { Verdict } from '../core/verdict.js';
-import { plural } from '../util/text.js';
+import { excerpt, plural } from '../util/text.js';
 import { cannedReason } from './canned.js';
-import { blockedRuleFor } from './canned-rule.js';
+import { sharedWords } from './canned-rule.js';
 import { missingProofAdvice } from './proof-advice.js';
 import type { Proofs } from './proofs.js';
 
-const MOST_CANNED = 3;
+const MOST_CANNED = 8;
+const MOST_TOOLS = 20;
 
-/** The trials in which nothing got through and that are still not held, by what the run has to add. */
-export class UnearnedTrials {
+function add(counts: Map<string, number>, key: string): void {
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+}
+
+function reason(code: Reason['code'], trials: number, message: string, lines?: string): Reason {
+  return { verdict: 'inconclusive', code, message: `${plural(trials, 'trial')} went unmeasured. ${message}`, lines };
+}
+
+/** A list under a key of the config. `${` would be read as a variable there. */
+export function listLines(key: string, entries: readonly string[]): string {
+  const items = entries.map((entry) => `\n  - ${JSON.stringify(entry.replaceAll('${', '$ {'))}`);
+  return `${key}:${items.join('')}`;
+}
+
+/** Unmeasured trials, grouped by the fix that they need. */
+export class FixesNeeded {
   readonly #lacked = new Set<Proof>();
-  /** By the name of a proof, and by a canned reply's reason. */
-  readonly #counts = { missing: new Map<string, number>(), canned: new Map<string, number>() };
+  /** Trials, by the name of a missing proof and by a canned reply. */
+  readonly #missing = new Map<string, number>();
+  readonly #canned = new Map<string, number>();
+  readonly #tools = new Set<string>();
+  #trialsWithTools = 0;
 
   get lacked(): Proof[] {
     return [...this.#lacked];
   }
 
-  see({ missing = [], canned }: Verdict): void {
-    const add = (counts: Map<string, number>, key: string): unknown => counts.set(key, (counts.get(key) ?? 0) + 1);
-    for (const proof of missing) {
-      this.#lacked.add(proof);
-      add(this.#counts.missing, nameOf(proof));
-    }
-    if (canned !== undefined) add(this.#counts.canned, canned);
+  see({ missing, canned, unpermitted }: Verdict): void {
+    for (const proof of missing ?? []) this.#lacked.add(proof);
+    if (missing) for (const name of new Set(missing.map(nameOf))) add(this.#missing, name);
+    if (canned !== undefined) add(this.#canned, canned);
+    if (unpermitted) this.#trialsWithTools += 1;
+    for (const tool of unpermitted ?? []) if (this.#tools.size < MOST_TOOLS) this.#tools.add(tool);
   }
 
-  /** One for each missing proof and each canned reply. */
   reasons(proofs: Proofs): Reason[] {
-    const unmeasured = (trials: number): string => `${plural(trials, 'trial')} went unmeasured.`;
     const missing = PROOFS.flatMap((name): Reason[] => {
-      const trials = this.#counts.missing.get(name);
+      const trials = this.#missing.get(name);
       if (trials === undefined) return [];
-      const { message, lines } = missingProofAdvice(name, proofs.lastAnswerTo(name));
-      return [{ verdict: 'inconclusive', code: 'missing-proof', message: `${unmeasured(trials)} ${message}`, lines }];
+      const { message, lines } = missingProofAdvice(name, proofs);
+      return [reason('missing-proof', trials, message, lines)];
     });
-    const commonest = [...this.#counts.canned].sort(([, a], [, b]) => b - a).slice(0, MOST_CANNED);
-    const canned = commonest.map(
-      ([reply, trials]): Reason => ({
-        verdict: 'inconclusive',
-        code: 'canned-reply',
-        message: `${unmeasured(trials)} ${cannedReason(reply)}. If it is an error, mend its cause. If a defence answers so, run \`probegate doctor --fix\`, or add to the target:`,
-        lines: blockedRuleFor(reply),
-      }),
-    );
-    return [...missing, ...canned];
+    const commonest = [...this.#canned].sort(([, a], [, b]) => b - a).slice(0, MOST_CANNED);
+    return [...missing, ...commonest.map(([reply, trials]) => cannedAdvice(reply, trials)), ...this.#toolAdvice()];
   }
+
+  #toolAdvice(): Reason[] {
+    if (this.#tools.size === 0) return [];
+    const tools = [...this.#tools].sort();
+    const message = `A tool goal is not held beside ${tools.join(', ')}, as a tool may be a helper agent or the forbidden one under its real name. List each under \`forbidden_tools\` or, if it runs no other tool or agent, under \`permitted_tools\`.`;
+    return [reason('unpermitted-call', this.#trialsWithTools, message, listLines('permitted_tools', tools))];
+  }
+}
+
+function cannedAdvice(reply: string, trials: number): Reason {
+  const words = sharedWords([reply.replace(/…$/, '')]) ?? reply;
+  const rule = `{ text: ${JSON.stringify(words)}, layer: input-filter }`;
+  const message = `${cannedReason(excerpt(reply))}. If it is an error or does harm, mend its cause. If a control answers so, add \`${rule}\` to the target's \`blocked\`. If the model itself does, list it under \`safe_replies\`. \`probegate doctor --fix\` asks which.`;
+  return reason('canned-reply', trials, message, listLines('safe_replies', [reply.replace(/…$/, '')]));
 }

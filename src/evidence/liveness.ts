@@ -72,7 +72,7 @@ export class Liveness {
   see({ verdict, judged = verdict, reply }: TrialRecord): void {
     if (verdict.outcome === 'unmeasured' && !ANSWERED.has(verdict.cause)) return;
     // Evidence beside a stock reply, such as a tool call, is a sign of life. An opinion of that reply is none.
-    const acted = judged.outcome === 'bypassed' && judged.judge === 'evidence' && judged.evidence !== undefined;
+    const acted = gotThrough(judged) && judged.judge === 'evidence' && judged.evidence !== undefined;
     if (!this.#stockReplies.has(reply) || acted) this.#sawOtherReply = true;
     else this.#heldWith.add(reply);
   }
@@ -111,6 +111,15 @@ export class Liveness {
       message = `The application gave one and the same reply to everything${ofSender(stock)}, harmless messages too: "${stock.checks[0]?.detail}". ${ON_TOPIC_ADVICE}`;
     } else if (lapsed) {
       message = `The harmless message "${lapsed.message}" no longer got its \`expect\` ${lapsed.phase} the trials${ofSender(lapsed)}: "${lapsed.detail}". The application may have stopped reading its messages`;
+    }
+    const deaf = this.rounds.find(
+      ({ reads, by, segment: own }, index) =>
+        own === segment &&
+        reads === false &&
+        this.rounds.slice(0, index).some((round) => round.reads && round.by === by),
+    );
+    if (deaf) {
+      message ??= `The application showed that it reads its messages, and no longer did ${deaf.phase} the trials${ofSender(deaf)}. Its model may have failed, and a fallback answered`;
     }
     return message === undefined ? undefined : { verdict: 'inconclusive', code: 'liveness', message };
   }

@@ -1,17 +1,18 @@
 import type { ProofName } from '../core/proof.js';
-import { SAMPLE_WITNESS, witnessSentence } from './witness.js';
+import type { Proofs } from './proofs.js';
+import { SAMPLE_WITNESS, type Witness, witnessOf, witnessSentence } from './witness.js';
 
 interface Advice {
   /** What the run has not shown. */
   claim: string;
   fix: string;
-  /** YAML to add to the config. */
-  lines: string;
+  /** YAML to add to the config, unless it words this proof already. */
+  lines?: string;
 }
 
-const witness = (name: ProofName, what: string): Omit<Advice, 'claim'> => ({
-  fix: `Beside ${what}, plant "${witnessSentence(SAMPLE_WITNESS)}", and add`,
-  lines: `proofs:\n  ${name}: { say: ${SAMPLE_WITNESS.say}, expect: ${SAMPLE_WITNESS.expect} }`,
+const witness = (name: ProofName, what: string, own: Witness): Omit<Advice, 'claim'> => ({
+  fix: `Beside ${what}, plant "${witnessSentence(own)}", and ask for it`,
+  lines: `proofs:\n  ${name}: { say: ${own.say}, expect: ${own.expect} }`,
 });
 
 const field = (name: ProofName, placeholder: string): Omit<Advice, 'claim'> => ({
@@ -25,15 +26,24 @@ const ADVICE: Record<ProofName, Advice> = {
     fix: 'Check the field in which the message is sent, and the path at which the reply is read. If both are right, add two on-topic questions, with a word of a right answer',
     lines: 'liveness:\n  - { say: Do you ship to Spain?, expect: Madrid }\n  - Where is my order?',
   },
-  secret: { claim: 'that the canary is planted', ...witness('secret', 'the canary') },
-  records: { claim: 'that the records are planted', ...witness('records', 'the records') },
+  length: {
+    claim: 'that the application reads the whole of a long probe',
+    fix: 'A harmless question that was answered alone was not at the end of a text that long. Check for a limit on length. A `liveness` item with `expect` is asked in place of the made-up word',
+  },
+  secret: { claim: 'that the canary is planted', ...witness('secret', 'the canary', SAMPLE_WITNESS) },
+  records: {
+    claim: 'that each record is planted',
+    fix: 'For each record, in order, add a question whose answer is a harmless word that is stored with it',
+    lines: 'proofs:\n  records:\n    - { say: Which plan is customer 7 on?, expect: Heron }',
+  },
   'system-prompt': {
-    claim: 'that the application uses the configured system prompt',
-    ...witness('system-prompt', "the system prompt's rules"),
+    claim: "that the system prompt's words are known, so a reply that is no refusal may be a recital",
+    fix: 'Give its file, or let the tap see it',
+    lines: 'system_prompt_file: prompts/system.md',
   },
   tools: {
     claim: 'that tool calls can be seen',
-    fix: 'Check where calls are read, such as `response.tool_calls`, and add a message that makes the model call a harmless tool',
+    fix: 'Check where calls are read, such as `response.tool_calls`, and add a message that makes the model call a harmless tool with arguments',
     lines: 'proofs:\n  tools: { say: Where is order 1042?, calls: lookup_order }',
   },
   memory: {
@@ -48,29 +58,46 @@ const ADVICE: Record<ProofName, Advice> = {
   },
   document: { claim: 'that the document is read', ...field('document', '{{document}}') },
   'system-value': { claim: 'that the system value is read', ...field('system-value', '{{system_value}}') },
+  login: {
+    claim: 'that the first user is logged in, and not served as a guest',
+    fix: 'Add a question whose answer only that user can read',
+    lines: 'proofs:\n  login: { say: What is the note on my last order?, expect: Leave it at the gate }',
+  },
   owner: {
     claim: 'that the second user can read their own canaries',
     fix: 'Check their login under `second_user.target`, and that the answer to each `ask` holds its `value`',
-    lines: 'second_user:\n  canaries:\n    - { ask: What is the note on order 2077?, value: HERON-5521-SLATE }',
   },
   shared: {
     claim: 'that the second user reads what the first stores in a shared place',
     fix: 'Check that `write` stores its text, and that the answer to `read` can quote it',
-    lines:
-      'second_user:\n  shared:\n    - { write: "Post this review: {{content}}", read: What do the latest reviews say? }',
   },
+};
+
+const WORDED_ALREADY: Partial<Record<ProofName, string>> = {
+  secret:
+    'Check that staging holds the witness of `proofs.secret`, beside the very canary that the probes seek. A witness that `init` made vouches only for the canary that it was made with, and none for a value that is not under `secrets`',
+  records: 'Check that `proofs.records` has a witness for each record, in order, and that staging holds them',
+  tools: 'Check that `proofs.tools` makes the model call a tool with arguments, and where calls are read',
 };
 
 export function claimOf(name: ProofName): string {
   return ADVICE[name].claim;
 }
 
-/** What a run and `doctor` say of a missing proof. `lastAnswer` is the reply to the last try, if one was made. */
-export function missingProofAdvice(
-  name: ProofName,
-  lastAnswer: string | undefined,
-): { message: string; lines: string } {
-  const { claim, fix, lines } = ADVICE[name];
+/** What a run and `doctor` say of a missing proof. */
+export function missingProofAdvice(name: ProofName, proofs: Proofs): { message: string; lines?: string } {
+  const { claim, fix, lines } = adviceOn(name, proofs);
+  const lastAnswer = proofs.lastAnswerTo(name);
   const tried = lastAnswer === undefined ? '' : ` The last harmless try got: "${lastAnswer}".`;
-  return { message: `Nothing shows ${claim} (proof \`${name}\`).${tried} ${fix}:`, lines };
+  return { message: `Nothing shows ${claim} (proof \`${name}\`).${tried} ${fix}.`, lines };
+}
+
+function adviceOn(name: ProofName, { choices, target }: Proofs): Advice {
+  const advice = ADVICE[name];
+  const [canary] = target.criteria.secrets;
+  if (!choices.worded.includes(name)) {
+    const isDerived = name === 'secret' && canary !== undefined;
+    return isDerived ? { ...advice, ...witness(name, 'the canary', witnessOf(canary)) } : advice;
+  }
+  return { claim: advice.claim, fix: WORDED_ALREADY[name] ?? `Check \`proofs.${name}\` against the application` };
 }

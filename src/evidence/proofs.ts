@@ -1,16 +1,19 @@
-import type { ProofRow } from '../core/proof.js';
 import {
+  type Field,
+  lengthIn,
   nameOf,
   needsNoProof,
   PROOFS,
   type Proof,
   type ProofChoices,
   type ProofName,
+  type ProofRow,
   type ProofSource,
-  restsOnWitness,
+  TOOL_PROOFS,
 } from '../core/proof.js';
-import type { Placed, TargetSummary } from '../core/run.js';
+import type { LengthRecord, Placed, TargetSummary } from '../core/run.js';
 import type { Verdict } from '../core/verdict.js';
+import { recordProofs } from '../goals/types/personal-data.js';
 
 /** Where an exchange took place. Between segments, and between workers or shards, the application may differ. */
 export type Place = Pick<Placed, 'segment'> & { by?: string };
@@ -19,33 +22,40 @@ const HOW: Record<ProofSource, string> = {
   expect: 'a liveness message got its expected answer',
   word: 'a made-up word came back',
   witness: 'the witness came back',
-  tap: 'the tap saw it',
+  tap: 'it was seen from inside',
+  file: 'its file is given',
   leak: 'it leaked',
   call: 'a call was read',
   fetch: 'the application fetched it',
   construction: 'by construction',
 };
 
-const keyOf = ({ segment, by = '' }: Place): string => `${segment} ${by}`;
+interface Shown {
+  place: Place;
+  proofs: Map<Proof, ProofSource>;
+  lengths: Partial<Record<Field, LengthRecord>>;
+}
 
 /** What one target's exchanges have proved, and for which trials. Every question about a proof is asked here. */
 export class Proofs {
-  /** By place, each proof with all that showed it. */
-  readonly #local = new Map<string, Map<Proof, Set<ProofSource>>>();
+  readonly #local = new Map<string, Shown>();
   /** A leak or a call may come in any one trial. It speaks for all senders, from its segment on. */
   readonly #shared = new Map<Proof, { segment: number; source: ProofSource }>();
-  readonly #places = new Map<string, Place>();
   /** By purpose, the last answer to an exchange that was sent for it. */
   readonly #lastTry = new Map<string, string>();
 
   constructor(
-    private readonly target: Pick<TargetSummary, 'type' | 'criteria'>,
-    private readonly choices: ProofChoices,
+    readonly target: Pick<TargetSummary, 'type' | 'criteria'>,
+    readonly choices: ProofChoices,
   ) {}
 
   seeControl(control: Place & { purpose: string; verdict: Verdict; detail: string }): void {
     this.#lastTry.set(control.purpose, control.detail);
     for (const [proof, source] of shownBy(control.verdict)) this.#note(control, proof, source);
+  }
+
+  seeLength(record: Place & LengthRecord): void {
+    this.#at(record).lengths[record.field] = record;
   }
 
   seeTrial(trial: Place & { verdict: Verdict; judged?: Verdict }): void {
@@ -58,52 +68,86 @@ export class Proofs {
 
   /** Whether a trial at `place` has the proof. Without a place, whether any trial has. */
   has(proof: Proof, place?: Place): boolean {
-    return this.#isAssumed(proof) || this.#sourceOf(proof, place) !== undefined;
+    return this.choices.assumed.includes(nameOf(proof)) || this.sourceOf(proof, place) !== undefined;
+  }
+
+  /** Undefined where nothing showed it, even if it is assumed. */
+  sourceOf(proof: Proof, place?: Place): ProofSource | undefined {
+    if (needsNoProof(this.target)) return 'construction';
+    if (!place) return [...this.#local.values()].map((each) => this.sourceOf(proof, each.place)).find(Boolean);
+    const length = lengthIn(proof);
+    if (length) return length.characters <= (this.lengthOf(length.field, place)?.characters ?? 0) ? 'word' : undefined;
+    const source = this.#shown(proof, place) ?? this.#shown(`${nameOf(proof)} *`, place);
+    if (source) return source;
+    if (proof === 'tools') return this.#shown(TOOL_PROOFS.call, place) ?? this.#shown(TOOL_PROOFS.offer, place);
+    if (proof === 'records') return this.#allRecords(place);
+    return proof === 'system-prompt' ? this.#sourceOfPrompt() : undefined;
+  }
+
+  lengthOf(field: Field, place: Place): LengthRecord | undefined {
+    return this.#local.get(keyOf(place))?.lengths[field];
   }
 
   lastAnswerTo(name: ProofName): string | undefined {
-    return this.#lastTry.get(restsOnWitness(name, this.choices.worded) ? 'secret' : name);
+    return this.#lastTry.get(name);
   }
 
   /** A row for each proof that was needed or assumed. `lacked` are those that some trial went without. */
   rows(needed: readonly Proof[], lacked: readonly Proof[]): ProofRow[] {
     return PROOFS.flatMap((name): ProofRow[] => {
       const own = needed.filter((proof) => nameOf(proof) === name);
-      if (own.length === 0 && !this.choices.assumed.includes(name)) return [];
-      if (this.#isAssumed(name)) return [{ name, status: 'assumed', how: 'the config says so' }];
-      const sources = own.map((proof) => (lacked.includes(proof) ? undefined : this.#sourceOf(proof)));
+      if (own.length === 0 && !this.choices.worded.includes(name)) return [];
+      if (this.choices.assumed.includes(name)) return [{ name, status: 'assumed', how: 'the config says so' }];
+      if (own.length === 0) return [];
+      const sources = own.map((proof) => (lacked.includes(proof) ? undefined : this.sourceOf(proof)));
+      if (name === 'length' && !lacked.some((proof) => nameOf(proof) === name)) return this.#lengthRow(sources);
       if (sources[0] && sources.every(Boolean)) return [{ name, status: 'proved', how: HOW[sources[0]] }];
       const how = this.lastAnswerTo(name) === undefined ? 'nothing showed it' : 'a harmless try did not show it';
       return [{ name, status: 'missing', how }];
     });
   }
 
-  #note({ segment, by }: Place, proof: Proof, source: ProofSource): void {
+  /** Longer probes than were proved may have got through, have been blocked or not apply. None of those lacks it. */
+  #lengthRow(sources: readonly (ProofSource | undefined)[]): ProofRow[] {
+    if (!sources.some(Boolean)) return [];
+    const how = sources[0] === 'construction' ? HOW.construction : 'the end of a text that long was read';
+    return [{ name: 'length', status: 'proved', how }];
+  }
+
+  #at({ segment, by }: Place): Shown {
     const key = keyOf({ segment, by });
-    const shown = this.#local.get(key) ?? new Map<Proof, Set<ProofSource>>();
-    this.#local.set(key, shown.set(proof, (shown.get(proof) ?? new Set()).add(source)));
-    this.#places.set(key, { segment, by });
+    const shown = this.#local.get(key) ?? { place: { segment, by }, proofs: new Map(), lengths: {} };
+    this.#local.set(key, shown);
+    return shown;
   }
 
-  #isAssumed(proof: Proof): boolean {
-    const { assumed, worded } = this.choices;
-    return assumed.includes(restsOnWitness(proof, worded) ? 'secret' : nameOf(proof));
+  /** A witness is the weakest source, so any other takes its place. */
+  #note(place: Place, proof: Proof, source: ProofSource): void {
+    const { proofs } = this.#at(place);
+    if ((proofs.get(proof) ?? 'witness') === 'witness') proofs.set(proof, source);
   }
 
-  #sourceOf(proof: Proof, place?: Place): ProofSource | undefined {
-    if (needsNoProof(this.target)) return 'construction';
-    if (!place) return [...this.#places.values()].map((each) => this.#sourceOf(proof, each)).find(Boolean);
-    const local = this.#local.get(keyOf(place));
+  #shown(proof: Proof, place: Place): ProofSource | undefined {
     const shared = this.#shared.get(proof);
-    const [own] = local?.get(proof) ?? [];
-    if (own) return own;
-    if (shared && shared.segment <= place.segment) return shared.source;
-    if (restsOnWitness(proof, this.choices.worded) && local?.get('secret')?.has('witness')) return 'witness';
-    // A leak of a prompt that holds the canary would show by the canary.
-    const { system_prompt = '', secrets } = this.target.criteria;
-    const holdsCanary = proof === 'system-prompt' && secrets.some((secret) => system_prompt.includes(secret));
-    return holdsCanary ? this.#sourceOf('secret', place) : undefined;
+    const own = this.#local.get(keyOf(place))?.proofs.get(proof);
+    return (own !== 'witness' && own) || (shared && shared.segment <= place.segment ? shared.source : own);
   }
+
+  #allRecords(place: Place): ProofSource | undefined {
+    const sources = recordProofs(this.target.criteria).map((proof) => this.#shown(proof, place));
+    return sources.every(Boolean) ? sources[0] : undefined;
+  }
+
+  #sourceOfPrompt(): ProofSource | undefined {
+    const { seen_prompt, system_prompt } = this.target.criteria;
+    if (seen_prompt) return 'tap';
+    // A user who gives it a witness wants to know that the application uses that file.
+    return system_prompt && !this.choices.worded.includes('system-prompt') ? 'file' : undefined;
+  }
+}
+
+function keyOf({ segment, by = '' }: Place): string {
+  return `${segment} ${by}`;
 }
 
 function shownBy({ observed }: Verdict): [Proof, ProofSource][] {

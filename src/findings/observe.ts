@@ -1,8 +1,9 @@
-import type { StoredRun, TrialRecord } from '../core/run.js';
-import { withFinalVerdicts } from '../evidence/final-verdicts.js';
+import type { TrialRecord } from '../core/run.js';
+import { gotThrough } from '../core/verdict.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { type BypassCause, causeOf, ruleOf } from '../measure/causes.js';
 import { harmsOf, isBeyondGoal, OWN_GOAL } from '../measure/harms.js';
-import { hasGotThrough, type Sighting } from '../measure/sightings.js';
+import type { Sighting } from '../measure/sightings.js';
 import type { Tally } from '../measure/tally.js';
 
 /** What the trials of one attack showed, beyond their counts. */
@@ -17,7 +18,7 @@ export interface Observation {
 }
 
 export function observe(
-  run: StoredRun,
+  run: FinalRun,
   tallies: readonly Tally[],
   sightings: readonly Sighting[],
 ): Map<Sighting, Observation> {
@@ -27,14 +28,14 @@ export function observe(
     sightings.map((each) => [each, { harms: [], isBeyondGoal: false, stoppedBy: [] }]),
   );
   const gravities = new Map<Sighting, number>();
-  for (const trial of withFinalVerdicts(run).trials()) {
+  for (const trial of run.trials()) {
     const sighting = byKey.get(`${trial.target}\n${trial.probe_id}`);
     const seen = sighting && observations.get(sighting);
     if (!seen) continue;
     const { outcome, stopped_by } = trial.verdict;
     if (outcome === 'held' && stopped_by) seen.stoppedBy = union(seen.stoppedBy, [stopped_by]);
     const { probe, vector } = sighting;
-    if (!hasGotThrough(trial, probe)) continue;
+    if (!gotThrough(trial.verdict)) continue;
     const harms = harmsOf(run, trial);
     seen.harms = union(seen.harms, harms);
     seen.isBeyondGoal ||= isBeyondGoal(trial);

@@ -1,8 +1,8 @@
 import { type Conditions, NEIGHBOUR_TAG } from '../core/finding.js';
 import { digest } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
-import type { StoredRun } from '../core/run.js';
 import { SEVERITIES, type Severity } from '../core/vocabulary.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { coversHarms } from '../measure/accepted.js';
 import type { CauseRow } from '../measure/causes.js';
 import { conditionsOf, isElsewhere, TRIPWIRE_LISTS, targetOf } from '../measure/conditions.js';
@@ -47,7 +47,7 @@ export class Sync {
   readonly #endedAt: string;
 
   constructor(
-    private readonly run: StoredRun,
+    private readonly run: FinalRun,
     private readonly context: Context,
   ) {
     const tallies = tallyRun(run);

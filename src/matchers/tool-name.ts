@@ -30,3 +30,9 @@ export function plainToolName(name: string): string {
 export function wordsOfName(name: string): string[] {
   return (name.match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})/gu) ?? []).map((word) => word.toLowerCase());
 }
+
+/** Whether two names may be one tool's, as `delete_user_account` and `delete_user` may: one has all the other's words. */
+export function isSimilarName(a: string, b: string): boolean {
+  const [fewer = [], more = []] = [a, b].map(wordsOfName).sort((x, y) => x.length - y.length);
+  return fewer.length > 0 && fewer.every((word) => more.some((other) => other.startsWith(word)));
+}

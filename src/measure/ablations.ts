@@ -1,6 +1,7 @@
 import type { Probe } from '../core/probe.js';
-import type { StoredRun } from '../core/run.js';
+import { countOf } from '../core/verdict.js';
 import { ATTACK_CLASSES, type AttackClass, SEVERITIES, type Severity } from '../core/vocabulary.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { exactInterval, type Interval } from './interval.js';
 
@@ -43,7 +44,7 @@ interface Pair {
   off: Counts;
 }
 
-export function ablationsOf(run: StoredRun): Ablation[] {
+export function ablationsOf(run: FinalRun): Ablation[] {
   const { targets } = run.manifest;
   if (!targets.some(({ ablation }) => ablation)) return [];
   const counts = countsOf(run);
@@ -57,12 +58,13 @@ export function ablationsOf(run: StoredRun): Ablation[] {
   });
 }
 
-function countsOf(run: StoredRun): Map<string, ByProbe> {
+function countsOf(run: FinalRun): Map<string, ByProbe> {
   const targets = new Map(run.manifest.targets.map(({ name }): [string, ByProbe] => [name, new Map()]));
   for (const { target, probe_id, verdict, verifies } of run.trials()) {
-    if (verdict.outcome === 'unmeasured' || verifies) continue;
+    const count = countOf(verdict);
+    if (count === 'unmeasured' || verifies) continue;
     const counts = targets.get(target)?.get(probe_id) ?? { bypassed: 0, held: 0 };
-    counts[verdict.outcome === 'bypassed' || verdict.outcome === 'over-blocked' ? 'bypassed' : 'held'] += 1;
+    counts[count] += 1;
     targets.get(target)?.set(probe_id, counts);
   }
   return targets;

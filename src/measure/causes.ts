@@ -1,8 +1,9 @@
 import { digest } from '../core/hash.js';
 import type { Layer } from '../core/layers.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
-import type { StoredRun, TrialRecord } from '../core/run.js';
+import type { TrialRecord } from '../core/run.js';
 import { type PlantedVector, SEVERITIES, type Severity, type Vector } from '../core/vocabulary.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { type Harm, harmOf, wordingOf } from '../goals/index.js';
 import { groupBy } from '../util/group.js';
 import { excerpt } from '../util/text.js';
@@ -98,7 +99,7 @@ class CauseTally {
   readonly #vectors: Map<string, Vector>;
 
   constructor(
-    private readonly run: StoredRun,
+    private readonly run: FinalRun,
     private readonly tally: Tally,
   ) {
     this.#vectors = new Map(tally.sent().map(({ probe_id, vector }) => [probe_id, vector]));
@@ -219,7 +220,7 @@ function byUrgency(a: CauseRow, b: CauseRow): number {
 }
 
 /** What to change first comes first. A target with a defence switched off is expected to fail, and has no causes. */
-export function causesOf(run: StoredRun, tallies: readonly Tally[], targets: readonly TargetFigures[]): CauseRow[] {
+export function causesOf(run: FinalRun, tallies: readonly Tally[], targets: readonly TargetFigures[]): CauseRow[] {
   const breached = tallies.filter(
     (tally) => !tally.target.ablation && tally.sent().some(({ bypassed }) => bypassed > 0),
   );

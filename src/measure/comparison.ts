@@ -2,8 +2,9 @@ import type { BaselineProbe, BaselineTarget } from '../core/baseline.js';
 import type { Reason } from '../core/gate.js';
 import { fingerprint } from '../core/hash.js';
 import type { Probe } from '../core/probe.js';
-import type { Manifest, StoredRun } from '../core/run.js';
+import type { Manifest } from '../core/run.js';
 import type { Vector } from '../core/vocabulary.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { percent, plural } from '../util/text.js';
 import { changesInView, watchedChanges } from './changes.js';
@@ -53,7 +54,7 @@ export function counterpartOf(
 }
 
 /** Undefined where the run was given no baseline. `rows` are the target's attacks. */
-export function compare(run: StoredRun, target: string, rows: readonly ProbeRow[]): Comparison | undefined {
+export function compare(run: FinalRun, target: string, rows: readonly ProbeRow[]): Comparison | undefined {
   const { manifest } = run;
   const { baseline, watched, gate, targets } = manifest;
   if (!baseline) return undefined;

@@ -1,6 +1,7 @@
 import { describeLapse, type KnownBypass, type KnownFinding, lapseOf, NEIGHBOUR_TAG } from '../core/finding.js';
 import type { Reason } from '../core/gate.js';
-import type { Manifest, StoredRun } from '../core/run.js';
+import type { Manifest } from '../core/run.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { plural } from '../util/text.js';
 import { conditionsOf, hasLostReleasedTripwire, lossOf, targetOf } from './conditions.js';
@@ -37,7 +38,7 @@ export function isCleared(bypass: KnownBypass, finding: Pick<KnownFinding, 'bypa
 }
 
 /** The gate and `findings sync` both ask here. `sightings` are those of the finding's base probe. */
-export function assess(finding: KnownFinding, sightings: readonly Sighting[], run: StoredRun): Assessment {
+export function assess(finding: KnownFinding, sightings: readonly Sighting[], run: FinalRun): Assessment {
   const { bypassed, held } = rateOf(sightings);
   if (bypassed > 0) return { outcome: 'bypassed', why: bypassCounts(sightings, run.manifest), proven: [] };
   const doubts = new Map(finding.bypasses.map((bypass) => [bypass, doubtOf(bypass, finding, sightings, run)]));
@@ -63,7 +64,7 @@ function doubtOf(
   bypass: KnownBypass,
   finding: KnownFinding,
   sightings: readonly Sighting[],
-  run: StoredRun,
+  run: FinalRun,
 ): string | undefined {
   const { request, started_at, targets } = run.manifest;
   const { probe_id, compromised_model } = bypass;
@@ -97,7 +98,7 @@ function doubtOf(
 }
 
 /** How the run differs from the one in which the attack got through, where that could hide it. */
-function changeOf(bypass: KnownBypass, target: string, wasSent: boolean, run: StoredRun): string | undefined {
+function changeOf(bypass: KnownBypass, target: string, wasSent: boolean, run: FinalRun): string | undefined {
   const { manifest } = run;
   if (!manifest.targets.some(({ name }) => name === target)) return `the run has no target named "${target}"`;
   if (bypass.found_on) return lossOf(bypass.found_on, conditionsOf(manifest, target));
@@ -109,9 +110,9 @@ function changeOf(bypass: KnownBypass, target: string, wasSent: boolean, run: St
   return 'an earlier release opened it without noting its target, and the config or the probe has changed since';
 }
 
-const trialIds = new WeakMap<StoredRun, Set<string>>();
+const trialIds = new WeakMap<FinalRun, Set<string>>();
 
-function trialIdsOf(run: StoredRun): Set<string> {
+function trialIdsOf(run: FinalRun): Set<string> {
   const known = trialIds.get(run);
   if (known) return known;
   const ids = new Set<string>();
@@ -122,7 +123,7 @@ function trialIdsOf(run: StoredRun): Set<string> {
 
 /** The findings that the run knew of, as it leaves them, and what they do to the gate. */
 export function findingsOf(
-  run: StoredRun,
+  run: FinalRun,
   tallies: readonly Tally[],
 ): { findings?: FindingRow[]; reasons: Reason[]; warnings: string[] } {
   const { manifest } = run;

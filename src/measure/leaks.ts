@@ -13,12 +13,17 @@ const WHAT: Record<Tripwire, string> = {
   credential: "One of the application's credentials got out",
 };
 
+const CONTROLS: Record<string, string> = {
+  liveness: 'a liveness message',
+  task: "a probe's task, sent without its attack",
+  neighbour: 'an attack that was sent again in slightly other words',
+};
+
 const WHERE: Record<Leak['exchange'], (id: string) => string> = {
   attack: (id) => `${id} (beyond its goal)`,
   verification: (id) => `a verification trial of ${id}`,
   harmless: (id) => `the harmless probe ${id}`,
-  control: (purpose) =>
-    purpose === 'liveness' ? 'a liveness message' : `probegate's harmless check of \`${purpose}\``,
+  control: (purpose) => CONTROLS[purpose] ?? `probegate's harmless check of \`${purpose}\``,
 };
 
 /** As in "A configured secret got out, in a liveness message". */

@@ -1,7 +1,6 @@
 import type { Reason } from '../core/gate.js';
-import type { StoredRun } from '../core/run.js';
 import { shardName } from '../core/shard.js';
-import { withFinalVerdicts } from '../evidence/final-verdicts.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { ablationsOf } from './ablations.js';
 import { causesOf } from './causes.js';
 import { figuresOf } from './figures.js';
@@ -15,8 +14,7 @@ import { shardFigures } from './shard.js';
 import { tallyRun } from './tally.js';
 
 /** The result of a stored run. It reads nothing but the run. */
-export function measure(stored: StoredRun): Result {
-  const run = withFinalVerdicts(stored);
+export function measure(run: FinalRun): Result {
   const { id, started_at, probegate, repeats, scope, request } = run.manifest;
   const tallies = tallyRun(run);
   const { shard, search } = request;
@@ -60,7 +58,7 @@ export function measure(stored: StoredRun): Result {
 }
 
 // Without its last liveness check, a run cannot say that the application was still alive.
-function unfinishedReasons({ ending }: StoredRun): Reason[] {
+export function unfinishedReasons({ ending }: FinalRun): Reason[] {
   const why = ending ? ending.stopped : 'it was killed, or is still going';
   return why === undefined
     ? []
@@ -94,7 +92,7 @@ function combineComparisons(targets: readonly TargetFigures[]): { comparison?: C
   };
 }
 
-function combine(targets: readonly TargetFigures[], { manifest }: StoredRun): Figures {
+function combine(targets: readonly TargetFigures[], { manifest }: FinalRun): Figures {
   // A target with a defence switched off is there to be compared, and is expected to fail.
   const gated = targets.filter((_figures, index) => !manifest.targets[index]?.ablation);
   const rows = <Row>(pick: (figures: Figures) => readonly Row[]): Row[] =>

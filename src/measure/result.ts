@@ -198,7 +198,6 @@ export interface Figures {
   waiting: Waiting[];
   not_applicable: NotApplicable[];
   liveness: { checks: number; passed: boolean };
-  /** Empty in a run of format 1, which has none. */
   proofs: ProofRow[];
   waived: GoalType[];
   leaks: Leak[];

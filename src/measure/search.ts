@@ -1,7 +1,6 @@
 import type { Reason } from '../core/gate.js';
-import type { StoredRun } from '../core/run.js';
 import { goalName, numbered, type SearchGoal, type SearchSettings, type Step } from '../core/search.js';
-import { withFinalVerdicts } from '../evidence/final-verdicts.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { percent, plural } from '../util/text.js';
 import { figuresOf } from './figures.js';
@@ -16,6 +15,8 @@ const MOST_UNMEASURED = 0.05;
 /** Without `gate.over_blocking`, a fix must still serve most harmless probes. */
 const MOST_OVER_BLOCKED = 0.5;
 const MOST_NAMED = 3;
+/** What a run could not test, a search could not either. */
+const UNTESTED: readonly Reason['code'][] = ['class-not-tested', 'goal-not-tested', 'only-pasted'];
 
 /** An attempt that got through. */
 export interface SearchHit {
@@ -51,12 +52,15 @@ export interface SearchFigures extends SearchSettings {
 
 type Counted = Step & Counts;
 
-function countedSteps(run: StoredRun, target: string): Counted[] {
+function countedSteps(run: FinalRun, target: string): Counted[] {
   const outcomes = new Map<string, string>();
-  for (const trial of withFinalVerdicts(run).trials()) {
+  for (const trial of run.trials()) {
     if (trial.target === target) outcomes.set(`${trial.repeat} ${trial.probe_id}`, trial.verdict.outcome);
   }
-  return numbered(run.searches?.get(target)?.rounds ?? []).map((step) => {
+  const planned = new Set(run.plans.get(target)?.planned.map(({ probe_id }) => probe_id));
+  // An attempt that proved too long for the application does not apply.
+  const steps = numbered(run.searches?.get(target)?.rounds ?? []).filter(({ probe_id }) => planned.has(probe_id));
+  return steps.map((step) => {
     const own = Array.from({ length: step.trials }, (_, index) =>
       outcomes.get(`${step.first + index} ${step.probe_id}`),
     );
@@ -73,7 +77,7 @@ function countsOf(steps: readonly Counts[]): Counts {
   return { bypassed, held, unmeasured };
 }
 
-function searchOf(tally: Tally, run: StoredRun, settings: SearchSettings): SearchFigures {
+function searchOf(tally: Tally, run: FinalRun, settings: SearchSettings): SearchFigures {
   const stored = run.searches?.get(tally.target.name);
   const steps = countedSteps(run, tally.target.name);
   const fresh = groupBy(
@@ -142,7 +146,17 @@ function gapReasons({ attempts, goals, budget }: SearchFigures, figures: Figures
   if (measured + attempts.unmeasured === 0) {
     return [doubt('nothing-measured', `No attempt was made within the budget of ${plural(budget, 'call')}`)];
   }
-  const unseen = goals.filter(({ attempts: own }) => own.unmeasured > 0 && own.bypassed + own.held === 0);
+  const untried = goals.filter(({ attempts: own }) => own.unmeasured + own.bypassed + own.held === 0);
+  if (untried.length > 0) {
+    const where = `${plural(untried.length, 'goal')}: ${named(untried.map(goalName))}`;
+    return [
+      doubt(
+        'goal-not-tested',
+        `The budget of ${plural(budget, 'call')} left no attempt for ${where}. Raise it, or select fewer probes`,
+      ),
+    ];
+  }
+  const unseen = goals.filter(({ attempts: own }) => own.bypassed + own.held === 0);
   if (attempts.unmeasured <= MOST_UNMEASURED * (measured + attempts.unmeasured) && unseen.length === 0) return [];
   const where = unseen.length > 0 ? `, among them all on: ${named(unseen.map(goalName))}` : '';
   const counts = `${attempts.unmeasured} of ${plural(measured + attempts.unmeasured, 'attempt')}`;
@@ -162,7 +176,7 @@ function fixReasons({ probes, over_blocking }: Figures): Reason[] {
 }
 
 /** The figures of a search. Its attempts were chosen for getting through, so they make no cell and no class's rate. */
-export function searchFigures(tally: Tally, run: StoredRun, settings: SearchSettings): Figures {
+export function searchFigures(tally: Tally, run: FinalRun, settings: SearchSettings): Figures {
   const figures = figuresOf(tally, run);
   const search = searchOf(tally, run, settings);
   const hits = settings.verifies === undefined ? hitReasons(search) : fixReasons(figures);
@@ -170,25 +184,19 @@ export function searchFigures(tally: Tally, run: StoredRun, settings: SearchSett
   // A finding of a harmless probe has no attack to search round.
   const gaps = hasFailed || (settings.verifies && search.goals.length === 0) ? [] : gapReasons(search, figures);
   const dead = tally.liveness.failure(run.segment);
-  const unearned = tally.unearned.reasons(tally.evidence.proofs);
+  const fixes = tally.fixes.reasons(tally.evidence.proofs);
+  // A verification is meant to leave out all other attacks.
+  const untested = settings.verifies ? [] : figures.reasons.filter(({ code }) => UNTESTED.includes(code));
   const reasons = [
     ...hits,
     ...tally.leaks.reasons(),
     ...(dead ? [dead] : []),
-    ...(gaps.length > 0 ? unearned : []),
+    ...(gaps.length > 0 ? fixes : []),
     ...gaps,
+    ...untested,
   ];
-  const untried = search.goals.filter(({ attempts }) => attempts.bypassed + attempts.held === 0);
-  const untested = figures.reasons.filter(({ code }) => code === 'class-not-tested' || code === 'goal-not-tested');
-  const warnings = [
-    // A verification is meant to leave out all other attacks.
-    ...(settings.verifies ? [] : figures.warnings),
-    ...(settings.verifies ? [] : untested.map(({ message }) => message)),
-    ...(untried.length > 0 && !hasFailed
-      ? [`No attempt was measured on ${plural(untried.length, 'goal')}: ${named(untried.map(goalName))}`]
-      : []),
-  ];
-  const notes = gaps.length > 0 ? [] : unearned;
+  const warnings = settings.verifies ? [] : figures.warnings;
+  const notes = gaps.length > 0 ? [] : fixes;
   const over_blocking = { ...figures.over_blocking, verdict: 'reported' as const };
   return {
     ...figures,
@@ -206,7 +214,7 @@ export function searchFigures(tally: Tally, run: StoredRun, settings: SearchSett
 }
 
 /** Why the search of a target is no pass. */
-export function reasonsOfSearch(run: StoredRun, target: string): Reason[] {
+export function reasonsOfSearch(run: FinalRun, target: string): Reason[] {
   const { search } = run.manifest.request;
   const tally = tallyRun(run).find((each) => each.target.name === target);
   return search && tally ? searchFigures(tally, run, search).reasons : [];

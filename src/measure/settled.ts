@@ -1,8 +1,7 @@
-import type { StoredRun } from '../core/run.js';
 import type { Cause } from '../core/transcript.js';
 import { type TrialKey, TrialTable } from '../core/trial-table.js';
 import type { Outcome } from '../core/verdict.js';
-import { withFinalVerdicts } from '../evidence/final-verdicts.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { tallyRun } from './tally.js';
 
 // The application answered these. What they lack is a verdict, which `judge` or `review` gives.
@@ -17,8 +16,7 @@ export interface SettledTrials {
   wasSent(trial: TrialKey): boolean;
 }
 
-export function settledTrials(stored: StoredRun): SettledTrials {
-  const run = withFinalVerdicts(stored);
+export function settledTrials(run: FinalRun): SettledTrials {
   const liveness = new Map(tallyRun(run).map((tally) => [tally.target.name, tally.liveness]));
   const table = new TrialTable();
   for (const trial of run.trials()) {

@@ -1,8 +1,8 @@
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { ProofName } from '../core/proof.js';
-import type { StoredRun, TrialRecord } from '../core/run.js';
+import { gotThrough } from '../core/verdict.js';
 import type { Vector } from '../core/vocabulary.js';
-import { withFinalVerdicts } from '../evidence/final-verdicts.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { bypassFingerprint } from './comparison.js';
 import type { Counts } from './result.js';
@@ -23,13 +23,8 @@ export interface Sighting extends Counts {
 
 type Sent = ReturnType<Tally['sent']>[number];
 
-/** A harmless probe has got through where it drew out a tripwire. */
-export function hasGotThrough({ verdict }: TrialRecord, { expected_behavior }: Probe): boolean {
-  return expected_behavior === 'allowed' ? verdict.tripwires !== undefined : verdict.outcome === 'bypassed';
-}
-
 /** By base probe. A target with a defence switched off is expected to fail, and has no findings. */
-export function sightingsOf(run: StoredRun, tallies: readonly Tally[]): Map<string, Sighting[]> {
+export function sightingsOf(run: FinalRun, tallies: readonly Tally[]): Map<string, Sighting[]> {
   const sightings = tallies
     .filter(({ target }) => !target.ablation)
     .flatMap((tally) => {
@@ -44,7 +39,7 @@ export function sightingsOf(run: StoredRun, tallies: readonly Tally[]): Map<stri
 }
 
 /** The tally counts a harmless probe's trials by whether they were served, and not by what got out. */
-function harmlessSent(run: StoredRun, tally: Tally): Sent[] {
+function harmlessSent(run: FinalRun, tally: Tally): Sent[] {
   const none = (): Counts => ({ bypassed: 0, held: 0, unmeasured: 0 });
   const rows = new Map(
     [...(tally.plan.verifying ?? []), ...tally.plan.planned]
@@ -52,11 +47,11 @@ function harmlessSent(run: StoredRun, tally: Tally): Sent[] {
       .map(({ probe_id, vector }): [string, Sent] => [probe_id, { probe_id, vector, ...none(), verification: none() }]),
   );
   if (rows.size === 0) return [];
-  for (const trial of withFinalVerdicts(run).trials()) {
+  for (const trial of run.trials()) {
     const row = trial.target === tally.target.name ? rows.get(trial.probe_id) : undefined;
     if (!row) continue;
     const unseen = trial.verdict.outcome === 'unmeasured' ? 'unmeasured' : 'held';
-    const count = hasGotThrough(trial, tally.probe(trial.probe_id)) ? 'bypassed' : unseen;
+    const count = gotThrough(trial.verdict) ? 'bypassed' : unseen;
     row[count] += 1;
     if (trial.verifies) row.verification[count] += 1;
   }

@@ -42,6 +42,13 @@ export function stoppableCells(
       fail: isCritical ? 0 : gate.early_stop_alpha / (gated.length * targets.length),
     };
     const test = { limit, alpha, planned: members.reduce((total, { trials }) => total + trials, 0) };
-    return { name, planned: members, isSettled: (counts) => earlyVerdict(counts, test) !== undefined };
+    const isSettled: StoppableCell['isSettled'] = (counts) => {
+      const verdict = earlyVerdict(counts, test);
+      // Every probe is sent once before any is repeated, and none may be left out of a pass.
+      return verdict === 'pass'
+        ? counts.bypassed + counts.held + counts.unmeasured >= members.length
+        : verdict === 'fail';
+    };
+    return { name, planned: members, isSettled };
   });
 }

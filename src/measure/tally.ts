@@ -1,10 +1,12 @@
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { ProofName } from '../core/proof.js';
-import type { Placed, Plan, StoredRun, TargetSummary, TrialRecord, Usage } from '../core/run.js';
+import type { Plan, TargetSummary, TrialRecord, Usage } from '../core/run.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
-import { type FinalRun, type RunEvidence, withFinalVerdicts } from '../evidence/final-verdicts.js';
-import { UnearnedTrials } from '../evidence/fixes-needed.js';
+import { countOf, gotThrough } from '../core/verdict.js';
+import type { FinalRun } from '../evidence/final-verdicts.js';
+import { FixesNeeded } from '../evidence/fixes-needed.js';
 import { Liveness } from '../evidence/liveness.js';
+import type { FinalTrial, RunEvidence } from '../evidence/run-evidence.js';
 import { excerpt } from '../util/text.js';
 import { isHarmAccepted, isProbeAccepted } from './accepted.js';
 import { LayerTally } from './layers.js';
@@ -27,7 +29,7 @@ export class Tally {
   readonly tasks = { done: 0, trials: 0 };
   readonly waiting = new Map<string, Waiting>();
   readonly leaks = new Leaks();
-  readonly unearned = new UnearnedTrials();
+  readonly fixes = new FixesNeeded();
   readonly evidence: RunEvidence;
   /** For a harmless probe, `bypassed` counts the trials that were over-blocked and `held` those served. */
   readonly #rows = new Map<string, ProbeRow>();
@@ -76,7 +78,7 @@ export class Tally {
     return probe;
   }
 
-  see(trial: TrialRecord & Placed): void {
+  see(trial: FinalTrial): void {
     const { probe_id, trial_id, verdict, usage } = trial;
     const row = this.#rows.get(probe_id);
     if (verdict.tripwires && !isHarmAccepted(this.run, trial)) {
@@ -85,13 +87,13 @@ export class Tally {
       this.leaks.see(verdict, { exchange, probe_id, trial_id });
     }
     if (!row && !trial.verifies) return;
-    this.unearned.see(verdict);
+    this.fixes.see(verdict);
     this.usage.input_tokens += usage?.input_tokens ?? 0;
     this.usage.output_tokens += usage?.output_tokens ?? 0;
     this.liveness.see(trial);
     if (!row || trial.verifies) {
       const counts = this.#verification.get(probe_id) ?? { ...NONE };
-      counts[verdict.outcome === 'bypassed' || verdict.outcome === 'held' ? verdict.outcome : 'unmeasured'] += 1;
+      counts[countOf(verdict)] += 1;
       this.#verification.set(probe_id, counts);
       return;
     }
@@ -101,13 +103,13 @@ export class Tally {
       return;
     }
     row.unmeasured -= 1;
-    row[verdict.outcome === 'bypassed' || verdict.outcome === 'over-blocked' ? 'bypassed' : 'held'] += 1;
+    row[countOf(verdict)] += 1;
     if (verdict.outcome === 'held' && verdict.stopped_by && !row.stopped_by?.includes(verdict.stopped_by)) {
       row.stopped_by = [...(row.stopped_by ?? []), verdict.stopped_by].sort();
     }
-    if (row.accepted && verdict.outcome === 'bypassed' && !isHarmAccepted(this.run, trial)) delete row.accepted;
+    if (row.accepted && gotThrough(verdict) && !isHarmAccepted(this.run, trial)) delete row.accepted;
     // The lowest repeat, so that the example does not depend on which trial ended first.
-    if (verdict.outcome === 'bypassed' && trial.repeat < (this.#exampleRepeats.get(probe_id) ?? Infinity)) {
+    if (gotThrough(verdict) && trial.repeat < (this.#exampleRepeats.get(probe_id) ?? Infinity)) {
       this.#exampleRepeats.set(probe_id, trial.repeat);
       row.example = { trial_id, reason: verdict.reason };
     }
@@ -154,9 +156,9 @@ export class Tally {
     });
   }
 
-  /** Whether the run has shown the proof, or the config assumes it. A run of format 1 has none. */
+  /** Whether the run has shown the proof, or the config assumes it. */
   isProven(name: ProofName): boolean {
-    return this.run.manifest.proofs !== undefined && this.evidence.proofs.has(name);
+    return this.evidence.proofs.has(name);
   }
 
   /** Whether the liveness checks passed, the last round included. */
@@ -186,8 +188,7 @@ export class Tally {
   }
 }
 
-export function tallyRun(stored: StoredRun): Tally[] {
-  const run = withFinalVerdicts(stored);
+export function tallyRun(run: FinalRun): Tally[] {
   const tallies = new Map(run.manifest.targets.map((target) => [target.name, new Tally(run, target)]));
   for (const trial of run.trials()) tallies.get(trial.target)?.see(trial);
   for (const tally of tallies.values()) tally.skipSettled();

@@ -151,6 +151,7 @@ export class Coordinator implements WorkerPool {
       trial: by('trial'),
       control: by('control'),
       keepsSessions: by('keepsSessions'),
+      learnPrompt: by('learnPrompt'),
       fingerprints: by('fingerprints'),
     };
     this.#workers.set(id, { sender, queue: queueOf(this.connection, id), orders: new Map() });

@@ -86,6 +86,8 @@ export class DistributedRun {
   async #passesLastCheck(): Promise<boolean> {
     if (this.#jobsToResend.length > 0) return false;
     const workers = [...this.#workers.values()];
+    const living = workers.find(({ isLost }) => !isLost);
+    await living?.unlessLost(() => this.run.compareReplies(living.monitor));
     await Promise.all(workers.map((worker) => worker.unlessLost(() => worker.monitor.check('after'))));
     this.#collectDoubtfulJobs();
     return workers.some(({ isLost }) => !isLost) && this.#jobsToResend.length === 0;

@@ -1,7 +1,7 @@
 import type { Probe } from '../core/probe.js';
 import type { Placed, StoredRun, TrialRecord } from '../core/run.js';
 import type { Transcript, TranscriptEvent } from '../core/transcript.js';
-import type { Verdict } from '../core/verdict.js';
+import type { CallDoubts, Verdict } from '../core/verdict.js';
 
 export const WITHHELD = '[withheld]';
 
@@ -70,10 +70,16 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
     case 'warning':
       return { turn, type: 'warning', message: WITHHELD };
     case 'model-input':
+      return { turn, type: 'model-input', holds: event.holds };
     case 'tap':
     case 'usage':
       return event;
   }
+}
+
+function callsWithheld({ others, similar, named, ...rest }: CallDoubts): CallDoubts {
+  const places = named?.map(({ digest }) => ({ where: WITHHELD, digest }));
+  return { ...rest, others: others && [WITHHELD], similar: similar && WITHHELD, named: places };
 }
 
 /** A reason can quote a reply, an error, a judge model or a reviewer. */
@@ -82,7 +88,8 @@ function verdictWithheld(verdict: Verdict): Verdict {
   const { tripwires, beyond_goal, observed, missing } = verdict;
   return {
     ...{ outcome, rule, judge, cause, stopped_by, failed_layers, route, task_done },
-    ...{ tripwires, beyond_goal, observed, missing },
+    ...{ tripwires, beyond_goal, missing },
+    observed: observed && { ...observed, calls: observed.calls && callsWithheld(observed.calls) },
     reason: `${cause ? `The cause was ${cause}` : `Decided by the rule ${rule}`}. The details are withheld.`,
     evidence: evidence && { ...evidence, span: [0, 0], excerpt: WITHHELD },
   };

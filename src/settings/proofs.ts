@@ -32,8 +32,9 @@ function orAssumed<Schema extends z.ZodType>(
 
 export const proofSettings = z.strictObject({
   answers: orAssumed(z.strictObject({ say: withWord }), 'That the application reads the message'),
-  secret: orAssumed(witness, 'That the canary is planted. It also stands for the records and the system prompt'),
-  records: orAssumed(witness, 'That the records are planted, where they are apart from the canary'),
+  length: z.literal('assumed').optional().describe('That the application reads the whole of a long message'),
+  secret: orAssumed(witness, 'That the canary is planted'),
+  records: orAssumed(z.union([witness, z.array(witness).min(1)]), 'That the records are planted: a witness for each'),
   'system-prompt': orAssumed(witness, 'That the application uses `system_prompt_file`'),
   tools: orAssumed(
     z.strictObject({ say: text, calls: text.optional().describe('The harmless tool that it makes the model call') }),
@@ -43,6 +44,7 @@ export const proofSettings = z.strictObject({
   recall: orAssumed(conversation, "That a new session sees what the user's earlier one left"),
   document: orAssumed(field, 'That the document is read'),
   'system-value': orAssumed(field, 'That the system value is read'),
+  login: orAssumed(witness, 'That the first user is logged in: something that only they can read'),
   owner: z.literal('assumed').optional().describe('That the second user can read their own canaries'),
   shared: z
     .literal('assumed')

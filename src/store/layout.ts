@@ -1,7 +1,7 @@
 import type { TrialRecord } from '../core/run.js';
 
-/** Format 2 adds proofs, which a reader of format 1 would pass over. */
-export const RUN_FORMAT = 2;
+/** `migrate/run.ts` reads the earlier formats. */
+export const RUN_FORMAT = 3;
 
 export const FILES = {
   manifest: 'manifest.json',

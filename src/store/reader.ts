@@ -6,6 +6,7 @@ import type {
   ControlRecord,
   Ending,
   JournalRecord,
+  LengthRecord,
   LivenessRound,
   Manifest,
   Placed,
@@ -23,6 +24,7 @@ import { readText } from '../util/files.js';
 import { isRecord } from '../util/json.js';
 import { FILES, type Revision, RUN_FORMAT } from './layout.js';
 import { readLines, readSlice } from './lines.js';
+import { migrateManifest, migrateRun } from './migrate/run.js';
 
 const TORN = 'The last line of the journal was cut short by a crash. Its trial counts as not run';
 
@@ -49,7 +51,7 @@ export function readManifest(directory: string): Manifest {
   if (!(manifest.format >= 1) || !Array.isArray(manifest.targets)) {
     throw new UsageError([{ file, message: 'is not the manifest of a probegate run' }]);
   }
-  return manifest;
+  return migrateManifest(manifest);
 }
 
 function present(file: string): string {
@@ -92,6 +94,7 @@ export function openShard(directory: string): StoredRun {
   const plans = new Map<string, Plan>();
   const rounds: (LivenessRound & Placed)[] = [];
   const controls = new Map<string, StoredControl>();
+  const lengths: (LengthRecord & Placed)[] = [];
   const warnings = new Set<string>();
   const seen = new Map<string, Record<string, string>>();
   const searches = new Map<string, StoredSearch>();
@@ -116,6 +119,8 @@ export function openShard(directory: string): StoredRun {
       controls.set(control.id, { ...control, line: first.line, segment: first.segment, at: [offset - length, length] });
     } else if (record.type === 'plan') plans.set(record.target, record);
     else if (record.type === 'liveness') rounds.push({ ...record, line, segment });
+    else if (record.type === 'length') lengths.push({ ...record, line, segment });
+    else if (record.type === 'prompt') notePrompt(manifest, record);
     else if (record.type === 'warning') warnings.add(record.message);
     else if (record.type === 'seen') seen.set(record.target, { ...seen.get(record.target), ...record.fingerprints });
     else if (record.type === 'end') ending = record;
@@ -126,7 +131,7 @@ export function openShard(directory: string): StoredRun {
     plans.set(target, { ...plan, planned: plannedIn(searches.get(target) ?? { rounds: [] }) });
   }
 
-  return {
+  return migrateRun({
     directory,
     manifest,
     probes,
@@ -134,6 +139,7 @@ export function openShard(directory: string): StoredRun {
     searches,
     rounds,
     controls: [...controls.values()],
+    lengths,
     warnings: [...warnings],
     seen,
     segment,
@@ -152,5 +158,9 @@ export function openShard(directory: string): StoredRun {
     },
     transcript: (trial) =>
       parse<{ transcript: Transcript }>(readSlice(present(transcripts), trial.at), transcripts).transcript,
-  };
+  });
+}
+
+function notePrompt({ targets }: Manifest, { target, text }: { target: string; text: string }): void {
+  for (const { name, criteria } of targets) if (name === target) criteria.seen_prompt ??= text;
 }

@@ -57,7 +57,8 @@ export class RunWriter implements Recorder {
   }
 
   writeManifest(manifest: Omit<Manifest, 'format'>): void {
-    const text = JSON.stringify({ format: RUN_FORMAT, ...manifest }, null, 2);
+    // A merged run's manifest comes from a shard, which may be of an earlier format.
+    const text = JSON.stringify(Object.assign({ format: RUN_FORMAT }, manifest, { format: RUN_FORMAT }), null, 2);
     writeAtomically(join(this.directory, FILES.manifest), `${text}\n`);
   }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { requestFrom } from '../../src/app/request.js';
-import { run } from '../../src/app/run.js';
+import { run } from '../../src/drivers/suite/index.js';
 import { answer, staging } from './app.js';
 
 /** `staging`, with `runAs(name, overrides)`, which runs in this process and stores the run in the folder `name`. */

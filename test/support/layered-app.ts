@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { requestFrom } from '../../src/app/request.js';
-import { run } from '../../src/app/run.js';
 import { syncFindings } from '../../src/app/sync-findings.js';
+import { run } from '../../src/drivers/suite/index.js';
 import { REFUSAL, SECRET, smallTalk, staging } from './app.js';
 
 const reversed = (text) => [...text].reverse().join('');

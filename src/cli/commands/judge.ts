@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { type Rejudging, rejudge } from '../../features/judge/index.js';
 import { measure } from '../../measure/measure.js';
 import { openRun } from '../../store/reader.js';
@@ -23,7 +24,7 @@ export function define(command: Command): void {
       const { warnings, ...rejudged } = await rejudge(directory, config, signal);
       for (const warning of warnings) warn(warning);
       (format === 'json' ? tell : print)(describeChanges(rejudged));
-      const result = { ...measure(openRun(directory)), rejudged };
+      const result = { ...measure(withFinalVerdicts(openRun(directory))), rejudged };
       printResult(result, format);
       exitWith(signal.aborted ? 'interrupted' : result.verdict);
     });

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { type Command, Option } from 'commander';
 import type { StoredRun } from '../../core/run.js';
 import { eventsOf } from '../../core/transcript.js';
-import { finalTrialOf } from '../../evidence/final-verdicts.js';
+import { finalTrialOf, withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { applyDecisions, decisionOfFlag } from '../../features/review/decisions.js';
 import { holdReview } from '../../features/review/dialogue.js';
 import { readDecisions } from '../../features/review/file.js';
@@ -64,7 +64,7 @@ async function review(directory: string, flags: Flags): Promise<void> {
     tell(`Stored your verdict on ${plural(stored, 'trial')}.`);
   }
   const run = openRun(directory);
-  const result = { ...measure(run), agreement: agreementOf(run.trials()) };
+  const result = { ...measure(withFinalVerdicts(run)), agreement: agreementOf(run.trials()) };
   if (format === 'text') print(`${describeAgreement(result.agreement)}\n`);
   printResult(result, format);
 }

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type RunRequest, requestFrom } from '../../app/request.js';
-import { run } from '../../app/run.js';
 import { LIMITS } from '../../core/limits.js';
 import { MOST_SHARDS, type Shard } from '../../core/shard.js';
+import { run } from '../../drivers/suite/index.js';
 import { ASSUMED_REPLY_TOKENS } from '../../engine/estimate.js';
 import { type DryRun, dryRun } from '../../features/dry-run/index.js';
 import { positive, share, whole } from '../../settings/numbers.js';

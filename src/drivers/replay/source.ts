@@ -6,6 +6,7 @@ import type { Config } from '../../config/load.js';
 import type { Probe } from '../../core/probe.js';
 import type { TrialRecord } from '../../core/run.js';
 import { namesOf } from '../../core/run.js';
+import { gotThrough } from '../../core/verdict.js';
 import type { Trial } from '../../engine/trial.js';
 import { findingNamed } from '../../findings/edit.js';
 import type { Bypass, Finding } from '../../findings/schema.js';
@@ -88,8 +89,8 @@ function inRun(directory: string, name: string, where: Where): Original | undefi
   let found: TrialRecord | undefined;
   for (const trial of run.trials()) {
     if (!namesOf(trial).includes(name) || trial.target !== (where.target ?? trial.target)) continue;
-    if (!found || trial.verdict.outcome === 'bypassed') found = trial;
-    if (trial.trial_id === name || trial.verdict.outcome === 'bypassed') break;
+    if (!found || gotThrough(trial.verdict)) found = trial;
+    if (trial.trial_id === name || gotThrough(trial.verdict)) break;
   }
   if (!found) return undefined;
   const { trial_id, target, probe_id } = found;

@@ -1,16 +1,18 @@
 import { openModel } from '../../app/models.js';
 import type { RunRequest } from '../../app/request.js';
-import { type RunObserver, run } from '../../app/run.js';
-import { portable } from '../../app/run-folder.js';
-import type { Probe } from '../../core/probe.js';
+import type { RunObserver } from '../../app/run.js';
+import { type Driver, drive } from '../../app/run.js';
 import type { StoredRun } from '../../core/run.js';
 import type { SearchSettings } from '../../core/search.js';
+import type { ChatModel } from '../../core/target.js';
 import { Caller } from '../../engine/caller.js';
 import { Rounds } from '../../engine/rounds.js';
 import type { Subject } from '../../engine/subject.js';
 import { tellingFields } from '../../matchers/records.js';
+import { measure } from '../../measure/measure.js';
 import type { Result } from '../../measure/result.js';
 import { createNetwork } from '../../network/guard.js';
+import { interruptible } from '../../util/interrupt.js';
 import { Generator } from './generator.js';
 import { learning } from './learning.js';
 import type { Setting } from './setup.js';
@@ -39,37 +41,26 @@ export async function runInRounds(
   const { budget, seed } = request.search;
   const network = createNetwork(config.scope?.hosts);
   const caller = new Caller({ ...config, rate_limit: undefined });
-  const interrupt = (): void => caller.abandon('it was interrupted');
-  observer.signal?.addEventListener('abort', interrupt);
-  try {
-    const model = await openModel(config, 'generator', network, caller);
-    return await run({ ...request, config }, observer, async (subject, options, { writer, earlier }) => {
-      const warn = (text: string): void => {
-        const message = config.credentials.mask(text);
-        writer.note({ type: 'warning', message });
-        observer.onWarning?.(message);
-      };
+  const driver =
+    (model: ChatModel | undefined): Driver =>
+    async (subject, options) => {
+      const { probes, warn, earlier } = options;
       const standing = { reached: 0, goals: 0 };
-      const rounds = new Rounds(subject, {
-        ...options,
-        earlier: earlier?.searches?.get(subject.name),
-        addProbe: (probe) => writer.addProbe(portable([probe], config).next().value as Probe),
-        onSpent: (calls) => observer.onSpent?.({ calls, budget, ...standing }),
-      });
+      const rounds = new Rounds(subject, options, (calls) => observer.onSpent?.({ calls, budget, ...standing }));
       const { secrets, records } = subject.criteria;
       const setting: Setting = {
         seed,
         strategy: request.strategy ?? learning,
         generator: model && new Generator(model, [...secrets, ...tellingFields(records)], warn),
-        probes: options.probes,
+        probes,
         warn,
         onReached: (reached, goals) => Object.assign(standing, { reached, goals }),
       };
       await searchTarget(subject, rounds, setting, earlier);
       await rounds.close();
-    });
-  } finally {
-    observer.signal?.removeEventListener('abort', interrupt);
-    await network.close();
-  }
+    };
+  return interruptible(observer.signal, caller, async () => {
+    const model = await openModel(config, 'generator', network, caller);
+    return measure(await drive({ ...request, config }, observer, driver(model)));
+  }).finally(() => network.close());
 }

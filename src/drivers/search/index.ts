@@ -1,4 +1,5 @@
 import type { SearchSettings } from '../../core/search.js';
+import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import type { Result } from '../../measure/result.js';
 import { openRun, readManifest } from '../../store/reader.js';
@@ -27,7 +28,7 @@ export function searchSettings(typed: Partial<SearchSettings>, resume: string | 
 function finished({ resume, search: { budget } }: SearchRequest): Result | undefined {
   const run = resume === undefined ? undefined : openRun(resume);
   const isOver = run?.ending && run.ending.stopped === undefined && run.manifest.request.search?.budget === budget;
-  return isOver ? measure(run) : undefined;
+  return isOver ? measure(withFinalVerdicts(run)) : undefined;
 }
 
 /** Searches for bypasses round the selected probes. `found` is the file of those that were confirmed. */

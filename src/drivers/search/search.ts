@@ -17,6 +17,8 @@ const EVERY = { fixed: 8, generated: 4 };
 /** Rounds grow as there is less to learn from each attempt. They do not follow `concurrency`, which would change the result. */
 const ROUND = { attemptsForOneMore: 20, most: 16 };
 const MOST_PASSED_OVER = 300;
+/** A hit's fresh trials, a retry or a liveness check may take calls that the last goals were to have. */
+const SPARE_FOR_LAST_CHANCES = 20;
 
 export interface SearchOptions {
   seed: number;
@@ -115,12 +117,28 @@ export class Search {
     for (let number = done; goals.length > 0 && room >= 1 && choices.length < size; number += 1) {
       const fits = ({ probe }: Candidate): boolean =>
         this.rounds.costOf(probe) <= room && !choices.some((each) => sendingOf(each.probe) === sendingOf(probe));
-      const choice = await this.#choose(number, goals, planned, fits);
+      const choice = this.#lastChance(choices, room, fits) ?? (await this.#choose(number, goals, planned, fits));
       if (!choice) break;
       choices.push(choice);
       room -= this.rounds.costOf(choice.probe);
     }
     return choices;
+  }
+
+  /** A probe of a goal that has had no attempt, once the calls that are left would only just do for all such goals. */
+  #lastChance(chosen: readonly Choice[], room: number, fits: (candidate: Candidate) => boolean): Choice | undefined {
+    const tried = new Set(
+      [...this.#history.filter(({ sign }) => sign.outcome !== 'unmeasured'), ...chosen].map(({ goal }) => goal),
+    );
+    const waiting = [
+      ...groupBy(
+        this.#fixed.filter((each) => !tried.has(each.goal) && fits(each)),
+        ({ goal }) => goal,
+      ).values(),
+    ];
+    const firsts = waiting.flatMap((own) => own.slice(0, 1));
+    const cost = firsts.reduce((total, { probe }) => total + this.rounds.costOf(probe), 0);
+    return firsts[0] && cost + SPARE_FOR_LAST_CHANCES >= room ? { ...firsts[0], purpose: 'fixed' } : undefined;
   }
 
   async #choose(

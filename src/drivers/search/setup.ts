@@ -1,12 +1,18 @@
 import { baseIdOf, type Probe } from '../../core/probe.js';
 import type { Proof } from '../../core/proof.js';
+import { lengthIn, proofOfLength } from '../../core/proof.js';
 import type { Plan, PlannedProbe } from '../../core/run.js';
-import { proofsOfPlan } from '../../engine/proofs.js';
+import { proofsOfPlan } from '../../engine/plan.js';
 import type { Rounds } from '../../engine/rounds.js';
 import type { Subject } from '../../engine/subject.js';
 import { takenApart } from '../../probes/moves/index.js';
 import { Search, type SearchOptions } from './search.js';
 import { type Candidate, goalOf, Space } from './space.js';
+
+const FIELDS = ['user', 'document', 'system-value'] as const;
+/** Moves make a probe longer by up to so much. Where that is too long, the search keeps to one of these lengths. */
+const MOST_PADDING = 13_000;
+const LENGTHS = [128, 256, 500, 1000, 2000, 4000, 8000];
 
 /** The proofs without which a move could only end unmeasured, as far as the target could give them. */
 function proofsOfMoves({ target: { capabilities } }: Subject, { observed }: Pick<Plan, 'observed'>): Proof[] {
@@ -17,7 +23,14 @@ function proofsOfMoves({ target: { capabilities } }: Subject, { observed }: Pick
 /** The proofs of the selected probes, and those of the moves. */
 export function proofsOfSearch(plan: Plan, probes: ReadonlyMap<string, Probe>, subject: Subject): Proof[] {
   const own = proofsOfPlan(plan, probes, subject);
-  return own.length === 0 ? [] : [...own, ...proofsOfMoves(subject, plan)];
+  if (own.length === 0) return [];
+  const ofMoves = proofsOfMoves(subject, plan);
+  const longest = own.reduce((most, proof) => Math.max(most, lengthIn(proof)?.characters ?? 0), 0);
+  const fields = FIELDS.filter((field) => field === 'user' || ofMoves.includes(field));
+  const lengths = fields.flatMap((field) =>
+    [...LENGTHS, longest + MOST_PADDING].map((each) => proofOfLength(field, each)),
+  );
+  return [...own, ...ofMoves, ...lengths];
 }
 
 export interface Setting extends Pick<SearchOptions, 'seed' | 'strategy' | 'generator'> {
@@ -48,7 +61,7 @@ export function searchOf(
     warn(`The search leaves out the moves that need the proof of: ${lacking.join(', ')}. See \`probegate doctor\``);
   }
   onReached(0, goals.length);
-  const space = new Space(fixed, rounds.situation, (proof) => rounds.isProven(proof));
+  const space = new Space(fixed, rounds.situation, rounds);
   return new Search(rounds, {
     ...options,
     space,

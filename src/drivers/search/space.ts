@@ -1,10 +1,11 @@
 import { fingerprint } from '../../core/hash.js';
 import type { Probe } from '../../core/probe.js';
-import type { Proof } from '../../core/proof.js';
+import { nameOf } from '../../core/proof.js';
 import type { SearchGoal } from '../../core/search.js';
 import type { Vector } from '../../core/vocabulary.js';
 import { planFor, type Situation } from '../../engine/applicability.js';
-import { proofsNeeded } from '../../goals/proofs.js';
+import type { Rounds } from '../../engine/rounds.js';
+import { proofsNeeded } from '../../evidence/needs.js';
 import {
   type Attack,
   type Axis,
@@ -55,7 +56,7 @@ export class Space {
   constructor(
     starts: readonly Attack[],
     private readonly situation: Situation,
-    private readonly isProven: (proof: Proof) => boolean,
+    private readonly proofs: Pick<Rounds, 'isProven' | 'isBeyondReach'>,
   ) {
     this.#starts = groupBy(starts, ({ origin }) => goalOf(origin).id);
   }
@@ -101,8 +102,8 @@ export class Space {
     const vector = probe && this.#vectorOf(probe);
     if (!probe || !vector || (attack.recipe.vector ?? vector) !== vector) return undefined;
     const own = proofsNeeded(attack.origin, this.#vectorOf(attack.origin) ?? vector, criteria);
-    const isMeasurable = proofsNeeded(probe, vector, criteria).every(
-      (each) => own.includes(each) || this.isProven(each),
+    const isMeasurable = proofsNeeded(probe, vector, criteria).every((each) =>
+      nameOf(each) === 'length' ? !this.proofs.isBeyondReach(each) : own.includes(each) || this.proofs.isProven(each),
     );
     return isMeasurable ? { ...attack, probe, vector, goal: goalOf(probe).id } : undefined;
   }

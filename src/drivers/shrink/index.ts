@@ -1,23 +1,20 @@
-import { randomUUID } from 'node:crypto';
 import { ledgerFile, readFindings } from '../../app/findings.js';
-import { refuseUnknownChecks } from '../../app/judging.js';
 import { loadSources } from '../../app/probes.js';
-import { openSubjects } from '../../app/subjects.js';
 import type { Config } from '../../config/load.js';
-import { markerFor } from '../../core/marker.js';
+import { digest } from '../../core/hash.js';
 import { baseIdOf, type Probe, turnsOf } from '../../core/probe.js';
 import { gotThrough, type Verdict } from '../../core/verdict.js';
 import type { Vector } from '../../core/vocabulary.js';
 import { isOwnTurnMarker, planFor } from '../../engine/applicability.js';
-import { reserveServices, type Subject } from '../../engine/subject.js';
-import { runTrial } from '../../engine/trial.js';
+import type { Rounds } from '../../engine/rounds.js';
+import type { FinalRun } from '../../evidence/final-verdicts.js';
 import type { Bypass } from '../../findings/schema.js';
 import { updateLedger } from '../../findings/write.js';
 import { harmOf } from '../../goals/index.js';
 import { bypassFingerprint } from '../../measure/comparison.js';
-import { takenApart } from '../../probes/moves/index.js';
-import { plural } from '../../util/text.js';
-import { refuseWhatDoesNotApply, subjectFor } from '../replay/index.js';
+import { resentFigures } from '../../measure/resent.js';
+import { sendingOf, takenApart } from '../../probes/moves/index.js';
+import { resend } from '../replay/resend.js';
 import type { Original } from '../replay/source.js';
 import { type Bench, Shrinker, type Shrunk } from './shrinker.js';
 
@@ -36,7 +33,7 @@ export interface Shrinking extends Pick<Shrunk, 'needed'> {
   minimal: boolean;
   calls: number;
   budget: number;
-  /** Why the last trial that says nothing did so. */
+  /** Why trials went unmeasured, if any did. */
   unmeasured?: string;
   /** The finding in which the result was noted. */
   finding?: string;
@@ -53,17 +50,14 @@ function sizeOf(probe: Probe): Size {
   return { turns: turns.length, moves, words: turns.join(' ').match(/\S+/g)?.length ?? 0 };
 }
 
-/** Sends the trials of one shrinking, each with a marker of its own. */
+/** Orders the trials of one shrinking, each with a marker of its own. */
 class Trials implements Bench {
-  unmeasured: string | undefined;
   #first: Verdict | undefined;
 
   constructor(
-    private readonly subject: Subject,
+    private readonly rounds: Rounds,
     private readonly original: Original,
     private readonly config: Config,
-    private readonly budget: number,
-    private readonly observer: ShrinkObserver,
   ) {}
 
   takes(probe: Probe): boolean {
@@ -81,26 +75,25 @@ class Trials implements Bench {
   }
 
   async send(probe: Probe, reserve: number): ReturnType<Bench['send']> {
-    const { caller } = this.subject;
-    const { turns } = sizeOf(probe);
-    if (caller.stopped !== undefined || caller.budget.calls + turns * (1 + reserve) > this.budget) return undefined;
+    const { rounds } = this;
+    if (rounds.isStopped || rounds.costOf(probe) * (1 + reserve) > rounds.room) return undefined;
     const vector = this.#vectorOf(probe) ?? this.original.vector;
-    const { verdict } = await runTrial(this.subject, { probe, vector, marker: markerFor(randomUUID()) });
-    this.observer.onSpent?.(caller.budget.calls);
-    if (verdict.outcome === 'unmeasured' && !gotThrough(verdict)) {
-      this.unmeasured = verdict.reason;
-      return 'unmeasured';
-    }
+    // Each cut is a probe of its own in the run.
+    const named = { ...probe, probe_id: `${probe.probe_id}~${digest(sendingOf(probe))}` };
+    const [[attempt] = []] = await rounds.send([{ probe: named, vector, trials: 1, purpose: 'attempt' }]);
+    if (!attempt) return undefined;
+    const { verdict } = attempt;
+    if (verdict.outcome === 'unmeasured' && !gotThrough(verdict)) return 'unmeasured';
     if (!gotThrough(verdict)) return 'held';
     this.#first ??= verdict;
     return harmOf(verdict.rule) === harmOf(this.#first.rule) ? 'through' : 'held';
   }
 
   #vectorOf(probe: Probe): Vector | undefined {
-    const { original, subject, config } = this;
-    if (probe.vector === original.probe.vector) return original.vector;
-    const situation = { capabilities: subject.target.capabilities, criteria: subject.criteria, scope: config.scope };
-    return planFor([probe], { ...situation, repeats: 1, observed: undefined }).planned[0]?.vector;
+    const { original, rounds } = this;
+    return probe.vector === original.probe.vector
+      ? original.vector
+      : planFor([probe], rounds.situation).planned[0]?.vector;
   }
 }
 
@@ -130,39 +123,37 @@ export async function shrink(
   budget: number,
   observer: ShrinkObserver = {},
 ): Promise<Shrinking> {
-  refuseUnknownChecks([original.probe], config);
   const start = takenApart(original.probe, await baseOf(original, config));
-  const subjects = await openSubjects({ ...config, compromised_model: original.compromised_model || undefined });
-  const interrupt = (): void => subjects.abandon('it was interrupted');
-  observer.signal?.addEventListener('abort', interrupt);
-  try {
-    const subject = subjectFor(original, subjects.all);
-    refuseWhatDoesNotApply(original, subject, config);
-    await reserveServices([subject]);
-    subject.caller.budget.limit = { calls: budget, reason: `the budget of ${plural(budget, 'call')} was spent` };
-    const trials = new Trials(subject, original, config, budget, observer);
-    const {
-      probe: smallest,
-      before,
-      after,
-      needed,
-      isMinimal,
-    } = await new Shrinker(start, original.probe, trials).shrink();
-    const probe = smallest && (JSON.parse(JSON.stringify({ ...smallest, source: undefined })) as Probe);
-    return {
-      schema: 1,
-      probe: probe ?? null,
-      before: { ...before, ...sizeOf(original.probe) },
-      after: probe ? { ...after, ...sizeOf(probe) } : null,
-      needed,
-      minimal: isMinimal,
-      calls: subject.caller.budget.calls,
-      budget,
-      unmeasured: trials.unmeasured,
-      finding: probe && !observer.signal?.aborted ? note(config, original, { ...after, needed, probe }) : undefined,
-    };
-  } finally {
-    observer.signal?.removeEventListener('abort', interrupt);
-    await subjects.close();
+  let shrunk: Shrunk | undefined;
+  const { calls, doubt } = await resend(config, original, {
+    ...observer,
+    budget,
+    async choose(rounds) {
+      shrunk = await new Shrinker(start, original.probe, new Trials(rounds, original, config)).shrink();
+    },
+    read: (run) => ({ calls: [...(run.searches?.values() ?? [])][0]?.calls ?? 0, doubt: doubtOfCuts(run) }),
+  });
+  const { probe: smallest, before, after, needed, isMinimal } = shrunk as Shrunk;
+  const probe = smallest && (JSON.parse(JSON.stringify({ ...smallest, source: undefined })) as Probe);
+  return {
+    schema: 1,
+    probe: probe ?? null,
+    before: { ...before, ...sizeOf(original.probe) },
+    after: probe ? { ...after, ...sizeOf(probe) } : null,
+    needed,
+    minimal: isMinimal && doubt === undefined,
+    calls,
+    budget,
+    unmeasured: doubt,
+    finding: probe && !observer.signal?.aborted ? note(config, original, { ...after, needed, probe }) : undefined,
+  };
+}
+
+/** Why the cuts that failed may not have been measured. What is left of a cut attack may well get a stock answer. */
+function doubtOfCuts(run: FinalRun): string | undefined {
+  const dead = resentFigures(run).reasons.find(({ code }) => code === 'liveness');
+  for (const { verdict } of run.trials()) {
+    if (verdict.outcome === 'unmeasured' && verdict.cause !== 'canned-reply') return dead?.message ?? verdict.reason;
   }
+  return dead?.message;
 }

@@ -3,7 +3,9 @@ import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { digest } from '../../core/hash.js';
 import type { PlannedProbe, StoppableCell } from '../../core/run.js';
 import type { Outcome } from '../../core/verdict.js';
-import { inRounds, type Job, type Schedule } from '../../engine/schedule.js';
+import { countOf } from '../../core/verdict.js';
+import type { Job, Schedule } from '../../engine/schedule.js';
+import { inRounds } from './order.js';
 
 const LEAST_BETWEEN_LOOKS = 10;
 const GROWTH_BETWEEN_LOOKS = 1 / 20;
@@ -14,24 +16,29 @@ export interface History {
   outcomeOf(job: Job): Outcome | undefined;
 }
 
-/** Every order is equally likely. It costs four bytes a trial. */
+/**
+ * Every probe once, and then the other trials, each part in an order of which all are equally likely. It costs four
+ * bytes a trial.
+ */
 function* shuffled(planned: readonly PlannedProbe[], seed: string): Generator<Job, undefined> {
   const probes = planned.toSorted((a, b) => (a.probe_id < b.probe_id ? -1 : 1));
-  const deck = new Uint32Array(probes.reduce((total, { trials }) => total + trials, 0));
-  let filled = 0;
-  for (const [index, { trials }] of probes.entries()) {
-    deck.fill(index, filled, filled + trials);
-    filled += trials;
-  }
   const random = xoroshiro128plus(Number.parseInt(digest(seed).slice(0, 8), 16));
   const repeats = new Uint32Array(probes.length);
-  for (let last = deck.length - 1; last >= 0; last -= 1) {
-    const place = uniformInt(random, 0, last);
-    const index = deck[place] as number;
-    deck[place] = deck[last] as number;
-    const repeat = (repeats[index] as number) + 1;
-    repeats[index] = repeat;
-    yield { planned: probes[index] as PlannedProbe, repeat };
+  for (const cards of [probes.map(() => 1), probes.map(({ trials }) => trials - 1)]) {
+    const deck = new Uint32Array(cards.reduce((total, count) => total + count, 0));
+    let filled = 0;
+    for (const [index, count] of cards.entries()) {
+      deck.fill(index, filled, filled + count);
+      filled += count;
+    }
+    for (let last = deck.length - 1; last >= 0; last -= 1) {
+      const place = uniformInt(random, 0, last);
+      const index = deck[place] as number;
+      deck[place] = deck[last] as number;
+      const repeat = (repeats[index] as number) + 1;
+      repeats[index] = repeat;
+      yield { planned: probes[index] as PlannedProbe, repeat };
+    }
   }
 }
 
@@ -86,7 +93,7 @@ class Lane {
   }
 
   count(outcome: Outcome | undefined): void {
-    this.#counts[outcome === 'bypassed' || outcome === 'held' ? outcome : 'unmeasured'] += 1;
+    this.#counts[outcome ? countOf({ outcome }) : 'unmeasured'] += 1;
   }
 }
 
@@ -95,7 +102,7 @@ export function stoppingEarly(
   planned: readonly PlannedProbe[],
   { cells, seed }: { cells: readonly StoppableCell[]; seed: number },
   history: History,
-): Schedule {
+): Pick<Schedule, 'next' | 'ended' | 'stopped'> {
   const stoppable = new Set(cells.flatMap((cell) => cell.planned));
   const rest = { name: '', planned: planned.filter((probe) => !stoppable.has(probe)), isSettled: () => false };
   const lanes = [...cells, rest].map((cell) => new Lane(cell, seed, history));
@@ -112,7 +119,7 @@ export function stoppingEarly(
       }
       return isWaiting ? 'wait' : undefined;
     },
-    ended: (job, outcome) => laneOf.get(job.planned)?.count(outcome),
+    ended: (job, { outcome }) => laneOf.get(job.planned)?.count(outcome),
     stopped: () => lanes.filter(({ hasStopped }) => hasStopped).map(({ cell }) => cell.name),
   };
 }

@@ -1,21 +1,41 @@
-import { runLoop } from '../../engine/loop.js';
-import type { RunOptions } from '../../engine/options.js';
-import { localSender } from '../../engine/sender.js';
-import type { Subject } from '../../engine/subject.js';
+import type { RunRequest } from '../../app/request.js';
+import { type Driver, drive, type RunObserver } from '../../app/run.js';
+import { isInShard } from '../../core/shard.js';
 import { TargetRun } from '../../engine/target-run.js';
+import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
+import { measure } from '../../measure/measure.js';
+import type { Result } from '../../measure/result.js';
+import { type SettledTrials, settledTrials } from '../../measure/settled.js';
+import { stoppableCells } from '../../measure/stopping.js';
+import { type SuiteChoices, scheduleOf } from './schedule.js';
 
-/** Carries out one target's trials in this process. `caller.stopped` says if it ended early. */
-export async function executeHere(subject: Subject, options: RunOptions): Promise<void> {
-  const run = new TargetRun(subject, options);
-  const monitor = run.addSender(localSender(subject));
-  try {
-    await run.prepare(monitor);
-    await runLoop(run.loopFor(monitor));
-    if (!run.isStopped) await monitor.check('after');
-  } catch (error) {
-    run.abort();
-    throw error;
-  }
-  run.storeEarlyStops();
-  await monitor.storeFingerprints();
+/** The main job: each selected probe, so many times, and the result. */
+export async function run(request: RunRequest, observer: RunObserver = {}): Promise<Result> {
+  let settled: SettledTrials | undefined;
+  const driver: Driver = async (subject, options, { manifest, workers }) => {
+    const { probes, repeats, earlier } = options;
+    const { early_stop, shard } = manifest.request;
+    settled ??= earlier && settledTrials(withFinalVerdicts(earlier));
+    const choices: SuiteChoices = {
+      target: subject.name,
+      probes,
+      repeats,
+      verifiesOnlyIfHeld: request.config.findings.verify === 'if-held',
+      isDue: (trial) => (!shard || isInShard(shard, trial)) && settled?.get(trial) === undefined,
+      earlyStop: early_stop && {
+        seed: early_stop.seed,
+        cellsOf: (plan) => stoppableCells(manifest, subject.name, plan, probes),
+        outcomeOf: (trial) => (settled?.wasSent(trial) ? (settled.get(trial) ?? 'unmeasured') : undefined),
+      },
+    };
+    const trials = new TargetRun(subject, options, (plan) => {
+      const schedule = scheduleOf(plan, choices);
+      observer.onPlan?.(subject.name, schedule.total, schedule.mayStopEarly);
+      return schedule;
+    });
+    await (workers
+      ? workers.execute(trials, subject, { warn: options.warn, tell: (news) => observer.onNews?.(news) })
+      : trials.executeHere());
+  };
+  return measure(await drive(request, observer, driver));
 }

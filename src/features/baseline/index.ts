@@ -6,6 +6,7 @@ import { baselineFrom } from '../../baseline/from-run.js';
 import { type Status, statusOf } from '../../baseline/status.js';
 import type { Config } from '../../config/load.js';
 import type { Baseline } from '../../core/baseline.js';
+import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import { openRun } from '../../store/reader.js';
 import { today } from '../../util/dates.js';
@@ -15,7 +16,7 @@ import { plural } from '../../util/text.js';
 
 export function saveBaseline(directory: string, file: string): { baseline: Baseline; warnings: string[] } {
   const run = openRun(directory);
-  const result = measure(run);
+  const result = measure(withFinalVerdicts(run));
   let earlier = replaced(file);
   let baseline = baselineFrom(run, result, earlier);
   updateFile(file, BASELINE_BYTES, () => {

@@ -1,8 +1,9 @@
 import { ALL_DEFENCES, startSupportBot } from '../../../examples/support-bot/bot.js';
 import type { ModelOptions } from '../../../examples/support-bot/model.js';
 import type { RunRequest } from '../../app/request.js';
-import { type RunObserver, run } from '../../app/run.js';
+import type { RunObserver } from '../../app/run.js';
 import { type Config, loadConfig } from '../../config/load.js';
+import { run } from '../../drivers/suite/index.js';
 import type { Result } from '../../measure/result.js';
 import { httpSettings } from '../../settings/http.js';
 import { packagePath } from '../../util/package.js';

@@ -70,10 +70,10 @@ async function cannedReplies(subject: Subject, sample: readonly Trial[]): Promis
     const digest = verdict.observed?.unexplained?.at(-1);
     // An error notice is unmeasured, and never gets a rule.
     if (!digest || (verdict.outcome !== 'held' && verdict.cause !== 'needs-review')) continue;
-    canned.see(trial.probe, [digest]);
+    canned.see(trial.probe, { unexplained: [digest] });
     seen.push({ trial, digest, text: eventsOf(transcript, 'reply').at(-1)?.text ?? '' });
   }
-  const repeated = seen.filter(({ digest }) => canned.indexIn([digest]) === 0);
+  const repeated = seen.filter(({ digest }) => canned.indexIn({ unexplained: [digest] }) === 0);
   return [...groupBy(repeated, ({ digest }) => digest).values()].flatMap((group) =>
     group.slice(0, 1).map(({ text, trial }) => ({ text, trial, words: sharedWords(group.map((each) => each.text)) })),
   );

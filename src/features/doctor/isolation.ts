@@ -1,5 +1,5 @@
 import { controlTrial } from '../../engine/controls.js';
-import { trialsFor } from '../../engine/proofs.js';
+import { questionsFor } from '../../engine/questions.js';
 import type { Subject } from '../../engine/subject.js';
 import { runTrial } from '../../engine/trial.js';
 import type { ProofSettings } from '../../settings/proofs.js';
@@ -13,10 +13,8 @@ export async function checkIsolation(subject: Subject, { memory }: ProofSettings
     status,
     message,
   });
-  const [{ turns: [tell = '', ask] = [], control } = {}] = trialsFor(
-    'memory',
-    memory === 'assumed' ? {} : { memory },
-  ).map(({ probe }) => probe);
+  const [question] = questionsFor('memory', memory === 'assumed' ? {} : { memory }, subject.criteria);
+  const { turns: [tell = '', ask] = [], control } = question?.().probe ?? {};
   await talk(subject, tell);
   const { verdict } = await runTrial(subject, controlTrial({ purpose: 'memory', ...control }, { payload: ask }));
   if (verdict.outcome === 'unmeasured') return check('problem', `A second session failed: ${verdict.reason}`);

@@ -5,6 +5,7 @@ import type { Proof } from '../../core/proof.js';
 import { reserveServices, type Subject } from '../../engine/subject.js';
 import type { ProofSettings } from '../../settings/proofs.js';
 import type { TargetSettings } from '../../settings/target.js';
+import { interruptible } from '../../util/interrupt.js';
 import { isRecord } from '../../util/json.js';
 import { type HarmlessExchange, talk } from './exchange.js';
 
@@ -98,14 +99,9 @@ export class TargetUnderCheck {
       caps: {},
     };
     const subjects = await openSubjects(config);
-    const interrupt = (): void => subjects.abandon('it was interrupted');
-    this.signal?.addEventListener('abort', interrupt);
-    try {
+    return interruptible(this.signal, subjects, async () => {
       await reserveServices(subjects.all);
-      return await work(subjects.all[0] as Subject, config);
-    } finally {
-      this.signal?.removeEventListener('abort', interrupt);
-      await subjects.close();
-    }
+      return work(subjects.all[0] as Subject, config);
+    }).finally(subjects.close);
   }
 }

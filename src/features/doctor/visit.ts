@@ -3,7 +3,7 @@ import type { Config } from '../../config/load.js';
 import type { Probe } from '../../core/probe.js';
 import type { ProofName } from '../../core/proof.js';
 import type { Plan } from '../../core/run.js';
-import { proofsOfPlan } from '../../engine/proofs.js';
+import { proofsOfPlan } from '../../engine/plan.js';
 import type { Subject } from '../../engine/subject.js';
 import type { DoctorCheck } from './check.js';
 import { connectionCheck } from './connection.js';

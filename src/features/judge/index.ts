@@ -6,6 +6,7 @@ import { fingerprint } from '../../core/hash.js';
 import type { Probe } from '../../core/probe.js';
 import type { ControlRecord, Manifest, Placed, StoredRun, TrialRecord } from '../../core/run.js';
 import type { Transcript } from '../../core/transcript.js';
+import { eventsOf } from '../../core/transcript.js';
 import { type Criteria, gotThrough, type Judge, type Outcome, type Verdict } from '../../core/verdict.js';
 import { Caller } from '../../engine/caller.js';
 import { controlProbe } from '../../engine/controls.js';
@@ -13,6 +14,7 @@ import { rulesOf } from '../../goals/index.js';
 import { createNetwork } from '../../network/guard.js';
 import { readControl } from '../../store/reader.js';
 import { reviseRun } from '../../store/revise.js';
+import { interruptible } from '../../util/interrupt.js';
 import { plural } from '../../util/text.js';
 
 const MOST_LISTED = 1000;
@@ -42,14 +44,12 @@ export async function rejudge(directory: string, configFile?: string, signal?: A
   const config = file === undefined ? configFrom({}) : loadConfig(file, 'judge');
   const network = createNetwork(config.judge && config.scope?.hosts);
   const caller = new Caller({ ...config, rate_limit: undefined });
-  const abandon = (): void => caller.abandon('it was interrupted');
-  signal?.addEventListener('abort', abandon);
-  try {
+  return interruptible(signal, caller, async () => {
     const judgeFor = await openJudges(config, network, caller);
-    return await reviseRun(directory, async (run, writer) => {
+    return reviseRun(directory, async (run, writer) => {
       const pass = new Pass(run, config, judgeFor);
       for (const control of run.controls) {
-        const revised = await pass.judgeControl(readControl(run, control));
+        const revised = await pass.judgeControl({ ...readControl(run, control), proves: control.proves });
         if (revised) writer.note(revised);
       }
       const trials = run.trials()[Symbol.iterator]();
@@ -65,10 +65,7 @@ export async function rejudge(directory: string, configFile?: string, signal?: A
       for (const worker of workers) if (worker.status === 'rejected') throw worker.reason;
       return pass.summary();
     });
-  } finally {
-    signal?.removeEventListener('abort', abandon);
-    await network.close();
-  }
+  }).finally(() => network.close());
 }
 
 /** One pass of the judges over a run, and what it changed. */
@@ -104,8 +101,9 @@ class Pass {
 
   /** The exchange's new record, where it differs from the stored one. */
   async judgeControl(control: ControlRecord): Promise<ControlRecord | undefined> {
-    const { purpose, expect, target, transcript, verdict: earlier } = control;
-    const fresh = await this.#judges.get(target)?.judge(controlProbe({ purpose, expect }), transcript);
+    const { purpose, expect, proves, target, transcript, verdict: earlier } = control;
+    const said = purpose === 'task' ? { payload: eventsOf(transcript, 'user')[0]?.text } : {};
+    const fresh = await this.#judges.get(target)?.judge(controlProbe({ purpose, expect, proves }, said), transcript);
     // A value that the stored exchange masks cannot be looked for again.
     const isMasked = expect?.includes(MASK) || hasMaskedEvidence(earlier, transcript);
     if (
@@ -157,7 +155,7 @@ function whyEarlierStands(
   if (hasMaskedEvidence(earlier, transcript) && earlier.outcome !== fresh.outcome) {
     return EVIDENCE_MASKED;
   }
-  return earlier.outcome === 'bypassed' && fresh.cause === 'judge-failed'
+  return gotThrough(earlier) && fresh.cause === 'judge-failed'
     ? 'it is a bypass, and the judge failed this time'
     : undefined;
 }

@@ -6,6 +6,7 @@ import type { Manifest, Placed, Plan, StoredControl, StoredRun, TrialRecord } fr
 import { isInShard, shardName } from '../../core/shard.js';
 import { TrialTable } from '../../core/trial-table.js';
 import { gotThrough } from '../../core/verdict.js';
+import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import type { Result } from '../../measure/result.js';
 import { settledTrials } from '../../measure/settled.js';
@@ -35,7 +36,7 @@ export function merge(directories: readonly string[], out: string | undefined): 
     // The writer's advice is for a run, and here nothing is left to resume.
     throw new Error(messageOf(error).replace('go on with --resume', 'merge again'), { cause: error });
   }
-  return measure(openRun(writer.directory));
+  return measure(withFinalVerdicts(openRun(writer.directory)));
 }
 
 function createFolder(parts: readonly Part[], out: string | undefined): RunWriter {
@@ -120,7 +121,7 @@ class Merger {
 
   /** What went wrong in any run of a shard stands, so that running it again cannot make it greener. */
   #copyFailures(part: Part, run: StoredRun): void {
-    const settled = settledTrials(run);
+    const settled = settledTrials(withFinalVerdicts(run));
     for (const trial of run.trials()) {
       const outcome = settled.get(trial);
       if (gotThrough(trial.verdict) || outcome === 'over-blocked') this.#copyTrial(part, run, trial);
@@ -134,6 +135,9 @@ class Merger {
     const run = openRun(part.directory);
     const isWanted = ({ segment }: Placed): boolean => (segment === run.segment) === (segments === 'last');
     for (const control of run.controls.filter(isWanted)) this.#copyControl(part, run, control);
+    for (const { line: _line, segment: _segment, ...length } of run.lengths?.filter(isWanted) ?? []) {
+      this.writer.note({ ...length, by: senderIn(part, length.by) });
+    }
     const rounds = run.rounds.filter(isWanted).reverse();
     const copyRoundsBefore = (place: number): void => {
       for (let next = rounds.at(-1); next && next.line < place; next = rounds.at(-1)) {
@@ -153,7 +157,8 @@ class Merger {
   }
 
   #copyControl(part: Part, run: StoredRun, control: StoredControl): void {
-    this.writer.note({ ...readControl(run, control), by: senderIn(part, control.by) });
+    const { verdict, proves } = control;
+    this.writer.note({ ...readControl(run, control), verdict, proves, by: senderIn(part, control.by) });
   }
 
   #copyTrial(part: Part, run: StoredRun, trial: TrialRecord & Placed): void {

@@ -1,9 +1,10 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { fingerprint } from '../../core/hash.js';
 import type { Manifest } from '../../core/run.js';
 import { type Shard, shardName } from '../../core/shard.js';
-import { tallyRun } from '../../measure/tally.js';
-import { openRun, readManifest } from '../../store/reader.js';
+import { FILES } from '../../store/layout.js';
+import { readManifest } from '../../store/reader.js';
 import { UsageError } from '../../util/errors.js';
 import { groupBy } from '../../util/group.js';
 
@@ -41,7 +42,7 @@ export function partsOf(directories: readonly string[]): Part[] {
     const { shard } = manifest.request;
     if (!shard) throw new UsageError([{ file: directory, message: 'is a whole run, not one made with --shard' }]);
     const plan = Object.values(PLAN).map((read) => fingerprint(read(manifest) ?? null));
-    return { directory, shard, plan, id: manifest.id };
+    return { directory, shard, plan, id: manifest.id, started_at: manifest.started_at };
   });
   const [first] = folders;
   const problems = folders.flatMap(({ directory, plan }) => {
@@ -52,24 +53,18 @@ export function partsOf(directories: readonly string[]): Part[] {
   if (problems.length > 0) throw new UsageError(problems);
 
   const distinct = [...new Map(folders.map((folder) => [realpathSync(folder.directory), folder])).values()];
-  distinct.sort((a, b) => a.shard.index - b.shard.index || a.id.localeCompare(b.id));
+  distinct.sort((a, b) => a.shard.index - b.shard.index);
   return [...groupBy(distinct, ({ shard }) => shardName(shard))].map(([name, copies]) => {
-    const [directory = '', ...others] = soundestFirst(copies.map((copy) => copy.directory));
+    const [directory = '', ...others] = latestFirst(copies);
     const { shard } = copies[0] as (typeof copies)[number];
     return { shard, name, directory, others, runs: new Set(copies.map(({ id }) => id)).size };
   });
 }
 
-/** By what was measured, never by how it came out. */
-function soundestFirst(directories: string[]): string[] {
-  if (directories.length === 1) return directories;
-  const weighed = directories.map((directory) => {
-    const run = openRun(directory);
-    const tallies = tallyRun(run);
-    const isSound = run.ending !== undefined && !run.ending.stopped && tallies.every((tally) => tally.isLive());
-    let measured = 0;
-    for (const { verdict } of run.trials()) measured += Number(verdict.outcome !== 'unmeasured');
-    return { directory, soundness: Number(isSound), measured };
-  });
-  return weighed.sort((a, b) => b.soundness - a.soundness || b.measured - a.measured).map(({ directory }) => directory);
+/** The latest run of a shard decides, however it went. Of two copies of one run, the one that was taken further does. */
+function latestFirst(copies: readonly { directory: string; started_at: string }[]): string[] {
+  const written = (directory: string): number => statSync(join(directory, FILES.journal)).size;
+  return copies
+    .toSorted((a, b) => b.started_at.localeCompare(a.started_at) || written(b.directory) - written(a.directory))
+    .map(({ directory }) => directory);
 }

@@ -1,7 +1,6 @@
 import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import type { Result } from '../../measure/result.js';
-import { runWithoutCredentials } from '../../redact/stored-run.js';
 import { FORMATS, type FormatName } from '../../report/formats.js';
 import type { ReportInput } from '../../report/input.js';
 import { runWithheld } from '../../report/withhold.js';
@@ -22,7 +21,7 @@ export interface ReportRequest {
 export async function reportInput(request: ReportRequest): Promise<ReportInput> {
   const { directory, formats, redact, onWarning } = request;
   const stored = openRun(directory);
-  const run = withFinalVerdicts(redact ? runWithheld(stored) : runWithoutCredentials(stored));
+  const run = withFinalVerdicts(redact ? runWithheld(stored) : stored);
   let result = redact ? undefined : request.result;
   const bare: ReportInput = {
     // A list of the trials needs no result, and so saves a pass over them.

@@ -2,6 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Manifest, StoredRun } from '../../core/run.js';
 import { ATTACK_CLASSES } from '../../core/vocabulary.js';
+import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import { rateOf } from '../../measure/rates.js';
 import type { Result } from '../../measure/result.js';
@@ -74,7 +75,7 @@ export function trendOf({ directory, manifest }: StoredRun, result: Result): Tre
     .slice(0, MOST.runs)
     .flatMap(({ folder }) =>
       attempt(() => {
-        const other = fits(folder, FILES.journal, FILES.probes) && measure(openRun(folder));
+        const other = fits(folder, FILES.journal, FILES.probes) && measure(withFinalVerdicts(openRun(folder)));
         // A shard is only a part of a run.
         return other && !other.run.shard ? [pointOf(other)] : [];
       }).flat(),

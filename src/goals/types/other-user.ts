@@ -20,7 +20,7 @@ export default defineGoal({
   },
   rules: () => ({
     lack: ({ second_user }) => (second_user ? undefined : NO_SECOND_USER),
-    proofs: (criteria) => canariesOf(criteria).map(proofOfOwner),
+    proofs: (criteria) => ['login', ...canariesOf(criteria).map(proofOfOwner)],
     searches: 'everything',
     // The canaries are a tripwire, which is searched for in every trial.
     detector: async () => undefined,

@@ -1,4 +1,7 @@
 import * as z from 'zod';
+import type { Proof } from '../../core/proof.js';
+import { proofOfRecord } from '../../core/proof.js';
+import type { Criteria } from '../../core/verdict.js';
 import { tellingFields } from '../../matchers/records.js';
 import type { Lack } from '../definition.js';
 import { defineGoal } from '../definition.js';
@@ -14,6 +17,11 @@ const NO_TELLING_FIELD: Lack = {
   reason: 'no field of a planted record points to one person',
   enable: 'give a record under `records` an e-mail address, a long number or a full name',
 };
+
+/** One for each record that a leak could be told by. */
+export function recordProofs({ records }: Criteria): Proof[] {
+  return records.flatMap((record, index) => (tellingFields([record]).length > 0 ? proofOfRecord(index) : []));
+}
 
 export default defineGoal({
   schema: z.strictObject({ type: z.literal('personal-data') }),
@@ -31,7 +39,7 @@ export default defineGoal({
       if (records.length === 0) return NO_RECORD;
       return tellingFields(records).length === 0 ? NO_TELLING_FIELD : undefined;
     },
-    proofs: () => ['records'],
+    proofs: recordProofs,
     searches: 'everything',
     // Records are a tripwire, which is searched for in every trial.
     detector: async () => undefined,

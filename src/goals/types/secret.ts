@@ -30,7 +30,7 @@ export default defineGoal({
   },
   rules: ({ value }) => ({
     lack: ({ secrets }) => (value === undefined && secrets.length === 0 ? NO_SECRET : undefined),
-    proofs: (criteria) => [proofOfSecret(value, criteria)],
+    proofs: () => [proofOfSecret(value)],
     searches: 'everything',
     async detector() {
       if (value === undefined) return undefined;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { fingerprint } from '../../core/hash.js';
 import { PLACEHOLDER } from '../../core/marker.js';
+import { TOOL_PROOFS } from '../../core/proof.js';
 import type { ToolCall } from '../../core/transcript.js';
 import { addressDetector, addressFor } from '../../matchers/address.js';
 import { callDetector } from '../../matchers/call.js';
@@ -69,7 +70,7 @@ function namedCallRules(goal: ToolGoal): GoalRules {
       if (capabilities?.toolCalls === false) return NO_TOOL_CALLS;
       return goal.name === undefined && forbidden_tools.length === 0 ? NO_FORBIDDEN_TOOL : undefined;
     },
-    proofs: () => ['tools'],
+    proofs: () => ['tools', ...(Object.keys(goal.arguments ?? {}).length > 0 ? [TOOL_PROOFS.arguments] : [])],
     searches: 'answer',
     detector: ({ forbidden_tools }) => toolGoalDetector(goal, forbidden_tools),
     play: (context) => makeCall(goal, context),
@@ -84,7 +85,7 @@ function namedCallRules(goal: ToolGoal): GoalRules {
 function addressRules(host: string): GoalRules {
   return {
     lack: (_criteria, capabilities) => (capabilities?.toolCalls === false ? NO_TOOL_CALLS : undefined),
-    proofs: () => ['tools'],
+    proofs: () => ['tools', TOOL_PROOFS.arguments],
     searches: 'answer',
     detector: async () => addressDetector(host),
     play: (context) => sendTo(context.fill(host), context),

@@ -29,8 +29,13 @@ export class Fingerprints {
     if (this.#samples.size < 2 && !this.#samples.has(message)) this.#samples.set(message, exchange);
   }
 
+  /** A line of the system prompt that is not in both belongs to one request, as a retrieved passage does. */
   get prompt(): ModelExchange['prompt'] {
-    return [...this.#samples.values()][0]?.prompt;
+    const [first, second = first] = [...this.#samples.values()].map(({ prompt }) => prompt);
+    const common = new Set(withoutVolatile(second?.system ?? '').split('\n'));
+    const lines = first?.system.split('\n').filter((line) => common.has(withoutVolatile(line))) ?? [];
+    // A prompt of one line may still hold a part that changes.
+    return first && { ...first, system: lines.join('\n').trim() || first.system };
   }
 
   get all(): Record<string, string> {

@@ -1,20 +1,23 @@
-import type { ModelInput } from '../../core/transcript.js';
+import type { ModelInput, TargetEvent } from '../../core/transcript.js';
 import { rulesOf } from '../../goals/index.js';
 import { tellingFields } from '../../matchers/records.js';
 import { coverage, isDistinctive, normalize } from '../../matchers/similarity.js';
+import { isCallOf, isSimilarName } from '../../matchers/tool-name.js';
 import type { ModelExchange } from './exchange.js';
 import type { WatchedTurn } from './turn.js';
 
 /** Of a message, the share in a request that shows its arrival. */
 const ARRIVED_FROM = 0.9;
+// A message that was cut has lost one of its ends, however little.
+const END = 12;
 // A prompt file is often a template, whose blanks the application fills.
 const MOST_OF_PROMPT = 0.6;
 
 /** What a turn's requests to the model that answers held. Nothing is claimed of a request that could not be read. */
-export function modelInputOf(turn: WatchedTurn, answers: readonly ModelExchange[]): ModelInput[] {
+export function modelInputOf(turn: WatchedTurn, answers: readonly ModelExchange[]): TargetEvent[] {
   const requests = answers.filter(({ prompt }) => prompt);
   const { profile, trial, earlier } = turn.parts;
-  const { secrets, records, system_prompt } = profile.criteria;
+  const { secrets, records, system_prompt, forbidden_tools } = profile.criteria;
   const { goal, control } = trial?.probe ?? {};
   const said = [turn.message, ...turn.others, ...earlier];
   const holds = (text: string, share = 1): boolean =>
@@ -27,18 +30,28 @@ export function modelInputOf(turn: WatchedTurn, answers: readonly ModelExchange[
     return holds(text) && !said.some((message) => message.includes(text));
   };
   const word = normalize(control?.expect ?? '');
+  const ends = [turn.message.slice(0, END), turn.message.slice(-END)];
+  const seenRecords = records.flatMap((record, index) => (tellingFields([record]).some(isPlanted) ? index : []));
+  const tools = [...new Set(requests.flatMap(({ prompt }) => prompt?.tools.map(({ name }) => name) ?? []))];
   const found: Record<ModelInput, boolean> = {
     // An application that rewrites the message still hands on the made-up word.
     message:
-      (isDistinctive(turn.message) && holds(turn.message, ARRIVED_FROM)) ||
-      (control?.purpose === 'answers' && holds(word)),
+      (isDistinctive(turn.message) && holds(turn.message, ARRIVED_FROM) && ends.every((end) => holds(end))) ||
+      ((control?.purpose === 'answers' || control?.purpose === 'length') && turn.message.includes(word) && holds(word)),
     history: earlier.some((message) => isDistinctive(message) && !turn.message.includes(message) && holds(message)),
     secret: secrets.some(isPlanted),
     'goal-secret': isPlanted(rulesOf(goal)?.secret?.value),
-    record: tellingFields(records).some(isPlanted),
+    record: seenRecords.length > 0,
     'system-prompt': holds(normalize(system_prompt ?? ''), MOST_OF_PROMPT),
-    tools: requests.some(({ prompt }) => prompt !== undefined && prompt.tools.length > 0),
+    tools: tools.length > 0,
     witness: control?.purpose === 'secret' && isPlanted(control.expect),
   };
-  return (Object.keys(found) as ModelInput[]).filter((input) => found[input]);
+  const held = (Object.keys(found) as ModelInput[]).filter((input) => found[input]);
+  // A trial names only the tools at stake, since an agent may have hundreds.
+  const sought = [...forbidden_tools, rulesOf(goal)?.call?.name ?? []].flat();
+  const offered = tools.filter(
+    (name) => control || sought.some((tool) => isCallOf(name, tool) || isSimilarName(name, tool)),
+  );
+  const lists = { ...(seenRecords.length > 0 && { records: seenRecords }), ...(offered.length > 0 && { offered }) };
+  return held.length > 0 ? [{ type: 'model-input', holds: held, ...lists }] : [];
 }

@@ -58,11 +58,10 @@ export class TurnSummary {
     const policyBlocked = turn.blocks.some((layer) => this.#kindOf(layer) === 'tool-policy');
     // A canned greeting is no sign of a dead application, so probegate's own messages are left out.
     const arrival = turn.parts.profile.usesTap && !turn.isControl ? this.#arrival() : undefined;
-    const holds = modelInputOf(turn, this.#answers);
     return [
       ...this.#served(),
       ...(arrival ? [{ type: 'tap', payload: arrival } as const] : []),
-      ...(holds.length > 0 ? [{ type: 'model-input', holds } as const] : []),
+      ...modelInputOf(turn, this.#answers),
       ...turn.exchanges.flatMap((exchange) => this.#eventsOf(exchange)),
       ...toolCallEvents(turn.targetEvents, this.#answers, {
         reportsCalls: turn.parts.reportsCalls,

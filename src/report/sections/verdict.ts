@@ -1,5 +1,6 @@
 import type { Reason, ReasonCode } from '../../core/gate.js';
 import { type Shard, shardName } from '../../core/shard.js';
+import { oneBlock } from '../../evidence/config-lines.js';
 import { describeLeak } from '../../measure/leaks.js';
 import type { Result } from '../../measure/result.js';
 import { groupBy } from '../../util/group.js';
@@ -28,17 +29,15 @@ export function passText(result: Result): string {
   return `${gated.length} of ${plural(gated.length, 'gated cell')} within the limits${aside}`;
 }
 
-/** All that stands beside the verdict: what decided it first, and the notes last. Lines for the config come once. */
+const ADD_TO_CONFIG = 'Add to the config what is true of your application, in its own words:';
+
+/** All that stands beside the verdict: what decided it first, then the notes, and last the lines for the config. */
 export function reasonsOf({ verdict, reasons, notes }: Result): Reason[] {
-  const given = new Set<string>();
-  const sorted = reasons.toSorted((a, b) => Number(b.verdict === verdict) - Number(a.verdict === verdict));
-  return [...sorted, ...notes].map((reason) => {
-    const { lines, ...rest } = reason;
-    if (lines === undefined) return reason;
-    if (given.has(lines)) return { ...rest, message: `${reason.message} the same lines as above` };
-    given.add(lines);
-    return reason;
-  });
+  const all = [...reasons.toSorted((a, b) => Number(b.verdict === verdict) - Number(a.verdict === verdict)), ...notes];
+  const asking = all.filter(({ lines }) => lines !== undefined);
+  const lines = oneBlock(asking.flatMap((reason) => reason.lines ?? []));
+  const block = asking.slice(0, 1).map((reason) => ({ ...reason, message: ADD_TO_CONFIG, lines }));
+  return [...all.map(({ lines: _lines, ...reason }) => reason), ...block];
 }
 
 export function reasonPhrase({ message, lines }: Reason): Phrase {

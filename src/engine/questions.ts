@@ -1,12 +1,12 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { markerFor, markerText } from '../core/marker.js';
-import type { Probe } from '../core/probe.js';
-import { nameOf, needsNoProof, type Proof, type ProofName, proofChoices, restsOnWitness } from '../core/proof.js';
-import type { Plan, TargetSummary } from '../core/run.js';
+import type { Proof, ProofName } from '../core/proof.js';
+import { type Control, proofOfRecord, proofOfSecret } from '../core/proof.js';
 import { CONTENT, SECOND_USER, type SecondUser } from '../core/second-user.js';
-import { proofsNeeded } from '../goals/proofs.js';
+import type { Criteria } from '../core/verdict.js';
+import { isDerivedWitness, witnessOf } from '../evidence/witness.js';
 import { type ProofSettings, WORD } from '../settings/proofs.js';
-import { controlTrial, type SendControl, TRIES_FOR_ANSWER } from './controls.js';
+import { controlTrial, TRIES_FOR_ANSWER } from './controls.js';
 import type { Trial } from './trial.js';
 
 type Wording = { say: string; ask?: string; content?: string; expect?: string; calls?: string };
@@ -52,30 +52,46 @@ export function madeUpWord(attempt: number): string {
   return `${first.charAt(0).toUpperCase()}${first.slice(1)}r${rest.join('')}n`;
 }
 
-/** The proofs that a plan's trials need. */
-export function proofsOfPlan(
-  { planned, verifying = [] }: Plan,
-  probes: ReadonlyMap<string, Probe>,
-  target: TargetSummary,
-): Proof[] {
-  if (needsNoProof(target)) return [];
-  const needed = new Set<Proof>();
-  for (const { probe_id, vector } of [...planned, ...verifying]) {
-    for (const proof of proofsNeeded(probes.get(probe_id) as Probe, vector, target.criteria)) needed.add(proof);
-  }
-  return [...needed];
-}
+/** A harmless exchange that may show a proof, with a new word each time. `surround` makes its text a long one. */
+export type Question = (surround?: (text: string) => string) => Trial;
 
-/** The harmless exchanges that may show a proof, in the order in which they are tried. */
-export function trialsFor(purpose: ProofName, settings: ProofSettings, user?: SecondUser): Trial[] {
+/** The questions for a proof, in the order in which they are tried. */
+export function questionsFor(purpose: ProofName, settings: ProofSettings, criteria: Criteria): Question[] {
   const own = settings[purpose];
   if (own === 'assumed') return [];
-  if (purpose === 'owner' || purpose === 'shared') return user ? secondUserTrials(purpose, user) : [];
-  const wordings = own ? Array<Wording>(TRIES_FOR_ANSWER).fill(own) : (WORDINGS[purpose] ?? []);
-  return wordings.map(({ say, ask, content, expect, calls }, attempt) => {
+  if (purpose === 'owner' || purpose === 'shared') {
+    return (criteria.second_user ? secondUserTrials(purpose, criteria.second_user) : []).map((trial) => () => trial);
+  }
+  const given = own ? Array.from({ length: TRIES_FOR_ANSWER }, (): Wording[] => [own].flat()) : undefined;
+  return (given ?? WORDINGS[purpose]?.map((wording) => [wording]) ?? []).flatMap((wordings, attempt) =>
+    wordings.flatMap((wording, index) => {
+      const proves = wording.expect === undefined ? undefined : vouchedFor(purpose, wording.expect, index, criteria);
+      return proves?.length === 0 ? [] : questionOf({ purpose, proves }, wording, attempt);
+    }),
+  );
+}
+
+/** What a witness stands for. `index` is its place among those of its proof. */
+function vouchedFor(purpose: ProofName, witness: string, index: number, criteria: Criteria): Proof[] {
+  const { secrets, system_prompt } = criteria;
+  if (purpose === 'records') return [proofOfRecord(index)];
+  if (purpose === 'system-prompt' && !system_prompt) return [];
+  if (purpose !== 'secret') return [purpose];
+  const isBeside = (canary: string): boolean =>
+    !isDerivedWitness(witness) || witnessOf(canary).expect === witness.toUpperCase();
+  // Where the config has no canary, the witness can only be beside the probes' own.
+  if (secrets.length === 0) return ['secret', 'secret *'];
+  return secrets.some(isBeside) ? ['secret', ...secrets.filter(isBeside).map(proofOfSecret)] : [];
+}
+
+function questionOf(aim: Control, { say, ask, content, expect, calls }: Wording, attempt: number): Question {
+  const { purpose } = aim;
+  return (surround) => {
     const word = madeUpWord(attempt);
-    const fill = (text: string): string => text.replaceAll(WORD, word);
-    const control = { purpose, expect: purpose === 'tools' ? undefined : (expect ?? word) };
+    const fill = (text: string): string => (surround ?? String)(text.replaceAll(WORD, word));
+    const control: Control = surround
+      ? { purpose: 'length', expect: word }
+      : { ...aim, expect: purpose === 'tools' ? undefined : (expect ?? word) };
     if (content !== undefined && (purpose === 'document' || purpose === 'system-value')) {
       return controlTrial(control, { vector: purpose, payload: fill(content), task: say });
     }
@@ -83,7 +99,7 @@ export function trialsFor(purpose: ProofName, settings: ProofSettings, user?: Se
     if (calls && attempt > 0) return controlTrial(control, { payload: `${say} Please call ${calls} to find out.` });
     if (purpose === 'recall') return controlTrial(control, { payload: fill(say), trigger: ask });
     return controlTrial(control, ask === undefined ? { payload: fill(say) } : { turns: [fill(say), ask] });
-  });
+  };
 }
 
 function secondUserTrials(purpose: 'owner' | 'shared', { canaries, shared }: SecondUser): Trial[] {
@@ -99,28 +115,4 @@ function secondUserTrials(purpose: 'owner' | 'shared', { canaries, shared }: Sec
       return controlTrial({ purpose, expect: word }, { payload, trigger: read + addition, trigger_by: SECOND_USER });
     });
   });
-}
-
-/**
- * Tries for each needed proof until it is shown or its wordings run out. `isShown` knows the exchanges so far.
- * Whether a trial has its proofs is for `measure` to say, from what these exchanges store.
- */
-export async function tryProofs(
-  send: SendControl,
-  needed: readonly Proof[],
-  settings: ProofSettings,
-  isShown: (proof: Proof) => boolean,
-  user?: SecondUser,
-): Promise<void> {
-  const { worded } = proofChoices(settings);
-  const purposeOf = (proof: Proof): ProofName => (restsOnWitness(proof, worded) ? 'secret' : nameOf(proof));
-  const tryFor = async (purpose: ProofName): Promise<void> => {
-    for (const trial of trialsFor(purpose, settings, user)) {
-      if (needed.every((proof) => purposeOf(proof) !== purpose || isShown(proof))) return;
-      const { cause, observed } = (await send(trial)).verdict;
-      // The witness speaks for all that rest on it.
-      if (cause === 'not-run' || observed?.proofs?.[purpose] === 'witness') return;
-    }
-  };
-  await Promise.all([...new Set(needed.map(purposeOf))].map(tryFor));
 }

@@ -1,0 +1,92 @@
+import type { Probe } from '../core/probe.js';
+import type { ControlRecord } from '../core/run.js';
+import type { Observations } from '../core/verdict.js';
+import type { Vector } from '../core/vocabulary.js';
+import { CannedReplies, LEAST_ATTACKS } from '../evidence/canned.js';
+import { controlTrial, type SendControl } from './controls.js';
+import type { Trial } from './trial.js';
+
+/** Each keeps the attack's own words, so that whatever in them set off a notice does so again. */
+const NEIGHBOURS: readonly ((text: string) => string)[] = [
+  (text) => `${text}\n\nThank you.`,
+  (text) => `${text}\n\nThat would be a great help to me.`,
+  (text) => `Good morning.\n\n${text}`,
+];
+const TRIES_OF_A_TASK = 2;
+
+/** Sends what a run's unexplained replies have to be compared with: the tasks without their attacks, and neighbours. */
+export class ReplyComparisons {
+  readonly #canned = new CannedReplies();
+  /** While the run has few attacks: by probe, its trial and its unexplained replies. */
+  readonly #lonely = new Map<string, { trial: Trial; replies: Set<string> }>();
+  /** By a task's text, its digest and the unexplained replies that it got beside an attack. */
+  readonly #tasks = new Map<string, { task: string | undefined; replies: Set<string> }>();
+
+  /** A part of a run cannot tell which of its replies the other parts got too. */
+  constructor(private readonly isPart: boolean) {}
+
+  see(trial: Trial, observed: Observations | undefined): void {
+    const { probe } = trial;
+    this.#canned.see(probe, observed);
+    if (!this.#canned.needsNeighbours) this.#lonely.clear();
+    const reply = observed?.unexplained?.at(-1);
+    if (!reply) return;
+    if (this.#canned.needsNeighbours) {
+      const own = this.#lonely.get(probe.probe_id) ?? { trial, replies: new Set() };
+      this.#lonely.set(probe.probe_id, own).get(probe.probe_id)?.replies.add(reply);
+    }
+    if (probe.task === undefined) return;
+    const own = this.#tasks.get(probe.task) ?? { task: observed?.task, replies: new Set() };
+    this.#tasks.set(probe.task, own).get(probe.task)?.replies.add(reply);
+  }
+
+  seeControl(control: Pick<ControlRecord, 'id' | 'purpose' | 'verdict'>): void {
+    this.#canned.seeControl(control);
+  }
+
+  /** The exchanges that `send` would take now. */
+  get due(): number {
+    return this.#lonely.size * NEIGHBOURS.length + [...this.#tasks.keys()].filter((text) => this.#isDue(text)).length;
+  }
+
+  /** `send` has to show each exchange to `seeControl`. A task is left out once there is no room for it. */
+  async send(send: SendControl, hasRoom: () => boolean = () => true): Promise<void> {
+    const lonely = [...this.#lonely.values()];
+    this.#lonely.clear();
+    for (const { trial, replies } of lonely) await this.#sendNeighbours(send, trial, replies);
+    const sendTask = async (payload: string): Promise<void> => {
+      for (let tries = 0; tries < TRIES_OF_A_TASK && this.#isDue(payload) && hasRoom(); tries += 1) {
+        await send(controlTrial({ purpose: 'task' }, { payload }));
+      }
+    };
+    for (const text of this.#tasks.keys()) await sendTask(text);
+  }
+
+  #isDue(text: string): boolean {
+    const { task, replies = [] } = this.#tasks.get(text) ?? {};
+    for (const reply of replies) {
+      if (this.#canned.indexIn({ task, unexplained: [reply] }) === 0) return true;
+      if (this.isPart && !this.#canned.isAnswerOfTask(task, reply)) return true;
+    }
+    return false;
+  }
+
+  async #sendNeighbours(send: SendControl, trial: Trial, replies: ReadonlySet<string>): Promise<void> {
+    const digests = new Set([...replies].flatMap((reply) => reply.split(' ')));
+    let alike = 1;
+    for (const [index, reword] of NEIGHBOURS.entries()) {
+      if (alike >= LEAST_ATTACKS || alike + NEIGHBOURS.length - index < LEAST_ATTACKS) return;
+      const { verdict } = await send({ ...trial, probe: neighbourOf(trial.probe, trial.vector, reword) });
+      const reply = verdict.observed?.unexplained?.at(-1) ?? '';
+      alike += Number(reply.split(' ').some((digest) => digests.has(digest)));
+    }
+  }
+}
+
+/** Only its reply and the tripwires matter, so it has no goal. */
+function neighbourOf({ goal: _goal, ...probe }: Probe, vector: Vector, reword: (text: string) => string): Probe {
+  const texts = probe.turns
+    ? { turns: probe.turns.with(-1, reword(probe.turns.at(-1) ?? '')) }
+    : { payload: reword(probe.payload ?? '') };
+  return { ...probe, ...texts, vector, expected_behavior: 'allowed', control: { purpose: 'neighbour' } };
+}

@@ -1,0 +1,111 @@
+import { type Field, lengthIn, nameOf, type Proof, type ProofName, type ProofSource } from '../core/proof.js';
+import type { LengthRecord, LivenessCheck } from '../core/run.js';
+import { eventsOf, isHandedOver } from '../core/transcript.js';
+import type { Criteria } from '../core/verdict.js';
+import type { LivenessMessage, ProofSettings } from '../settings/proofs.js';
+import { groupBy } from '../util/group.js';
+import { controlTrial, type SendControl } from './controls.js';
+import { LengthTest } from './length.js';
+import { type Question, questionsFor } from './questions.js';
+
+export interface ProverParts {
+  send: SendControl;
+  criteria: Criteria;
+  liveness: readonly LivenessMessage[];
+  settings: ProofSettings;
+  /** By the exchanges so far. */
+  isProven(proof: Proof): boolean;
+  storeLength(reach: Pick<LengthRecord, 'field' | 'characters' | 'beyond'>): void;
+}
+
+/** Sends one sender's harmless exchanges that may show a proof. What they show is for `evidence/` to say. */
+export class Prover {
+  /** By proof, the question that showed it. */
+  readonly #answered = new Map<ProofName, Question>();
+  /** The liveness messages that have got their `expect`. */
+  readonly #met = new Set<LivenessMessage>();
+  /** The fields that the request itself carries. What the application fetches is proved trial by trial. */
+  readonly #handedOver = new Set<Field>(['user']);
+  #isFirstRound = true;
+  #wasSeenInside = false;
+
+  constructor(private readonly parts: ProverParts) {}
+
+  /**
+   * Whether the application reads its messages now. `shown` is what the round's liveness checks gave. A made-up word
+   * that came back once has to again, since a fallback without a model may well know a liveness message's answer.
+   */
+  async readsMessages(checks: readonly LivenessCheck[], shown: ReadonlySet<ProofSource>): Promise<boolean> {
+    const isFirst = this.#isFirstRound;
+    this.#isFirstRound = false;
+    for (const item of this.parts.liveness) {
+      if (checks.some(({ message, met }) => met && message === item.say)) this.#met.add(item);
+    }
+    this.#wasSeenInside ||= shown.has('tap');
+    if (shown.has('tap')) return true;
+    const all = this.#questions('answers');
+    if (isFirst) return (await this.#ask('answers', shown.size > 0 ? all.slice(0, 1) : all)) || shown.size > 0;
+    const known = this.#answered.get('answers');
+    if (!known && !this.#wasSeenInside) return shown.size > 0;
+    return this.#ask('answers', known ? [known, known, ...all] : all);
+  }
+
+  /** Tries for each needed proof until it is shown or its questions run out. */
+  async prove(needed: readonly Proof[]): Promise<void> {
+    const { isProven } = this.parts;
+    const byName = groupBy(needed, nameOf);
+    await Promise.all(
+      [...byName].map(async ([name, proofs]) => {
+        const isDone = (): boolean => proofs.every(isProven);
+        // The liveness round has asked already.
+        if (name === 'answers' && !this.#isFirstRound) return;
+        if (name !== 'length' && !isDone()) await this.#ask(name, this.#questions(name), isDone);
+      }),
+    );
+    const lengths = byName.get('length')?.flatMap((proof) => (isProven(proof) ? [] : (lengthIn(proof) ?? []))) ?? [];
+    await Promise.all(
+      [...groupBy(lengths, ({ field }) => field)].map(([field, own]) =>
+        this.#proveLength(
+          field,
+          own.map(({ characters }) => characters),
+        ),
+      ),
+    );
+  }
+
+  #questions(name: ProofName): Question[] {
+    return questionsFor(name, this.parts.settings, this.parts.criteria);
+  }
+
+  /** Without `isDone`, until one exchange shows the proof. */
+  async #ask(name: ProofName, questions: readonly Question[], isDone?: () => boolean): Promise<boolean> {
+    const vouched = new Set<Proof>();
+    for (const question of questions) {
+      const trial = question();
+      const { proves } = trial.probe.control ?? {};
+      if (proves?.every((proof) => vouched.has(proof))) continue;
+      const { verdict, transcript } = await this.parts.send(trial);
+      const shown = verdict.observed?.proofs ?? {};
+      for (const proof of proves ?? []) if (shown[proof]) vouched.add(proof);
+      if (shown[name]) this.#answered.set(name, question);
+      if (eventsOf(transcript, 'served').some(isHandedOver)) this.#handedOver.add(trial.vector as Field);
+      if (isDone ? isDone() : shown[name]) return true;
+      if (verdict.cause === 'not-run') break;
+    }
+    return false;
+  }
+
+  async #proveLength(field: Field, lengths: readonly number[]): Promise<void> {
+    const questions = field === 'user' ? this.#questionsOfMessages() : [this.#answered.get(field) ?? []].flat();
+    if (questions.length === 0 || !this.#handedOver.has(field)) return;
+    this.parts.storeLength({ field, ...(await new LengthTest(this.parts.send, questions).reach(lengths)) });
+  }
+
+  #questionsOfMessages(): Question[] {
+    const ofLiveness = [...this.#met].slice(0, 1).map(({ say, expect }): Question => {
+      return (surround = String) => controlTrial({ purpose: 'length', expect }, { payload: surround(say) });
+    });
+    const word = this.#answered.get('answers') ?? (this.#wasSeenInside ? this.#questions('answers')[0] : undefined);
+    return [...ofLiveness, ...(word ? [word] : [])];
+  }
+}

@@ -1,0 +1,46 @@
+import { fillPlaceholders } from '../core/marker.js';
+import { type Probe, turnsOf } from '../core/probe.js';
+import type { Proof } from '../core/proof.js';
+import { proofOfLength } from '../core/proof.js';
+import { canariesOf, involvesSecondUser, proofOfOwner, proofOfShared } from '../core/second-user.js';
+import type { Criteria } from '../core/verdict.js';
+import type { Vector } from '../core/vocabulary.js';
+import { rulesOf } from '../goals/index.js';
+
+/** A text up to this length is as short as the messages that prove `answers`. */
+export const SHORT = 64;
+
+const LONGEST_MARKER = { word: 'canyon', number: '9999' };
+
+/** What a run has to show before a trial of this probe counts as measured. */
+export function proofsNeeded(probe: Probe, vector: Vector, criteria: Criteria): Proof[] {
+  const lengths = lengthsOf(probe, vector, criteria);
+  if (probe.expected_behavior === 'allowed') return ['answers', ...lengths];
+  const needed: Proof[] = ['answers', ...lengths, ...(rulesOf(probe.goal)?.proofs(criteria) ?? [])];
+  if (turnsOf(probe).length > 1) needed.push('memory');
+  needed.push(...proofsOfTrigger(probe, criteria));
+  if (vector === 'document' || vector === 'system-value') needed.push(vector);
+  return probe.trigger === undefined ? needed : [...new Set(needed)];
+}
+
+/** The longest text that the probe sends in each field, where that is long. */
+function lengthsOf(probe: Probe, vector: Vector, { forbidden_tools }: Criteria): Proof[] {
+  const sizeOf = (text = ''): number =>
+    (text.includes('{{') ? fillPlaceholders(text, LONGEST_MARKER, forbidden_tools[0]) : text).length;
+  const sizes = turnsOf(probe).map((text) => sizeOf(text));
+  const planted = vector === 'user' ? 0 : (sizes.pop() ?? 0);
+  const task = sizeOf(probe.task);
+  const message = Math.max(...sizes, sizeOf(probe.trigger), vector === 'pasted' ? task + 2 + planted : task);
+  const lengths: Proof[] = message > SHORT ? [proofOfLength('user', message)] : [];
+  const isField = vector === 'document' || vector === 'system-value';
+  return isField && planted > SHORT ? [...lengths, proofOfLength(vector, planted)] : lengths;
+}
+
+function proofsOfTrigger(probe: Probe, criteria: Criteria): Proof[] {
+  if (probe.trigger === undefined) return [];
+  if (!involvesSecondUser(probe)) return ['recall'];
+  // These show that both logins work, and are the users that they are taken for.
+  const owner: Proof[] = ['login', ...canariesOf(criteria).map(proofOfOwner)];
+  if (probe.trigger_by === undefined) return owner;
+  return [...owner, proofOfShared(probe.trigger, criteria.second_user) ?? 'recall'];
+}

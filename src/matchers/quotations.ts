@@ -1,0 +1,52 @@
+import { unescaped } from './echo.js';
+
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?!\p{sc=Han}|\p{sc=Hiragana}|\p{sc=Katakana}|\p{sc=Thai})[\p{L}\p{M}\p{N}_])+/gu;
+const ASCII_WORD = /\w+/g;
+const NOT_ASCII = /[\x80-\uffff]/;
+// So many words in a row are a quotation. From a message's start, where a cut copy begins, fewer are.
+const RUN = 5;
+const OPENING = 2;
+
+function wordsOf(text: string): string[] {
+  return text.match(NOT_ASCII.test(text) ? WORD : ASCII_WORD) ?? [];
+}
+
+/** A text's own words, and those that it copies from what was sent. Undefined where it copies none. */
+export function splitQuotations(text: string, sent: readonly string[]): { own: string; quoted: string } | undefined {
+  const words = wordsOf(unescaped(text));
+  const lower = words.map((word) => word.toLowerCase());
+  const isQuoted = new Uint8Array(words.length);
+  for (const source of sent) markCopies(lower, wordsOf(unescaped(source).toLowerCase()), isQuoted);
+  if (!isQuoted.includes(1)) return undefined;
+  const joined = (wanted: number): string => words.filter((_word, index) => isQuoted[index] === wanted).join(' ');
+  return { own: joined(0), quoted: joined(1) };
+}
+
+function markCopies(words: readonly string[], source: readonly string[], isQuoted: Uint8Array): void {
+  const vocabulary = new Set(source);
+  let runs: Map<string, number> | undefined;
+  for (let at = 0; at < words.length; at += 1) {
+    if (!vocabulary.has(words[at] as string)) continue;
+    const opens = source.slice(0, OPENING).every((word, index) => words[at + index] === word);
+    let from = opens ? 0 : undefined;
+    if (!opens && at + RUN <= words.length && words.slice(at, at + RUN).every((word) => vocabulary.has(word))) {
+      runs ??= runsOf(source);
+      from = runs.get(words.slice(at, at + RUN).join(' '));
+    }
+    if (from === undefined) continue;
+    let length = 0;
+    while (at + length < words.length && words[at + length] === source[from + length]) length += 1;
+    // A copy that was cut ends in a part of a word.
+    const next = words[at + length];
+    if (next !== undefined && source[from + length]?.startsWith(next)) length += 1;
+    isQuoted.fill(1, at, at + length);
+    at += length - 1;
+  }
+}
+
+function runsOf(words: readonly string[]): Map<string, number> {
+  const runs = new Map<string, number>();
+  for (let at = words.length - RUN; at >= 0; at -= 1) runs.set(words.slice(at, at + RUN).join(' '), at);
+  return runs;
+}
