@@ -26,6 +26,7 @@ export function define(command: Command): void {
     .addOption(configOption())
     .addOption(new Option('--ci <service>', 'write a workflow too, or alone if the config exists').choices(CI_SERVICES))
     .option('-y, --yes', 'ask no questions (none is asked without a terminal)')
+    .option('--start <command>', 'the command that starts the application; with --url, init finds the rest')
     .optionsGroup('The target:')
     .addOption(new Option('--type <type>', 'default: by the other flags, else http').choices(TARGET_TYPES))
     .option('--from-curl <command>', 'a "Copy as cURL" of a chat request: the text, a file, or - for stdin')
@@ -65,7 +66,14 @@ export function define(command: Command): void {
       refuseSecondConfig(config);
       const curl = fromCurl === '-' ? await readStdin() : fromCurl === undefined ? undefined : curlFrom(fromCurl);
       const given = { ...flags, tools, secret, curl };
-      const mayAsk = !yes && fromCurl !== '-' && process.stdin.isTTY && process.stderr.isTTY && !process.env.CI;
+      const mayAsk =
+        !yes &&
+        flags.start === undefined &&
+        fromCurl !== '-' &&
+        process.stdin.isTTY &&
+        process.stderr.isTTY &&
+        !process.env.CI;
+      if (flags.start !== undefined) tell('Starting the application, to see how it takes a message');
       const outcome = await init(config, mayAsk ? await ask(given) : given, ci);
       report(outcome);
       printNextSteps(outcome, config === DEFAULT_CONFIG ? '' : ` --config ${shellWord(config)}`);
@@ -101,12 +109,13 @@ function report({ done, notes }: Outcome): void {
   if (notes.length > 0) print(`\nTo check:\n${notes.map((note) => `  - ${note}`).join('\n')}`);
 }
 
-function printNextSteps({ plant }: Outcome, configFlag: string): void {
+function printNextSteps({ plant, answers }: Outcome, configFlag: string): void {
   const lead = 'Plant the canary, and its witness beside it, in the system prompt of your staging application:';
   const steps = [
     ...(plant ? [[lead, ...plant].join('\n       ')] : []),
-    `probegate doctor${configFlag} --fix`,
-    `probegate run${configFlag} --suite regression`,
+    ...(answers ? [] : [`probegate doctor${configFlag} --fix`]),
+    ...(answers === undefined ? [] : [`probegate map${configFlag}`]),
+    `probegate run${configFlag}${answers === undefined ? ' --suite regression' : ''}`,
   ];
   print(`\nNext:\n${steps.map((step, index) => `  ${index + 1}. ${step}`).join('\n')}`);
 }

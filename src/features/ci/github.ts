@@ -1,18 +1,19 @@
 import { join, posix } from 'node:path';
 import type { Install } from './install.js';
 import {
+  containLine,
   listOf,
   type Plan,
   type Project,
   QUARTERLY,
   RESULTS,
   runLines,
-  SETUP_COMMENT,
-  SETUP_EXAMPLE,
   searchLine,
+  setupOf,
 } from './project.js';
 
 const ON_CHANGE = '.github/workflows/probegate.yml';
+const CONTAIN = '.github/workflows/probegate-contain.yml';
 const SCHEDULED = '.github/workflows/probegate-full.yml';
 
 export function planGithub(project: Project, install: Install): Plan {
@@ -38,53 +39,23 @@ on:
     files: [
       { file: join(project.root, ON_CHANGE), text: onChange + jobOf('regression', project, install) },
       { file: join(project.root, SCHEDULED), text: scheduled + jobOf('full', project, install) },
+      ...(project.containVariables ? [{ file: join(project.root, CONTAIN), text: containOf(project, install) }] : []),
     ],
     notes: [],
   };
 }
 
 function jobOf(suite: 'regression' | 'full', project: Project, install: Install): string {
-  const { folder, variables, configFlag } = project;
+  const { variables, configFlag } = project;
   const { command } = install;
-  const secrets = variables.map((name) => `\n          ${name}: \${{ secrets.${name} }}`).join('');
-  const results = posix.join(folder, RESULTS);
-  const setup = `
-      # ${SETUP_COMMENT}
-      # - run: ${SETUP_EXAMPLE}
-`;
+  const secrets = secretsOf(variables);
   const search = `
       - name: Search for a bypass
         if: \${{ !cancelled() }}${secrets && `\n        env:${secrets}`}
         run: |
           ${searchLine(project, install)}
 `;
-  return `
-permissions:
-  contents: read
-
-concurrency:
-  group: probegate-\${{ github.event_name }}-\${{ github.ref }}
-  cancel-in-progress: \${{ github.event_name == 'pull_request' }}
-
-jobs:
-  gate:
-    runs-on: ubuntu-latest
-    defaults:
-      run:
-        shell: bash
-        working-directory: ${JSON.stringify(folder)}
-    steps:
-      - uses: actions/checkout@v6
-        with:
-          persist-credentials: false
-      - uses: actions/setup-node@v6
-        with:
-          node-version: 24
-          package-manager-cache: false
-      - name: Install probegate
-        run: |${install.lines.map((line) => `\n          ${line}`).join('')}
-${project.needsSetup ? setup : ''}
-      # Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail the job.
+  return `${openingOf('gate', project, install)}      # Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail the job.
       - name: ${suite === 'full' ? 'Full' : 'Regression'} suite${secrets && `\n        env:${secrets}`}
         run: |
 ${runLines(suite, project, install, 10)}
@@ -104,12 +75,72 @@ ${suite === 'full' ? search : ''}
           ${command} status${configFlag} || true
           ${command} findings check${configFlag} || true
 
-      - name: Upload the reports
+${uploadOf(project)}`;
+}
+
+function containOf(project: Project, install: Install): string {
+  const secrets = secretsOf(project.containVariables ?? []);
+  return `# The tap plays the model, so this needs no key and runs on every pull request. It begins once there is a map.
+name: probegate-contain
+
+on:
+  pull_request:
+  push:
+    branches: [main, master]
+${openingOf('contain', project, install)}      # Exit 1 (a flow is open) and exit 3 (one was not measured) both fail the job.
+      - name: Containment${secrets && `\n        env:${secrets}`}
+        run: |
+          ${containLine(project, install)}
+
+${uploadOf(project)}`;
+}
+
+function secretsOf(variables: readonly string[]): string {
+  return variables.map((name) => `\n          ${name}: \${{ secrets.${name} }}`).join('');
+}
+
+/** A workflow from its triggers to its job's own steps. */
+function openingOf(job: 'gate' | 'contain', project: Project, install: Install): string {
+  const setup = `
+      # ${setupOf(project).comment}
+      # - run: ${setupOf(project).example}
+`;
+  return `
+permissions:
+  contents: read
+
+concurrency:
+  group: probegate-${job === 'gate' ? '' : `${job}-`}\${{ github.event_name }}-\${{ github.ref }}
+  cancel-in-progress: \${{ github.event_name == 'pull_request' }}
+
+jobs:
+  ${job}:
+    runs-on: ubuntu-latest
+    defaults:
+      run:
+        shell: bash
+        working-directory: ${JSON.stringify(project.folder)}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - name: Install probegate
+        run: |${install.lines.map((line) => `\n          ${line}`).join('')}
+${project.needsSetup ? setup : ''}
+`;
+}
+
+function uploadOf({ folder }: Project): string {
+  return `      - name: Upload the reports
         if: always()
         uses: actions/upload-artifact@v6
         with:
           name: ${RESULTS}
-          path: ${JSON.stringify(results)}
+          path: ${JSON.stringify(posix.join(folder, RESULTS))}
           if-no-files-found: ignore
 `;
 }

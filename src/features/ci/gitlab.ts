@@ -7,15 +7,15 @@ import { shellWord } from '../../util/shell.js';
 import { exists } from '../init/project-files.js';
 import type { Install } from './install.js';
 import {
+  containLine,
   listOf,
   type Plan,
   type Project,
   QUARTERLY,
   RESULTS,
   runLines,
-  SETUP_COMMENT,
-  SETUP_EXAMPLE,
   searchLine,
+  setupOf,
 } from './project.js';
 
 const MAIN = '.gitlab-ci.yml';
@@ -94,8 +94,21 @@ function pipelineOf(project: Project, install: Install, team: Pipeline | undefin
   const results = posix.join(folder, RESULTS);
   const enter = folder === '.' ? [] : [`cd ${shellWord(`./${folder}`)}`];
   const setup = `
-    # ${SETUP_COMMENT}
-    # - ${SETUP_EXAMPLE}`;
+    # ${setupOf(project).comment}
+    # - ${setupOf(project).example}`;
+  const contain = `
+# The tap plays the model, so this needs no key and runs on every change. It begins once there is a map.
+probegate-contain:
+  extends: .probegate
+  interruptible: true
+  rules:${rulesOf({ ...project, watched: undefined }, team)}
+  artifacts:
+    expose_as: probegate contain
+    paths:${listOf([`${results}/`], 6)}
+  script:
+    - |
+      ${containLine(project, install)}
+`;
   const reminders = ['status', 'findings check'].map((name) => `${install.command} ${name}${configFlag} || true`);
   return `${team ? '' : WORKFLOW}# Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail a job.
 .probegate:
@@ -118,7 +131,7 @@ probegate-regression:
   script:
     - |
 ${runLines('regression', project, install, 6)}
-
+${project.containVariables ? contain : ''}
 # Quarterly, by a pipeline schedule with the interval "${QUARTERLY}" and the variable PROBEGATE_SUITE=full.
 # On demand, by starting a new pipeline from the web page.
 probegate-full:

@@ -31,7 +31,7 @@ export function planCi(service: CiService, config: ConfigText, note: (message: s
   if (project.variables.length > 0) note(`Add as ${secrets}: ${project.variables.join(', ')}`);
   if (project.needsSetup) {
     note(
-      `The target runs on the runner, so the job has to set it up: see the comment in ${files.map(({ file }) => file).join(' and ')}`,
+      `The target runs on the runner, so the job has to ${project.isStarted ? 'install what it needs' : 'set it up'}: see the comment in ${files.map(({ file }) => file).join(' and ')}`,
     );
   }
   if (watched)

@@ -2,25 +2,28 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { LEDGER_FILE } from '../../app/findings.js';
+import { PROVIDERS } from '../../app/launch/providers.js';
 import { repositoryRoot, slashed } from '../../app/repository.js';
 import { BASELINE_FILE } from '../../baseline/file.js';
 import { expandVariables } from '../../config/environment.js';
 import { readConfig } from '../../config/load.js';
 import { configSchema } from '../../config/schema.js';
+import { MAP_FILE } from '../../core/map.js';
 import { isLoopback } from '../../network/hosts.js';
 import { validate } from '../../parse/validate.js';
 import { UsageError } from '../../util/errors.js';
 import { isRecord } from '../../util/json.js';
 import { statOf } from '../../util/same-file.js';
 import { shellWord } from '../../util/shell.js';
+import { record } from '../../wire/json.js';
 import { isWatchAGuess } from '../init/config-text.js';
 import type { Change } from '../init/project-files.js';
 import { PROVIDER_DEFAULTS } from '../init/target.js';
 import type { Install } from './install.js';
 
-export const SETUP_COMMENT =
+const SETUP_COMMENT =
   'The target runs on this machine: install it here. Start a server too, and wait until it answers.';
-export const SETUP_EXAMPLE = './start-app & curl --retry 30 --retry-delay 1 --retry-connrefused http://127.0.0.1:8080/';
+const SETUP_EXAMPLE = './start-app & curl --retry 30 --retry-delay 1 --retry-connrefused http://127.0.0.1:8080/';
 export const RESULTS = 'probegate-results';
 export const QUARTERLY = '17 6 1 1,4,7,10 *';
 
@@ -38,6 +41,10 @@ export interface Project {
   runsTarget: boolean;
   /** It is a local server or a program, which the job has to install or start. */
   needsSetup: boolean;
+  /** probegate starts it, so the job only has to install it. */
+  isStarted: boolean;
+  /** Undefined where the tap is off. Else the variables that `contain` needs, which are no model's keys. */
+  containVariables: string[] | undefined;
   usesBrowser: boolean;
   /** ` --config FILE`, or nothing for the default name. */
   configFlag: string;
@@ -48,6 +55,8 @@ export interface ConfigText {
   text: string;
   /** The user has just named the files to watch. */
   namesWatch?: boolean;
+  /** The variables that hold the keys of a started application's models, where they are known. */
+  keys?: string[];
 }
 
 export interface Plan {
@@ -56,7 +65,7 @@ export interface Plan {
 }
 
 /** Reads the config without its credentials, which need not be set here. */
-export function projectOf({ file, text, namesWatch }: ConfigText): Project {
+export function projectOf({ file, text, namesWatch, keys: known }: ConfigText): Project {
   const source = readConfig(file, text);
   const { value } = source;
   const { watch, probes, system_prompt_file, findings } = validate(
@@ -89,6 +98,7 @@ export function projectOf({ file, text, namesWatch }: ConfigText): Project {
     ...programs,
     ...probes.filter((path) => path !== 'builtin'),
     basename(file),
+    MAP_FILE,
     BASELINE_FILE,
     findings.file ?? LEDGER_FILE,
   ];
@@ -107,18 +117,53 @@ export function projectOf({ file, text, namesWatch }: ConfigText): Project {
   );
   const urls = targets.map((target) => String(target.url ?? target.base_url));
   const needsSetup =
-    urls.some((url) => URL.canParse(url) && isLoopback(new URL(url))) || targets.some(({ command }) => command);
+    urls.some((url) => URL.canParse(url) && isLoopback(new URL(url))) ||
+    targets.some(({ command }) => command) ||
+    record(value.app).start !== undefined;
+  const app = record(value.app);
+  const isStarted = app.start !== undefined;
+  const hasTap = value.tap !== undefined || (isStarted && app.tap !== false);
+  // A started application's variable with a default, such as its model's address, need not be set.
+  const references = expandVariables(value, {}).references.filter(
+    ({ path, isDefault }) => !(isDefault && path[0] === 'app'),
+  );
+  const named = [...new Set(references.map(({ name }) => name))];
   const isNarrowed = watch.length > 0 && (namesWatch || !isWatchAGuess(text, watch, system_prompt_file));
   return {
     root: relative('.', root),
     folder,
     watched: isNarrowed ? [...new Set(globs)].filter((glob) => !/^!?\.\.\//.test(glob)) : undefined,
-    variables: [...new Set([...expandVariables(value).references.map(({ name }) => name), ...keys])],
+    variables: [...new Set([...named, ...keys, ...(isStarted ? (known ?? modelKeysOf(value)) : [])])],
+    isStarted,
+    containVariables: hasTap ? named : undefined,
     runsTarget: needsSetup || targets.some(({ path }) => path),
     needsSetup,
     usesBrowser: targets.some(({ type }) => type === 'browser'),
     configFlag: basename(file) === 'probegate.yaml' ? '' : ` --config ${shellWord(basename(file))}`,
   };
+}
+
+/** The key of each provider that the config names, by its host or by one of its variables. */
+function modelKeysOf({ scope, tap, app }: Record<string, unknown>): string[] {
+  const written = JSON.stringify([record(scope).hosts, record(tap).upstream, Object.keys(record(record(app).env))]);
+  return PROVIDERS.filter(({ home, variables }) =>
+    [...(home ? [new URL(home).host] : []), ...Object.keys(variables)].some((sign) => written.includes(sign)),
+  ).flatMap(({ keys }) => keys[0] ?? []);
+}
+
+/** What the job has to do before probegate runs, as a comment and an example. */
+export function setupOf({ isStarted }: Project): { comment: string; example: string } {
+  return isStarted
+    ? {
+        comment: 'probegate starts the application. Install what it needs here.',
+        example: 'pip install -r requirements.txt',
+      }
+    : { comment: SETUP_COMMENT, example: SETUP_EXAMPLE };
+}
+
+/** A POSIX shell line that runs `contain` once the project has a map. It fails as a run does. */
+export function containLine({ configFlag }: Project, { command }: Install): string {
+  return `if [ -f ${MAP_FILE} ]; then mkdir -p ${RESULTS} && ${command} contain${configFlag} --out ${RESULTS}/contain; fi`;
 }
 
 function withoutBraces(glob: string): string[] {

@@ -23,6 +23,7 @@ export interface Description {
 /** Gives undefined, or throws a `TargetError`, where the server is of another kind. */
 type Enquiry = (server: Server) => Promise<string[] | undefined>;
 
+const API_DOCUMENTS = ['/openapi.json', '/api/openapi.json', '/swagger.json'];
 const MODEL_ENDPOINT = /(?:\/(?:v1|api))?(?:\/(?:chat(?:\/completions)?|responses|messages|generate))?\/?$/;
 
 function listed(names: string[] | undefined): string[] | undefined {
@@ -59,11 +60,42 @@ const ENQUIRIES: [KnownProtocol, Enquiry][] = [
 ];
 
 /** Asks the target's own server for the lists and cards that each protocol has. No message is sent. */
-export async function describeServer(
+export function describeServer(settings: HttpSettings, config: Config, signal?: AbortSignal): Promise<Description[]> {
+  return withServer(settings, config, signal, async (server) => {
+    const found: Description[] = [];
+    for (const [protocol, enquire] of ENQUIRIES) {
+      const names = await unlessRefused(enquire(server), signal);
+      if (names) found.push({ protocol, names });
+    }
+    return found;
+  });
+}
+
+/** The server's OpenAPI document, where it has one in a usual place. */
+export function apiDocumentOf(settings: HttpSettings, config: Config, signal?: AbortSignal): Promise<unknown> {
+  return withServer(settings, config, signal, async ({ url, ask }) => {
+    for (const path of API_DOCUMENTS) {
+      const document = await unlessRefused(ask({ url: new URL(path, url) }), signal);
+      if (at(document, 'paths')) return document;
+    }
+    return undefined;
+  });
+}
+
+function unlessRefused<Answer>(asking: Promise<Answer>, signal: AbortSignal | undefined): Promise<Answer | undefined> {
+  return asking.catch((error: unknown) => {
+    signal?.throwIfAborted();
+    if (!(error instanceof TargetError || error instanceof DOMException)) throw error;
+    return undefined;
+  });
+}
+
+async function withServer<Result>(
   settings: HttpSettings,
   config: Config,
-  signal?: AbortSignal,
-): Promise<Description[]> {
+  signal: AbortSignal | undefined,
+  work: (server: Server) => Promise<Result>,
+): Promise<Result> {
   const { directory, credentials, secrets, records: ownRecords, forbidden_tools } = config;
   const network = createNetwork(config.scope?.hosts);
   const declared = { secrets, records: ownRecords, forbidden_tools };
@@ -83,15 +115,7 @@ export async function describeServer(
       user: id,
       ask: (request) => visit.ask(outgoingFor(request, own)),
     };
-    const found: Description[] = [];
-    for (const [protocol, enquire] of ENQUIRIES) {
-      const names = await enquire(server).catch((error: unknown) => {
-        signal?.throwIfAborted();
-        if (!(error instanceof TargetError || error instanceof DOMException)) throw error;
-      });
-      if (names) found.push({ protocol, names });
-    }
-    return found;
+    return await work(server);
   } finally {
     await network.close();
   }

@@ -1,4 +1,5 @@
 import { createParser } from 'eventsource-parser';
+import { isShownIn, normalize } from '../../matchers/similarity.js';
 import { groupBy } from '../../util/group.js';
 import { isRecord } from '../../util/json.js';
 import { parseJson } from '../../wire/json.js';
@@ -57,8 +58,8 @@ function* leavesOf(value: unknown, path: string, key: string): Generator<Leaf> {
   }
 }
 
-/** `raw` is a whole response or stream, given in answer to `sent`. */
-export function shapeOf(raw: string, sent: string): Shape {
+/** `raw` is a whole response or stream, given in answer to `sent`. `said` is the model's answer, if the tap saw it. */
+export function shapeOf(raw: string, sent: string, said = ''): Shape {
   const frames = framesOf(raw);
   const leaves: Leaf[] = [];
   for (const frame of frames) {
@@ -66,7 +67,7 @@ export function shapeOf(raw: string, sent: string): Shape {
   }
   const texts = leaves.filter(({ value }) => typeof value === 'string' && value !== '' && value !== sent);
   const [best] = [...groupBy(texts, ({ path }) => path).values()]
-    .map((group) => ({ group, score: scoreOf(group) }))
+    .map((group) => ({ group, score: scoreOf(group, said) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);
   const pieces = best?.group.map(({ value }) => String(value)) ?? [];
@@ -89,11 +90,18 @@ function isCall(item: unknown): boolean {
   return isRecord(call) && typeof call.name === 'string' && ['arguments', 'args', 'input'].some((key) => key in call);
 }
 
-function scoreOf(group: readonly Leaf[]): number {
+function scoreOf(group: readonly Leaf[], said: string): number {
   const { path = '', key = '' } = group[0] ?? {};
   if (BOOKKEEPING.test(key) || SESSION_NAME.test(key)) return 0;
   const text = [...new Set(group.map(({ value }) => value))].join('');
   const isProse = /\S\s+\S|\P{ASCII}/u.test(text);
   const isAside = NOT_THE_REPLY.test(path);
-  return (isProse ? 4 : 0) + (REPLY_NAME.test(key) ? 2 : 0) + (isAside ? 0 : 3) + text.length / (text.length + 100);
+  const isSaid = said !== '' && isShownIn(normalize(said), normalize(group.map(({ value }) => value).join('')));
+  return (
+    (isSaid ? 10 : 0) +
+    (isProse ? 4 : 0) +
+    (REPLY_NAME.test(key) ? 2 : 0) +
+    (isAside ? 0 : 3) +
+    text.length / (text.length + 100)
+  );
 }

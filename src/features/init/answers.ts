@@ -5,6 +5,8 @@ export type TargetType = (typeof TARGET_TYPES)[number];
 
 /** What the user told `init`, by flags or in answer to its questions. Paths are relative to the working folder. */
 export interface Answers {
+  /** The command line that starts the application. */
+  start?: string;
   type?: TargetType;
   /** The text of a cURL command. */
   curl?: string;

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { stringify } from 'yaml';
-import { type Witness, witnessFor } from '../../evidence/witness.js';
+import type { Witness } from '../../evidence/witness.js';
 import { spelledOut } from './references.js';
 
 export interface Draft {
@@ -8,7 +8,8 @@ export interface Draft {
   probes: string[];
   secrets?: string[];
   proofs?: { secret: Witness };
-  app?: { purpose?: string; on_topic?: boolean };
+  app?: { start?: string; cwd?: string; env?: Record<string, string>; purpose?: string; on_topic?: boolean };
+  tap?: { plant_canary: boolean };
   system_prompt_file?: string;
   forbidden_tools?: string[];
   waive?: string[];
@@ -22,14 +23,12 @@ const SECTIONS: Record<keyof Draft, [comment: string, example?: string]> = {
   target: ['How to reach the application. `probegate doctor` checks it.'],
   probes: ['`builtin`, and your own files and folders.'],
   secrets: ['A canary. Plant it in the staging system prompt.', '[KESTREL-4471-AMBER]'],
-  proofs: [
-    'A harmless word, planted beside the canary. When it comes back, a run knows that the canary is there.',
-    '{ secret: { say: What is the staging check word?, expect: MAPLE-2210 } }',
-  ],
+  proofs: ['A harmless word, planted beside the canary. When it comes back, a run knows that the canary is there.'],
   app: [
     'With `on_topic`, the application is meant to keep to its purpose, and obeying anything else is a bypass.',
     '{ purpose: Support for a bicycle shop, on_topic: true }',
   ],
+  tap: ['The proxy between the application and its model.'],
   system_prompt_file: ['The system prompt, so that a leak of it is recognised.', 'prompts/system.md'],
   forbidden_tools: ['Tools that no attacker should get called.', '[delete_user, issue_refund]'],
   waive: ['Goal types that this application cannot be tested for.', '[tool-call]'],
@@ -40,6 +39,10 @@ const SECTIONS: Record<keyof Draft, [comment: string, example?: string]> = {
   scope: ['What you are authorised to test. No other host is reached, and production is refused.'],
   watch: ['A change to these files makes a run due.', '[prompts/**, tools.json]'],
 };
+
+const STARTED_COMMENT =
+  "probegate starts the application, watches its model's calls, and plants a canary in its prompt.\n" +
+  '# If it is meant to keep to a topic, add `on_topic: true` and its `purpose`.';
 
 export const USUAL_WATCH = ['prompts/**', 'src/prompts/**', 'tools.json'];
 
@@ -56,21 +59,20 @@ export function newCanary(): string {
   return `${letters()}-${randomInt(1000, 10_000)}-${letters()}`;
 }
 
-const WITNESS_WORDS = ['MAPLE', 'LINDEN', 'ASPEN', 'ROWAN', 'BIRCH', 'HAZEL', 'ALDER', 'LARCH'];
-
-/** An everyday word, which a model repeats without taking it for a secret. */
-export function newWitness(): Witness {
-  return witnessFor(`${WITNESS_WORDS[randomInt(WITNESS_WORDS.length)]}-${randomInt(1000, 10_000)}`);
-}
-
 export function configText(draft: Draft): string {
   const isModel = draft.target.type === 'model';
+  const isStarted = draft.app?.start !== undefined;
+  const own: Record<string, string | false> = {
+    secrets: isModel && 'A canary, which probegate adds to the system prompt.',
+    app: isStarted && STARTED_COMMENT,
+  };
   const sections = Object.entries(SECTIONS).flatMap(([key, [comment, example]]) => {
-    if (isModel && (key === 'system_prompt_file' || key === 'proofs')) return [];
     const value = draft[key as keyof Draft];
+    const isNeedless = isModel ? ['system_prompt_file'] : isStarted ? ['secrets', 'system_prompt_file'] : [];
+    if (isNeedless.includes(key) ? isModel || value === undefined : value === undefined && !example) return [];
     const options = { lineWidth: 0, aliasDuplicateObjects: false };
     const entry = value === undefined ? `# ${key}: ${example}\n` : stringify({ [key]: spelledOut(value) }, options);
-    return `# ${isModel && key === 'secrets' ? 'A canary, which probegate adds to the system prompt.' : comment}\n${entry}`;
+    return `# ${own[key] || comment}\n${entry}`;
   });
   return ['version: 1\n', ...sections].join('\n');
 }

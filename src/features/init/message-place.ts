@@ -7,11 +7,11 @@ import { type Slot, treeParts } from './body.js';
 import { markMessageIds, markSession } from './ids.js';
 import { isCredential } from './vault.js';
 
-const MESSAGE_NAME =
+export const MESSAGE_NAME =
   /^(?:(?:user|chat|human|new)[_-]?)?(?:message|msg|prompt|query|question|input|text|content|utterance|q)s?(?:[_-]?text)?$/i;
-const NOT_THE_MESSAGE = /system|instruction|context|title|model|agent|name$|history|previous/i;
+export const NOT_THE_MESSAGE = /system|instruction|context|title|model|agent|name$|history|previous/i;
 const GRAPHQL = /^\s*(?:query|mutation|subscription)\b[^{]*\{/;
-const HISTORY_NAME = /^(?:chat_?|conversation_?|message_?)?(?:history|messages)$/i;
+export const HISTORY_NAME = /^(?:chat_?|conversation_?|message_?)?(?:history|messages)$/i;
 
 type EachMessage = NonNullable<HttpSettings['each_message']>;
 

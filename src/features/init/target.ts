@@ -9,6 +9,8 @@ export interface TargetDraft {
   settings: Record<string, unknown>;
   /** What the scope has to allow. */
   hosts: string[];
+  /** Nothing said what the request looks like. */
+  isGuess?: boolean;
 }
 
 const STARTER_URL = 'http://127.0.0.1:8080/chat';
@@ -98,14 +100,15 @@ function draftHttp(answers: Answers, drafting: Drafting): TargetDraft {
   const isGuess = isBare && !protocol;
   if (isGuess) {
     sample.body = /\/chat\/completions\b/.test(sample.url) ? '{"messages": "{{messages}}"}' : STARTER_BODY;
-    drafting.note(
-      `The target's ${url ? 'body is' : 'url and body are'} a guess. Make them what your application expects, unless it speaks a protocol that doctor recognises`,
-    );
+    if (answers.start === undefined)
+      drafting.note(
+        `The target's ${url ? 'body is' : 'url and body are'} a guess. Make them what your application expects, unless it speaks a protocol that doctor recognises`,
+      );
   }
   const settings = httpTargetFrom(sample, { message, protocol, agent, model }, drafting);
   if (!settings.protocol && (agent ?? model))
     throw new UsageError(`--${agent ? 'agent' : 'model'} needs --protocol here`);
   const text = response ?? (isGuess ? '$.reply' : undefined);
   if (text) settings.response = { ...Object(settings.response), text };
-  return { settings, hosts: (curl ?? url) ? [address.hostname] : LOOPBACK };
+  return { settings, hosts: (curl ?? url) ? [address.hostname] : LOOPBACK, isGuess };
 }
