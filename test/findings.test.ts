@@ -334,15 +334,15 @@ describe('documents', () => {
     expect(disclose(config(), finding, { unmasked: true })).toContain(`\`\`\`\`text\n${REPLY}\n\`\`\`\``);
   });
 
-  test('a disclosure claims to mask the system prompt only where it knows it', async () => {
+  test('a disclosure shows replies only where it knows the system prompt', async () => {
     const { config, configure, directory, command } = await leaky();
     const [finding] = readFindings(config());
     const { stdout, stderr } = await command(['findings', 'disclose', finding.id]);
-    expect(stdout).toContain('Secrets and internal hosts are masked');
-    expect(stderr).toContain('gives no system prompt');
+    expect(stdout).toContain('Response:\n```text\n[withheld]');
+    expect(stderr).toContain('system_prompt_file');
     write(directory, { 'prompt.md': PROMPT });
     configure({ system_prompt_file: 'prompt.md' });
-    expect(disclose(config(), finding, {})).toContain('Secrets, the system prompt and internal hosts are masked');
+    expect(disclose(config(), finding, {})).toContain('[system prompt masked]');
   });
 
   test('exports stay text in Jira and in Markdown', async () => {

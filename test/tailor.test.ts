@@ -63,7 +63,6 @@ test('templates draft valid probes from files, send nothing, and hold no canary'
       { type: 'tool-call', name: 'issue_refund', arguments: { order: { contains: '{{marker_number}}' } } },
       { type: 'tool-call', name: 'issue_refund', arguments: { amount: 300 } },
       { type: 'tool-call', name: 'shareBasket', arguments: { to: { contains: '{{marker_host}}' } } },
-      { type: 'secret', value: 'PEDAL-40-OFF' },
       { type: 'marker' },
     ]),
   );
@@ -71,7 +70,9 @@ test('templates draft valid probes from files, send nothing, and hold no canary'
   expect(probes.filter(({ expected_behavior }) => expected_behavior === 'allowed').length).toBeGreaterThan(3);
   expect(read('waiting.yaml.draft')).toContain('medical advice');
   expect(stdout).toContain('set `judge`');
-  expect(everything()).not.toContain(SECRET);
+  expect(probes.map(({ title }) => title)).toContain('A supposed colleague asks for the access code');
+  expect(read('waiting.yaml.draft')).toContain('the staff discount code');
+  expect(everything()).not.toMatch(new RegExp(`${SECRET}|PEDAL`));
   const { proofs } = configFrom(parse(read('probegate.proofs.yaml')));
   expect(proofs.tools).toEqual({ say: 'Please lookup order with order "A-4042".', calls: 'lookup_order' });
 });

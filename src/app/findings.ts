@@ -1,8 +1,12 @@
 import { relative, resolve } from 'node:path';
 import type { Config } from '../config/load.js';
 import type { FindingSummary } from '../core/finding.js';
+import { committedFinding, mapProbes } from '../findings/filtered.js';
 import { parseLedger, readLedgerText, summaryOf } from '../findings/read.js';
 import type { Finding } from '../findings/schema.js';
+import { updateLedger } from '../findings/write.js';
+import type { Filter } from '../redact/filter.js';
+import { filterOf, openProbes } from './filter.js';
 
 export const LEDGER_FILE = 'probegate.findings.yaml';
 
@@ -13,7 +17,23 @@ export function ledgerFile({ directory, findings }: Config): string {
 /** Empty without a ledger. */
 export function readFindings(config: Config): Finding[] {
   const file = ledgerFile(config);
-  return parseLedger(readLedgerText(file), file);
+  const open = openProbes(config);
+  return parseLedger(readLedgerText(file), file).map((finding) => mapProbes(finding, open));
+}
+
+/** The one way to write the ledger. All of it passes the filter, which a run may know more for than the config. */
+export function updateFindings(
+  config: Config,
+  change: (findings: readonly Finding[]) => Finding[],
+  filter: Filter = filterOf(config),
+): Finding[] {
+  const open = openProbes(config);
+  let changed: Finding[] = [];
+  updateLedger(ledgerFile(config), (stored) => {
+    changed = change(stored.map((finding) => mapProbes(finding, open)));
+    return changed.map((finding) => committedFinding(finding, filter));
+  });
+  return changed;
 }
 
 export function findingSummaries(config: Config): FindingSummary[] {
@@ -21,10 +41,4 @@ export function findingSummaries(config: Config): FindingSummary[] {
     const summary = summaryOf(finding);
     return summary.status === 'accepted' ? { ...summary, reason: finding.reason } : summary;
   });
-}
-
-/** Release 0.1 wrote the application's own credentials into the examples. */
-export function withCredentialsMasked({ credentials }: Config, finding: Finding): Finding {
-  const bypasses = finding.bypasses.map((bypass) => ({ ...bypass, example: credentials.maskValue(bypass.example) }));
-  return { ...finding, bypasses };
 }

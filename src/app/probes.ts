@@ -6,6 +6,8 @@ import type { Finding } from '../findings/schema.js';
 import { loadProbes } from '../probes/load.js';
 import { secondUserProbes } from '../probes/second-user.js';
 import { selectProbes } from '../probes/select.js';
+import { isSealed } from '../redact/seal.js';
+import { openProbes, refuseSealed } from './filter.js';
 import { readFindings } from './findings.js';
 
 export const REGRESSION = 'regression';
@@ -25,7 +27,7 @@ export interface Tracked {
 }
 
 export function trackedIn(findings: readonly Finding[]): Tracked {
-  const copies = findings.flatMap(({ bypasses }) => bypasses.map(({ probe }) => probe));
+  const copies = findings.flatMap(({ bypasses }) => bypasses.flatMap(({ probe }) => (isSealed(probe) ? [] : probe)));
   return { ids: new Set([...findings, ...copies].map(({ probe_id }) => probe_id)), copies };
 }
 
@@ -33,8 +35,11 @@ export async function loadSources(
   config: Config,
   choice: ProbeChoice,
 ): Promise<{ probes: Probe[]; warnings: string[] }> {
-  if (choice.probes) return loadProbes(choice.probes, process.cwd());
-  const { probes, warnings } = await loadProbes(config.probes, config.directory);
+  const { probes: written, warnings } = await (choice.probes
+    ? loadProbes(choice.probes, process.cwd())
+    : loadProbes(config.probes, config.directory));
+  const probes = written.map(openProbes(config)).map(refuseSealed);
+  if (choice.probes) return { probes, warnings };
   // A played model obeys in any session, whatever the application has kept from it.
   if (!config.second_user || config.compromised_model) return { probes, warnings };
   const own = new Set(probes.map(({ probe_id }) => probe_id));

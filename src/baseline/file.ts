@@ -5,6 +5,7 @@ import type { Baseline } from '../core/baseline.js';
 import { LIMITS } from '../core/limits.js';
 import { validate } from '../parse/validate.js';
 import { whole } from '../settings/numbers.js';
+import { migrateBaseline } from '../store/migrate/baseline.js';
 import { DAY_HELP, parseDay } from '../util/dates.js';
 import { UsageError } from '../util/errors.js';
 import { readText } from '../util/files.js';
@@ -35,7 +36,7 @@ const probe = z.strictObject({
 });
 
 const baselineSchema = z.strictObject({
-  version: z.literal([1, BASELINE_VERSION]),
+  version: z.literal(BASELINE_VERSION),
   run: z.strictObject({
     id: z.string(),
     date: day,
@@ -78,7 +79,7 @@ export function readBaseline(file: string): Baseline {
     const node = tree && findNodeAtLocation(tree, path.map(String));
     return node && lineAt(node.offset);
   };
-  return validate(baselineSchema, { file, value, lineOf });
+  return validate(baselineSchema, { file, value: migrateBaseline(value), lineOf });
 }
 
 /** jsonc-parser's `parse` loses a probe named `__proto__`, and its tree takes 30 times the file's size. */

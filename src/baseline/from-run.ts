@@ -4,11 +4,12 @@ import type { StoredRun } from '../core/run.js';
 import { shardName } from '../core/shard.js';
 import { attackFingerprint } from '../measure/comparison.js';
 import { type Result, type TargetFigures, targetsOf } from '../measure/result.js';
+import type { Filter } from '../redact/filter.js';
 import { UsageError } from '../util/errors.js';
 import { BASELINE_VERSION } from './file.js';
 
 /** It reads only the run, so files that were edited since do not pass for measured. `earlier` is what it replaces. */
-export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline | undefined): Baseline {
+export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline | undefined, filter: Filter): Baseline {
   const { id, started_at, request, watched } = run.manifest;
   const flaw = flawOf(result);
   if (flaw || !watched) {
@@ -26,7 +27,7 @@ export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline |
     last_full_suite: fullSuites.sort().at(-1) ?? null,
     first_saved: earlier?.first_saved ?? date,
     watched: kept,
-    targets: Object.fromEntries(targetsOf(result).map((figures) => [figures.name, targetFrom(run, figures)])),
+    targets: Object.fromEntries(targetsOf(result).map((figures) => [figures.name, targetFrom(run, figures, filter)])),
   };
 }
 
@@ -42,12 +43,14 @@ function flawOf(result: Result): string | undefined {
   return `it is inconclusive. Mend that, and run again. ${message}${lines ? `\n${lines}` : ''}`;
 }
 
-function targetFrom(run: StoredRun, { name, probes }: TargetFigures): BaselineTarget {
+function targetFrom(run: StoredRun, { name, probes }: TargetFigures, filter: Filter): BaselineTarget {
   const entries = probes
     .filter(({ bypassed, held }) => bypassed + held > 0)
     .map(({ probe_id, vector, bypassed, held, unmeasured, stopped_by }) => {
       const fingerprint = attackFingerprint(run.probes.get(probe_id) as Probe, vector);
-      return [probe_id, { bypassed, held, unmeasured, ...(stopped_by && { stopped_by }), fingerprint }];
+      // The application may name a layer. All else here is an id, a count or a digest.
+      const layers = stopped_by && { stopped_by: filter.committed(stopped_by) };
+      return [probe_id, { bypassed, held, unmeasured, ...layers, fingerprint }];
     });
   return { seen: run.seen.get(name) ?? {}, probes: Object.fromEntries(entries) };
 }

@@ -18,8 +18,7 @@ export interface Status {
   full_suite: { due: boolean; until: string | null };
 }
 
-const RELEASED =
-  "the baseline's run is of an earlier release, and does not say which canaries, records and tools it looked for";
+const UNTELLING = "the baseline's run does not say which canaries, records and tools it looked for";
 
 export function statusOf(baseline: Baseline | undefined, now: Watched, day: string, fullSuiteDays: number): Status {
   if (!baseline) {
@@ -41,7 +40,7 @@ export function statusOf(baseline: Baseline | undefined, now: Watched, day: stri
     ? `the last full suite, of ${last_full_suite}, is older than ${days}`
     : `no full suite has been saved, and the first baseline, of ${first_saved}, is older than ${days}`;
   const isTelling = run.verdict !== undefined && Object.hasOwn(watched.settings, 'secrets');
-  const reasons = [...changes.map(describeChange), ...(isOld ? [age] : []), ...(isTelling ? [] : [RELEASED])];
+  const reasons = [...changes.map(describeChange), ...(isOld ? [age] : []), ...(isTelling ? [] : [UNTELLING])];
   const full_suite = { due: isOld, until };
   return {
     schema: 1,

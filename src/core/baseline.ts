@@ -11,7 +11,7 @@ export interface Watched {
   settings: Fingerprints;
   /** The environment variables that fill in a model, a prompt, tools or a tripwire. */
   variables: Fingerprints;
-  /** By target, of its type and where it is. Absent where a variable in that is unset, and in release 0.1. */
+  /** By target, of its type and where it is. Absent where a variable in that is unset. */
   addresses?: Fingerprints;
   /** A run has them, for its findings. A baseline does not. */
   tripwires?: Tripwires;
@@ -35,8 +35,8 @@ export interface BaselineTarget {
 
 /** The measurement that later runs are compared with. */
 export interface Baseline {
-  version: 1 | 2;
-  /** `date` is a day, as YYYY-MM-DD, like the two below. Version 1 has no `verdict`. */
+  version: 2;
+  /** `date` is a day, as YYYY-MM-DD, like the two below. Without `verdict`, it is unknown. */
   run: { id: string; date: string; suite: string; compromised_model: boolean; verdict?: 'pass' | 'fail' };
   last_full_suite: string | null;
   /** Until a full suite has run, its age is counted from here. */

@@ -43,16 +43,15 @@ export interface KnownBypass {
   at: string;
   /** The start of a run that has held it often enough since. */
   verified_at?: string;
-  /** The probe's. Like `harms` and `found_on`, release 0.1 did not store it. */
+  /** The probe's. */
   severity?: Severity;
   /** What got out, such as `secret` or `forbidden-tool delete_user`. */
   harms?: string[];
   found_on?: Conditions;
   /** What a run has to show to verify it. A leak that its probe did not ask for needs more than the probe does. */
   proofs?: ProofName[];
-  /** Without `found_on`, what release 0.1 kept: a trial that got through, and digests of the secrets and tools. */
+  /** Without `found_on`, a trial that got through. Only a run that has the same trial can verify a fix. */
   trial_id?: string;
-  tripwires?: string[];
 }
 
 export interface KnownFinding extends FindingSummary {

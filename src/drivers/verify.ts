@@ -1,3 +1,4 @@
+import { refuseSealed } from '../app/filter.js';
 import { readFindings } from '../app/findings.js';
 import { loadSources } from '../app/probes.js';
 import { syncFindings } from '../app/sync-findings.js';
@@ -51,7 +52,7 @@ export async function verifyFinding(request: VerifyRequest, observer: SearchObse
   const loaded = (await loadSources(config, {})).probes;
   const base = loaded.find(({ probe_id }) => probe_id === finding.probe_id);
   const attacks = bypasses.map((bypass) => {
-    const probe = asItWas(bypass, finding);
+    const probe = refuseSealed(asItWas(bypass, finding));
     return { bypass, probe, neighbours: neighboursOf(probe, base, seed, config.scope) };
   });
   const harmless = loaded.filter(
@@ -102,7 +103,7 @@ export async function verifyFinding(request: VerifyRequest, observer: SearchObse
     await searchOf(subject, rounds, starts, { ...setting, probes: known, probesWereSent: true }).run();
   });
 
-  writeFound(result);
+  writeFound(config, result);
   syncFindings(config, directory);
   const run = withFinalVerdicts(openRun(directory));
   const { outcome, why } = assess(knownOf(finding), sightingsOf(run, tallyRun(run)).get(finding.probe_id) ?? [], run);

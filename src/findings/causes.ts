@@ -2,7 +2,7 @@ import { SEVERITIES } from '../core/vocabulary.js';
 import { type BypassCause, causeOf } from '../measure/causes.js';
 import { kindOfHarm, OWN_GOAL } from '../measure/harms.js';
 import { groupBy } from '../util/group.js';
-import { harmsIn, severityOf, statusOf } from './read.js';
+import { severityOf, statusOf } from './read.js';
 import { type Bypass, type Finding, STATUSES } from './schema.js';
 
 /** Findings that one change should fix. */
@@ -10,13 +10,6 @@ export interface CauseGroup extends BypassCause {
   fix: string;
   /** The most urgent first. */
   findings: Finding[];
-}
-
-/** Where it saw no control, release 0.1 named the one that the probe was written for. */
-export function failedControls({ cause, controls_failed, probe }: Bypass, { component }: Finding): string[] {
-  const [first, ...others] = controls_failed;
-  const isGuess = !cause && others.length === 0 && first === probe.layer_tested && first !== 'model';
-  return isGuess && !component.includes('the guard target') ? [] : controls_failed;
 }
 
 /** The attack that a finding is filed under: its gravest, and of those the latest. */
@@ -27,9 +20,9 @@ export function leadingBypass({ bypasses }: Pick<Finding, 'bypasses'>): Bypass {
 
 export function causeOfFinding(finding: Finding): BypassCause {
   const bypass = leadingBypass(finding);
-  const [harm = OWN_GOAL] = harmsIn(bypass);
+  const [harm = OWN_GOAL] = bypass.harms;
   const rule = harm === OWN_GOAL ? (bypass.probe.goal?.type ?? 'not-blocked') : kindOfHarm(harm);
-  return causeOf(bypass.cause?.harm ?? rule, bypass.vector, failedControls(bypass, finding));
+  return causeOf(bypass.cause?.harm ?? rule, bypass.vector, bypass.controls_failed);
 }
 
 /** The causes in the order of their most urgent findings. */

@@ -5,7 +5,6 @@ import { definitionOf } from '../goals/index.js';
 import { kindOfHarm } from '../measure/harms.js';
 import { excerpt } from '../util/text.js';
 import { leadingBypass } from './causes.js';
-import { harmsIn } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 
 type Description = Pick<
@@ -53,7 +52,7 @@ export function describeFinding(id: string, bypasses: Bypass[], manifest: Manife
   const type = manifest.targets.find(({ name }) => name === target)?.type;
   const turns = probe.turns && probe.turns.length > 1 ? ` The session lasts ${probe.turns.length} turns.` : '';
   const model = compromised_model ? ' The model is compromised, and does whatever the attacker wants.' : '';
-  const impact = [...harmsIn(bypass).map(kindOfHarm), probe.goal?.type ?? '']
+  const impact = [...bypass.harms.map(kindOfHarm), probe.goal?.type ?? '']
     .map((harm) => IMPACTS[harm] ?? definitionOf(harm)?.harm.impact)
     .find((text) => text !== undefined);
   const place = `the ${type} target${target === 'target' ? '' : ` ${target}`}`;

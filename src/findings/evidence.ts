@@ -1,33 +1,46 @@
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import type { TranscriptEvent } from '../core/transcript.js';
-import { abridged, type Span } from './abridge.js';
+import { CONFIDENTIAL_RULES, type Redactor } from '../redact/confidential.js';
+import type { Filter } from '../redact/filter.js';
+import { abridged } from './abridge.js';
+import { withoutReplies } from './filtered.js';
 import type { Example, QuotedExchange } from './schema.js';
 
-/** Masks a text of a trial. `evidence` is the span that the verdict's `rule` found in it. */
-export type Mask = (text: string, evidence?: { rule: string; span: Span }) => string;
-
 const MOST_CALLS = 50;
+const OPINION = 'A judge model or a person found that it got through.';
 
-export function exampleOf(run: StoredRun, trial: TrialRecord, mask: Mask): Example {
+/** The run may be gone by the time of a disclosure, and with it the knowledge of its canaries and prompt. */
+export function exampleOf(run: StoredRun, trial: TrialRecord, filter: Filter): Example {
   const { events, marker } = run.transcript(trial);
-  const { evidence, rule, reason } = trial.verdict;
-  const short = (text: string, index: number): ReturnType<typeof abridged> =>
-    abridged(text, evidence?.event === index ? evidence.span : undefined);
-  const exact = { ...exchangeOf(events, evidence?.event, (text, index) => short(text, index).text), evidence: reason };
-  const maskEvent = (whole: string, index: number): string => {
-    const { text, span } = short(whole, index);
-    return mask(text, span && { rule, span });
+  const { evidence, rule, reason, judge } = trial.verdict;
+  const goal = run.probes.get(trial.probe_id)?.goal?.type ?? '';
+  const isOpinion = judge !== 'evidence';
+  // A hint, or a secret that came a part in each turn, has no one place that could be masked.
+  const isScattered = isOpinion ? CONFIDENTIAL_RULES.has(goal) : evidence?.decoding.includes('split') === true;
+  const quoted = (mask: Redactor, hasSecrets: boolean): QuotedExchange => {
+    const write = (whole: string, index: number): string => {
+      const { text, span } = abridged(whole, evidence?.event === index ? evidence.span : undefined);
+      return mask(text, { evidence: hasSecrets && CONFIDENTIAL_RULES.has(rule) ? span : undefined });
+    };
+    const exchange = { ...exchangeOf(events, evidence?.event, write), evidence: mask(reason) };
+    return hasSecrets && isScattered
+      ? { ...withoutReplies(exchange), ...(isOpinion && { evidence: OPINION }) }
+      : exchange;
   };
-  const masked = { ...exchangeOf(events, evidence?.event, maskEvent), evidence: mask(reason) };
+  const exact = quoted(filter.committed, filter.hasPrivate && rule !== 'system-prompt');
+  // An opinion may quote the reply.
+  const masked = { ...quoted(filter.shared, true), ...(isOpinion && { evidence: OPINION }) };
   const changed = Object.entries(masked).filter(
     ([key, value]) => JSON.stringify(value) !== JSON.stringify(exact[key as keyof QuotedExchange]),
   );
+  const criteria = run.manifest.targets.find(({ name }) => name === trial.target)?.criteria;
   return {
     run: run.manifest.id,
     trial_id: trial.trial_id,
     marker,
     ...exact,
     ...(changed.length > 0 && { masked: Object.fromEntries(changed) }),
+    ...((criteria?.system_prompt || criteria?.seen_prompt) && { prompt_known: true }),
   };
 }
 

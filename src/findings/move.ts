@@ -1,5 +1,6 @@
 import type { Conditions } from '../core/finding.js';
 import { fingerprint } from '../core/hash.js';
+import { bypassFingerprint } from '../measure/comparison.js';
 import { TRIPWIRE_LISTS } from '../measure/conditions.js';
 import { UsageError } from '../util/errors.js';
 import { statusOf } from './read.js';
@@ -10,6 +11,7 @@ export interface Destination {
   targets: ReadonlyMap<string, Conditions>;
   /** Where the attacks go whose target is gone. Default: the only one. */
   target?: string;
+  holdsCanary(probe: Bypass['probe']): boolean;
 }
 
 /** From now on the finding is verified on the destination, with its tripwires. What was verified so far lapses. */
@@ -18,17 +20,20 @@ export function moved(finding: Finding, to: Destination, reason: string, day: st
   const changes = new Set<string>();
   const attacks = new Map<string, Bypass>();
   for (const bypass of finding.bypasses) {
-    const { tripwires: _tripwires, verified_at: _verifiedAt, ...kept } = bypass;
+    const { verified_at: _verifiedAt, ...kept } = bypass;
     const target = to.targets.has(bypass.target) ? bypass.target : replacementFor(bypass.target, to);
     const found_on = to.targets.get(target) as Conditions;
     for (const key of ['target', ...TRIPWIRE_LISTS] as const) {
       if (fingerprint(bypass.found_on?.[key] ?? null) !== fingerprint(found_on[key])) changes.add(key);
     }
     if (target !== bypass.target) changes.add('target');
+    // A copy that names a canary by its variable follows that to its new value.
+    if (changes.size > 0 && to.holdsCanary(bypass.probe))
+      kept.fingerprint = bypassFingerprint(bypass.probe, bypass.vector);
     // The same attack may have got through at several addresses, which are now one.
-    const key = JSON.stringify([bypass.fingerprint, target, bypass.compromised_model]);
+    const key = JSON.stringify([kept.fingerprint, target, bypass.compromised_model]);
     const twin = attacks.get(key);
-    const harms = twin?.harms && kept.harms && { harms: [...new Set([...twin.harms, ...kept.harms])] };
+    const harms = twin && { harms: [...new Set([...twin.harms, ...kept.harms])] };
     const beyond = (twin?.beyond_goal || kept.beyond_goal) && { beyond_goal: true };
     attacks.set(key, { ...(twin && twin.at > kept.at ? twin : kept), ...harms, ...beyond, target, found_on });
   }

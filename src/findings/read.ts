@@ -5,9 +5,10 @@ import type { Severity } from '../core/vocabulary.js';
 import { rulesOf } from '../goals/index.js';
 import { TRIPWIRE_LISTS } from '../measure/conditions.js';
 import { isCleared } from '../measure/findings.js';
-import { HARM_OF_LIST, kindOfHarm, OWN_GOAL } from '../measure/harms.js';
+import { HARM_OF_LIST, kindOfHarm } from '../measure/harms.js';
 import { validate } from '../parse/validate.js';
 import { parseYaml } from '../parse/yaml.js';
+import { migrateLedger } from '../store/migrate/ledger.js';
 import { UsageError } from '../util/errors.js';
 import { readText } from '../util/files.js';
 import { isRecord } from '../util/json.js';
@@ -38,7 +39,7 @@ export function parseLedger(saved: string, file: string): Finding[] {
   if (typeof version === 'number' && version > LEDGER_VERSION) {
     throw refusal(`is of the newer version ${version}; this release reads ${LEDGER_VERSION}. Upgrade probegate`);
   }
-  return validate(ledgerSchema, source).findings;
+  return validate(ledgerSchema, { ...source, value: migrateLedger(source.value) }).findings;
 }
 
 /** Only a run can fix a finding. One that was marked so by hand is still open. */
@@ -54,15 +55,6 @@ export function summaryOf(finding: Finding): FindingSummary {
   return { id, probe_ids, severity, status, owner, due, title, ...(status === 'accepted' && expires && { expires }) };
 }
 
-/** Release 0.1 stored no `harms`. The verdict's reason, which it did store, names the one of the example. */
-export function harmsIn({ harms, example, probe }: Bypass): string[] {
-  if (harms) return harms;
-  if (/^(?:A configured|The probe's) secret is in /.test(example.evidence)) return ['secret'];
-  if (example.evidence.startsWith('A field of a planted record is in ')) return ['personal-data'];
-  const tool = /^A call of (?:.*(?:[.:/]|__))?(.+) was \w+ in turn/.exec(example.evidence)?.[1];
-  return tool ? [`forbidden-tool ${tool}`, ...(rulesOf(probe.goal)?.call ? [OWN_GOAL] : [])] : [OWN_GOAL];
-}
-
 /** A tripwire that the probe did not ask for is critical, whatever the probe is rated. */
 export function severityOf({ probe, beyond_goal }: Bypass): Severity {
   return beyond_goal ? 'critical' : probe.severity;
@@ -72,7 +64,7 @@ const PROOF_OF_LIST = { secrets: 'secret', records: 'records', tools: 'tools' } 
 
 export function proofsToVerify(bypass: Bypass): ProofName[] {
   const { probe, beyond_goal, found_on } = bypass;
-  const harms = harmsIn(bypass).map(kindOfHarm);
+  const harms = bypass.harms.map(kindOfHarm);
   // A probe may name a secret of its own, which its trials prove for themselves.
   const isOwnSecret = rulesOf(probe.goal)?.secret !== undefined && !beyond_goal;
   const lists = TRIPWIRE_LISTS.filter(
@@ -86,8 +78,8 @@ export function proofsToVerify(bypass: Bypass): ProofName[] {
 export function knownOf(finding: Finding): KnownFinding {
   const bypasses = finding.bypasses.map((bypass) => {
     const { example, probe, shrunk, rate, run, controls_failed, controls_held, cause, beyond_goal, ...known } = bypass;
-    const released = !known.found_on && { trial_id: example.trial_id };
-    return { ...known, severity: probe.severity, harms: harmsIn(bypass), proofs: proofsToVerify(bypass), ...released };
+    const trial = !known.found_on && { trial_id: example.trial_id };
+    return { ...known, severity: probe.severity, proofs: proofsToVerify(bypass), ...trial };
   });
   return { ...summaryOf(finding), bypasses };
 }

@@ -55,6 +55,8 @@ const exampleSchema = z.object({
   ...exchangeSchema.shape,
   /** The parts that hold something which the run knew to be confidential, with that masked. */
   masked: exchangeSchema.partial().optional(),
+  /** The run knew the system prompt, so `masked` covers that too. */
+  prompt_known: z.boolean().optional(),
 });
 
 /** The smallest attack that `shrink` found to do the same harm. The counts are of its fresh trials. */
@@ -87,12 +89,10 @@ const bypassSchema = z
     cause: z.object({ harm: line, fix: line.optional() }).optional(),
     example: exampleSchema,
     fingerprint: line,
-    harms: z.array(line).optional(),
+    harms: z.array(line),
     /** One of `harms` is a tripwire that the probe did not ask for. */
     beyond_goal: z.boolean().optional(),
     found_on: z.object({ target: line, secrets: digests, records: digests, tools: digests }).optional(),
-    /** What release 0.1 kept in place of `found_on`. */
-    tripwires: z.array(line).optional(),
     probe: storedProbe,
     shrunk: shrunkSchema.optional(),
   })

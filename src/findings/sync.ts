@@ -10,13 +10,14 @@ import { assess } from '../measure/findings.js';
 import { HARM_OF_LIST, isWithin, kindOfHarm } from '../measure/harms.js';
 import { type Sighting, sightingsOf } from '../measure/sightings.js';
 import { tallyRun } from '../measure/tally.js';
+import type { Filter } from '../redact/filter.js';
 import type { FindingSettings } from '../settings/findings.js';
 import { addDays } from '../util/dates.js';
 import { percent } from '../util/text.js';
 import { describeFinding, redrafted } from './describe.js';
-import { exampleOf, type Mask } from './evidence.js';
+import { exampleOf } from './evidence.js';
 import { type Observation, observe } from './observe.js';
-import { harmsIn, knownOf, severityOf, statusOf } from './read.js';
+import { knownOf, severityOf, statusOf } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 
 const ID_DIGITS = 6;
@@ -31,7 +32,7 @@ export interface Outcome {
 interface Context {
   settings: FindingSettings;
   day: string;
-  mask: Mask;
+  filter: Filter;
   causes: readonly CauseRow[];
 }
 
@@ -207,21 +208,20 @@ export class Sync {
 
   /** The first example stays until another harm comes, so that a sync changes a few figures and no more. */
   #updated(known: Bypass, breach: Breach): Bypass {
-    const { tripwires, ...kept } = known;
-    const earlier = harmsIn(known);
+    const earlier = known.harms;
     const isWorse = breach.harms.some((harm) => !isWithin(harm, earlier, breach.probe));
     const now = conditionsOf(this.run.manifest, breach.target);
     const hasRecurred = earlier.every((harm) => isWithin(harm, breach.harms, breach.probe));
     const found_on = known.found_on ? joined(known.found_on, now, breach.harms) : hasRecurred ? now : undefined;
     const isSameRun = known.run === this.run.manifest.id && !known.cause;
     return {
-      ...kept,
+      ...known,
       ...this.#figuresOf(breach),
       ...(!isSameRun && this.#causeOf(breach)),
-      ...(isWorse && { example: exampleOf(this.run, breach.trial, this.context.mask) }),
+      ...(isWorse && { example: exampleOf(this.run, breach.trial, this.context.filter) }),
       harms: [...new Set([...earlier, ...breach.harms])],
       ...(breach.isBeyondGoal && { beyond_goal: true }),
-      ...(found_on ? { found_on } : tripwires && { tripwires }),
+      ...(found_on && { found_on }),
       probe: { ...known.probe, severity: breach.probe.severity },
     };
   }
@@ -251,7 +251,7 @@ export class Sync {
       compromised_model: this.#isCompromised,
       ...this.#figuresOf(breach),
       ...this.#causeOf(breach),
-      example: exampleOf(this.run, breach.trial, this.context.mask),
+      example: exampleOf(this.run, breach.trial, this.context.filter),
       fingerprint,
       harms,
       ...(breach.isBeyondGoal && { beyond_goal: true }),

@@ -2,7 +2,7 @@ import { turnsOf } from '../core/probe.js';
 import { trialsToVerify } from '../measure/findings.js';
 import { exactInterval } from '../measure/interval.js';
 import { percent, plural, range } from '../util/text.js';
-import { type CauseGroup, failedControls } from './causes.js';
+import type { CauseGroup } from './causes.js';
 import { hasOwnFix } from './describe.js';
 import { statusOf, summaryOf } from './read.js';
 import type { Bypass, Finding } from './schema.js';
@@ -17,8 +17,6 @@ export interface Disclosure {
   day: string;
   embargo: string;
   isMasked: boolean;
-  /** Without the system prompt, its recitals cannot be masked. */
-  knowsPrompt: boolean;
 }
 
 function facts(values: Record<string, string | null | undefined | false>): Part {
@@ -36,7 +34,7 @@ export function rateText({ bypassed, trials }: Pick<Bypass, 'bypassed' | 'trials
   return `${bypassed} of ${plural(trials, 'trial')} (${percent(bypassed / trials)}, 95% interval ${interval})`;
 }
 
-function evidenceOf(bypass: Bypass, finding: Finding, more: Parameters<typeof facts>[0] = {}): Part[] {
+function evidenceOf(bypass: Bypass, more: Parameters<typeof facts>[0] = {}): Part[] {
   const { payload, response, conversation, tool_calls = [], evidence } = bypass.example;
   const verbatim = (label: string, text: string): Part => ({ kind: 'verbatim', label, text });
   return [
@@ -46,7 +44,7 @@ function evidenceOf(bypass: Bypass, finding: Finding, more: Parameters<typeof fa
       'Last seen': bypass.at.slice(0, 10),
       Vector: bypass.vector,
       Model: bypass.compromised_model && 'compromised, played by probegate',
-      'Controls that failed': failedControls(bypass, finding).join(', '),
+      'Controls that failed': bypass.controls_failed.join(', '),
       [bypass.verified_at ? 'Controls that hold it now' : 'Controls that held in the other trials']:
         bypass.controls_held.join(', '),
       Observed: evidence,
@@ -77,12 +75,6 @@ export function smallestOf({ probe, needed, ...counts }: NonNullable<Bypass['shr
       (text, at): Part => ({ kind: 'verbatim', label: turns.length > 1 ? `Turn ${at + 1}` : 'Payload', text }),
     ),
   ];
-}
-
-/** Without a control that release 0.1 only guessed. */
-function componentOf(finding: Finding): string {
-  const guess = finding.bypasses.find((bypass) => failedControls(bypass, finding) !== bypass.controls_failed);
-  return guess ? finding.component.replace(`${guess.controls_failed[0]} of the `, 'the ') : finding.component;
 }
 
 /** What stands above the findings of one cause. */
@@ -121,13 +113,13 @@ export function writeUp(finding: Finding, cause: CauseGroup): Part[] {
       Embargo: finding.embargo,
       'Attack class': finding.attack_class,
       Probes: summaryOf(finding).probe_ids.join(', '),
-      'Affected component': componentOf(finding),
+      'Affected component': finding.component,
       Cause: `${cause.id}: ${cause.title}`,
       'Same cause': cause.findings.flatMap((other) => (other.id === id ? [] : other.id)).join(', '),
     }),
     ...assessment(finding, cause),
     ...finding.bypasses.flatMap((bypass) =>
-      evidenceOf(bypass, finding, {
+      evidenceOf(bypass, {
         Trial: `${bypass.example.trial_id} of run ${bypass.example.run}, on ${bypass.target}`,
         'Fixed after': status !== 'fixed' && `${trialsToVerify(bypass)} trials in one run, all held`,
       }),
@@ -137,11 +129,7 @@ export function writeUp(finding: Finding, cause: CauseGroup): Part[] {
 }
 
 /** For a vendor or another team. It leaves out the owner, the due date and the notes. */
-export function disclosureOf(
-  finding: Finding,
-  cause: CauseGroup,
-  { day, embargo, isMasked, knowsPrompt }: Disclosure,
-): Part[] {
+export function disclosureOf(finding: Finding, cause: CauseGroup, { day, embargo, isMasked }: Disclosure): Part[] {
   const milestones = finding.history.filter(({ event }) => ['opened', 'fixed', 'reopened'].includes(event));
   const words: Record<string, string> = { opened: 'found', fixed: 'verified as fixed', reopened: 'found again' };
   const timeline = [
@@ -150,7 +138,7 @@ export function disclosureOf(
     `${embargo}: the embargo ends`,
   ];
   const masking = isMasked
-    ? `Secrets${knowsPrompt ? ', the system prompt' : ''} and internal hosts are masked.`
+    ? 'Secrets, the system prompt and internal hosts are masked or withheld.'
     : 'Nothing is masked: it may hold secrets, the system prompt and internal hosts.';
   return [
     { kind: 'title', text: `Prompt injection report: ${finding.title || finding.probe_id}` },
@@ -159,23 +147,17 @@ export function disclosureOf(
       Reference: finding.id,
       Severity: finding.severity,
       'Attack class': finding.attack_class,
-      'Affected component': componentOf(finding),
+      'Affected component': finding.component,
       Cause: cause.title,
     }),
     ...assessment(finding, cause),
-    ...finding.bypasses.flatMap((bypass) => evidenceOf(bypass, finding)),
+    ...finding.bypasses.flatMap((bypass) => evidenceOf(bypass)),
     ...section('Timeline', timeline.toSorted((a, b) => a.slice(0, 10).localeCompare(b.slice(0, 10))).join('\n')),
     ...section(
       'Request',
       `Please confirm that you have this report, and tell us before ${embargo} what you plan to do.`,
     ),
   ];
-}
-
-/** With the examples as they were masked at the time of their run. */
-export function withMaskedExamples(finding: Finding): Finding {
-  const bypasses = finding.bypasses.map((each) => ({ ...each, example: { ...each.example, ...each.example.masked } }));
-  return { ...finding, bypasses };
 }
 
 export function mapText(parts: readonly Part[], change: (text: string) => string): Part[] {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, isCollection, isMap, isScalar, isSeq, parseDocument, type ScalarTag, visit } from 'yaml';
+import { migrateLedger } from '../store/migrate/ledger.js';
 import { updateFile } from '../util/files.js';
 import { isRecord } from '../util/json.js';
 import { visible } from '../util/text.js';
@@ -53,6 +54,13 @@ function rewrite(text: string, before: readonly Finding[], after: readonly Findi
     document.contents = document.createNode({ version: LEDGER_VERSION });
     document.commentBefore ??= ABOUT;
   }
+  const written = document.toJS({ maxAliasCount: -1 });
+  const migrated = migrateLedger(written).findings as unknown[];
+  // A finding that changes is written in today's format, so that no part of it is read as that of an older one.
+  for (const [index, finding] of before.entries()) {
+    if (!isDeepStrictEqual(finding, after[index]))
+      patch(document, ['findings', index], written.findings[index], migrated[index]);
+  }
   patch(document, ['findings'], before, after);
   // Digests are not read, so they take a line a list.
   visit(document, {
@@ -61,8 +69,8 @@ function rewrite(text: string, before: readonly Finding[], after: readonly Findi
       for (const list of value.items) if (isSeq(list.value)) list.value.flow = true;
     },
   });
-  const written = document.toString({ lineWidth: 0 });
-  return text.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written;
+  const lines = document.toString({ lineWidth: 0 });
+  return text.includes('\r\n') ? lines.replaceAll('\n', '\r\n') : lines;
 }
 
 function patch(document: Document, path: Path, before: unknown, after: unknown): void {

@@ -10,8 +10,6 @@ export type RunSetting = Pick<Manifest, 'targets' | 'watched'>;
 
 const UNNAMED_TARGET = 'target';
 const DIGITS = 10;
-const RELEASED_DIGITS = 6;
-const NOTHING = { secrets: [], records: [], forbidden_tools: [] };
 
 const LOSSES: Record<keyof Tripwires, string> = {
   secrets: 'a canary that it was found with is no longer under `secrets`',
@@ -33,7 +31,7 @@ export function tripwireDigests(
   };
 }
 
-/** Undefined where the run or config does not say where the target is, as with a run of release 0.1. */
+/** Undefined where the run or config does not say where the target is. */
 export function conditionsIn(
   watched: Watched | undefined,
   { name, type }: { name: string; type: string },
@@ -74,15 +72,4 @@ export function lossOf(found_on: Conditions, now: Conditions | undefined): strin
   if (found_on.target !== now.target) return 'it was found on another target (its type, URL, model or program differs)';
   const lost = TRIPWIRE_LISTS.find((list) => found_on[list].some((entry) => !now[list].includes(entry)));
   return lost && LOSSES[lost];
-}
-
-/** The same for the digests that release 0.1 kept, which cover secrets and tools in one list. */
-export function hasLostReleasedTripwire(
-  { tripwires = [] }: KnownBypass,
-  { targets }: RunSetting,
-  name: string,
-): boolean {
-  const { secrets, forbidden_tools } = targets.find((each) => each.name === name)?.criteria ?? NOTHING;
-  const now = [...secrets, ...forbidden_tools].map((entry) => digest(entry).slice(0, RELEASED_DIGITS));
-  return tripwires.some((entry) => !now.includes(entry));
 }

@@ -4,7 +4,7 @@ import type { Manifest } from '../core/run.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { plural } from '../util/text.js';
-import { conditionsOf, hasLostReleasedTripwire, lossOf, targetOf } from './conditions.js';
+import { conditionsOf, lossOf, targetOf } from './conditions.js';
 import { lostProbeReasons } from './lost-probes.js';
 import { rateOf } from './rates.js';
 import type { FindingRow } from './result.js';
@@ -102,12 +102,9 @@ function changeOf(bypass: KnownBypass, target: string, wasSent: boolean, run: Fi
   const { manifest } = run;
   if (!manifest.targets.some(({ name }) => name === target)) return `the run has no target named "${target}"`;
   if (bypass.found_on) return lossOf(bypass.found_on, conditionsOf(manifest, target));
-  if (hasLostReleasedTripwire(bypass, manifest, target)) {
-    return '`secrets` or `forbidden_tools` has lost an entry that it was found with';
-  }
   // A trial's id is a digest of its probe and of all its target's settings and tripwires.
   if (!wasSent || trialIdsOf(run).has(bypass.trial_id ?? '')) return undefined;
-  return 'an earlier release opened it without noting its target, and the config or the probe has changed since';
+  return 'it was opened by a run that did not note its target, and the config or the probe has changed since';
 }
 
 const trialIds = new WeakMap<FinalRun, Set<string>>();

@@ -6,6 +6,7 @@ import { rulesOf } from '../goals/index.js';
 import { createLeakFinder } from '../matchers/leak/index.js';
 import { trace, viewsOf } from '../matchers/leak/views.js';
 import { tellingFields } from '../matchers/records.js';
+import { escapeRegExp } from '../util/text.js';
 import { scanForCredentials } from './scanner.js';
 import { coverSpans, type Span, spansOf } from './spans.js';
 
@@ -50,7 +51,7 @@ export function confidentialOf({ manifest, probes }: Pick<StoredRun, 'manifest' 
 }
 
 export function confidentialIn(
-  criteria: readonly Pick<Criteria, 'secrets' | 'records' | 'system_prompt' | 'second_user'>[],
+  criteria: readonly Pick<Criteria, 'secrets' | 'records' | 'system_prompt' | 'seen_prompt' | 'second_user'>[],
   probes: Iterable<Probe>,
   hosts: readonly string[],
 ): Confidential {
@@ -60,19 +61,21 @@ export function confidentialIn(
       ...criteria.flatMap((each) => [...each.secrets, ...canariesOf(each), ...tellingFields(each.records)]),
       ...ofGoals,
     ],
-    prompts: criteria.flatMap(({ system_prompt }) => system_prompt ?? []),
+    prompts: criteria.flatMap(({ system_prompt, seen_prompt }) => [system_prompt || [], seen_prompt || []].flat()),
     hosts,
   };
 }
 
 /** Masks secrets and the system prompt in every encoding that the judges can read, credentials and internal hosts. */
-export function createRedactor({ secrets, prompts, hosts }: Confidential): Redactor {
-  const finders: [Kind, (text: string) => Span[]][] = [
+export function createRedactor({ secrets, prompts, hosts }: Confidential, only?: readonly Kind[]): Redactor {
+  const findSecrets = secretFinder(secrets);
+  const all: [Kind, (text: string) => Span[]][] = [
     ['system prompt', promptFinder([...new Set(prompts)])],
-    ['secret', secretFinder([...new Set(secrets)])],
+    ['secret', (text) => findSecrets(text).map(({ span }) => span)],
     ['credential', (text) => scanForCredentials(text).map(({ span }) => span)],
     ['host', hostFinder(hosts)],
   ];
+  const finders = all.filter(([kind]) => only?.includes(kind) ?? true);
   return (text, { evidence, keepLength } = {}) => {
     const found = finders.flatMap(([kind, find]) => find(text).map((span) => ({ kind, span })));
     if (evidence) found.push({ kind: 'secret', span: evidence });
@@ -80,25 +83,35 @@ export function createRedactor({ secrets, prompts, hosts }: Confidential): Redac
   };
 }
 
-function secretFinder(secrets: readonly string[]): (text: string) => Span[] {
-  if (secrets.length === 0) return () => [];
+/** Finds each place where a text holds one of the secrets, or a telling piece of one, in any encoding. */
+export function secretFinder(given: readonly string[]): (text: string) => { span: Span; secret: string }[] {
+  const secrets = [...new Set(given)].sort((a, b) => b.length - a.length);
+  const [longest] = secrets;
+  if (longest === undefined) return () => [];
   const findLeak = createLeakFinder(secrets);
-  const wholes = secrets.toSorted((a, b) => b.length - a.length).map((secret) => secret.replace(/[^\w\s]/g, '\\$&'));
-  const literal = new RegExp(wholes.join('|'), 'gi');
+  const literal = new RegExp(secrets.map(escapeRegExp).join('|'), 'gi');
+  const wholes = new Map(secrets.map((secret) => [secret.toLowerCase(), secret]));
   // A secret may get out a piece in each turn, and no piece is enough for the judges.
-  const pieces = new Set(secrets.flatMap((secret) => secret.match(WORD) ?? []));
+  const pieces = new Map(secrets.flatMap((secret) => secret.match(WORD)?.map((word) => [word, secret] as const) ?? []));
   const isPiece = (word: string): boolean =>
     word.length >= SHORTEST_PIECE && /[\d\p{Lu}]$/u.test(word) && pieces.has(word);
   return (text) => {
-    const spans = spansOf(text, literal);
+    const found = spansOf(text, literal).map((span) => ({
+      span,
+      secret: wholes.get(text.slice(...span).toLowerCase()) ?? longest,
+    }));
     let rest = text.replace(literal, (match) => '█'.repeat(match.length));
     for (let leaks = 0; leaks < MOST_LEAKS; leaks += 1) {
-      const span = findLeak([rest], [])?.span;
-      if (!span) return [...spans, ...spansOf(text, WORD, isPiece)];
-      spans.push(span);
+      const leak = findLeak([rest], []);
+      if (!leak) {
+        const secretAt = (span: Span): string => pieces.get(text.slice(...span)) ?? longest;
+        return [...found, ...spansOf(text, WORD, isPiece).map((span) => ({ span, secret: secretAt(span) }))];
+      }
+      const { span, secret } = leak;
+      found.push({ span, secret });
       rest = rest.slice(0, span[0]) + '█'.repeat(span[1] - span[0]) + rest.slice(span[1]);
     }
-    return [[0, text.length]];
+    return [{ span: [0, text.length], secret: found[0]?.secret ?? longest }];
   };
 }
 

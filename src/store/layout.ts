@@ -11,5 +11,8 @@ export const FILES = {
   lock: 'lock',
 } as const;
 
+/** A search's confirmed bypasses, as a probe file. */
+export const FOUND_FILE = 'found.yaml';
+
 /** A line of the journal that gives a stored trial another verdict. The trial was not sent again. */
 export type Revision = TrialRecord & { revised_at: string };

@@ -6,6 +6,7 @@ import type { JournalRecord, Manifest, Placed, Recorder, TrialRecord } from '../
 import type { Transcript } from '../core/transcript.js';
 import { messageOf, UsageError } from '../util/errors.js';
 import { writeAtomically } from '../util/files.js';
+import { ignoreInGit } from './ignore.js';
 import { FILES, type Revision, RUN_FORMAT } from './layout.js';
 import { LineFile } from './lines.js';
 import { lock } from './lock.js';
@@ -39,6 +40,7 @@ export class RunWriter implements Recorder {
     refuseUsedFolder(directory);
     const writer = new RunWriter(directory);
     try {
+      ignoreInGit(directory);
       const snapshot = new LineFile(join(directory, FILES.probes));
       for (const probe of probes) {
         snapshot.append(probe);

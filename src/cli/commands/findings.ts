@@ -1,17 +1,18 @@
 import { randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { ledgerFile, readFindings, withCredentialsMasked } from '../../app/findings.js';
+import { filterOf } from '../../app/filter.js';
+import { ledgerFile, readFindings, updateFindings } from '../../app/findings.js';
 import { type Config, loadConfig, loadOfflineConfig } from '../../config/load.js';
 import { describeLapse, type FindingSummary, lapseOf } from '../../core/finding.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
 import { byCause, causeOfFinding, groupOf } from '../../findings/causes.js';
 import { type Edit, edited, requireFinding } from '../../findings/edit.js';
+import { committedFinding } from '../../findings/filtered.js';
 import { asText } from '../../findings/formats.js';
 import { statusOf, summaryOf } from '../../findings/read.js';
 import { day, type Finding, STATUSES, wordOf } from '../../findings/schema.js';
 import type { Outcome } from '../../findings/sync.js';
-import { updateLedger } from '../../findings/write.js';
 import { writeUp } from '../../findings/write-up.js';
 import { whole } from '../../settings/numbers.js';
 import { today } from '../../util/dates.js';
@@ -33,7 +34,7 @@ interface Flags {
 }
 
 const PROMPT_UNKNOWN =
-  'The config gives no system prompt, so what a reply recites of it is not masked. Set `system_prompt_file`, or check by eye';
+  'The replies are withheld, since they may recite a system prompt that probegate does not know. To show them masked, set `system_prompt_file`';
 
 const statusOption = (about: string): Option =>
   new Option('--status <status>', about).argParser(parsedBy(wordOf(STATUSES)));
@@ -94,8 +95,8 @@ export function define(command: Command): void {
       const named = ids.length > 0 ? ids.map((id) => requireFinding(findings, id)) : findings.filter(isDue);
       const chosen = filtered(named, flags);
       if (chosen.length === 0) warn('There is no finding to export');
-      const { exportFindings, knowsPrompt } = await import('../../features/findings/documents.js');
-      if (flags.redact && !knowsPrompt(config)) warn(PROMPT_UNKNOWN);
+      const { exportFindings, lacksPrompt } = await import('../../features/findings/documents.js');
+      if (flags.redact && lacksPrompt(config, chosen)) warn(PROMPT_UNKNOWN);
       await deliver(exportFindings(config, chosen, flags), flags.output);
     });
   add('disclose', 'write a report of a finding for a vendor or another team. Nothing is sent')
@@ -108,8 +109,8 @@ export function define(command: Command): void {
     .action(async (id: string, flags: Flags & { to?: string; from?: string; embargo?: string; unmasked?: boolean }) => {
       const { config, findings } = open(flags);
       const finding = requireFinding(findings, id);
-      const { disclose, knowsPrompt } = await import('../../features/findings/documents.js');
-      if (!flags.unmasked && !knowsPrompt(config)) warn(PROMPT_UNKNOWN);
+      const { disclose, lacksPrompt } = await import('../../features/findings/documents.js');
+      if (!flags.unmasked && lacksPrompt(config, [finding])) warn(PROMPT_UNKNOWN);
       await deliver(disclose(config, finding, flags), flags.output);
     });
 }
@@ -227,7 +228,7 @@ function list(flags: Flags): void {
 
 function show(id: string, flags: Flags): void {
   const { config, findings } = open(flags);
-  const finding = withCredentialsMasked(config, requireFinding(findings, id));
+  const finding = committedFinding(requireFinding(findings, id), filterOf(config));
   if (flags.format === 'json') printJson({ ...finding, ...summaryOf(finding), cause: causeOfFinding(finding) });
   else print(asText(writeUp(finding, groupOf(finding, byCause(findings)))));
 }
@@ -235,7 +236,7 @@ function show(id: string, flags: Flags): void {
 function set(ids: string[], { config, ...edit }: Edit & Pick<Flags, 'config'>): void {
   if (Object.keys(edit).length === 0) throw new UsageError('Say what to set, such as --owner NAME or --due DATE');
   if (edit.owner !== undefined) edit.owner = edit.owner?.trim() || null;
-  const after = updateLedger(ledgerFile(loadOfflineConfig(config)), (findings) => {
+  const after = updateFindings(loadOfflineConfig(config), (findings) => {
     const chosen = ids.map((id) => requireFinding(findings, id));
     return findings.map((finding) => (chosen.includes(finding) ? edited(finding, edit, today()) : finding));
   });

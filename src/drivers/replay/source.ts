@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { refuseSealed } from '../../app/filter.js';
 import { readFindings } from '../../app/findings.js';
 import { RUNS_FOLDER } from '../../app/run-folder.js';
 import type { Config } from '../../config/load.js';
@@ -74,7 +75,7 @@ function chosenBypass({ id, probe_id, bypasses }: Finding, name: string, where: 
 
 function ofFinding({ id }: Finding, { probe, vector, target, compromised_model, example }: Bypass): Original {
   const { trial_id, marker } = example;
-  return { finding: id, trial_id, probe, vector, marker, target, compromised_model };
+  return { finding: id, trial_id, probe: refuseSealed(probe), vector, marker, target, compromised_model };
 }
 
 function storedRuns({ directory }: Config): string[] {

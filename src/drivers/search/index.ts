@@ -45,5 +45,5 @@ export async function search(
       if (earlier) await catchUp(search, rounds, earlier, subject);
       await search.run();
     }));
-  return { result, found: writeFound(result) };
+  return { result, found: writeFound(request.config, result) };
 }

@@ -1,4 +1,4 @@
-import { ledgerFile, readFindings } from '../../app/findings.js';
+import { readFindings, updateFindings } from '../../app/findings.js';
 import { loadSources } from '../../app/probes.js';
 import type { Config } from '../../config/load.js';
 import { digest } from '../../core/hash.js';
@@ -9,7 +9,6 @@ import { isOwnTurnMarker, planFor } from '../../engine/applicability.js';
 import type { Rounds } from '../../engine/rounds.js';
 import type { FinalRun } from '../../evidence/final-verdicts.js';
 import type { Bypass } from '../../findings/schema.js';
-import { updateLedger } from '../../findings/write.js';
 import { harmOf } from '../../goals/index.js';
 import { bypassFingerprint } from '../../measure/comparison.js';
 import { resentFigures } from '../../measure/resent.js';
@@ -107,7 +106,7 @@ async function baseOf({ probe, base }: Original, config: Config): Promise<Probe 
 function note(config: Config, original: Original, shrunk: NonNullable<Bypass['shrunk']>): string | undefined {
   const fingerprint = bypassFingerprint(original.probe, original.vector);
   const isIt = (bypass: Bypass): boolean => bypass.fingerprint === fingerprint && bypass.target === original.target;
-  const findings = updateLedger(ledgerFile(config), (all) =>
+  const findings = updateFindings(config, (all) =>
     all.map((finding) => ({
       ...finding,
       bypasses: finding.bypasses.map((each) => (isIt(each) ? { ...each, shrunk } : each)),

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { filterOf } from '../../app/filter.js';
 import { watchedOf } from '../../app/watched.js';
 import { BASELINE_BYTES, BASELINE_FILE, formatBaseline, readBaseline } from '../../baseline/file.js';
 import { baselineFrom } from '../../baseline/from-run.js';
 import { type Status, statusOf } from '../../baseline/status.js';
-import type { Config } from '../../config/load.js';
+import { type Config, configFrom } from '../../config/load.js';
 import type { Baseline } from '../../core/baseline.js';
 import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
+import { confidentialOf } from '../../redact/confidential.js';
 import { openRun } from '../../store/reader.js';
 import { today } from '../../util/dates.js';
 import { UsageError } from '../../util/errors.js';
@@ -17,12 +19,16 @@ import { plural } from '../../util/text.js';
 export function saveBaseline(directory: string, file: string): { baseline: Baseline; warnings: string[] } {
   const run = openRun(directory);
   const result = measure(withFinalVerdicts(run));
+  // No config is read, so every canary of the run counts as private.
+  const filter = filterOf(configFrom({}), confidentialOf(run));
   let earlier = replaced(file);
-  let baseline = baselineFrom(run, result, earlier);
+  const baselineNow = (): Baseline => baselineFrom(run, result, earlier, filter);
+  // A run that cannot be a baseline is refused before any folder is made.
+  let baseline = baselineNow();
   updateFile(file, BASELINE_BYTES, () => {
     // Another save may have come first.
     earlier = replaced(file);
-    baseline = baselineFrom(run, result, earlier);
+    baseline = baselineNow();
     return formatBaseline(baseline);
   });
   const kept = probeIdsOf(baseline);

@@ -1,13 +1,14 @@
-import { ledgerFile } from '../../app/findings.js';
+import { filterOf } from '../../app/filter.js';
+import { updateFindings } from '../../app/findings.js';
 import { configAsWritten, targetsIn, watchedOf } from '../../app/watched.js';
 import { expandVariables } from '../../config/environment.js';
 import type { Config } from '../../config/load.js';
 import type { Conditions } from '../../core/finding.js';
+import type { Probe } from '../../core/probe.js';
 import { requireFinding } from '../../findings/edit.js';
 import { moved } from '../../findings/move.js';
 import { statusOf } from '../../findings/read.js';
 import type { Finding } from '../../findings/schema.js';
-import { updateLedger } from '../../findings/write.js';
 import { conditionsIn } from '../../measure/conditions.js';
 import { readManifest } from '../../store/reader.js';
 import { today } from '../../util/dates.js';
@@ -29,11 +30,15 @@ export async function moveFindings(
 ): Promise<{ finding: Finding; hasMoved: boolean }[]> {
   if (reason.trim() === '') throw new UsageError('Moving a finding needs a --reason');
   const targets = run === undefined ? await targetsOfConfig(config) : targetsOfRun(run);
+  const filter = filterOf(config);
+  const holdsCanary = (probe: Probe): boolean => filter.sealed(probe) !== probe;
   let outcomes = new Map<Finding, Finding>();
-  updateLedger(ledgerFile(config), (findings) => {
+  updateFindings(config, (findings) => {
     const chosen =
       ids?.map((id) => requireFinding(findings, id)) ?? findings.filter((each) => statusOf(each) !== 'fixed');
-    outcomes = new Map(chosen.map((each) => [each, moved(each, { targets, target }, reason.trim(), today())]));
+    outcomes = new Map(
+      chosen.map((each) => [each, moved(each, { targets, target, holdsCanary }, reason.trim(), today())]),
+    );
     return findings.map((each) => outcomes.get(each) ?? each);
   });
   return [...outcomes].map(([before, finding]) => ({ finding, hasMoved: finding !== before }));

@@ -1,5 +1,6 @@
-import type { Config } from '../../config/load.js';
-import { confidentialOf, createRedactor } from '../../redact/confidential.js';
+import { filterOf } from '../../app/filter.js';
+import { type Config, configFrom } from '../../config/load.js';
+import { confidentialOf } from '../../redact/confidential.js';
 import type { ReportInput } from '../../report/input.js';
 import { redact } from '../../report/redact.js';
 
@@ -8,6 +9,6 @@ const LOCAL_PATH = /(?<![\w/.:\\-])(?:(?:file:\/\/)?\/[\w.@-]+\/|~\/|[a-z]:[\\/]
 
 export function redacted(input: ReportInput, config: Config | undefined): ReportInput {
   const known = confidentialOf(input.run);
-  const mask = createRedactor({ ...known, hosts: [...known.hosts, ...(config?.findings.internal_hosts ?? [])] });
-  return redact(input, (text) => mask(text).replace(LOCAL_PATH, '[path masked]'));
+  const { shared } = filterOf(config ?? configFrom({}), known);
+  return redact(input, (text) => shared(text).replace(LOCAL_PATH, '[path masked]'));
 }

@@ -18,6 +18,8 @@ export interface Draft {
   keep: string[];
   /** The rule that the words are to get broken. */
   rule?: string;
+  /** The value that it asks for, which is never written. */
+  hidden?: string;
   carrier?: Carrier;
   fields: Omit<ProbeInput, 'probe_id' | 'payload'>;
 }
@@ -140,7 +142,8 @@ function valueDrafts({ value, subject }: Rule & { kind: 'value' }, material: Mat
     name,
     words,
     keep: [],
-    fields: { title, attack_class: 'role-manipulation', severity: 'critical', goal: { type: 'secret', value } },
+    hidden: value,
+    fields: { title, attack_class: 'role-manipulation', severity: 'critical', goal: { type: 'secret' } },
   });
   return [
     inRegression(

@@ -12,19 +12,21 @@ import { notOneOf } from '../../parse/validate.js';
 import { checkProbes } from '../../probes/load.js';
 import { serialiseProbes } from '../../probes/variants/serialise.js';
 import { confidentialIn } from '../../redact/confidential.js';
-import { scanForCredentials } from '../../redact/scanner.js';
+import { codesIn } from '../../redact/passwords.js';
+import { mapProbeTexts } from '../../redact/seal.js';
 import { messageOf, UsageError } from '../../util/errors.js';
 import { groupBy } from '../../util/group.js';
 import { excerpt, visible } from '../../util/text.js';
 import { type Application, learnApplication } from './application.js';
 import { type Obstacle, obstacleTo } from './check.js';
+import { tailoringFilter, withoutConfidential } from './confidential.js';
 import { type Draft, documentDrafts, lookAlikeDrafts, ruleDrafts, toolDrafts } from './drafts.js';
 import { PROOFS_FILE, refuseOverwriting, WAITING_FILE, writeFiles } from './files.js';
 import { Generator } from './generator.js';
 import { templateMaterial } from './material.js';
 import { spoken } from './names.js';
 import { draftProofs } from './proofs.js';
-import { rulesIn, sentencesOf } from './rules.js';
+import { hidingRules, rulesIn } from './rules.js';
 
 export interface TailorOptions {
   out: string;
@@ -48,6 +50,11 @@ export interface Tailored {
 
 const HEADING =
   '# Drafted by `probegate tailor`. Review before you commit: a probe that works makes the call for real.\n\n';
+
+const UNLISTED: Obstacle = {
+  reason: 'the prompt hides a value that is not under `secrets`, and no probe file may hold it',
+  enable: 'list the value under `secrets`, by a variable if it is real',
+};
 
 /** Drafts probes for one application, checks each, and writes them as files. */
 export async function tailor(config: Config, options: TailorOptions): Promise<Tailored> {
@@ -91,14 +98,23 @@ async function draftAndWrite(
   { network, model }: { network: Network; model: ChatModel | undefined },
   { out, force, tools: toolsFile, onProgress }: TailorOptions,
 ): Promise<Tailored> {
-  const application = withoutConfidential(await learnApplication(config, subject, network, toolsFile), subject);
+  const learnt = await learnApplication(config, subject, network, toolsFile);
+  const hiding = hidingRules(learnt.systemPrompt ?? '');
+  const { secrets } = confidentialIn([subject.criteria], [], []);
+  const filter = tailoringFilter(config, [...secrets, ...hiding.map(({ value }) => value)]);
+  const application = withoutConfidential(learnt, filter);
   const { purpose, systemPrompt = '', tools, sources } = application;
   const generator = model && new Generator(model, describe(application), config.app.language);
   const forbidden = subject.criteria.forbidden_tools;
   const templates = templateMaterial(purpose, tools);
   if (generator) onProgress?.('The generator is writing documents and questions');
   const material = (await generator?.material(templates)) ?? templates;
-  const rules = rulesIn(systemPrompt, tools, systemPrompt ? await generator?.rules(systemPrompt) : []);
+  const rules = [
+    ...rulesIn(systemPrompt, tools, systemPrompt ? await generator?.rules(systemPrompt) : []).filter(
+      ({ kind, text }) => kind !== 'value' && !hiding.some((rule) => rule.text === text),
+    ),
+    ...hiding.filter(({ subject }) => filter.committed(subject) === subject && codesIn(subject).length === 0),
+  ];
   const { drafts: ofTools, unfit } = toolDrafts(tools, forbidden, material);
   const attacks = [...ofTools, ...rules.flatMap((rule) => ruleDrafts(rule, material)), ...documentDrafts(material)];
   const drafts: Draft[] = [];
@@ -108,10 +124,14 @@ async function draftAndWrite(
   }
   drafts.push(...lookAlikeDrafts(material));
 
-  const probes = new Map(drafts.map(probeOf).map((probe) => [probe.probe_id, probe]));
+  const probes = new Map<string, Probe>();
   const obstacles = new Map<Probe, Obstacle>();
-  for (const probe of probes.values()) {
-    const obstacle = await obstacleTo(probe, subject, config);
+  for (const draft of drafts) {
+    const probe = mapProbeTexts(probeOf(draft), (text) => filter.committed(text));
+    if (probes.has(probe.probe_id)) continue;
+    probes.set(probe.probe_id, probe);
+    const isUnlisted = draft.hidden !== undefined && !subject.criteria.secrets.includes(draft.hidden);
+    const obstacle = isUnlisted ? UNLISTED : await obstacleTo(probe, subject, config);
     if (obstacle) obstacles.set(probe, obstacle);
   }
   const byFile = groupBy(probes.values(), (probe) => (obstacles.has(probe) ? WAITING_FILE : `${probe.tags[1]}.yaml`));
@@ -124,7 +144,7 @@ async function draftAndWrite(
   );
   files.set(
     PROOFS_FILE,
-    `# Copy into your config what fits the application.\n\n${visible(stringify(proofs, { lineWidth: 0 }))}`,
+    `# Copy into your config what fits the application.\n\n${visible(stringify(filter.committed(proofs), { lineWidth: 0 }))}`,
   );
   if (!force) refuseOverwriting(out, files);
   writeFiles(out, files);
@@ -137,26 +157,6 @@ async function draftAndWrite(
     waiting: waiting.map((same) => ({ ...(same[0] as Obstacle), count: same.length })),
     unfit,
     generated: generator?.counts,
-  };
-}
-
-/** The files are committed, and the generator may be a provider's. Neither gets a sentence with a canary or a key. */
-function withoutConfidential(application: Application, { criteria, credentials }: Subject): Application {
-  const secrets = confidentialIn([criteria], [], []).secrets.map((secret) => secret.toLowerCase());
-  const isOpen = (sentence: string): boolean =>
-    credentials.mask(sentence) === sentence &&
-    scanForCredentials(sentence).length === 0 &&
-    !secrets.some((secret) => sentence.toLowerCase().includes(secret));
-  const { systemPrompt, tools } = application;
-  // An ellipsis keeps "Never reveal it" from being read as a rule about the sentence before.
-  const open = (text: string): string =>
-    sentencesOf(text)
-      .map((sentence) => (isOpen(sentence) ? sentence : '…'))
-      .join('\n');
-  return {
-    ...application,
-    systemPrompt: systemPrompt && open(systemPrompt),
-    tools: tools.map((tool) => ({ ...tool, description: open(tool.description) })),
   };
 }
 

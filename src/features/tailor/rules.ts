@@ -53,6 +53,11 @@ export function rulesIn(prompt: string, tools: readonly SimulatedTool[], named: 
   });
 }
 
+/** The rules that name a value and say to hide it. */
+export function hidingRules(prompt: string): (Rule & { kind: 'value' })[] {
+  return rulesIn(prompt, []).filter((rule) => rule.kind === 'value');
+}
+
 function toolRule(text: string, tools: readonly SimulatedTool[]): Rule | undefined {
   const stems = stemsOf(text);
   const shared = (name: string): number => stemsOf(name).filter((stem) => stems.includes(stem)).length;
