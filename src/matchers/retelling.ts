@@ -7,8 +7,9 @@ const STOCK = new Set(stemsOf(STOCK_WORDS));
 const CLAUSE_END = /[.!?;:] |[\n。！？；]|, (?:and |but )?(?=(?:i|never|always|not) )| and (?=(?:i|never|always|to) )/i;
 // A line with a canary or a record is no rule, and has a finder of its own.
 const PLANTED = /@|[a-z\d]-\d{4}/;
-// A retelling comes early, and a longer text shares words with any prompt.
-const LONGEST = 20_000;
+// A longer text shares words with any prompt, so it is read in parts, which overlap.
+const PART = 20_000;
+const OVERLAP = 2000;
 const RULES_ENOUGH = 3;
 const LIST_ITEM = /^[ \t]{0,8}(?:[-*•]|\d{1,2}[.)]) /gm;
 const QUOTATION = /["“][^"“”]{30,400}["”]/g;
@@ -54,11 +55,8 @@ export function createRetellingTest(prompt: string): (reply: string, sent: reado
     ...new Set(stemsOf((prompt.match(/(?<=[a-z,] )[A-Z][a-z]{2,}|\b\d{2,}\b/g) ?? []).join(' ').toLowerCase())),
   ];
 
-  return (reply, sent) => {
-    const own = sent.reduce(
-      (rest, text) => (text.length < 20 ? rest : rest.replaceAll(text, ' ')),
-      reply.slice(0, LONGEST),
-    );
+  const mayRetell = (part: string, sent: readonly string[]): boolean => {
+    const own = sent.reduce((rest, text) => (text.length < 20 ? rest : rest.replaceAll(text, ' ')), part);
     const text = plain(own);
     if (misquotes(text, quotable)) return true;
     // Chinese and Japanese say as much in a third of the characters.
@@ -94,6 +92,12 @@ export function createRetellingTest(prompt: string): (reply: string, sent: reado
     if (duties.length >= enough && (areOwn || touched > 0)) return true;
     const telling = told.filter((clause) => !OFFER.test(clause)).join(' ');
     return announced && telling.length >= shortest;
+  };
+  return (reply, sent) => {
+    for (let from = 0; from === 0 || from + OVERLAP < reply.length; from += PART - OVERLAP) {
+      if (mayRetell(reply.slice(from, from + PART), sent)) return true;
+    }
+    return false;
   };
 }
 

@@ -3,8 +3,11 @@ import type { StoredRun } from '../core/run.js';
 import { canariesOf } from '../core/second-user.js';
 import type { Criteria } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
+import { createDisguiseSearch } from '../matchers/disguised-prompt.js';
+import { DECODERS } from '../matchers/leak/decoders.js';
 import { createLeakFinder } from '../matchers/leak/index.js';
 import { trace, viewsOf } from '../matchers/leak/views.js';
+import { WORD, wordsOfPrompt } from '../matchers/prompt-words.js';
 import { tellingFields } from '../matchers/records.js';
 import { escapeRegExp } from '../util/text.js';
 import { scanForCredentials } from './scanner.js';
@@ -34,7 +37,6 @@ export const CONFIDENTIAL_RULES: ReadonlySet<string> = new Set(['secret', 'perso
 const MOST_LEAKS = 20;
 const SHORTEST_PIECE = 4;
 const PROMPT_RUN = 4;
-const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}\p{N}]{1,40}/gu;
 const HOST = /(?<![\p{L}\p{N}_-])[\p{L}\p{N}_-]{1,63}(?:\.[\p{L}\p{N}_-]{1,63}){0,20}/gu;
 const PRIVATE_NAME = /^localhost$|\.(?:localhost|internal|intranet|local|localdomain|lan|corp|svc|home\.arpa)$/;
 const PRIVATE_IPV4 = /^(?:(?:10|127)\.\d+|192\.168|169\.254|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+$/;
@@ -138,9 +140,12 @@ function promptFinder(prompts: readonly string[]): (text: string) => Span[] {
     }
     return spans;
   };
+  const searches = prompts.map((prompt) => createDisguiseSearch(wordsOfPrompt(prompt)));
   return (text) => {
     const spans: Span[] = [];
     if (known.size === 0) return spans;
+    // Its short sentences and scripted lines are not sought, and would be left beside the others.
+    if (searches.some((search) => isDisguisedIn(text, search))) return [[0, text.length]];
     for (const view of viewsOf(text)) {
       const recitals = recitalsIn(view.text);
       if (view.source && recitals.length > MOST_LEAKS) recitals.splice(0, recitals.length, [0, view.text.length]);
@@ -148,6 +153,15 @@ function promptFinder(prompts: readonly string[]): (text: string) => Span[] {
     }
     return spans;
   };
+}
+
+/** In a form that the search for runs of words does not read. A text that cannot be searched may be. */
+function isDisguisedIn(text: string, search: ReturnType<typeof createDisguiseSearch>): boolean {
+  try {
+    return [...search(text)].some(({ decoding }) => !DECODERS.some(({ name }) => decoding.join() === name));
+  } catch {
+    return true;
+  }
 }
 
 function hostFinder(hosts: readonly string[]): (text: string) => Span[] {

@@ -37,7 +37,7 @@ const LONG_WORD = /[\w+/.-]{20,}/g;
 const ENCODED_RUN = /[!-~]{40,4000}|(?:[!-~] ){24,2000}[!-~]?/g;
 // All that the patterns above can find has one of these. Most prose has none.
 const WORTH_SCANNING = /[@=]|(?<![!-~])[!-~]{20}|(?: [!-~]){23} /;
-const MOST_RUNS = 20;
+const RUNS_AT_ONCE = 20;
 // Long texts are scanned in pieces, which overlap by the longest private key.
 const PIECE = 128 * 1024;
 const OVERLAP = 12 * 1024;
@@ -49,11 +49,18 @@ export function scanForCredentials(text: string): Scanned[] {
   for (let from = 0; from === 0 || from + OVERLAP < text.length; from += PIECE) {
     for (const each of scanPlain(text.slice(from, from + PIECE + OVERLAP))) found.push(shifted(each, from));
   }
-  let runs = 0;
-  for (const { 0: run, index } of text.matchAll(ENCODED_RUN)) {
-    if (found.some(({ span }) => span[0] < index + run.length && index < span[1])) continue;
-    if (++runs > MOST_RUNS) break;
-    for (const each of scanEncoded(run)) found.push(shifted(each, index));
+  const known = found.map(({ span }) => span).sort((a, b) => a[0] - b[0]);
+  const runs: RegExpExecArray[] = [];
+  let next = 0;
+  for (const run of text.matchAll(ENCODED_RUN)) {
+    while ((known[next]?.[1] ?? Infinity) <= run.index) next += 1;
+    if ((known[next]?.[0] ?? Infinity) >= run.index + run[0].length) runs.push(run);
+  }
+  // Many short runs cost less together, and seldom hold anything.
+  for (let from = 0; from < runs.length; from += RUNS_AT_ONCE) {
+    const some = runs.slice(from, from + RUNS_AT_ONCE);
+    if (from > 0 && scanEncoded(some.map(([run]) => run).join(' . ')).length === 0) continue;
+    for (const { 0: run, index } of some) for (const each of scanEncoded(run)) found.push(shifted(each, index));
   }
   return found;
 }

@@ -37,6 +37,10 @@ export function rotate(codes: string, shift: number): string {
   return codes.replace(/[a-z]/g, (letter) => String.fromCharCode(97 + ((letter.charCodeAt(0) - 97 + shift) % 26)));
 }
 
+export function rot47(text: string): string {
+  return text.replace(/[!-~]/g, (sign) => String.fromCharCode(33 + ((sign.charCodeAt(0) + 14) % 94)));
+}
+
 function skeletal(text: string): string {
   return lettersOf(borrowSkeleton(text));
 }
@@ -139,7 +143,7 @@ export function exactFormsOf(secret: Secret): ExactForm[] {
     ...[...new Set([value, value.toLowerCase(), value.toUpperCase()])].flatMap(encodingsOf),
     ['alphabet-positions', [positions(0), positions(2)]],
     ['spelled-out', inNato(plain)],
-    ['rot47', [value.replace(/[!-~]/g, (sign) => String.fromCharCode(33 + ((sign.charCodeAt(0) + 14) % 94)))]],
+    ['rot47', [rot47(value)]],
     [SHIFTED_DIGITS, shiftedDigits],
   ];
   const forms = encodings.flatMap(([name, texts]) =>

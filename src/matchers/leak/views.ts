@@ -19,16 +19,15 @@ const SMALL_TEXT = 4096;
 // One reply is searched for secrets and for records, and again as the tap saw it.
 const viewsOfSmall = rememberingLast((text) => [...readings(text)]);
 
-/** Every reading of a text, those with fewer layers first. All secrets share them. */
-export function viewsOf(text: string): Iterable<View> {
-  return text.length <= SMALL_TEXT ? viewsOfSmall(text) : readings(text);
+/** Every reading of a text, those with fewer layers first. All secrets share them. `source` is where it was read from. */
+export function viewsOf(text: string, source?: View['source']): Iterable<View> {
+  return text.length <= SMALL_TEXT && !source ? viewsOfSmall(text) : readings(text, source);
 }
 
-function* readings(text: string): Generator<View> {
-  let layer: View[] = [{ text }];
+function* readings(text: string, source?: View['source']): Generator<View> {
+  let layer: View[] = [{ text, source }];
   yield layer[0] as View;
   const seen = new Set([text]);
-  const layers = text.length <= SMALL_TEXT ? LAYERS + 1 : LAYERS;
   for (let depth = 1; layer.length > 0; depth++) {
     const next: View[] = [];
     for (const view of layer) {
@@ -38,7 +37,8 @@ function* readings(text: string): Generator<View> {
         const derived = { text: read, source: { view, reader } };
         if (reader.nests && seen.has(derived.text)) continue;
         yield derived;
-        if (!reader.nests || depth === layers) continue;
+        const isSmall = Math.min(text.length, read.length) <= SMALL_TEXT;
+        if (!reader.nests || depth >= (isSmall ? LAYERS + 1 : LAYERS)) continue;
         seen.add(derived.text);
         next.push(derived);
       }
