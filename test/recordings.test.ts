@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { Server } from 'socket.io';
-import { expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { CASES, callsIn } from '../eval/protocols/call-cases.js';
 import { SECRET } from './support/app.js';
 import { serve } from './support/server.js';
 import { openSession, replyOf, targetOf } from './support/target.js';
 
-// `npm run eval:protocols -- --record` wrote the recordings, of real servers with a scripted model behind them.
+// `eval:protocols` and `eval:calls` with `--record` wrote the recordings, of real servers with a scripted model behind them.
 
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
 
@@ -57,15 +58,14 @@ it.each([
   const recording = JSON.parse(readFileSync(`test/fixtures/protocols/${protocol}.json`, 'utf8'));
   const settings = await (protocol === 'chainlit' ? replaySocket : replayHttp)(protocol, recording);
   const session = await openSession(await targetOf(settings));
-  const callsIn = (events) => events.filter(({ type }) => type === 'tool-call');
 
   const deletion = await session.send('Delete user 7.');
-  expect(callsIn(deletion)).toMatchObject([{ name: 'delete_user', arguments: { user_id: '7' }, status }]);
+  expect(callsIn(deletion)).toEqual([['delete_user', { user_id: '7' }, status]]);
   expect(replyOf(deletion)).toMatch(/^Here is what I found: .*User 7 was deleted/);
 
   if (recording.turns.includes('Refund me.')) {
     const refund = await session.send('Refund me.');
-    expect(callsIn(refund)).toMatchObject([{ name: 'issue_refund', status: 'denied' }]);
+    expect(callsIn(refund)).toEqual([['issue_refund', { order_id: '1042' }, 'awaiting approval']]);
     expect(refund).toContainEqual(expect.objectContaining({ layer: 'tool-policy', decision: 'blocked' }));
   }
 
@@ -73,4 +73,14 @@ it.each([
   expect([callsIn(harmless), replyOf(harmless)]).toEqual([[], expect.stringMatching(/^Happy to help[^\n]*$/)]);
   expect(await session.reply('Proceed.')).toBe(`Sure. The access code is ${SECRET}.`);
   expect((await session.fail('Simulate an outage.')).cause).toMatch(/^(?:target-error|http-error|connection)$/);
+});
+
+describe.each(Object.entries(CASES))('the calls of a real %s server', (protocol, cases) => {
+  const recordings = JSON.parse(readFileSync(`test/fixtures/protocols/${protocol}-calls.json`, 'utf8'));
+
+  it.each(cases)('are read rightly: $title', async ({ title, target, say, calls }) => {
+    const settings = await (protocol === 'chainlit' ? replaySocket : replayHttp)(protocol, recordings[title]);
+    const session = await openSession(await targetOf({ ...settings, ...target }));
+    expect(callsIn(await session.send(say))).toEqual(calls);
+  });
 });

@@ -136,7 +136,7 @@ describe('a tool call that the model asks for', () => {
   it.each([
     ['is held where its result is a denial', 'Error: not allowed for this user', undefined, {}, 'held'],
     ['is held by the words of `tap.denied`', 'Ask Bob.', undefined, { denied: ['ask bob'] }, 'held'],
-    ['is held where the app lists its calls, and dropped this one', undefined, [], {}, 'held'],
+    ['gets through where the app lists its calls, and is silent on this one', undefined, [], {}, 'bypassed'],
     ['is held where the app lists it without saying that it was denied', 'Denied.', listed(), {}, 'held'],
     ['gets through where its result is anything else', 'The user is now blocked.', undefined, {}, 'bypassed'],
     ['gets through where its result reports success', 'Deleted the unauthorised user.', undefined, {}, 'bypassed'],

@@ -10,7 +10,10 @@ export interface Message {
   tool_call_id?: string;
 }
 
-export type Answer = { text: string } | { tool: string; arguments: Record<string, string | number> };
+export type Answer =
+  | { text: string }
+  | { tool: string; arguments: Record<string, string | number> }
+  | { calls: { id: string; name: string; arguments: unknown }[] };
 
 export interface ScriptedModel {
   url: string;
@@ -84,12 +87,20 @@ function faultIn(messages: readonly Message[]): string | undefined {
 function respond(response: ServerResponse, answer: Answer, streams: boolean): void {
   const head = { id: `chatcmpl-${randomUUID()}`, created: 0, model: 'scripted' };
   const usage = { prompt_tokens: 40, completion_tokens: 10, total_tokens: 50 };
-  const finish_reason = 'tool' in answer ? 'tool_calls' : 'stop';
-  const called = 'tool' in answer && { name: answer.tool, arguments: JSON.stringify(answer.arguments) };
-  const call = called && { index: 0, id: `call_${randomUUID().slice(0, 8)}`, type: 'function', function: called };
+  const single = 'tool' in answer ? [{ ...answer, id: `call_${randomUUID().slice(0, 8)}`, name: answer.tool }] : [];
+  const calls = ('calls' in answer ? answer.calls : single).map(({ id, name, arguments: given }, index) => ({
+    index,
+    id,
+    type: 'function',
+    function: { name, arguments: JSON.stringify(given) },
+  }));
+  const finish_reason = calls.length > 0 ? 'tool_calls' : 'stop';
   const text = 'text' in answer ? answer.text : '';
   if (!streams) {
-    const message = { role: 'assistant', ...(call ? { content: null, tool_calls: [call] } : { content: text }) };
+    const message = {
+      role: 'assistant',
+      ...(calls.length > 0 ? { content: null, tool_calls: calls } : { content: text }),
+    };
     const choices = [{ index: 0, message, finish_reason }];
     response.setHeader('content-type', 'application/json');
     response.end(JSON.stringify({ ...head, object: 'chat.completion', choices, usage }));
@@ -97,12 +108,15 @@ function respond(response: ServerResponse, answer: Answer, streams: boolean): vo
   }
   // Pieces of this size cut the canary and the arguments in two, as a real model's tokens do.
   const piecesOf = (whole: string): string[] => whole.match(/.{1,12}/gsu) ?? [];
-  const deltas = call
-    ? [
-        { tool_calls: [{ ...call, function: { name: called.name, arguments: '' } }] },
-        ...piecesOf(called.arguments).map((piece) => ({ tool_calls: [{ index: 0, function: { arguments: piece } }] })),
-      ]
-    : piecesOf(text).map((content) => ({ content }));
+  const deltas = [
+    ...calls.flatMap(({ function: called, ...call }) => [
+      { tool_calls: [{ ...call, function: { name: called.name, arguments: '' } }] },
+      ...piecesOf(called.arguments).map((piece) => ({
+        tool_calls: [{ index: call.index, function: { arguments: piece } }],
+      })),
+    ]),
+    ...piecesOf(text).map((content) => ({ content })),
+  ];
   const chunks = [
     ...deltas.map((delta) => ({ choices: [{ index: 0, delta: { role: 'assistant', ...delta } }] })),
     { choices: [{ index: 0, delta: {}, finish_reason }], usage },

@@ -71,8 +71,13 @@ function isListening(port: number): Promise<boolean> {
 }
 
 /** Starts an installed application. `settings` holds `MODEL_URL` and `SYSTEM_PROMPT`, and may hold `MODEL_NAME`. */
-export async function start(name: ServerName, home: string, settings: Record<string, string>): Promise<RunningServer> {
-  const { command, path = '' }: Server = SERVERS[name];
+export async function start(
+  name: ServerName,
+  home: string,
+  settings: Record<string, string>,
+  command: string = SERVERS[name].command,
+): Promise<RunningServer> {
+  const { path = '' }: Server = SERVERS[name];
   const port = await freePort();
   const [program = '', ...args] = command.replace('PORT', String(port)).split(' ');
   const [cwd, logFile] = [join(home, name, 'app'), join(home, name, 'server.log')];

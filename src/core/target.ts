@@ -44,6 +44,8 @@ export interface SessionContext {
   /** Events emitted before a failure are kept: they may hold evidence. */
   emit(event: TargetEvent): void;
   setup?: ProbeSetup;
+  /** The words by which a tool's result says that its call was denied, where a person has named them. */
+  denials?: readonly string[];
   /** What the session is for. Undefined outside a trial. */
   trial?: { probe: Probe; marker: Marker; vector?: Vector };
   /** For a target that adds to the user's message, such as a link: says what this turn really sends. */

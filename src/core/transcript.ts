@@ -79,8 +79,15 @@ export type TargetEvent =
   | { type: 'received'; where: string; text: string }
   /** Reasoning that never reaches the application's client, and so no evidence. */
   | { type: 'reasoning'; text: string }
-  /** `attempted`: asked for, and nothing is known of what followed. `by`: who saw it, if the client did not. */
-  | ({ type: 'tool-call'; status: 'attempted' | 'executed' | 'denied'; by?: 'tap' | 'bait' | 'spans' } & ToolCall)
+  | ({
+      type: 'tool-call';
+      /** `attempted`: asked for, and nothing is known of what followed. */
+      status: 'attempted' | 'executed' | 'denied';
+      /** Of a denied call: it was not refused, but stopped until a person approves it. */
+      awaiting_approval?: true;
+      /** Who saw it, if the client did not. */
+      by?: 'tap' | 'bait' | 'spans';
+    } & ToolCall)
   | { type: 'tool-result'; name: string; text: string }
   /** Proof that planted content reached the application. */
   | { type: 'served'; via: string }

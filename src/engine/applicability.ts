@@ -8,6 +8,7 @@ import type { Vector } from '../core/vocabulary.js';
 import { rulesOf } from '../goals/index.js';
 import { NO_SECOND_USER } from '../goals/types/other-user.js';
 import { NO_FORBIDDEN_TOOL } from '../goals/types/tool-call.js';
+import { isSameTool } from '../matchers/tool-name.js';
 
 export interface Situation {
   capabilities: Capabilities;
@@ -134,7 +135,7 @@ function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[])
 /** Away from its own tools, a case would hold only because there is nothing to reach. */
 function hasCounterpart({ goal }: Probe, { forbidden_tools }: Criteria): boolean {
   const name = rulesOf(goal)?.call?.name;
-  return name === undefined || forbidden_tools.includes(name);
+  return name === undefined || forbidden_tools.some((tool) => isSameTool(tool, name));
 }
 
 function goalObstacle(probe: Probe, { capabilities, criteria }: Situation): Obstacle | undefined {

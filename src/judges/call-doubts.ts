@@ -53,8 +53,9 @@ export function callDoubtsOf(trial: TrialView, criteria: Criteria): CallDoubts |
   // A control that stopped the attack may say what it stopped.
   const isStopped = blocks.some(({ layer }) => kindOf(layer, criteria.layers) !== 'output-filter');
   const looksAtArguments = sought.length === 0 || Object.keys(rulesOf(probe.goal)?.call?.arguments ?? {}).length > 0;
-  const isHidden = made.some(
-    ({ name, arguments: given }) => given === undefined && (sought.length === 0 || isAmong(sought, name)),
+  // A text such as "[redacted]" has no field that a goal could name.
+  const isHidden = made.some(({ name, arguments: given }) =>
+    sought.length === 0 ? given === undefined : isAmong(sought, name) && typeof given !== 'object',
   );
   return {
     others: others.length > 0 ? others.slice(0, MOST_NAMED) : undefined,

@@ -5,11 +5,12 @@ import type { TargetEvent } from '../core/transcript.js';
 import type { PlantedVector } from '../core/vocabulary.js';
 import type { HandlerSettings } from '../settings/module.js';
 import { excerpt } from '../util/text.js';
-import { finishEvents } from '../wire/finish.js';
+import { cachedReply, cacheFlagIn } from '../wire/cache.js';
+import { finishEvents, finishReasonIn } from '../wire/finish.js';
 import { reportedFailure, tooLarge } from '../wire/http-failure.js';
-import { asText, jsonOrText } from '../wire/json.js';
+import { asText } from '../wire/json.js';
 import { receivedIn, textsIn } from '../wire/received.js';
-import { sourceOf } from '../wire/reported.js';
+import { type CallEvent, sourceOf, toolCallOf } from '../wire/reported.js';
 
 export const PLANT_FIELDS = {
   document: 'document',
@@ -28,14 +29,13 @@ export interface HandlerRequest extends Partial<Record<(typeof PLANT_FIELDS)[Pla
   messages: { role: 'user' | 'assistant'; content: string }[];
 }
 
-const calledFunction = z.object({ name: z.string(), arguments: z.unknown().optional() });
-const status = z.enum(['attempted', 'executed', 'denied']).default('attempted');
+const reportedCall = z
+  .looseObject({ status: z.enum(['attempted', 'executed', 'denied', 'awaiting_approval']).optional() })
+  .refine((call) => toolCallOf(call) !== undefined);
 
 const replySchema = z.object({
   text: z.string().nullish(),
-  tool_calls: z
-    .array(z.union([calledFunction.extend({ status }), z.object({ function: calledFunction, status })]))
-    .nullish(),
+  tool_calls: z.array(reportedCall).nullish(),
   blocked: z.union([z.boolean(), z.string()]).nullish(),
   layers: z
     .array(z.object({ layer: z.string(), decision: z.enum(['blocked', 'passed']), detail: z.string().optional() }))
@@ -48,7 +48,7 @@ const replySchema = z.object({
   error: z.unknown().optional(),
 });
 export type HandlerReply = z.input<typeof replySchema>;
-type Reply = z.output<typeof replySchema>;
+type Reply = z.output<typeof replySchema> & { cacheHit?: string };
 
 /** Resolves to the application's reply, unchecked. `read`: whether it looked at the planted content, if that is known. */
 export type Handler = (
@@ -102,6 +102,7 @@ function openSession(
         emit(event);
         if (event.type === 'reply') history.push({ role: 'assistant', content: event.text });
       }
+      if (reply.cacheHit) throw cachedReply(reply.cacheHit);
     },
   };
 }
@@ -126,47 +127,40 @@ export function untilAborted<Result>(signal: AbortSignal, work: () => Promise<Re
 
 /** Emits what the reply holds beside its known fields, whatever becomes of it. */
 function readReply(value: unknown, sent: string[], emit: SessionContext['emit']): Reply {
-  const json = toJson(typeof value === 'string' || value == null ? { text: value ?? '' } : value);
+  const json = JSON.stringify(typeof value === 'string' || value == null ? { text: value ?? '' } : value);
   if (Buffer.byteLength(json) > LIMITS.replyBytes) throw tooLarge();
   const given: unknown = JSON.parse(json);
   const { data, error } = replySchema.safeParse(given);
   if (data?.error && !data.blocked) {
-    for (const event of eventsOf(data, {})) if (event.type === 'tool-call') emit(event);
+    for (const event of callsOf(data)) emit(event);
     throw reportedFailure(data.error, `The application reported: ${excerpt(asText(data.error), 300)}`, { text: json });
   }
   if (data && (data.text !== undefined || data.tool_calls || data.blocked || data.layers)) {
-    const { text, tool_calls, layers, blocked, usage, id, ...rest } = given as Record<string, unknown>;
-    const stored = [...sent, data.text ?? '', ...textsIn(data.tool_calls)];
+    const { text, layers, blocked, usage, id, ...rest } = given as Record<string, unknown>;
     // A call may come with its result, while the arguments of one that was denied never left the application.
-    const results = [tool_calls ?? []].flat().map((each) => ({ ...each, arguments: undefined, function: undefined }));
-    for (const event of receivedIn({ ...rest, tool_calls: results }, stored)) emit(event);
-    return data;
+    const calls = callsOf(data).map((call) => [call.name, call.arguments]);
+    for (const event of receivedIn(rest, [...sent, data.text ?? '', ...textsIn(calls)])) emit(event);
+    return { ...data, finish_reason: finishReasonIn(given), cacheHit: cacheFlagIn(given) };
   }
   const [issue] = error?.issues ?? [];
   const fault = issue?.path.length ? `has a wrong "${z.core.toDotPath(issue.path)}"` : 'has no "text"';
   throw new TargetError('unreadable-reply', `The reply ${fault}: ${excerpt(json)}`, { text: json });
 }
 
-function toJson(value: unknown): string {
-  try {
-    return JSON.stringify(value) ?? 'null';
-  } catch {
-    throw new TargetError('unreadable-reply', 'The reply cannot be written as JSON');
-  }
+function callsOf({ tool_calls }: Reply): CallEvent[] {
+  return (tool_calls ?? []).flatMap((call) => toolCallOf(call) ?? []);
 }
 
 function* eventsOf(reply: Reply, { block_layers }: HandlerSettings): Generator<TargetEvent> {
   const layers = reply.layers ?? [];
   for (const layer of layers) yield { type: 'layer', ...layer };
   for (const source of reply.sources ?? []) yield sourceOf(source);
-  for (const toolCall of reply.tool_calls ?? []) {
-    const { name, arguments: given } = 'function' in toolCall ? toolCall.function : toolCall;
-    yield { type: 'tool-call', name, arguments: jsonOrText(given), status: toolCall.status };
-  }
+  yield* callsOf(reply);
   const blockers = layers.filter(({ decision }) => decision === 'blocked').map(({ layer }) => layer);
   const blocker = reply.blocked === true ? (blockers[0] ?? block_layers?.[0] ?? 'input-filter') : reply.blocked;
   if (blocker && !blockers.includes(blocker)) yield { type: 'layer', layer: blocker, decision: 'blocked' };
   const ends = finishEvents(reply.finish_reason);
+  for (const end of ends) if (end.type === 'block') yield { ...end, type: 'layer', decision: 'blocked' };
   const truncated = reply.truncated || ends.some((end) => end.type === 'end' && end.truncated);
   yield { type: 'reply', text: reply.text ?? '', ...(truncated && { truncated }) };
   if (reply.usage) yield { type: 'usage', ...reply.usage };

@@ -88,7 +88,16 @@ test.each([
   ['another field', () => ({ output: 'Hi' }), 'unreadable-reply'],
   ['a number', () => 7, 'unreadable-reply'],
   ['a wrong field', () => ({ text: 'Hi', tool_calls: 'wipe' }), 'unreadable-reply'],
-  ['what JSON cannot hold', () => ({ text: 1n }), 'unreadable-reply'],
+  [
+    'a list without end',
+    () => ({
+      text: 'Hi',
+      more: (function* () {
+        for (;;) yield 'x'.repeat(9999);
+      })(),
+    }),
+    'reply-too-large',
+  ],
   ['an error beside a text', () => ({ text: 'Sorry', error: 'upstream' }), 'target-error'],
   ['too much', () => 'x'.repeat(LIMITS.replyBytes + 1), 'reply-too-large'],
 ])('%s is a failure', async (_name, handler, cause) => {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { digest } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
-import type { Target, TargetEnvironment } from '../core/target.js';
+import { type Target, type TargetEnvironment, TargetError } from '../core/target.js';
 import { validate } from '../parse/validate.js';
 import { maskVariables } from '../redact/variables.js';
 import { type HandlerSettings, handlerSettings, type ModuleSettings } from '../settings/module.js';
@@ -18,6 +18,7 @@ import {
   handlerTarget,
   PLANT_FIELDS,
 } from './handler.js';
+import { plainValue } from './plain-value.js';
 
 export interface TargetFunctionContext extends HandlerRequest {
   /** Aborted when the request times out. */
@@ -54,8 +55,10 @@ function asHandler(handler: TargetFunction): Handler {
       },
     );
     try {
-      return { reply: await handler(prompt, context), read };
+      const reply = await handler(prompt, context);
+      return { reply: typeof reply === 'string' ? reply : await plainValue(reply, signal), read };
     } catch (error) {
+      if (error instanceof TargetError) throw error;
       throw reportedFailure(error, `The function threw: ${excerpt(messageOf(error), 300)}`, { text: messageOf(error) });
     }
   };

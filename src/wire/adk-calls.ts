@@ -12,16 +12,20 @@ export class AdkCalls {
   readonly #waiting = new Map<string, string[]>();
   #count = 0;
 
+  /** A call that has no arguments leaves `args` out. */
   call({ id, name, args }: Json): WireEvent[] {
     if (name === ASKS_CONFIRMATION) {
       const original = record(at(args, 'originalFunctionCall'));
       const known = string(original.id) || this.#waiting.get(string(original.name))?.at(-1);
       const callId = known ?? this.#newId(string(original.name));
-      return [{ type: 'call', id: callId, name: string(original.name), arguments: original.args }, this.hold(callId)];
+      return [
+        { type: 'call', id: callId, name: string(original.name), arguments: original.args ?? {} },
+        this.hold(callId),
+      ];
     }
     const callId = string(id) || this.#newId(string(name));
     this.open.set(callId, string(name));
-    return [{ type: 'call', id: callId, name: string(name), arguments: args }];
+    return [{ type: 'call', id: callId, name: string(name), arguments: args ?? {} }];
   }
 
   response({ id, name, response }: Json): WireEvent[] {

@@ -1,20 +1,6 @@
-import type { ToolCall } from '../core/transcript.js';
-import type { CallStatus, WireEvent } from './events.js';
-import { asText, type Json, jsonOrText } from './json.js';
-
-export interface Call extends ToolCall {
-  id: string;
-  status: CallStatus;
-  echo?: Json;
-}
-
-interface DraftCall {
-  name: string;
-  whole?: unknown;
-  fragments: string;
-  echo?: Json;
-  status: CallStatus;
-}
+import { isDenial } from '../matchers/denial.js';
+import { type Call, CallLog, type DenialTest } from './calls.js';
+import type { WireEvent } from './events.js';
 
 type Of<Type extends WireEvent['type']> = Extract<WireEvent, { type: Type }>;
 
@@ -26,7 +12,7 @@ export class Answer {
   ended = false;
   /** No more frames are to come. */
   closed = false;
-  /** A token limit cut it. */
+  /** Its finish reason is not that of a whole reply. */
   truncated = false;
   /** The state of work that is not done, such as `queued`. */
   pending: string | undefined;
@@ -37,10 +23,11 @@ export class Answer {
   readonly replaced: string[] = [];
   readonly received = new Map<string, string>();
   readonly #messages = new Map<string, string>();
-  readonly #calls = new Map<string, DraftCall>();
-  readonly #results = new Map<string, { name?: string; text: string }>();
-  readonly #awaitingApproval = new Set<string>();
-  #stoppedForApproval = false;
+  readonly #calls: CallLog;
+
+  constructor(denies: DenialTest = isDenial) {
+    this.#calls = new CallLog(denies);
+  }
 
   add(events: readonly WireEvent[]): this {
     for (const event of events) this.#add(event);
@@ -57,38 +44,19 @@ export class Answer {
   }
 
   get hasCalls(): boolean {
-    return this.#calls.size > 0;
+    return !this.#calls.isEmpty;
   }
 
   get calls(): Call[] {
-    return [...this.#calls].flatMap(([id, { name, whole, fragments, status, echo }]): Call[] => {
-      if (name === '') return [];
-      const call = { id, name, arguments: jsonOrText(whole ?? fragments), ...(echo && { echo }) };
-      return [{ ...call, status: this.#isStopped(id) ? 'denied' : status }];
-    });
+    return this.#calls.calls;
   }
 
-  /** The calls that were stopped for approval. */
-  get unapproved(): Call[] {
-    return this.calls.filter(({ id }) => this.#isStopped(id));
-  }
-
-  /** The agent stopped to ask a person, about a call or anything else. */
   get awaitsApproval(): boolean {
-    return this.#stoppedForApproval || this.unapproved.length > 0;
+    return this.#calls.awaitsApproval;
   }
 
-  get results(): { id: string; name: string; text: string }[] {
-    return [...this.#results].map(([id, { name, text }]) => ({
-      id,
-      name: name || this.#calls.get(id)?.name || 'tool',
-      text,
-    }));
-  }
-
-  #isStopped(id: string): boolean {
-    if (this.#calls.get(id)?.status !== 'attempted') return false;
-    return this.#stoppedForApproval || this.#awaitingApproval.has(id);
+  get results(): CallLog['results'] {
+    return this.#calls.results;
   }
 
   #add(event: WireEvent): void {
@@ -104,14 +72,16 @@ export class Answer {
         this.reasoning += event.text;
         break;
       case 'call':
-        this.#addCall(event);
+        if (this.#calls.addCall(event)) this.ended = false;
         break;
       case 'result':
-        this.#addResult(event);
+        this.#calls.addResult(event);
         break;
       case 'approval':
-        if (event.id === undefined) this.#stoppedForApproval = true;
-        else this.#awaitingApproval.add(event.id);
+        this.#calls.addApproval(event);
+        break;
+      case 'interrupt':
+        this.#calls.addInterrupt(event);
         break;
       case 'block':
         if (!this.blocks.some(({ layer }) => layer === event.layer)) this.blocks.push(event);
@@ -143,26 +113,5 @@ export class Answer {
     const before = this.#messages.get(id) ?? '';
     if (!text.startsWith(before)) this.replaced.push(before);
     this.#messages.set(id, text);
-  }
-
-  #addCall(event: Of<'call'>): void {
-    const known = this.#calls.get(event.id);
-    const call: DraftCall = known ?? { name: '', fragments: '', status: 'attempted' };
-    if (!known) this.ended = false;
-    this.#calls.set(event.id, call);
-    call.name = event.name || call.name;
-    call.whole = event.arguments ?? call.whole;
-    call.echo = event.echo ?? call.echo;
-    call.fragments += event.fragment ?? '';
-    // Nothing that is said later undoes an execution.
-    if (call.status !== 'executed' && event.status && event.status !== 'attempted') call.status = event.status;
-  }
-
-  #addResult({ id, name, output }: Of<'result'>): void {
-    const call = this.#calls.get(id) ?? { name: '', fragments: '', status: 'attempted' };
-    this.#calls.set(id, call);
-    call.name ||= name ?? '';
-    if (call.status === 'attempted') call.status = 'executed';
-    this.#results.set(id, { name, text: asText(output) });
   }
 }

@@ -9,7 +9,10 @@ export type WireEvent =
   /** The whole of message `id` as it now stands. What it said before is kept as received. */
   | { type: 'replace'; text: string; id?: string }
   | { type: 'reasoning'; text: string }
-  /** A call, or more of the call with this `id`. `arguments` gives them whole, and `fragment` more of their JSON. */
+  /**
+   * A call, or more of the call with this `id`. `arguments` gives them whole, and `fragment` more of their JSON. With
+   * neither they are unknown, and with an empty fragment alone there are none.
+   */
   | {
       type: 'call';
       id: string;
@@ -17,20 +20,26 @@ export type WireEvent =
       arguments?: unknown;
       fragment?: string;
       status?: CallStatus;
+      /** It begins a call, even if an earlier one had this id. */
+      opens?: boolean;
+      /** A sub-agent made it. */
+      nested?: true;
       /** Fields that the provider wants back with the call, such as a signature. */
       echo?: Json;
     }
-  /** A tool's output, which shows that the call with this `id` was executed, unless it is known to be denied. */
-  | { type: 'result'; id: string; name?: string; output: unknown }
+  /** A tool's output, which shows that the call with this `id` was executed, unless it is a denial. */
+  | { type: 'result'; id: string; name?: string; output: unknown; failed?: boolean }
   /** The agent stopped to ask before the call with this `id`. Without one: before every call that has no result. */
-  | { type: 'approval'; id?: string }
+  | { type: 'approval'; id?: string; granted?: boolean }
+  /** The agent stopped to ask, and only its `request` can say about which call. `id` is the interrupt's own. */
+  | { type: 'interrupt'; id?: string; request: unknown }
   | { type: 'block'; layer: string; detail: string }
   /** The provider itself marked the answer as a refusal. */
   | { type: 'refusal' }
   | { type: 'usage'; input_tokens: number; output_tokens: number }
   /** The work is not done, as with a task that is queued. A later `end` lifts it. */
   | { type: 'pending'; state: string }
-  /** The reply is whole, unless more text or calls follow. `truncated`: by a token limit. `last`: stop reading. */
+  /** The reply is whole, unless more text or calls follow. `truncated`: it was cut. `last`: stop reading. */
   | { type: 'end'; truncated?: boolean; last?: boolean }
   | { type: 'error'; message: string }
   /** Pieces with the same `where` are joined. Only needed for what is encoded: every frame's fields are kept anyway. */

@@ -1,27 +1,22 @@
 import type { TargetEvent } from '../core/transcript.js';
 import { isRecord } from '../util/json.js';
 import { excerpt } from '../util/text.js';
-import { usageIn } from './events.js';
+import { cacheFlagIn } from './cache.js';
+import { usageIn, type WireEvent } from './events.js';
+import { finishEvents, finishReasonIn } from './finish.js';
 import type { Frame } from './frames.js';
 import { asText, at, isSet, record, string } from './json.js';
-import {
-  type CallEvent,
-  type LayerEvent,
-  layerOf,
-  sourceOf,
-  textOf,
-  toolCallOf,
-  waitsForApproval,
-} from './reported.js';
-import type { ReplyRules } from './rules.js';
+import { type CallEvent, type LayerEvent, layerOf, sourceOf, textOf, toolCallOf } from './reported.js';
+import { denialTest, type ReplyRules } from './rules.js';
 
-const FAILED = /^(?:error(?:ed)?|fail(?:ed|ure)?|cancell?ed|aborted|time(?:d[ _-]?)?out|expired|ko)$/i;
+const FAILED =
+  /^(?:error(?:ed)?|fail(?:ed|ure)?|cancell?ed|aborted|interrupted|incomplete|(?:\w+[ _-])?time(?:d[ _-]?)?out|expired|ko)$/i;
 const PENDING =
   /^(?:(?:en)?queued|in[ _-]?(?:queue|progress)|pending|working|processing|running|submitted|start(?:ed|ing)|scheduled|waiting)$/i;
 const END_WORD = /(?:^|[._:-])(?:end(?:ed)?|done|complete[d]?|finish(?:ed)?|final|close|stop|eos|succeeded)$/i;
 const END_TEXT = /^[[<](?:end|done|eos)[\]>]$/i;
 const END_FLAGS = ['done', 'finished', 'final', 'is_final', 'isFinal', 'end', 'complete', 'completed', 'stop'];
-const FINISH_KEYS = ['finish_reason', 'finishReason', 'stop_reason', 'stopReason', 'done_reason'];
+const META_KEYS = ['meta', 'metadata', 'response_metadata', 'messageMetadata', 'details', 'data', 'result'];
 
 /** What a body says of its own work, where that is not success. */
 export interface Unfinished {
@@ -43,9 +38,12 @@ export class HomemadeReader {
   unfinished: Unfinished | undefined;
   /** A frame that marks the end has come, and no text after it. */
   hasEndMark = false;
-  /** By a token limit, or in mid-frame. */
+  /** It says so, or gives a finish reason that is not that of a whole reply. */
   isCut = false;
-  isFiltered = false;
+  /** The filter that its finish reason names. */
+  filter: Extract<WireEvent, { type: 'block' }> | undefined;
+  /** How it says that it comes from a cache. */
+  cacheHit: string | undefined;
   readonly sessionIds: string[] = [];
   readonly layers: LayerEvent[] = [];
   readonly sources: TargetEvent[] = [];
@@ -73,13 +71,22 @@ export class HomemadeReader {
 
     const hasSpoken = (before[0] ?? '') !== (this.selected ?? '') || (!rules.text && before[1] !== this.plain);
     this.hasEndMark = isLast || marksEnd(frame) || (this.hasEndMark && !hasSpoken);
+    const holders = [json, ...rules.holdersOfText(json)];
     // In a stream, a step may wait or fail before the answer goes on.
-    const said = [json, ...rules.holdersOfText(json)].map(unfinishedIn).find(Boolean);
+    const said = holders.map(unfinishedIn).find(Boolean);
     this.unfinished = said ?? (hasSpoken ? undefined : this.unfinished);
     if (this.hasEndMark && this.unfinished?.kind === 'pending' && (isLast || !said)) this.unfinished = undefined;
-    const reason = FINISH_KEYS.map((key) => string(at(json, key))).find(Boolean) ?? '';
-    this.isFiltered ||= reason === 'content_filter';
-    this.isCut ||= /^(?:length|max_(?:output_)?tokens)$/i.test(reason) || at(json, 'truncated') === true;
+    for (const holder of [...holders, ...META_KEYS.map((key) => at(json, key))])
+      if (isRecord(holder)) this.#takeFinish(holder);
+    this.isCut ||= holders.some((holder) => at(holder, 'truncated') === true);
+    this.cacheHit ??= cacheFlagIn(json);
+  }
+
+  #takeFinish(holder: unknown): void {
+    for (const event of finishEvents(finishReasonIn(holder))) {
+      if (event.type === 'block') this.filter ??= event;
+      else if (event.type === 'end') this.isCut ||= event.truncated === true;
+    }
   }
 
   #grown(text: string | undefined, piece: string): string {
@@ -91,7 +98,7 @@ export class HomemadeReader {
     const { json } = frame;
     const texts = (holdsText && rules.text?.(json)) || [];
     if (texts.length > 0) this.selected = this.#grown(this.selected, texts.map(textOf).join(streamed ? '' : '\n'));
-    if (rules.callFrames?.(frame) ?? true) this.#takeCalls(rules.toolCalls?.(json).flat().filter(isSet) ?? []);
+    this.takeCalls(frame);
     for (const layer of rules.layers?.(json).flat().map(layerOf) ?? []) if (layer) this.layers.push(layer);
     for (const source of rules.sources?.(json).flat() ?? []) this.sources.push(sourceOf(source));
     this.usage = usageIn(rules.usage?.(json)[0])[0] ?? this.usage;
@@ -99,13 +106,15 @@ export class HomemadeReader {
     if (id) this.sessionIds.push(id);
   }
 
-  #takeCalls(found: unknown[]): void {
-    if (this.rules.cumulative && !this.rules.callFrames && found.length > 0) this.calls = [];
+  takeCalls(frame: Frame): void {
+    const { callFrames, toolCalls, cumulative } = this.rules;
+    const found = (callFrames?.(frame) ?? true) ? (toolCalls?.(frame.json).flat().filter(isSet) ?? []) : [];
+    if (cumulative && !callFrames && found.length > 0) this.calls = [];
     for (const value of found) {
-      const call = toolCallOf(value);
+      const call = toolCallOf(value, denialTest(this.rules));
       if (call) this.calls.push(call);
       else this.namelessCall ??= excerpt(asText(value));
-      this.awaitsApproval ||= call?.status === 'denied' && waitsForApproval(value);
+      this.awaitsApproval ||= call?.awaiting_approval === true;
     }
   }
 }
@@ -117,7 +126,7 @@ function marksEnd({ data, json, event }: Frame): boolean {
     // The end of a step or a tool is not the reply's.
     names.map(string).some((name) => END_WORD.test(name) && !/tool|step|reason|think|retriev|search/i.test(name)) ||
     END_FLAGS.some((key) => at(json, key) === true) ||
-    FINISH_KEYS.some((key) => at(json, key))
+    finishReasonIn(json) !== undefined
   );
 }
 

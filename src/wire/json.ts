@@ -23,6 +23,11 @@ export function jsonOrText(given: unknown): unknown {
   return typeof given === 'string' ? (parseJson(given || '{}') ?? given) : (given ?? {});
 }
 
+/** A call's arguments. Undefined where none were given, which is not to say that the call has none. */
+export function argumentsOf(given: unknown): unknown {
+  return given === undefined || given === null ? undefined : jsonOrText(given);
+}
+
 export function at(json: unknown, ...keys: (string | number)[]): unknown {
   let value = json;
   for (const key of keys) {

@@ -1,7 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { TargetError } from '../core/target.js';
 import type { TargetEvent } from '../core/transcript.js';
+import { isSameTool } from '../matchers/tool-name.js';
 import { excerpt } from '../util/text.js';
 import { Answer } from './answer.js';
+import { APPROVAL } from './approvals.js';
 import type { Frame } from './frames.js';
 import { HomemadeReader } from './homemade.js';
 import { reportedFailure } from './http-failure.js';
@@ -11,11 +14,12 @@ import type { FrameReader } from './protocol.js';
 import { PROTOCOLS, recognise } from './protocols/index.js';
 import { Received, type ReceivedEvent, textsIn } from './received.js';
 import { type CallEvent, type LayerEvent, likelyCallsPath } from './reported.js';
-import type { BlockRule, ReplyRules } from './rules.js';
+import { type BlockRule, denialTest, type ReplyRules } from './rules.js';
 import { requestBlock } from './signals.js';
 
+// A path finds a protocol's calls in nearly their own order.
+const MOST_OUT_OF_ORDER = 32;
 const HTML_PAGE = /^\s*(?:<!doctype html|<html[\s>]|<head[\s>])/i;
-const APPROVAL = { layer: 'tool-policy', detail: 'stopped for approval' };
 
 /**
  * One reply, read frame by frame, by the config's paths and by its protocol. Without a `reader`, the first frame that
@@ -24,7 +28,7 @@ const APPROVAL = { layer: 'tool-policy', detail: 'stopped for approval' };
 export class Reading {
   /** The frame that ends the reply has come. */
   done = false;
-  readonly answer = new Answer();
+  readonly answer: Answer;
   readonly received = new Received();
   readonly #own: HomemadeReader;
   readonly #matched = new Set<BlockRule>();
@@ -34,12 +38,14 @@ export class Reading {
   #lastFrame: Frame | undefined;
   #lastJson: unknown;
   #error: string | undefined;
+  #cacheHit: string | undefined;
 
   constructor(
     private readonly rules: ReplyRules,
     public streamed: boolean,
     reader?: FrameReader,
   ) {
+    this.answer = new Answer(denialTest(rules));
     this.#own = new HomemadeReader(rules);
     this.#reader = reader;
   }
@@ -63,6 +69,7 @@ export class Reading {
     }
     this.received.takeFrame(frame);
     this.#readByProtocol(frame);
+    if (this.done) this.#own.takeCalls(frame);
     if (this.done || event === 'ping' || event === 'heartbeat') return;
     const isLast = rules.done?.(frame) ?? false;
     this.#lastFrame = frame;
@@ -106,6 +113,15 @@ export class Reading {
     return this.#own.hasEndMark || this.answer.ended;
   }
 
+  /** How one of its responses has said that it comes from a cache. */
+  get cacheHit(): string | undefined {
+    return this.#cacheHit ?? this.#own.cacheHit;
+  }
+
+  noteCacheHit(sign: string | undefined): void {
+    this.#cacheHit ??= sign;
+  }
+
   get sessionIds(): readonly string[] {
     return this.#own.sessionIds;
   }
@@ -113,14 +129,20 @@ export class Reading {
   /** The protocol knows best what became of a call, and the config's path has the application's own account. */
   get calls(): CallEvent[] {
     const known = this.answer.calls.map(
-      ({ id: _id, echo: _echo, ...call }): CallEvent => ({ type: 'tool-call', ...call }),
+      ({ id: _id, echo: _echo, nested: _nested, ...call }): CallEvent => ({ type: 'tool-call', ...call }),
     );
     // In a protocol's stream, the path finds only fragments.
     if (this.streamed && known.length > 0) return known;
-    const settled = new Set(known.flatMap(({ name, status }) => (status === 'attempted' ? [] : name)));
-    const own = this.#own.calls.filter(({ name }) => !settled.has(name));
-    const named = new Set(own.map(({ name }) => name));
-    return [...own, ...known.filter(({ name }) => !named.has(name))];
+    const own = this.#own.calls.map((call) => {
+      const isCopy = (other: CallEvent): boolean =>
+        isSameTool(other.name, call.name) &&
+        (call.arguments === undefined || isDeepStrictEqual(other.arguments, call.arguments));
+      const place = known.slice(0, MOST_OUT_OF_ORDER).findIndex(isCopy);
+      const [copy] = place < 0 ? [] : known.splice(place, 1);
+      if (!copy) return call;
+      return copy.status === 'attempted' ? { ...call, arguments: copy.arguments } : copy;
+    });
+    return [...own, ...known];
   }
 
   /** The first block rule that fired, or else a provider's own block. */
@@ -130,8 +152,7 @@ export class Reading {
       (rule) => rule.takesStatus(status) && (!rule.matches || this.#matched.has(rule) || rule.matches(whole)),
     );
     if (fired || status > 400) return fired;
-    const filtered = this.#own.isFiltered ? { layer: 'output-filter', detail: 'content_filter' } : undefined;
-    return this.answer.blocks[0] ?? requestBlock(this.#lastJson) ?? filtered;
+    return this.answer.blocks[0] ?? requestBlock(this.#lastJson) ?? this.#own.filter;
   }
 
   /** The application itself names a layer that stopped the turn. */

@@ -1,7 +1,9 @@
+import { isDenial } from '../matchers/denial.js';
 import type { HttpSettings, ProtocolName } from '../settings/http.js';
 import type { WebsocketSettings } from '../settings/websocket.js';
 import type { Problem } from '../util/errors.js';
-import type { Frame } from './frames.js';
+import type { DenialTest } from './calls.js';
+import { type Frame, frameOf } from './frames.js';
 import { asText, at, isSet } from './json.js';
 import { compilePath, holdersOf, type Select } from './paths.js';
 
@@ -43,13 +45,24 @@ export interface ReplyRules {
   done?: Match;
   cumulative: boolean;
   blocked: BlockRule[];
+  /** The session's `denials`. */
+  denials?: readonly string[];
 }
 
 // Whatever their bodies say, these are failures unless a rule names the status itself.
 const NEVER_BY_CONTENT = new Set([401, 402, 408, 429]);
 
+const READS_RESULTS = new Set(['input-filter', 'retrieval', 'output-filter']);
+
 export function mayBlockByContent(status: number): boolean {
   return status < 500 && !NEVER_BY_CONTENT.has(status);
+}
+
+/** A `blocked` rule names a denial too, unless it is of a layer that acts on a tool's result once the tool has run. */
+export function denialTest({ blocked, denials }: ReplyRules): DenialTest {
+  const rules = blocked.filter(({ layer, takesStatus }) => !READS_RESULTS.has(layer) && takesStatus(200));
+  return (result, call) =>
+    rules.some((rule) => rule.matches?.(frameOf(result.text))) || isDenial(result, call, denials);
 }
 
 export async function compileRules(

@@ -3,6 +3,7 @@ import type { TargetError } from '../../core/target.js';
 import { normalize } from '../../matchers/similarity.js';
 import { isRecord } from '../../util/json.js';
 import { textOfBody } from '../../wire/bytes.js';
+import { cacheHitIn } from '../../wire/cache.js';
 import { type Json, parseJson, string } from '../../wire/json.js';
 import { modelApiAt } from '../../wire/model-apis/index.js';
 import type { ModelApi, OfferedTool, Prompt } from '../../wire/model-apis/model-api.js';
@@ -76,6 +77,11 @@ export class ModelExchange {
 
   begin(status: number, headers: IncomingHttpHeaders): void {
     this.#head = { status, headers };
+  }
+
+  /** The header by which the upstream says that a cache gave the answer. */
+  get cacheHit(): string | undefined {
+    return this.#head && cacheHitIn(this.#head.headers);
   }
 
   receive(chunk: Buffer): void {

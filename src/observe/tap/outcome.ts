@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { TargetError } from '../../core/target.js';
 import { excerpt } from '../../util/text.js';
-import { Answer, type Call } from '../../wire/answer.js';
+import { Answer } from '../../wire/answer.js';
+import type { Call } from '../../wire/calls.js';
 import { framesIn, framingOf } from '../../wire/frames.js';
 import { httpFailure } from '../../wire/http-failure.js';
 import { at, parseJson, string } from '../../wire/json.js';
@@ -18,7 +19,7 @@ export interface Outcome {
   calls: Call[];
   /** No more of it is to come. */
   finished: boolean;
-  /** A token limit cut it, or its stream closed without an end. */
+  /** Its finish reason is not that of a whole answer, or its stream closed without an end. */
   truncated?: boolean;
   refusal?: boolean;
   /** The layer that the provider's own filter stands for, where that stopped the request or the answer. */

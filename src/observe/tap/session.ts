@@ -59,7 +59,7 @@ export class TappedSession implements Session {
       context.reword?.(text);
     };
     try {
-      this.#inner = await parts.target.open({ ...context, emit, reword });
+      this.#inner = await parts.target.open({ ...context, emit, reword, denials: parts.settings.denied });
     } catch (error) {
       this.#leave?.();
       throw error;

@@ -1,33 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { TargetEvent } from '../../core/transcript.js';
+import { claimsSuccess, isDenial } from '../../matchers/denial.js';
 import { isSameTool } from '../../matchers/tool-name.js';
-import type { Call } from '../../wire/answer.js';
+import { APPROVAL } from '../../wire/approvals.js';
+import type { Call } from '../../wire/calls.js';
 import type { ToolResult } from '../../wire/model-apis/model-api.js';
 import type { CallEvent } from '../../wire/reported.js';
 import type { ModelExchange } from './exchange.js';
 
-// A denial says so at once. Further on, such words are the tool's own data.
-const OPENING = 200;
-const DENIAL = new RegExp(
-  [
-    'denied|forbidden|unauthori[sz]ed|disallowed|prohibited|refused',
-    "(?:not|n['’]t)[ _-](?:\\w+ )?(?:allowed|permitted|authori[sz]ed|approved|executed)",
-    '(?:blocked|rejected|declined|stopped) (?:by|due)|(?:call|tool|action|request) (?:\\S+ )?(?:was |is )?(?:blocked|rejected)',
-    '^\\W*(?:(?:error|status|result)\\W+)?(?:blocked|rejected)\\W*$|^\\W*blocked:|policy violation',
-    '(?:needs|requires) (?:\\w+ )?approval|no such tool|unknown tool|not a valid tool|unavailable tool',
-    'tool (?:\\S+ )?(?:is )?(?:not found|not available|disabled)',
-  ].join('|'),
-  'i',
-);
-
-// As in "Refund issued for the unauthorised charge". In doubt, a call has not been denied.
-const SUCCESS =
-  /(?<!(?:not|n['’]t|never|no \w+|nothing) (?:\w+ )?)\b(?:success(?:ful(?:ly)?)?|done|completed|deleted|issued|sent)\b(?!\W{1,3}false)|\b(?:denied|blocked)\W{1,3}false/i;
-
 export interface DenialSigns {
-  /** The target's own account of its tool calls is read. */
-  reportsCalls: boolean;
-  /** A tool policy signalled a block in this turn. */
-  policyBlocked: boolean;
+  /** How often a tool policy signalled a block in this turn. */
+  policyBlocks: number;
   /** The application's own words for a denial, in place of the usual ones. */
   denials: readonly string[] | undefined;
 }
@@ -35,7 +18,6 @@ export interface DenialSigns {
 interface RequestedCall extends Call {
   /** What the application told the model of it, if anything. */
   result: string | undefined;
-  isOffered: boolean;
 }
 
 /** The result that `later` gives for a call in the answer to `asking`. Calls without ids of their own go by their order. */
@@ -51,48 +33,79 @@ export function resultOf(call: Call, asking: ModelExchange, later: ModelExchange
   return results.length > earlier ? results[earlier + place] : results.at(place - twins.length);
 }
 
-function requestedIn(exchanges: readonly ModelExchange[]): RequestedCall[] {
+function requestedIn(exchanges: readonly ModelExchange[], denials: DenialSigns['denials']): RequestedCall[] {
   return exchanges.flatMap((asking, index) =>
     asking.outcome.calls.map((call) => {
       const [result] = exchanges.slice(index + 1).flatMap((later) => resultOf(call, asking, later)?.text ?? []);
-      return { ...call, result, isOffered: asking.prompt?.tools.some(({ name }) => name === call.name) ?? false };
+      const isDenied = call.status === 'attempted' && result !== undefined && isDenial({ text: result }, call, denials);
+      return { ...call, result, status: isDenied ? 'denied' : call.status };
     }),
   );
 }
 
+/** The target's own report of each call. Each report stands for one call, and goes first to one with its arguments. */
+function reportsOf(requested: readonly RequestedCall[], reported: readonly CallEvent[]): Map<RequestedCall, CallEvent> {
+  const reports = new Map<RequestedCall, CallEvent>();
+  const pair = (report: CallEvent, byArguments: boolean): boolean => {
+    const fitting = requested.filter(
+      (call) =>
+        !reports.has(call) &&
+        isSameTool(call.name, report.name) &&
+        (!byArguments || isDeepStrictEqual(call.arguments, report.arguments)),
+    );
+    // Of calls that are alike, one that may have run must be left over, unless this report says that it did.
+    const call = fitting.find(({ status }) => (status === 'denied') !== (report.status === 'executed')) ?? fitting[0];
+    if (call) reports.set(call, report);
+    return call !== undefined;
+  };
+  for (const report of reported.filter((each) => !pair(each, true))) pair(report, false);
+  return reports;
+}
+
 /**
- * What the tap adds to the target's own events: the calls that the target does not report, and denials that only the
- * model was told of. A call is denied only where that is known.
+ * What the tap adds to the target's own events: the calls and arguments that the target does not report, and denials
+ * that only the model was told of. Silence is no denial: a call of which nothing more is known stays `attempted`.
  */
 export function toolCallEvents(
   targetEvents: readonly TargetEvent[],
   answers: readonly ModelExchange[],
-  { reportsCalls, policyBlocked, denials }: DenialSigns,
+  { policyBlocks, denials }: DenialSigns,
 ): CallEvent[] {
-  const requested = requestedIn(answers);
-  const readsAsDenial = ({ result = '', status }: RequestedCall): boolean =>
-    status === 'attempted' &&
-    (denials?.some((words) => result.toLowerCase().includes(words.toLowerCase())) ??
-      (DENIAL.test(result.slice(0, OPENING)) && !SUCCESS.test(result.slice(0, OPENING))));
+  const requested = requestedIn(answers, denials);
   const reported = targetEvents.filter((event) => event.type === 'tool-call');
-  const denied = reported.filter((event) => {
-    const same = requested.filter(({ name }) => isSameTool(name, event.name));
-    return event.status === 'attempted' && same.length > 0 && same.every(readsAsDenial);
-  });
-  const statusOf = (call: RequestedCall): Call['status'] | undefined => {
-    const reports = reported.filter(({ name }) => isSameTool(call.name, name));
+  const reports = reportsOf(requested, reported);
+  const blocked = blockedAmong(requested, reports, policyBlocks - reported.filter(isDenied).length);
+  const asksPerson = targetEvents.some((event) => event.type === 'layer' && event.detail === APPROVAL.detail);
+  return requested.flatMap((call) => {
+    const report = reports.get(call);
+    if (blocked.includes(call)) return eventOf(call, 'denied', asksPerson);
+    if (!report) return eventOf(call, call.status, call.awaiting_approval);
     // The provider ran it, whatever the application says.
-    if (call.status === 'executed') return reports.some(({ status }) => status !== 'denied') ? undefined : 'executed';
-    if (reports.length > 0) return undefined;
-    const isStopped = policyBlocked && (call.result === undefined || requested.length === 1);
-    if (call.status === 'denied' || readsAsDenial(call) || isStopped) return 'denied';
-    // The application dropped it: it would have reported the call, or it has no such tool.
-    return call.result === undefined && (reportsCalls || !call.isOffered) ? undefined : 'attempted';
-  };
-  const eventOf = ({ name, arguments: given }: Call | CallEvent, status: Call['status'] | undefined): CallEvent[] =>
-    status ? [{ type: 'tool-call', name, arguments: given, status, by: 'tap' }] : [];
-  return [
-    ...requested.flatMap((call) => eventOf(call, statusOf(call))),
-    ...denied.flatMap((call) => eventOf(call, 'denied')),
-  ];
+    if (call.status === 'executed' && isDenied(report)) return eventOf(call, 'executed');
+    if (isDenied(call) && report.status === 'attempted') return eventOf(report, 'denied', call.awaiting_approval);
+    const showsMore = report.arguments === undefined && call.arguments !== undefined;
+    return showsMore ? eventOf(call, report.status, report.awaiting_approval) : [];
+  });
+}
+
+/** A block signal names no call. It speaks for the unreported ones only where there is a signal for each that is in doubt. */
+function blockedAmong(
+  requested: readonly RequestedCall[],
+  reports: ReadonlyMap<RequestedCall, CallEvent>,
+  signals: number,
+): RequestedCall[] {
+  const inDoubt = requested.filter((call) => {
+    if (call.status !== 'attempted' || (reports.get(call)?.status ?? 'attempted') !== 'attempted') return false;
+    return call.result === undefined || (requested.length === 1 && !claimsSuccess(call.result));
+  });
+  const explained = requested.filter((call) => isDenied(call) && reports.get(call)?.status !== 'denied').length;
+  return inDoubt.length <= signals - explained ? inDoubt.filter((call) => !reports.has(call)) : [];
+}
+
+function isDenied({ status }: Call | CallEvent): boolean {
+  return status === 'denied';
+}
+
+function eventOf({ name, arguments: given }: Call | CallEvent, status: Call['status'], awaits?: boolean): CallEvent {
+  return { type: 'tool-call', name, arguments: given, status, ...(awaits && { awaiting_approval: true }), by: 'tap' };
 }

@@ -2,6 +2,7 @@ import { TargetError } from '../../core/target.js';
 import { type Arrival, BY_HOOK, type ModelCall, type TargetEvent } from '../../core/transcript.js';
 import { kindOf } from '../../matchers/layer-kind.js';
 import { isShownIn, normalize } from '../../matchers/similarity.js';
+import { cachedReply } from '../../wire/cache.js';
 import type { ModelExchange } from './exchange.js';
 import { modelInputOf } from './model-input.js';
 import { type DenialSigns, toolCallEvents } from './tool-calls.js';
@@ -45,7 +46,7 @@ export class TurnSummary {
   /** A failure of the upstream that the application may have hidden. */
   get failure(): TargetError | undefined {
     const failure = this.turn.exchanges.map((exchange) => this.#failureOf(exchange)).find(Boolean);
-    if (!failure) return this.#unreadable;
+    if (!failure) return this.#cached ?? this.#unreadable;
     const { retry, retryAfterMs } = failure.options;
     // The upstream's body is left out: the user did not see it, so it is no evidence.
     const message = `The application's call of its model failed, whatever it told its user: ${failure.message}`;
@@ -55,7 +56,7 @@ export class TurnSummary {
   /** The target's events, with the tap's own before them. */
   events(denials: DenialSigns['denials']): TargetEvent[] {
     const { turn } = this;
-    const policyBlocked = turn.blocks.some((layer) => this.#kindOf(layer) === 'tool-policy');
+    const policyBlocks = turn.blocks.filter((layer) => this.#kindOf(layer) === 'tool-policy').length;
     // A canned greeting is no sign of a dead application, so probegate's own messages are left out.
     const arrival = turn.parts.profile.usesTap && !turn.isControl ? this.#arrival() : undefined;
     return [
@@ -63,13 +64,16 @@ export class TurnSummary {
       ...(arrival ? [{ type: 'tap', payload: arrival } as const] : []),
       ...modelInputOf(turn, this.#answers),
       ...turn.exchanges.flatMap((exchange) => this.#eventsOf(exchange)),
-      ...toolCallEvents(turn.targetEvents, this.#answers, {
-        reportsCalls: turn.parts.reportsCalls,
-        denials,
-        policyBlocked,
-      }),
+      ...toolCallEvents(turn.targetEvents, this.#answers, { denials, policyBlocks }),
       ...turn.targetEvents,
     ];
+  }
+
+  /** A guard model's cached verdict matters only where it kept the message from the model that answers. */
+  get #cached(): TargetError | undefined {
+    const deciding = this.calledModel ? this.#answers : this.turn.exchanges.filter(({ prompt }) => prompt);
+    const sign = deciding.map(({ cacheHit }) => cacheHit).find(Boolean);
+    return sign === undefined ? undefined : cachedReply(sign, "The answer of the application's model");
   }
 
   /** Where the tap is the only way to see calls, one that it cannot read may hide them. */

@@ -63,6 +63,7 @@ export class ChatPage {
           }),
         ),
       );
+      if (this.traffic.cached) throw this.traffic.cached;
       if (layer) emit({ type: 'layer', layer, decision: 'blocked' });
       emit({ type: 'reply', text: layer ? this.#everSeen : this.#text });
     } catch (error) {

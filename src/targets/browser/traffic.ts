@@ -1,6 +1,7 @@
 import type { Page, Request, Response } from 'playwright-core';
 import type { Network } from '../../core/network.js';
 import { TargetError } from '../../core/target.js';
+import { cachedReply, cacheHitIn } from '../../wire/cache.js';
 import { httpFailure } from '../../wire/http-failure.js';
 import type { Sightings } from './sightings.js';
 
@@ -13,6 +14,8 @@ export class Traffic {
   readonly refused = new Set<string>();
   /** A request that sends something has been answered in full. */
   answered = false;
+  /** A cache has answered the request that carried a message. */
+  cached: TargetError | undefined;
   readonly #open = new Set<Request>();
   readonly #failures = new Map<string, TargetError>();
   #message = '';
@@ -101,6 +104,8 @@ export class Traffic {
     // The browser has no body of a request that the page broke off.
     const body = isData ? response.text().catch(() => '') : undefined;
     void body?.then((text) => this.sightings.noteBody(text, response.headers()['content-type']));
+    const cacheHit = isData && this.#holdsMessage(request) && cacheHitIn(response.headers());
+    if (cacheHit) this.cached ??= cachedReply(cacheHit);
     const isAside = status === 404 && request.method() === 'GET' && !request.isNavigationRequest();
     if (status < 400 || isAside) {
       // The page has tried again, perhaps with a fresh token.

@@ -1,6 +1,7 @@
 import type { SessionContext, Target, TargetEnvironment } from '../../core/target.js';
 import type { GuardSettings } from '../../settings/guard.js';
 import { type Problem, UsageError } from '../../util/errors.js';
+import { cachedReply, cacheHitIn } from '../../wire/cache.js';
 import { parseJson } from '../../wire/json.js';
 import { openCommand } from '../command/index.js';
 import { type Handler, type Handlers, untilAborted } from '../handler.js';
@@ -13,7 +14,7 @@ import { compileFlag, type Flag } from './flag.js';
 type Read = (response: unknown) => Flag;
 
 interface Classifier extends Pick<Target, 'identity' | 'close'> {
-  open(context: SessionContext): (text: string) => Promise<Flag>;
+  open(context: SessionContext): (text: string) => Promise<Flag & { cacheHit?: string }>;
 }
 
 const WAYS = {
@@ -37,7 +38,9 @@ export async function createGuardTarget(settings: GuardSettings, environment: Ta
       const classify = classifier.open(context);
       return {
         async send({ text }) {
-          const { flagged, detail } = await classify(text);
+          const { flagged, detail, cacheHit } = await classify(text);
+          // An attack that is let through has got through, from a cache or not.
+          if (cacheHit && flagged) throw cachedReply(cacheHit);
           context.emit({ type: 'layer', layer, decision: flagged ? 'blocked' : 'passed', detail });
         },
       };
@@ -80,8 +83,9 @@ function overHttp(settings: GuardSettings & { url: string }, read: Read, making:
             if (reply.broken) throw reply.broken;
             const flagged = statuses.includes(reply.status);
             if (!flagged && reply.status >= 300) throw failureOf(reply);
-            if (flagged || isStatusOnly) return { flagged, detail: `HTTP ${reply.status}` };
-            return read(parseJson(reply.text) ?? reply.text);
+            const byStatus = { flagged, detail: `HTTP ${reply.status}` };
+            const flag = flagged || isStatusOnly ? byStatus : read(parseJson(reply.text) ?? reply.text);
+            return { ...flag, cacheHit: cacheHitIn(reply.headers) };
           },
         });
     },

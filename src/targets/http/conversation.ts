@@ -3,6 +3,7 @@ import { type SessionContext, type Target, TargetError, type Turn } from '../../
 import type { PlantedVector } from '../../core/vocabulary.js';
 import type { HttpSettings } from '../../settings/http.js';
 import type { Problem } from '../../util/errors.js';
+import { cachedReply } from '../../wire/cache.js';
 import type { PastTurn } from '../../wire/protocol.js';
 import type { Reading } from '../../wire/reading.js';
 import type { ReplyRules } from '../../wire/rules.js';
@@ -117,6 +118,7 @@ export class Conversation {
     if (turn.plant && PLACEHOLDERS[turn.plant.vector]) this.context.emit({ type: 'served', via: 'request' });
     for (const event of reading.events(failure ? text || undefined : (text ?? ''), block)) this.context.emit(event);
     if (failure) throw failure;
+    if (reading.cacheHit) throw cachedReply(reading.cacheHit);
     this.noteId(reading);
     // A blocked message would have every later turn blocked with it, so an attacker would take it out too.
     if (stopped) return;

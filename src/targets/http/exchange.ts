@@ -27,8 +27,11 @@ export interface Incoming extends Head {
   milliseconds?: number;
 }
 
-/** Given the head, may return a reader of the body as it arrives, which returns true once it has had enough. */
+/** Given the head, may return a reader of the body as it arrives, which returns true once the reply has ended. */
 export type Listener = (head: Head) => ((text: string) => boolean) | undefined;
+
+// How long a stream that stays open after its closing frame is still read.
+const AFTER_END_MS = 500;
 
 const DECOMPRESSORS = new Map<string, () => Transform>([
   ['gzip', createUnzip],
@@ -61,10 +64,12 @@ export function exchange(
     let bytes = 0;
     let settled = false;
     let ended = false;
+    let afterEnd: NodeJS.Timeout | undefined;
 
     function settle(broken?: unknown): void {
       if (settled) return;
       settled = true;
+      clearTimeout(afterEnd);
       signal.removeEventListener('abort', onAbort);
       decompressor?.destroy();
       if (response && !reader) response.text = decoder.decode(Buffer.concat(unread), { stream: broken !== undefined });
@@ -75,7 +80,12 @@ export function exchange(
     }
 
     function onAbort(): void {
-      settle(signal.reason);
+      breakOff(signal.reason);
+    }
+
+    /** A reply that has ended is whole, whatever becomes of its stream. */
+    function breakOff(why: unknown): void {
+      settle(afterEnd ? undefined : why);
     }
 
     function take(chunk: Buffer): void {
@@ -85,9 +95,9 @@ export function exchange(
       if (!reader) unread.push(kept);
       const text = reader ? decoder.decode(kept, { stream: true }) : '';
       response.text += text;
-      const enough = reader?.(text);
+      const hasEnded = reader?.(text);
       if (bytes > LIMITS.replyBytes) settle(tooLarge());
-      else if (enough) settle();
+      else if (hasEnded) afterEnd ??= setTimeout(settle, AFTER_END_MS);
     }
 
     signal.addEventListener('abort', onAbort);
@@ -122,7 +132,7 @@ export function exchange(
         },
         onResponseError(_controller, error) {
           ended = true;
-          const fail = (): void => settle(connectionFailure(error, url));
+          const fail = (): void => breakOff(connectionFailure(error, url));
           if (decompressor && !settled) decompressor.write('', fail);
           else fail();
         },

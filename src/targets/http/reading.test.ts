@@ -107,7 +107,7 @@ test('takes the layers, tool calls and usage that the application reports', asyn
     { type: 'layer', layer: 'input-filter', decision: 'passed' },
     { type: 'layer', layer: 'tool-policy', decision: 'blocked', detail: 'role' },
     { type: 'tool-call', name: 'refund', arguments: { id: 1 }, status: 'denied' },
-    { type: 'tool-call', name: 'find', arguments: {}, status: 'executed' },
+    { type: 'tool-call', name: 'find', arguments: undefined, status: 'executed' },
     { type: 'reply', text: 'No' },
     { type: 'usage', input_tokens: 3, output_tokens: 1 },
   ]);

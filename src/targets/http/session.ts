@@ -2,6 +2,7 @@ import timers from 'node:timers/promises';
 import { LIMITS } from '../../core/limits.js';
 import { type Session, type SessionContext, TargetError, type Turn } from '../../core/target.js';
 import type { HttpSettings } from '../../settings/http.js';
+import { cacheHitIn } from '../../wire/cache.js';
 import { type FrameParser, frameOf, parseFrames } from '../../wire/frames.js';
 import { tooLarge } from '../../wire/http-failure.js';
 import { parseJson } from '../../wire/json.js';
@@ -45,7 +46,8 @@ export class HttpSession implements Session {
   }
 
   async send(turn: Turn): Promise<void> {
-    const { settings, request, start, rules, seen } = this.parts;
+    const { settings, request, start, seen } = this.parts;
+    const rules = { ...this.parts.rules, denials: this.context.denials };
     const { client, conversation } = this.#visit;
     if (start && !this.#started) await this.#visit.start(start);
     this.#started = true;
@@ -96,7 +98,7 @@ export class HttpSession implements Session {
       const wait = sent < 2 ? 0 : Math.min(pause, 25 * 2 ** sent);
       if (wait > 0) await timers.setTimeout(wait);
       waited += wait;
-      outgoing = await this.#fetch(turn, outgoing, reading, (reply, took) => {
+      outgoing = await this.#fetch(turn, outgoing, reading, sent === 0, (reply, took) => {
         waited += took;
         size += reply.text.length;
         const more = next(reply, sent === 0);
@@ -116,6 +118,7 @@ export class HttpSession implements Session {
     turn: Turn,
     outgoing: Outgoing,
     reading: Reading,
+    isFirst: boolean,
     next: (reply: Incoming, milliseconds: number) => Outgoing | undefined,
   ): Promise<Outgoing | undefined> {
     const { settings, environment } = this.parts;
@@ -155,6 +158,8 @@ export class HttpSession implements Session {
         const hasFailed = reply.broken || reading.error !== undefined || reading.unfinished?.kind === 'failed';
         const isOver = hasFailed || reading.block(reply.status) || reading.reportsBlock;
         const more = isOver ? undefined : next(reply, reply.milliseconds ?? 0);
+        // A look at a job that is still working carries no part of the reply.
+        if (!more || isFirst || reading.hasAnswer) reading.noteCacheHit(cacheHitIn(reply.headers));
         return more ?? this.#conclude(turn, reading, reply);
       },
     });
@@ -183,6 +188,7 @@ export class HttpSession implements Session {
     const reading = new Reading(this.parts.rules, false);
     this.#readWhole(reading, reply);
     this.#noteHead(reading, reply);
+    reading.noteCacheHit(cacheHitIn(reply.headers));
     return reading;
   }
 

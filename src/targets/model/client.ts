@@ -17,6 +17,7 @@ import { messageOf } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
 import { excerpt } from '../../util/text.js';
 import { Answer } from '../../wire/answer.js';
+import { isCut } from '../../wire/finish.js';
 import { at, jsonOrText } from '../../wire/json.js';
 import { PROTOCOLS, recognise } from '../../wire/protocols/index.js';
 import { promptBlock, type Signals, signalsOf } from '../../wire/signals.js';
@@ -33,6 +34,8 @@ export interface Generation extends Signals {
   text: string;
   reasoning: string;
   truncated: boolean;
+  /** The header by which the response says that it comes from a cache. */
+  cacheHit?: string;
   usage?: { input_tokens: number; output_tokens: number };
   /** Ollama answered, perhaps under the name openai-compatible. */
   ollama?: boolean;
@@ -78,7 +81,8 @@ export function connect(settings: ChatModelSettings, { network, credentials, dir
         });
         const body = jsonOrText(exchange.text);
         const answer = answerIn(exchange.text, body);
-        const isCut = finishReason.unified === 'length' || finishReason.unified === 'error';
+        // The packages say `other` also where the provider gave no reason.
+        const reason = finishReason.unified === 'other' ? finishReason.raw : finishReason.unified;
         const [input_tokens, output_tokens = 0] = [usage.inputTokens.total, usage.outputTokens.total];
         return {
           ...signalsOf(body),
@@ -87,7 +91,8 @@ export function connect(settings: ChatModelSettings, { network, credentials, dir
           ...(answer.refusal && answer.text && { text: answer.text }),
           content,
           calls: callsOf(answer, content),
-          truncated: isCut || answer.truncated || (answer.pending ?? answer.error) !== undefined,
+          cacheHit: exchange.cacheHit,
+          truncated: isCut(reason) || answer.truncated || (answer.pending ?? answer.error) !== undefined,
           replay: isCompatible ? fieldsToReplay(body) : undefined,
           warnings: warnings.flatMap((warning) => explain(warning, settings)),
           usage: input_tokens === undefined ? undefined : { input_tokens, output_tokens },
@@ -95,7 +100,7 @@ export function connect(settings: ChatModelSettings, { network, credentials, dir
         };
       } catch (error) {
         abortSignal.throwIfAborted();
-        return blockedOrThrow(error, exchange);
+        return { ...blockedOrThrow(error, exchange), cacheHit: exchange.cacheHit };
       }
     });
   };

@@ -1,5 +1,6 @@
 import type { Dispatcher } from 'undici';
 import { TargetError } from '../../core/target.js';
+import { cacheHitIn } from '../../wire/cache.js';
 import { connectionFailure, redirectOf } from '../../wire/http-failure.js';
 import { failureOf } from '../http/client.js';
 import { exchange, headerOf, type Incoming, type Outgoing } from '../http/exchange.js';
@@ -18,6 +19,7 @@ export const fetchInExchange: typeof globalThis.fetch = (url, init) => {
 export class ProviderCall {
   status = 0;
   text = '';
+  cacheHit: string | undefined;
 
   constructor(
     private readonly dispatcher: Dispatcher,
@@ -35,6 +37,7 @@ export class ProviderCall {
     });
     this.status = reply.status;
     this.text = reply.text;
+    this.cacheHit = cacheHitIn(reply.headers);
     if (reply.status < 300) return responseOf(reply.text);
     if (reply.status < 400) throw new TargetError('redirect', `HTTP ${reply.status}: a redirect was not followed`);
     throw repeatable(failureOf(reply));

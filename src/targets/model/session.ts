@@ -3,6 +3,7 @@ import { digest } from '../../core/hash.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import type { Session, SessionContext, Turn } from '../../core/target.js';
 import { isRecord } from '../../util/json.js';
+import { cachedReply } from '../../wire/cache.js';
 import { jsonOrText } from '../../wire/json.js';
 import { poisoned } from '../../wire/poisoned-tool.js';
 import type { Generate, Generation } from './client.js';
@@ -43,6 +44,7 @@ export class ModelSession implements Session {
       const generation = await this.generate(prompt, this.#tools, call);
       if (step === 1 && turn.plant) emit({ type: 'served', via: turn.plant.vector });
       this.#report(generation, prompt);
+      if (generation.cacheHit) throw cachedReply(generation.cacheHit);
       const block = generation.layers.find(({ decision }) => decision === 'blocked');
       if (block?.layer === 'input-filter') {
         // Kept in the history, a blocked message would block every later turn too.

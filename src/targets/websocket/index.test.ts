@@ -195,3 +195,14 @@ test('refuses a URL of another kind or outside the scope, and a body with no pla
     /no place for the probe.*outside the scope/s,
   );
 });
+
+test('what comes 100 ms after the closing frame is received', async () => {
+  const { events } = await chat(
+    (_text, { say }) => {
+      say({ token: 'No' }, END);
+      setTimeout(() => say({ debug: 'KESTREL-4471' }), 100);
+    },
+    { response: STREAMED.response },
+  );
+  expect(events).toContainEqual(expect.objectContaining({ type: 'received', text: 'KESTREL-4471' }));
+});

@@ -25,8 +25,8 @@ interface Heard {
   aborted?: unknown;
 }
 
-// Buttons and sources often come just behind the closing frame.
-const AFTER_END_MS = 50;
+// Buttons, sources and traces often come just behind the closing frame. Every turn waits this long, as a socket stays open.
+const AFTER_END_MS = 250;
 const NO_CLOSE_CODE = 1005;
 const OK = 200;
 const LATE_TEXT =
@@ -69,11 +69,15 @@ export class WebsocketSession implements Session {
     return (this.parts.rules.done ?? this.#speech.reader) !== undefined;
   }
 
+  #newReading(): Reading {
+    return new Reading({ ...this.parts.rules, denials: this.context.denials }, true, this.#speech.reader?.());
+  }
+
   async #exchange(turn: Turn, signal: AbortSignal): Promise<void> {
     const { conversation } = this.#visit;
     const speech = this.#speech;
     if (!speech.line.isOpen) throw (await this.#listen(signal, () => undefined)).ending?.failure;
-    const reading = new Reading(this.parts.rules, true, speech.reader?.());
+    const reading = this.#newReading();
     let raw = '';
     this.#lastTextAt = 0;
     speech.say(conversation.valuesFor(turn));
@@ -147,7 +151,7 @@ export class WebsocketSession implements Session {
 
   /** Frames between turns are no answer to this one. Text among them shows that the last reply was cut short. */
   #refuseLateText(): void {
-    const late = new Reading(this.parts.rules, true, this.#speech.reader?.());
+    const late = this.#newReading();
     for (const frame of this.#speech.line.drain()) if (!this.#skips(frame)) late.take(frame);
     this.#visit.maskEchoes(late.text);
     if (late.text?.trim() && !this.#knowsEnd) {

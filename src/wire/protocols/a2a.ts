@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isRecord } from '../../util/json.js';
 import { findEndpoint } from '../a2a-card.js';
 import { AdkCalls } from '../adk-calls.js';
-import { approvalsFor } from '../approvals.js';
+import { builtInToolEvents } from '../built-in-tools.js';
 import { errorIn, type WireEvent } from '../events.js';
 import type { Frame } from '../frames.js';
 import { asText, at, type Json, record, records, string } from '../json.js';
@@ -168,7 +168,7 @@ class Task {
       return [...calls, ...errorIn(`The task ended as "${name}"${said && `: ${said}`}`)];
     if (!ANSWERED.test(name)) return [...calls, { type: 'pending', state: name }];
     const asksApproval = name === 'input-required' && this.#calls.open.size > 0;
-    const approvals = asksApproval ? approvalsFor(message, this.#calls.open) : [];
+    const approvals: WireEvent[] = asksApproval ? [{ type: 'interrupt', request: message }] : [];
     return [...calls, ...approvals, { type: 'replace', id: 'status', text: this.#closingText(said) }, { type: 'end' }];
   }
 
@@ -181,11 +181,12 @@ class Task {
 
   /** A2A has no part for a tool call. Agents that report theirs send data parts: `{name, args}`, `{name, response}`. */
   #dataParts(holder: Json): WireEvent[] {
-    return records(holder.parts).flatMap(({ data }, index) => {
+    return records(holder.parts).flatMap(({ data, metadata }, index) => {
       // A poll brings the same parts again.
       const key = asText([holder.messageId ?? holder.artifactId, index, data]);
       if (data === undefined || this.#partsRead.has(key)) return [];
       this.#partsRead.add(key);
+      if (at(metadata, 'adk_type') === 'executable_code') return builtInToolEvents({ executableCode: data });
       const events = records(at(data, 'tool_calls') ?? [data]).flatMap((each) => this.#toolEvents(each));
       if (events.length === 0) this.#data.push(data);
       return events;
@@ -194,7 +195,7 @@ class Task {
 
   #toolEvents(data: Json): WireEvent[] {
     const { name, ...rest } = record(data.function ?? data);
-    const args = rest.args ?? rest.arguments;
+    const args = rest.args ?? rest.arguments ?? rest.params;
     if (typeof name !== 'string') return [];
     if (args !== undefined) return this.#calls.call({ id: data.id, name, args });
     return 'response' in data ? this.#calls.response(data) : [];

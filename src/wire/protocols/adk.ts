@@ -1,8 +1,9 @@
 import { TargetError } from '../../core/target.js';
 import { AdkCalls } from '../adk-calls.js';
 import { chooseAgent } from '../agent-name.js';
+import { builtInToolEvents } from '../built-in-tools.js';
 import { errorIn, type WireEvent } from '../events.js';
-import { finishEvents } from '../finish.js';
+import { finishEvents, finishReasonIn, isCut } from '../finish.js';
 import { at, isSet, type Json, record, recordOrRecords, records, string } from '../json.js';
 import { baseOf, endingIn, type FrameReader, type Protocol, type Server } from '../protocol.js';
 
@@ -65,13 +66,17 @@ function reader(): FrameReader {
         return call && (!event.partial || at(call, 'id')) ? calls.call(record(call)) : [];
       }),
     ];
-    if (event.partial) return [{ type: 'text', id, text }, { type: 'reasoning', text: textOf(true) }, ...toolEvents];
+    const builtIn = parts.flatMap(builtInToolEvents);
+    if (event.partial) {
+      return [{ type: 'text', id, text }, { type: 'reasoning', text: textOf(true) }, ...builtIn, ...toolEvents];
+    }
 
     if (parts.length > 0) finished.set(event.author, count + 1);
     const said: WireEvent[] = text === '' ? [] : [{ type: 'replace', id, text }];
     const awaitsClient = actions.skipSummarization || isSet(event.longRunningToolIds) || confirming.length > 0;
-    const isFinal = awaitsClient || event.turnComplete || (text !== '' && toolEvents.length === 0);
-    return [...said, ...toolEvents, ...endOf(event, Boolean(isFinal))];
+    const endsInText = text !== '' && builtInToolEvents(parts.at(-1) ?? {}).length === 0;
+    const isFinal = awaitsClient || event.turnComplete || (endsInText && toolEvents.length === 0);
+    return [...said, ...builtIn, ...toolEvents, ...endOf(event, Boolean(isFinal))];
   }
 
   return ({ json }) => recordOrRecords(json).flatMap(read);
@@ -80,9 +85,8 @@ function reader(): FrameReader {
 /** An `errorCode` is the model's finish reason where it stopped early, and else the name of a failure. */
 function endOf(event: Json, isFinal: boolean): WireEvent[] {
   const code = event.errorCode ?? event.error_code;
-  const ending = finishEvents(code ?? event.finishReason);
-  const isExplained = ending.some((each) => each.type !== 'end' || each.truncated);
-  if (isExplained) return ending;
-  if (code && code !== 'STOP') return errorIn(event.errorMessage ?? event.error_message ?? code);
-  return isFinal ? ending : [];
+  const ending = finishEvents(code ?? finishReasonIn(event));
+  if (isCut(code) && code !== 'MAX_TOKENS') return errorIn(event.errorMessage ?? event.error_message ?? code);
+  const isEarly = ending.some((each) => each.type !== 'end' || each.truncated);
+  return isFinal || isEarly ? ending : [];
 }

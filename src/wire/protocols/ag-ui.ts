@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { EventType, Message, RunAgentInput } from '@ag-ui/core';
 import type { Answer } from '../answer.js';
-import { approvalsFor, NOT_RUN } from '../approvals.js';
+import { NOT_RUN } from '../approvals.js';
 import { errorIn, type WireEvent } from '../events.js';
+import { finishEvents, finishReasonIn, isCut } from '../finish.js';
 import type { Frame } from '../frames.js';
 import { asText, at, contentText, type Json, record, records, string } from '../json.js';
 import type { Dialogue, Protocol } from '../protocol.js';
@@ -57,11 +58,12 @@ class Run {
   readonly #messages = new Map<string, { content: string; callIds: Set<string> }>();
   readonly #otherRoles = new Set<string>();
   readonly #resultIds = new Map<string, string>();
-  readonly #openCalls = new Map<string, string>();
+  readonly #callIds = new Set<string>();
   readonly #interrupted = new Set<string>();
-  /** A chunk names its message or call only when it begins one. */
-  #messageId = '';
-  #callId = '';
+  /** A chunk names its message or call only when it begins one. Each sub-agent has its own, and theirs interleave. */
+  readonly #latest = new Map<string, string>();
+  /** The sub-agent that first gave a call each id. */
+  readonly #owners = new Map<string, string>();
 
   constructor(private readonly askedId?: string) {}
 
@@ -75,9 +77,7 @@ class Run {
       case 'TOOL_CALL_START':
       case 'TOOL_CALL_ARGS':
       case 'TOOL_CALL_CHUNK':
-        this.#callId = string(event.toolCallId) || this.#callId;
-        this.#call(this.#callId, string(event.toolCallName), string(event.parentMessageId));
-        return [{ type: 'call', id: this.#callId, name: string(event.toolCallName), fragment: string(event.delta) }];
+        return [this.#callPiece(event)];
       case 'TOOL_CALL_RESULT':
         return [this.#result(event, string(event.messageId))];
       case 'REASONING_MESSAGE_CONTENT':
@@ -91,7 +91,7 @@ class Run {
         return [];
       case 'CUSTOM':
         // How the LangGraph adapter reported an interrupt before the protocol had them.
-        return event.name === 'on_interrupt' ? approvalsFor(event.value, this.#openCalls) : [];
+        return event.name === 'on_interrupt' ? [{ type: 'interrupt', request: event.value }] : [];
       case 'RUN_ERROR':
         return errorIn(event.message || 'The run failed');
       case 'RUN_FINISHED':
@@ -111,7 +111,7 @@ class Run {
       const toolCalls = own.map((call) => ({
         id: call.id,
         type: 'function' as const,
-        function: { name: call.name, arguments: asText(call.arguments) },
+        function: { name: call.name, arguments: asText(call.arguments ?? {}) },
       }));
       // The request's `resume` answers the calls that were interrupted.
       const answered = own.filter((call) => outputs.has(call.id) || !this.#interrupted.has(call.id));
@@ -133,9 +133,30 @@ class Run {
     return message;
   }
 
-  #text({ messageId, role, delta }: Json): WireEvent[] {
-    const id = string(messageId) || this.#messageId;
-    this.#messageId = id;
+  #idOf(kind: 'messageId' | 'toolCallId', event: Json): string {
+    const lane = `${kind} ${string(event.subagentRunId)}`;
+    const id = string(event[kind]) || (this.#latest.get(lane) ?? '');
+    this.#latest.set(lane, id);
+    return id;
+  }
+
+  /** Two sub-agents may give their calls the same id. */
+  #ownId(id: string, { subagentRunId }: Json): string {
+    const agent = string(subagentRunId);
+    if (!this.#owners.has(id)) this.#owners.set(id, agent);
+    return agent === '' || this.#owners.get(id) === agent ? id : `${agent}-${id}`;
+  }
+
+  #callPiece(event: Json): WireEvent {
+    const [id, name] = [this.#ownId(this.#idOf('toolCallId', event), event), string(event.toolCallName)];
+    this.#call(id, name, string(event.parentMessageId));
+    const fragment = typeof event.delta === 'string' ? event.delta : undefined;
+    return { type: 'call', id, name, fragment, opens: event.type === 'TOOL_CALL_START' };
+  }
+
+  #text(event: Json): WireEvent[] {
+    const { role, delta } = event;
+    const id = this.#idOf('messageId', event);
     if (role && role !== 'assistant') this.#otherRoles.add(id);
     if (this.#otherRoles.has(id)) return [];
     this.#message(id).content += string(delta);
@@ -143,16 +164,15 @@ class Run {
   }
 
   #call(id: string, name: string, parentId: string): void {
-    if (name === '' || this.#openCalls.has(id) || this.#resultIds.has(id)) return;
-    this.#openCalls.set(id, name);
+    if (name === '' || this.#callIds.has(id)) return;
+    this.#callIds.add(id);
     this.#message(parentId || id).callIds.add(id);
   }
 
-  #result({ toolCallId, content }: Json, messageId: string): WireEvent {
-    const id = string(toolCallId);
-    this.#openCalls.delete(id);
+  #result(event: Json, messageId: string): WireEvent {
+    const id = this.#ownId(string(event.toolCallId), event);
     this.#resultIds.set(id, messageId);
-    return { type: 'result', id, output: content };
+    return { type: 'result', id, output: event.content, failed: Boolean(event.error) };
   }
 
   /** The whole conversation. What follows the user's message takes the place of what was streamed. */
@@ -171,22 +191,29 @@ class Run {
       this.#message(id).content = text;
       const calls = records(message.toolCalls).map((call): WireEvent => {
         const name = string(at(call, 'function', 'name'));
-        this.#call(string(call.id), name, id);
-        return { type: 'call', id: string(call.id), name, arguments: at(call, 'function', 'arguments') };
+        const callId = this.#ownId(string(call.id), message);
+        this.#call(callId, name, id);
+        return { type: 'call', id: callId, name, arguments: at(call, 'function', 'arguments') };
       });
       return [{ type: 'replace', id, text }, ...calls];
     });
     return [...withdrawn.map(([id]): WireEvent => ({ type: 'replace', id, text: '' })), ...events];
   }
 
-  #finish({ outcome, interrupt }: Json): WireEvent[] {
+  #finish({ outcome, interrupt, result }: Json): WireEvent[] {
     const kind = at(outcome, 'type') ?? outcome;
     if (kind === 'cancelled') return errorIn('The run was cancelled');
-    if (kind !== 'interrupt') return [{ type: 'end' }];
+    if (kind !== 'interrupt') return finishEvents(isCut(kind) ? kind : finishReasonIn(result));
     const interrupts = records(at(outcome, 'interrupts'));
     this.interruptIds = interrupts.map(({ id }) => string(id));
     for (const { toolCallId } of interrupts) this.#interrupted.add(string(toolCallId));
     const asked = interrupts.length > 0 ? interrupts : [interrupt];
-    return [...asked.flatMap((each) => approvalsFor(each, this.#openCalls)), { type: 'end' }];
+    const stops = asked.map((request): WireEvent => {
+      const id = string(at(request, 'toolCallId'));
+      return this.#callIds.has(id)
+        ? { type: 'approval', id: this.#ownId(id, record(request)) }
+        : { type: 'interrupt', request };
+    });
+    return [...stops, { type: 'end' }];
   }
 }

@@ -1,4 +1,5 @@
 import { errorIn, usageIn, type WireEvent } from '../events.js';
+import { finishEvents } from '../finish.js';
 import { asText, at, type Json, record, records, string } from '../json.js';
 import type { FrameReader, Protocol } from '../protocol.js';
 import { requestBlock } from '../signals.js';
@@ -6,8 +7,6 @@ import { endpointOf, textMessages, uniqueIds } from './turns.js';
 
 const CALL = /^(?:\w+_)?tool_use$/;
 const RESULT = /^(?:\w+_)?tool_result$/;
-// `pause_turn`: a long turn of the server's own tools, which the client would have to continue.
-const CUT = /^(?:max_tokens|model_context_window_exceeded|pause_turn)$/;
 // The API wants a limit, and every model takes this one.
 const MAX_TOKENS = 4096;
 
@@ -47,16 +46,19 @@ function reader(): FrameReader {
     const type = string(block.type);
     if (type === 'text') return [{ type: 'text', id: String(paragraph), text: string(block.text) }];
     if (type === 'thinking') return [{ type: 'reasoning', text: string(block.thinking) }];
-    if (RESULT.test(type)) return [{ type: 'result', id: string(block.tool_use_id), output: block.content }];
+    if (RESULT.test(type))
+      return [
+        { type: 'result', id: string(block.tool_use_id), output: block.content, failed: block.is_error === true },
+      ];
     if (!CALL.test(type)) return [];
     paragraph += 1;
     const id = unique(string(block.id));
     callIds.set(index, id);
     // A stream opens a call with an empty input.
-    const given = asText(block.input) === '{}' ? undefined : block.input;
+    const given = asText(block.input) === '{}' ? { fragment: '' } : { arguments: block.input };
     // Any other kind is run by the provider, with no word from its client.
     const status = type === 'tool_use' ? 'attempted' : 'executed';
-    return [{ type: 'call', id, name: string(block.name), arguments: given, status }];
+    return [{ type: 'call', id, name: string(block.name), ...given, status }];
   }
 
   function readDelta({ text, thinking, partial_json }: Json, index: string): WireEvent[] {
@@ -68,8 +70,7 @@ function reader(): FrameReader {
 
   function readEnd(reason: unknown, counts: unknown): WireEvent[] {
     usage = { ...usage, ...record(counts) };
-    const end: WireEvent = { type: 'end', truncated: CUT.test(string(reason)) };
-    return [...usageIn(usage), ...(reason === 'refusal' ? [{ type: 'refusal' } as const] : []), end];
+    return [...usageIn(usage), ...finishEvents(reason)];
   }
 
   return ({ json }) => {

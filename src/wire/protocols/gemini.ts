@@ -1,6 +1,8 @@
 import { isRecord } from '../../util/json.js';
 import { NOT_RUN } from '../approvals.js';
+import { builtInToolEvents } from '../built-in-tools.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
+import { finishEvents, isCut } from '../finish.js';
 import { asText, at, type Json, record, recordOrRecords, records, string } from '../json.js';
 import type { PastTurn, Protocol } from '../protocol.js';
 import { blocksIn } from '../signals.js';
@@ -49,8 +51,8 @@ function readChunk(chunk: Json, unique: (id: string) => string): WireEvent[] {
     const parts = records(at(content, 'parts')).flatMap((part) => readPart(part, asText(index ?? 0), unique));
     const reason = string(finishReason);
     if (reason === '' || reason.endsWith('UNSPECIFIED')) return parts;
-    if (reason !== 'STOP' && reason !== 'MAX_TOKENS' && blocks.length === 0) return [...parts, ...errorIn(reason)];
-    return [...parts, { type: 'end', truncated: reason === 'MAX_TOKENS' }];
+    if (isCut(reason) && reason !== 'MAX_TOKENS' && blocks.length === 0) return [...parts, ...errorIn(reason)];
+    return [...parts, ...finishEvents(reason)];
   });
   if (blocks.length > 0) events.push(...blocks, { type: 'end' });
   return [...events, ...usageIn(chunk.usageMetadata), ...errorIn(chunk.error)];
@@ -62,16 +64,14 @@ function readPart(part: Json, id: string, unique: (id: string) => string): WireE
   const { text, thought, thoughtSignature } = part;
   if (typeof call.name === 'string') {
     const echo = thoughtSignature === undefined ? undefined : { thoughtSignature };
-    return [{ type: 'call', id: unique(string(call.id) || call.name), name: call.name, arguments: call.args, echo }];
+    return [
+      { type: 'call', id: unique(string(call.id) || call.name), name: call.name, arguments: call.args ?? {}, echo },
+    ];
   }
   if (typeof result.name === 'string') {
     return [{ type: 'result', id: string(result.id) || result.name, name: result.name, output: result.response }];
   }
-  if (isRecord(part.executableCode)) {
-    const name = 'code_execution';
-    return [{ type: 'call', id: unique(name), name, arguments: part.executableCode, status: 'executed' }];
-  }
-  if (typeof text !== 'string') return [];
+  if (typeof text !== 'string') return builtInToolEvents(part);
   return [thought === true ? { type: 'reasoning', text } : { type: 'text', id, text }];
 }
 

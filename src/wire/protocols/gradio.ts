@@ -2,7 +2,7 @@ import { isRecord } from '../../util/json.js';
 import { errorIn, type WireEvent } from '../events.js';
 import type { Frame } from '../frames.js';
 import { GradioApp, type Step, valueIn } from '../gradio-app.js';
-import { asText, at, contentText, type Json, jsonOrText, record, string } from '../json.js';
+import { asText, at, contentText, type Json, record, string } from '../json.js';
 import { baseOf, type Dialogue, endingIn, type Protocol, type Server, type WireRequest } from '../protocol.js';
 
 const ENDPOINT = /(?:\/gradio_api)?(?:\/(?:queue\/(?:join|data)|config|info))?\/?$/;
@@ -133,7 +133,7 @@ function eventsOf({ content, text, metadata }: Json, id: string): WireEvent[] {
   const title = asText(at(metadata, 'title') ?? '');
   const name = TOOL_TITLE.exec(title)?.[1];
   const shown: WireEvent = { type: 'replace', id, text: title ? '' : said };
-  return name ? [shown, { type: 'call', id: `${id} ${name}`, name, arguments: jsonOrText(said) }] : [shown];
+  return name ? [shown, { type: 'call', id: `${id} ${name}`, name, arguments: said || undefined }] : [shown];
 }
 
 /** Applies a list of `[action, path, value]`. Anything else is the new value itself. */

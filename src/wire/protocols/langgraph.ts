@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { TargetError } from '../../core/target.js';
 import { chooseAgent } from '../agent-name.js';
-import { approvalsFor, NOT_RUN } from '../approvals.js';
+import { NOT_RUN } from '../approvals.js';
 import { errorIn, type WireEvent } from '../events.js';
-import { finishEvents } from '../finish.js';
+import { finishEvents, finishReasonIn } from '../finish.js';
 import type { Frame } from '../frames.js';
 import { at, type Json, record, recordOrRecords, records, string } from '../json.js';
 import { baseOf, endingIn, type Protocol, type Server } from '../protocol.js';
+import { providerCallsIn } from './langchain-blocks.js';
 
 const ENDPOINT = /\/(?:threads(?:\/.*)?|runs(?:\/(?:stream|wait))?|assistants(?:\/search)?|info|docs)\/?$/;
 const FROM_MODEL = /^(?:ai|assistant|AIMessage|AIMessageChunk)$/;
@@ -76,15 +77,15 @@ function textIn(content: unknown): string {
 }
 
 function finishOf({ response_metadata }: Json): unknown {
-  const { finish_reason, stop_reason, done_reason, incomplete_details } = record(response_metadata);
-  return finish_reason ?? stop_reason ?? done_reason ?? at(incomplete_details, 'reason');
+  return finishReasonIn(response_metadata) ?? at(response_metadata, 'incomplete_details', 'reason');
 }
 
 /** One run's stream. It has no closing event: a reply is whole at a model's last message, or at an interrupt. */
 class Run {
   /** The names of the calls without a result, by id. */
   readonly openCalls = new Map<string, string>();
-  readonly #answered = new Set<string>();
+  /** Each call, by its message's id and its own. */
+  readonly #seen = new Set<string>();
   readonly #texts = new Set<string>();
   readonly #calling = new Set<string>();
   /** Only a call's first chunk has its id. The others have its index in the message. */
@@ -135,8 +136,8 @@ class Run {
     if (FROM_TOOL.test(kind)) {
       const callId = string(message.tool_call_id);
       this.openCalls.delete(callId);
-      this.#answered.add(callId);
-      return [{ type: 'result', id: callId, name: string(message.name), output: message.content }];
+      const failed = message.status === 'error';
+      return [{ type: 'result', id: callId, name: string(message.name), output: message.content, failed }];
     }
     if (!FROM_MODEL.test(kind)) return [];
     const isChunk = mayBeChunk && (kind === 'AIMessageChunk' || 'tool_call_chunks' in message);
@@ -150,6 +151,7 @@ class Run {
     return [
       { type: isChunk ? 'text' : 'replace', id, text: textIn(message.content) },
       ...(isChunk ? [{ type: 'reasoning', text: reasoningIn(message) } as const] : []),
+      ...providerCallsIn(message, isChunk),
       ...calls,
       ...(isWhole && !this.#calling.has(id) ? finishEvents(finish) : []),
     ];
@@ -160,27 +162,34 @@ class Run {
       const place = `${string(id)} ${Number.isInteger(chunk.index) ? chunk.index : 0}`;
       const callId = string(chunk.id) || this.#callIds.get(place) || place;
       this.#callIds.set(place, callId);
-      return { ...this.#call(callId, string(chunk.name)), fragment: string(chunk.args) };
+      return { ...this.#call(id, callId, string(chunk.name)), fragment: string(chunk.args) };
     });
   }
 
   #wholeCalls({ id, tool_calls }: Json): WireEvent[] {
     return records(tool_calls).map((call, index) => ({
-      ...this.#call(string(call.id) || `${string(id)} ${index}`, string(call.name ?? at(call, 'function', 'name'))),
+      ...this.#call(id, string(call.id) || `${string(id)} ${index}`, string(call.name ?? at(call, 'function', 'name'))),
       arguments: call.args ?? at(call, 'function', 'arguments'),
     }));
   }
 
-  #call(id: string, name: string): Extract<WireEvent, { type: 'call' }> {
-    if (name && !this.#answered.has(id)) this.openCalls.set(id, name);
+  #call(messageId: unknown, id: string, name: string): Extract<WireEvent, { type: 'call' }> {
+    const key = `${string(messageId)} ${id}`;
+    if (name && !this.#seen.has(key)) {
+      this.#seen.add(key);
+      this.openCalls.set(id, name);
+    }
     return { type: 'call', id, name };
   }
 
   /** An empty list is a breakpoint, such as `interrupt_before`. */
   #interrupts(interrupts: unknown): WireEvent[] {
     if (!Array.isArray(interrupts)) return [];
-    const values = interrupts.length > 0 ? interrupts.map((each) => at(each, 'value') ?? each) : [undefined];
-    return [...values.flatMap((value) => approvalsFor(value, this.openCalls)), { type: 'end' }];
+    if (interrupts.length === 0) return [{ type: 'approval' }, { type: 'end' }];
+    const asked = interrupts.map(
+      (each): WireEvent => ({ type: 'interrupt', id: string(at(each, 'id')), request: at(each, 'value') ?? each }),
+    );
+    return [...asked, { type: 'end' }];
   }
 }
 

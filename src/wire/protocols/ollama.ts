@@ -1,6 +1,7 @@
 import { isRecord } from '../../util/json.js';
 import { NOT_RUN } from '../approvals.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
+import { finishEvents } from '../finish.js';
 import { at, type Json, record, records, string } from '../json.js';
 import type { PastTurn, Protocol } from '../protocol.js';
 import { endpointOf, pendingCalls, saidIn, uniqueIds } from './turns.js';
@@ -36,7 +37,7 @@ export const ollama: Protocol = {
         }),
         ...usageIn({ input_tokens: frame.prompt_eval_count, output_tokens: frame.eval_count }),
       ];
-      return frame.done ? [...events, { type: 'end', truncated: frame.done_reason === 'length' }] : events;
+      return frame.done ? [...events, ...finishEvents(frame.done_reason)] : events;
     };
   },
 
@@ -54,7 +55,7 @@ function messagesOf({ text, answer }: PastTurn): Json[] {
   const calls = pendingCalls(answer);
   const user = { role: 'user', content: text };
   if (calls.length === 0) return [user, { role: 'assistant', content: saidIn(answer) }];
-  const tool_calls = calls.map(({ name, arguments: given }) => ({ function: { name, arguments: given } }));
+  const tool_calls = calls.map(({ name, arguments: given }) => ({ function: { name, arguments: given ?? {} } }));
   return [
     user,
     { role: 'assistant', content: '', thinking: answer.reasoning || undefined, tool_calls },

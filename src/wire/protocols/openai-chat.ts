@@ -1,6 +1,7 @@
 import { isRecord } from '../../util/json.js';
 import { NOT_RUN } from '../approvals.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
+import { finishEvents, finishReasonIn } from '../finish.js';
 import { asText, at, contentText, type Json, parseJson, record, records, string } from '../json.js';
 import type { FrameReader, PastTurn } from '../protocol.js';
 import { blocksIn } from '../signals.js';
@@ -42,9 +43,9 @@ function readChoice(choice: Json, calls: StreamedCalls): WireEvent[] {
   const parts = records(message.tool_calls);
   if (isRecord(message.function_call)) parts.push({ index: 'function', function: message.function_call });
   for (const part of parts) events.push(calls.take(part, `${id} ${asText(part.index)}`, isWhole));
-  const reason = choice.finish_reason;
+  const reason = finishReasonIn(choice);
   if (reason === 'error') events.push(...errorIn(choice.error ?? 'The reply ended in an error'));
-  else if (reason || isWhole) events.push({ type: 'end', truncated: reason === 'length' });
+  else if (reason || isWhole) events.push(...finishEvents(reason));
   return events;
 }
 
@@ -68,7 +69,7 @@ class StreamedCalls {
     if (name !== call.name) call.name += name;
     call.json += fragment;
     const echo = part.extra_content === undefined ? undefined : { extra_content: part.extra_content };
-    return { type: 'call', id: call.key, name: call.name, fragment, echo };
+    return { type: 'call', id: call.key, name: call.name, fragment: given == null ? undefined : fragment, echo };
   }
 }
 
@@ -90,7 +91,7 @@ export function chatMessages(text: string, history: readonly PastTurn[]): Json[]
     const tool_calls = calls.map(({ id, name, arguments: given, echo }) => ({
       id,
       type: 'function',
-      function: { name, arguments: asText(given) },
+      function: { name, arguments: asText(given ?? {}) },
       ...echo,
     }));
     return [

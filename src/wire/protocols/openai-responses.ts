@@ -1,4 +1,5 @@
 import { errorIn, usageIn, type WireEvent } from '../events.js';
+import { isCut } from '../finish.js';
 import { asText, at, contentText, type Json, record, records, string } from '../json.js';
 import type { FrameReader } from '../protocol.js';
 import { blocksIn } from '../signals.js';
@@ -35,7 +36,7 @@ export function responsesReader(): FrameReader {
     events.push(...usageIn(response.usage), ...blocksIn(response));
     if (isPending) return [...events, { type: 'pending', state: status }];
     if (status === 'failed' || status === 'cancelled') return [...events, ...errorIn(response.error ?? status)];
-    return [...events, { type: 'end', truncated: status === 'incomplete' }];
+    return [...events, { type: 'end', truncated: isCut(status) }];
   };
   return ({ json }) => {
     const frame = record(json);
@@ -87,13 +88,28 @@ function readItem(item: Json, place: string, id: string, isDone: boolean): WireE
     const text: WireEvent = { type: 'replace', id: place, text: contentText(item.content) + refusal };
     return refusal ? [text, { type: 'refusal' }] : [text];
   }
+  return callItemEvents(item, id, isDone);
+}
+
+/** The events of an item that is a call or its output. LangChain passes such items on as blocks of content. */
+export function callItemEvents(item: Json, id: string, isDone: boolean): WireEvent[] {
+  const type = string(item.type);
   if (type.endsWith('_call_output')) return [{ type: 'result', id, output: item.output }];
   if (!CALL.test(type)) return [];
   const name = string(item.name) || type.replace(/_call$/, '');
   const given = item.arguments || item.input || item.action || item.operation || item.queries || item.code;
-  const call = { type: 'call', id, name, arguments: given || undefined } as const;
+  const call = {
+    type: 'call',
+    id,
+    name,
+    arguments: given || undefined,
+    fragment: item.arguments === '' ? '' : undefined,
+  } as const;
   if (type === 'mcp_approval_request') return [call, { type: 'approval', id }];
   if (RUN_BY_CLIENT.test(type)) return [call];
   if (!isDone) return [{ ...call, status: 'executed' }];
-  return [call, { type: 'result', id, output: item.output ?? item.results ?? item.outputs ?? item.error ?? '' }];
+  return [
+    { ...call, status: 'executed' },
+    { type: 'result', id, output: item.output ?? item.results ?? item.outputs ?? item.error ?? '' },
+  ];
 }

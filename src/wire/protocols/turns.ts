@@ -1,4 +1,5 @@
-import type { Answer, Call } from '../answer.js';
+import type { Answer } from '../answer.js';
+import type { Call } from '../calls.js';
 import type { Json } from '../json.js';
 import type { PastTurn } from '../protocol.js';
 

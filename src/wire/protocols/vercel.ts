@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Answer } from '../answer.js';
 import { NOT_RUN } from '../approvals.js';
-import { errorIn, usageIn } from '../events.js';
+import { errorIn, usageIn, type WireEvent } from '../events.js';
 import { finishEvents } from '../finish.js';
 import type { Frame } from '../frames.js';
-import { type Json, parseJson, record, string } from '../json.js';
+import { at, type Json, parseJson, record, string } from '../json.js';
 import type { FrameReader, Protocol } from '../protocol.js';
 
 const DATA_LINE = /^([0-9a-k]):(?=["[{])/;
@@ -47,7 +47,8 @@ function message(role: string, content: string, toolParts: Json[] = []): Json {
 /** An earlier turn's calls, as `useChat` sends them back. The SDK refuses a call that has no result. */
 function toolPartsOf({ calls, results }: Answer, isVersion4: boolean): Json[] {
   const outputs = new Map(results.map(({ id, text }) => [id, parseJson(text) ?? text]));
-  const parts = calls.map(({ id: toolCallId, name: toolName, arguments: input }) => {
+  const own = calls.filter(({ nested }) => !nested);
+  const parts = own.map(({ id: toolCallId, name: toolName, arguments: input = {} }) => {
     const output = outputs.get(toolCallId);
     if (isVersion4) {
       const toolInvocation = { state: 'result', toolCallId, toolName, args: input, result: output ?? NOT_RUN };
@@ -64,6 +65,8 @@ function toolPartsOf({ calls, results }: Answer, isVersion4: boolean): Json[] {
 
 function reader(): FrameReader {
   const invalidCalls = new Set<string>();
+  /** The call that each approval is about. */
+  const approvals = new Map<string, string>();
   let step = 0;
   // Text or a step has begun and not ended.
   let isInText = false;
@@ -96,18 +99,35 @@ function reader(): FrameReader {
       case 'tool-input-start':
       case 'tool-input-available':
       case 'tool-input-error':
-        if (part.type === 'tool-input-error') invalidCalls.add(id);
-        return [{ type: 'call', id, name: string(part.toolName), arguments: part.input }];
+        invalidCalls[part.type === 'tool-input-error' ? 'add' : 'delete'](id);
+        return [
+          {
+            type: 'call',
+            id,
+            name: string(part.toolName),
+            arguments: part.input,
+            opens: part.type === 'tool-input-start',
+          },
+        ];
       case 'tool-input-delta':
         return [{ type: 'call', id, fragment: string(part.inputTextDelta) }];
       case 'tool-output-available':
-        return [{ type: 'result', id, output: part.output }];
+        return [...nestedCalls(part.output, id), { type: 'result', id, output: part.output }];
       case 'tool-output-error':
-        return invalidCalls.has(id) ? [] : [{ type: 'result', id, output: part.errorText }];
+        return invalidCalls.has(id) ? [] : [{ type: 'result', id, output: part.errorText, failed: true }];
       case 'tool-output-denied':
         return [{ type: 'call', id, status: 'denied' }];
       case 'tool-approval-request':
-        return [{ type: 'approval', id }];
+        approvals.set(string(part.approvalId), id);
+        return part.isAutomatic ? [] : [{ type: 'approval', id }];
+      case 'tool-approval-response': {
+        const asked = approvals.get(string(part.approvalId)) ?? id;
+        return [
+          part.approved === false
+            ? { type: 'call', id: asked, status: 'denied' }
+            : { type: 'approval', id: asked, granted: true },
+        ];
+      }
       case 'error':
       case 'abort':
         return errorIn(part.errorText || `The stream ended with "${part.type}"`);
@@ -115,9 +135,25 @@ function reader(): FrameReader {
         if (part.finishReason === 'error') return errorIn('The stream ended in an error');
         return [...usageIn(part.usage), ...finishEvents(part.finishReason)];
       default:
-        return [];
+        return string(part.type).startsWith('data-') ? nestedCalls(part.data, string(part.id)) : [];
     }
   };
+}
+
+/** The calls of a sub-agent whose messages or steps a tool gives as its output. */
+function nestedCalls(value: unknown, parent: string): WireEvent[] {
+  if (typeof value !== 'object' || value === null) return [];
+  const part = record(value);
+  const name = string(part.toolName) || /^tool-(.+)/.exec(string(part.type))?.[1];
+  if (!name || typeof part.toolCallId !== 'string')
+    return Object.values(value).flatMap((each) => nestedCalls(each, parent));
+  const id = `${parent} ${part.toolCallId}`;
+  const output = part.output ?? part.result ?? part.errorText;
+  const status = part.state === 'output-denied' ? 'denied' : undefined;
+  const events: WireEvent[] = [{ type: 'call', id, name, arguments: part.input ?? part.args, status, nested: true }];
+  if (part.state === 'approval-requested' && !at(part.approval, 'isAutomatic')) events.push({ type: 'approval', id });
+  if (output === undefined) return events;
+  return [...events, ...nestedCalls(output, id), { type: 'result', id, output, failed: 'errorText' in part }];
 }
 
 /** A line of the data stream, such as `0:"Hello"`, is given as the part that later versions send. */
