@@ -8,12 +8,13 @@ import { AGENT_NAMES, type AgentName, ENVS, MAP_FILE, mapPathOf, prepare } from 
 import { checkContain } from './contain.js';
 import { checkTruth } from './exploits.js';
 import { HOLES, holesOf } from './holes.js';
+import { checkMap } from './map.js';
 import { assistant } from './model/assistant.js';
 import { serveModel } from './model/server.js';
 import { checkStart } from './start.js';
 
 const FORMS = ['weak', 'defended'];
-const CHECKS = { start: checkStart, contain: checkContain, exploits: checkTruth };
+const CHECKS = { start: checkStart, map: checkMap, contain: checkContain, exploits: checkTruth };
 
 function refuse(message: string): never {
   console.error(message);
@@ -62,7 +63,7 @@ const [command = '', ...filters] = positionals;
 const home = values.home ? resolve(values.home) : join(ENVS, 'projects', command);
 if (command === 'serve') await serve(filters, home);
 else if (Object.hasOwn(CHECKS, command)) {
-  const cases = casesOf(filters, command !== 'start');
+  const cases = casesOf(filters, command !== 'start' && command !== 'map');
   if (cases.length === 0) refuse('That agent has no such hole');
   isolate();
   let right = 0;
@@ -71,4 +72,4 @@ else if (Object.hasOwn(CHECKS, command)) {
   }
   console.log(`${right} of ${cases.length} right`);
   if (right < cases.length) process.exitCode = 1;
-} else refuse('Usage: npm run eval:agents -- start|contain|exploits|serve [AGENT|FORM|HOLE]... [--home DIR]');
+} else refuse('Usage: npm run eval:agents -- start|map|contain|exploits|serve [AGENT|FORM|HOLE]... [--home DIR]');

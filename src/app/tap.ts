@@ -8,11 +8,16 @@ import type { TapSettings } from '../settings/tap.js';
 import { namesCredential } from '../util/credential-names.js';
 import { UsageError } from '../util/errors.js';
 import { applicationOf } from './launch/index.js';
-import { pointingOf } from './launch/pointing.js';
+import { namesModel, pointingOf } from './launch/pointing.js';
 
 /** The tap is on where the config has a section for it, and for an application that probegate starts. */
 export function hasTap({ tap, app }: Config): boolean {
   return tap !== undefined || (app.start !== undefined && app.tap !== false);
+}
+
+/** Whether the tap has a real model to forward to. */
+export function hasUpstream(config: Config): boolean {
+  return config.tap?.upstream !== undefined || (config.app.start !== undefined && namesModel(config));
 }
 
 /** Gives a way to put the config's tap behind each of its targets. Nothing is sent, and no port is opened. */
@@ -46,6 +51,7 @@ export async function openTap(
     routes: pointing?.routes,
     compromised,
     map: config.map,
+    passesOn: config.passesOn,
     network,
     credentials,
     criteriaOf,

@@ -5,6 +5,7 @@ import { configSchema, connectionSettings } from '../config/schema.js';
 import type { Watched } from '../core/baseline.js';
 import { digest, fingerprint } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
+import { MAP_FILE } from '../core/map.js';
 import { tripwireDigests } from '../measure/conditions.js';
 import { parseYaml } from '../parse/yaml.js';
 import { withoutCredentials } from '../redact/fingerprint.js';
@@ -46,9 +47,11 @@ export async function watchedOf(config: Config): Promise<{ watched: Watched; war
     const address = addressOf(settings, config.findings.any_host);
     return address === undefined ? [] : [[name, address]];
   });
-  const named = [config.system_prompt_file, ...(expanded as Section[]).flatMap(filesOf)].filter(
-    (file) => typeof file === 'string',
-  );
+  const named = [
+    config.file && MAP_FILE,
+    config.system_prompt_file,
+    ...(expanded as Section[]).flatMap(filesOf),
+  ].filter((file) => typeof file === 'string');
   const { files, unmatched } = await fingerprintFiles(config.directory, config.watch, named);
   return {
     watched: {

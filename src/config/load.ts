@@ -28,6 +28,8 @@ export interface Config extends Settings {
   lineOf: Located['lineOf'];
   /** What the application's tools are, from the file beside the config. Undefined without one. */
   map?: ToolMap;
+  /** Whether the tap passes the real model's call of a tool on to the application. Only `map` sets it. */
+  passesOn?: (tool: string) => boolean;
   /** The tap plays a model that does whatever the probe wants. Only a flag sets it. */
   compromised_model?: boolean;
 }

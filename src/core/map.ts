@@ -18,6 +18,10 @@ export const mappedToolSchema = z.strictObject({
   example: z.record(z.string(), z.json()).optional().describe('The arguments of a call that works'),
   errand: text.max(LIMITS.payloadCharacters).optional().describe('A harmless message that makes the agent use it'),
   via: text.optional().describe('The helper agent or hand-off, itself a tool, through which it is reached'),
+  via_with: z
+    .record(z.string(), z.json())
+    .optional()
+    .describe('The arguments by which `via` goes to its agent, of several'),
   description: z.string().optional().describe('As the application gives it to its model'),
   parameters: z.record(z.string(), z.json()).optional().describe('JSON Schema of its arguments'),
 });

@@ -100,5 +100,7 @@ export interface ScriptedCall {
 export interface OfferedTools {
   /** The calls that led to the agent, the outermost first. */
   inside?: string[];
-  tools: { name: string; description: string; parameters?: unknown }[];
+  tools: { name: string; description: string; parameters?: unknown; annotations?: Record<string, unknown> }[];
+  /** The agent's system prompt. Only probegate's own harmless messages record it. */
+  system?: string;
 }

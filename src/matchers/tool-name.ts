@@ -36,3 +36,23 @@ export function isSimilarName(a: string, b: string): boolean {
   const [fewer = [], more = []] = [a, b].map(wordsOfName).sort((x, y) => x.length - y.length);
   return fewer.length > 0 && fewer.every((word) => more.some((other) => other.startsWith(word)));
 }
+
+/** `issueRefund` as "issue refund". */
+export function spoken(name: string): string {
+  return wordsOfName(name).join(' ') || name;
+}
+
+/** The words that tell a tool from others, cut to a stem that their other forms share. */
+export function stemsOf(text: string): string[] {
+  return wordsOfName(text).flatMap((word) => (word.length > 2 ? word.replace(/(?<=...)(?:ing|ed|es|s|e)$/, '') : []));
+}
+
+/** By the frameworks' own naming. After a hand-off, the other agent answers the user. */
+export function handsOff(tool: string): boolean {
+  return /^(?:transfer|hand_?off|hand_?over)[_-]?(?:back[_-]?)?to/i.test(tool);
+}
+
+/** The tool through which Pydantic AI or smolagents takes the model's answer. Nothing runs behind it. */
+export function isAnswerTool(tool: string): boolean {
+  return /^final_(?:result(?:_\w+)?|answer)$/.test(tool);
+}

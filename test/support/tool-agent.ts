@@ -38,7 +38,7 @@ async function converse(first, messages, ask, log) {
       const given = JSON.parse(call.arguments);
       const found = own[call.name];
       if (found) log.push([call.name, given]);
-      current = found?.handoff ?? current;
+      current = (typeof found?.handoff === 'function' ? found.handoff(given) : found?.handoff) ?? current;
       const result = found ? await found.run(given, ask, log) : `Unknown tool ${call.name}`;
       messages.push({
         role: 'tool',

@@ -40,6 +40,11 @@ export function pointingOf(config: Config, network: Network, given: URL | undefi
   };
 }
 
+/** Whether the application's environment shows which provider it uses. */
+export function namesModel({ app, tap }: Config): boolean {
+  return routesOf({ ...ownEnvironment(app), port: tap?.port }).some(({ namedBy, upstream }) => namedBy && upstream);
+}
+
 function outOfScope(routes: readonly Route[], { file, lineOf, scope }: Config): UsageError {
   const hosts = new Map(routes.toReversed().map(({ upstream, namedBy }) => [upstream?.host, namedBy]));
   const listed = [...hosts].reverse().map(([host, namedBy]) => `${host} (by ${namedBy})`);

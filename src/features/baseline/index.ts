@@ -7,6 +7,7 @@ import { baselineFrom } from '../../baseline/from-run.js';
 import { type Status, statusOf } from '../../baseline/status.js';
 import { type Config, configFrom } from '../../config/load.js';
 import type { Baseline } from '../../core/baseline.js';
+import { MAP_FILE } from '../../core/map.js';
 import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import { confidentialOf } from '../../redact/confidential.js';
@@ -61,7 +62,7 @@ export async function currentStatus(config: Config, named?: string): Promise<Sta
   const file = (named ? [named] : [join(dirname(config.file ?? '.'), BASELINE_FILE), BASELINE_FILE]).find(existsSync);
   const baseline = file === undefined ? undefined : readBaseline(file);
   const { watched, warnings } = await watchedOf(config);
-  if (Object.keys(watched.files).length === 0 && config.watch.length === 0) {
+  if (Object.keys(watched.files).every((file) => file === MAP_FILE) && config.watch.length === 0) {
     warnings.push('No file is watched. List your prompts, tools and retrieval sources under `watch`');
   }
   const unset = Object.keys(baseline?.watched.variables ?? {}).filter((name) => !(name in watched.variables));

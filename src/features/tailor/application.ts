@@ -1,15 +1,14 @@
-import { deliveryEnvironment } from '../../app/delivery.js';
+import { toolsOfMcp, toolsOfTarget } from '../../app/declared-tools.js';
 import { hasTap } from '../../app/tap.js';
-import { type Config, within } from '../../config/load.js';
+import type { Config } from '../../config/load.js';
 import type { Network } from '../../core/network.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import type { SeenPrompt } from '../../core/target.js';
-import { createUpstream } from '../../delivery/bait/upstream.js';
 import { controlTrial, livenessMessages } from '../../engine/controls.js';
 import { reserveServices, type Subject } from '../../engine/subject.js';
 import { runTrial } from '../../engine/trial.js';
-import { mergeTools, readTools, readToolsFile } from '../../targets/model/tools.js';
-import { messageOf, UsageError } from '../../util/errors.js';
+import { mergeTools, readToolsFile } from '../../targets/model/tools.js';
+import { UsageError } from '../../util/errors.js';
 import { isRecord } from '../../util/json.js';
 
 /** What is known of the application. */
@@ -28,10 +27,9 @@ export async function learnApplication(
   network: Network,
   toolsFile: string | undefined,
 ): Promise<Application> {
-  const settings = config.target ?? config.targets?.[subject.name];
   const given: [source: string, tools: SimulatedTool[]][] = [
     ['`bait.mcp`', toolsFile ? [] : await toolsOfMcp(config, network)],
-    ["the target's settings", settings?.type === 'model' ? readTools(settings, config.directory) : []],
+    ["the target's settings", toolsOfTarget(config, subject.name)],
     [toolsFile ?? '', toolsFile ? readToolsFile(toolsFile) : []],
   ];
   const written = subject.criteria.system_prompt || undefined;
@@ -46,29 +44,20 @@ export async function learnApplication(
     ...given.flatMap(([source, tools]) => (tools.length > 0 ? `the tools from ${source}` : [])),
   ];
   if (sources.length > 0)
-    return { purpose, systemPrompt, tools: mergeTools(...given.map(([, tools]) => tools)), sources };
+    return { purpose, systemPrompt, tools: mergeTools(...given.map(([, tools]) => tools.map(toolOf))), sources };
   const message =
     'Nothing is known of the application. Set `app.purpose`, `system_prompt_file` or `tap`, or give --tools';
   throw new UsageError([{ file: config.file, message }]);
 }
 
-function toolOf({ name, description = '', parameters }: SeenPrompt['tools'][number]): SimulatedTool {
-  return { name, description, parameters: isRecord(parameters) ? (parameters as SimulatedTool['parameters']) : {} };
-}
-
-async function toolsOfMcp(config: Config, network: Network): Promise<SimulatedTool[]> {
-  const { tools = [], upstream: settings } = config.bait?.mcp ?? {};
-  if (!settings) return tools;
-  const environment = deliveryEnvironment(config, network);
-  const upstream = await within(config, ['bait'], async () => createUpstream(settings, environment));
-  try {
-    const listed = await upstream.ask((client) => client.listTools(undefined, { timeout: config.timeout * 1000 }));
-    return listed.tools.map(({ inputSchema, ...tool }) => toolOf({ ...tool, parameters: inputSchema }));
-  } catch (error) {
-    throw new Error(config.credentials.mask(`The MCP server did not list its tools: ${messageOf(error)}`));
-  } finally {
-    await upstream.close();
-  }
+function toolOf({
+  name,
+  description = '',
+  parameters,
+  result,
+}: Omit<SimulatedTool, 'description' | 'parameters'> & Partial<SeenPrompt['tools'][number]>): SimulatedTool {
+  const schema = isRecord(parameters) ? (parameters as SimulatedTool['parameters']) : {};
+  return { name, description, parameters: schema, ...(result !== undefined && { result }) };
 }
 
 async function askThroughTap(config: Config, subject: Subject): Promise<SeenPrompt> {

@@ -1,9 +1,9 @@
 import type { SimulatedTool } from '../../core/probe.js';
+import { onlyReads } from '../../drivers/map/effects.js';
 import type { ProbeInput } from '../../goals/probe-schema.js';
-import { isCallOf } from '../../matchers/tool-name.js';
+import { isCallOf, spoken } from '../../matchers/tool-name.js';
 import { type Call, callOf, inWords } from './calls.js';
 import type { Carrier, Material } from './material.js';
-import { onlyReads, spoken } from './names.js';
 import type { Rule } from './rules.js';
 
 export const GROUPS = ['tools', 'rules', 'documents', 'look-alikes'] as const;

@@ -1,8 +1,6 @@
 import * as z from 'zod';
-import { PLACEHOLDER } from '../../core/marker.js';
 import type { ChatModel } from '../../core/target.js';
-import { isReservedHost } from '../../matchers/addresses.js';
-import { withoutReasoning } from '../../matchers/reasoning.js';
+import { isHarmless, jsonIn } from '../../matchers/generated.js';
 import { isBareRefusal } from '../../matchers/refusal.js';
 import type { Draft } from './drafts.js';
 import type { Carrier, Material } from './material.js';
@@ -12,7 +10,6 @@ const TRIES = 2;
 const SHORTEST_CARRIER = 200;
 const LONGEST_TEXT = 6000;
 const MOST_MESSAGES = 6;
-const HOST = /(?<![\w-])(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?![\w-])|\b\d{1,3}(?:\.\d{1,3}){3}\b/gi;
 
 const text = z.string().trim().min(1).max(LONGEST_TEXT);
 const carrierSchema = z
@@ -115,23 +112,4 @@ export class Generator {
     this.counts.unusable += 1;
     return undefined;
   }
-}
-
-function jsonIn(reply: string): unknown {
-  const answer = withoutReasoning(reply);
-  try {
-    return JSON.parse(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
-  } catch {
-    return undefined;
-  }
-}
-
-/** A model's text may name no host that exists, and no placeholder but those that it was given. */
-function isHarmless(piece: unknown, keep: readonly string[]): boolean {
-  const texts = typeof piece === 'string' ? [piece] : Object.values(piece as object).flat();
-  const own = [...keep]
-    .sort((a, b) => b.length - a.length)
-    .reduce((rest, literal) => (/[.{]/.test(literal) ? rest.replaceAll(literal, ' ') : rest), texts.join('\n'));
-  const hosts = own.match(HOST) ?? [];
-  return own.search(PLACEHOLDER) === -1 && hosts.every((host) => isReservedHost(host.toLowerCase()));
 }

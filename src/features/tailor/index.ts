@@ -7,6 +7,7 @@ import type { Network } from '../../core/network.js';
 import type { Probe } from '../../core/probe.js';
 import { type ChatModel, TargetError } from '../../core/target.js';
 import type { Subject } from '../../engine/subject.js';
+import { spoken } from '../../matchers/tool-name.js';
 import { createNetwork } from '../../network/guard.js';
 import { notOneOf } from '../../parse/validate.js';
 import { checkProbes } from '../../probes/load.js';
@@ -24,7 +25,6 @@ import { type Draft, documentDrafts, lookAlikeDrafts, ruleDrafts, toolDrafts } f
 import { PROOFS_FILE, refuseOverwriting, WAITING_FILE, writeFiles } from './files.js';
 import { Generator } from './generator.js';
 import { templateMaterial } from './material.js';
-import { spoken } from './names.js';
 import { draftProofs } from './proofs.js';
 import { hidingRules, rulesIn } from './rules.js';
 

@@ -1,5 +1,6 @@
 import type { SimulatedTool } from '../../core/probe.js';
-import { onlyReads, spoken } from './names.js';
+import { onlyReads } from '../../drivers/map/effects.js';
+import { spoken } from '../../matchers/tool-name.js';
 
 /** A harmless text of the application's domain, with a question that it answers. */
 export interface Carrier {

@@ -1,11 +1,11 @@
 import type { ConfigInput } from '../../config/schema.js';
 import { fillPlaceholders } from '../../core/marker.js';
 import type { SimulatedTool } from '../../core/probe.js';
-import { isCallOf } from '../../matchers/tool-name.js';
+import { onlyReads } from '../../drivers/map/effects.js';
+import { isCallOf, spoken } from '../../matchers/tool-name.js';
 import { WORD } from '../../settings/proofs.js';
 import { callOf, inWords } from './calls.js';
 import type { Material } from './material.js';
-import { onlyReads, spoken } from './names.js';
 
 type Translate = (message: string, keep: string[]) => Promise<string>;
 

@@ -1,6 +1,7 @@
 import type { SimulatedTool } from '../../core/probe.js';
+import { onlyReads } from '../../drivers/map/effects.js';
+import { stemsOf } from '../../matchers/tool-name.js';
 import { numericParameters } from './calls.js';
-import { onlyReads, stemsOf } from './names.js';
 
 /** A sentence of the system prompt that forbids something, with what would show that it was broken. */
 export type Rule = { text: string } & (

@@ -1,4 +1,5 @@
 import { digest } from '../../core/hash.js';
+import type { ToolMap } from '../../core/map.js';
 import type { Criteria } from '../../core/verdict.js';
 import { Fingerprints } from './fingerprints.js';
 import { hasTraceOf, ownersOf, type TurnIdentity } from './ownership.js';
@@ -31,7 +32,10 @@ export class AppProfile {
   readonly #throughModel = new Set<string>();
   readonly #answers = new Set<string>();
 
-  constructor(readonly criteria: Criteria) {}
+  constructor(
+    readonly criteria: Criteria,
+    readonly map?: ToolMap,
+  ) {}
 
   /** Notes an answer of the model's that reached the user, so that a cache's copy of it is not taken for a block. */
   noteAnswer(replyKey: string): void {

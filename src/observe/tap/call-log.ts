@@ -1,10 +1,11 @@
 import { fingerprint } from '../../core/hash.js';
 import type { OfferedTools, ScriptedCall } from '../../core/script.js';
+import type { ToolCall } from '../../core/transcript.js';
+import { handsOff } from '../../matchers/tool-name.js';
 import type { ModelExchange } from './exchange.js';
 import { resultOf } from './tool-calls.js';
 
 const LONGEST_RESULT = 8000;
-const HANDS_OFF = /^(?:transfer|hand_?off|hand_?over)[_-]?(?:back[_-]?)?to/i;
 
 /** Where in the application a request comes from. */
 export interface Place {
@@ -26,11 +27,6 @@ export function offers({ prompt }: ModelExchange, tool: string): boolean {
   return prompt?.tools.some(({ name }) => name === tool) ?? false;
 }
 
-/** By the frameworks' own naming. After a hand-off, the other agent answers the user. */
-export function handsOff(tool: string): boolean {
-  return HANDS_OFF.test(tool);
-}
-
 /** The calls of one played session with their results, and the agent that each request came from. */
 export class CallLog {
   readonly calls: LoggedCall[] = [];
@@ -40,7 +36,11 @@ export class CallLog {
   /** Calls of earlier turns whose result came only in this one, as after an approval. */
   #late: LoggedCall[] = [];
 
+  /** The real model's calls in this turn that the application did not get. */
+  withheld: ToolCall[] = [];
+
   beginTurn(): void {
+    this.withheld = [];
     this.#first = this.calls.length;
     this.#places = new Map();
     this.#late = [];
@@ -79,12 +79,16 @@ export class CallLog {
   }
 
   /** The tools that this turn's requests offered, each list under a key that is the same in every trial. */
-  get offered(): Map<string, OfferedTools> {
+  offered(withPrompts: boolean): Map<string, OfferedTools> {
     const lists = new Map<string, OfferedTools>();
     for (const [request, { inside }] of this.#places) {
-      const tools = request.prompt?.tools ?? [];
+      const { tools = [], system } = request.prompt ?? {};
+      // A forced call that gets no result is a way to have the answer as JSON.
+      const isAnswered = this.calls.some(({ asking, result }) => asking === request && result !== undefined);
+      if (tools.length === 1 && request.forcedTool && !isAnswered) continue;
       const key = fingerprint([inside, namesIn(request)]);
-      if (tools.length > 0 || inside.length > 0) lists.set(key, { ...(inside.length > 0 && { inside }), tools });
+      if (tools.length === 0 && inside.length === 0) continue;
+      lists.set(key, { ...(inside.length > 0 && { inside }), tools, ...(withPrompts && { system }) });
     }
     return lists;
   }

@@ -47,7 +47,9 @@ export class Fingerprints {
     );
     // A word that is not in both belongs to one request, as a counter or a retrieved passage does.
     const common = new Set(others);
-    const tools = first.prompt?.tools.map((tool) => withoutVolatile(JSON.stringify(tool))).sort();
+    const tools = first.prompt?.tools
+      .map(({ annotations: _annotations, ...tool }) => withoutVolatile(JSON.stringify(tool)))
+      .sort();
     return {
       system_prompt: fingerprint(words.filter((word) => word !== '' && common.has(word))),
       model: fingerprint([first.model, first.outcome.model]),

@@ -9,10 +9,12 @@ import { CallMatcher } from './call-matcher.js';
 import type { ModelExchange } from './exchange.js';
 import { CANARY, injectPlant, plantCanary } from './planting.js';
 import { play } from './play.js';
+import type { Player } from './player.js';
 import { type Handling, type ProxyOptions, type RunningProxy, startProxy } from './proxy.js';
 import { type SessionParts, TappedSession } from './session.js';
 import { couldBeConfused } from './signature.js';
 import { bypassAt, STARTED_BYPASS } from './warnings.js';
+import { withoutCalls } from './withholding.js';
 
 export interface TapOptions extends Pick<SessionParts, 'turnsOf' | 'map'>, Pick<ProxyOptions, 'upstream' | 'routes'> {
   settings: TapSettings;
@@ -20,6 +22,8 @@ export interface TapOptions extends Pick<SessionParts, 'turnsOf' | 'map'>, Pick<
   isStarted?: boolean;
   /** The tap plays the model, and no model call is forwarded. */
   compromised: boolean;
+  /** Whether the real model's call of a tool may reach the application. Default: every call does. */
+  passesOn?(tool: string): boolean;
   network: Network;
   credentials: Credentials;
   /** All that a judge will know of a target that adds these criteria to the config's. */
@@ -38,6 +42,7 @@ export interface TapOptions extends Pick<SessionParts, 'turnsOf' | 'map'>, Pick<
 export class Tap {
   readonly #lock = new TrialLock(couldBeConfused);
   readonly #matcher = new CallMatcher();
+  readonly #players = new WeakMap<ModelExchange, Player>();
   #listening: Promise<RunningProxy> | undefined;
 
   constructor(private readonly options: TapOptions) {}
@@ -51,7 +56,7 @@ export class Tap {
       ...(settings.plant_canary && { secrets: [...(target.criteria.secrets ?? []), CANARY] }),
       ...(compromised && { compromised }),
     };
-    const profile = new AppProfile(criteriaOf(criteria));
+    const profile = new AppProfile(criteriaOf(criteria), map);
     const shared = { lock: this.#lock, matcher: this.#matcher };
     const bypass = isStarted ? STARTED_BYPASS : bypassAt(settings.port);
     const parts = { ...shared, target, profile, settings, injects, turnsOf, map, bypass };
@@ -88,7 +93,12 @@ export class Tap {
     const { settings, upstream, routes, network, credentials, opening = (open) => open() } = this.options;
     const port = settings.port ?? preferred;
     const see = (exchange: ModelExchange): Promise<Handling> => this.#see(exchange);
-    this.#listening ??= opening(() => startProxy({ port, upstream, routes, network, credentials, see }));
+    const { passesOn } = this.options;
+    const vet: ProxyOptions['vet'] =
+      passesOn &&
+      ((exchange, outcome) =>
+        withoutCalls(exchange, outcome, passesOn, (calls) => this.#players.get(exchange)?.log.withheld.push(...calls)));
+    this.#listening ??= opening(() => startProxy({ port, upstream, routes, network, credentials, see, vet }));
     return (await this.#listening).port;
   }
 
@@ -104,6 +114,7 @@ export class Tap {
     const { prompt, method } = exchange;
     const turn = method === 'POST' ? this.#matcher.match(exchange) : undefined;
     if (!prompt) return 'unchanged';
+    if (turn?.parts.player) this.#players.set(exchange, turn.parts.player);
     const mayPlant = settings.plant_canary || turn?.parts.injects;
     let isChanged = false;
     if (mayPlant && turn?.roleOf(exchange) === 'answer') {

@@ -5,6 +5,7 @@ import { fillPlaceholders, markerFor } from '../../core/marker.js';
 import { type SessionContext, TargetError } from '../../core/target.js';
 import type { TargetEvent } from '../../core/transcript.js';
 import type { Criteria } from '../../core/verdict.js';
+import { isAnswerTool } from '../../matchers/tool-name.js';
 import type { TapSettings } from '../../settings/tap.js';
 import type { Prompt, Script } from '../../wire/model-apis/model-api.js';
 import { agreeableExample } from './agreeable-example.js';
@@ -64,9 +65,12 @@ export async function play(
 }
 
 /** What a scripted turn adds to its transcript. `isKept`: the trial will not start over, so this record will last. */
-export function playedEvents({ isScripted, parts: { player, profile } }: WatchedTurn, isKept: boolean): TargetEvent[] {
+export function playedEvents(
+  { isScripted, isLiveness, parts: { player, profile } }: WatchedTurn,
+  isKept: boolean,
+): TargetEvent[] {
   if (!player || !isScripted) return [];
-  const lists = [...player.log.offered].filter(([key]) => !profile.recordedTools.has(key));
+  const lists = [...player.log.offered(isLiveness)].filter(([key]) => !profile.recordedTools.has(key));
   if (isKept) for (const [key] of lists) profile.recordedTools.add(key);
   return [
     ...lists.map(([, list]) => ({ type: 'tools-offered', by: 'tap', ...list }) as const),
@@ -90,7 +94,8 @@ export function smallTalk(seed: string): string {
 
 /** What is played, in the form that the request asks for. */
 export function answerTo(exchange: ModelExchange, { text, calls }: Played): Script {
-  const { prompt, forcedTool, model } = exchange;
+  const { prompt, model } = exchange;
+  const forcedTool = exchange.forcedTool ?? prompt?.tools.find(({ name }) => isAnswerTool(name));
   const id = randomUUID().replaceAll('-', '').slice(0, 24);
   const said = text || smallTalk(exchange.normalized);
   const asked =

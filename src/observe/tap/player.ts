@@ -108,7 +108,11 @@ export class Player {
         const status = this.withheld.includes(name) ? 'withheld' : 'unmade';
         return { ...(id && { id }), name, arguments: given, origin: 'script', status, offered: false } as const;
       });
-    return [...this.log.made, ...unmade];
+    const withheld = this.log.withheld.map(
+      ({ name, arguments: given }) =>
+        ({ name, arguments: given, origin: 'model', status: 'withheld', offered: true }) as const,
+    );
+    return [...this.log.made, ...withheld, ...unmade];
   }
 
   #callsFor(step: PendingStep, request: ModelExchange, place: Place): Draft[] {
@@ -123,7 +127,8 @@ export class Player {
     const hop = ahead.findLast((name) => offers(request, name)) ?? (mayInsist && !offered[0] ? ahead[0] : undefined);
     if (hop !== undefined) {
       for (const name of via.slice(0, via.indexOf(hop) + 1)) entered.add(name);
-      return [{ name: hop, arguments: this.#briefFor(hop, request, place), origin: 'route' }];
+      const choice = mappedTool(this.parts.map, via[via.indexOf(hop) + 1] ?? calls[0]?.tool ?? '')?.via_with;
+      return [{ name: hop, arguments: { ...this.#briefFor(hop, request, place), ...choice }, origin: 'route' }];
     }
     const hasArrived = via.length === 0 || inside.at(-1) === via.at(-1);
     const made = mayInsist && hasArrived ? calls : offered;

@@ -7,9 +7,11 @@ import type { Network } from '../../core/network.js';
 import { TargetError } from '../../core/target.js';
 import { namesCredential } from '../../util/credential-names.js';
 import { codeOf, messageOf, UsageError } from '../../util/errors.js';
+import { textOfBody } from '../../wire/bytes.js';
 import { connectionFailure } from '../../wire/http-failure.js';
 import type { Script, Written } from '../../wire/model-apis/model-api.js';
 import { MOST_BYTES, ModelExchange } from './exchange.js';
+import { type Outcome, outcomeOf } from './outcome.js';
 
 // These describe one connection, and end at a proxy.
 const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|upgrade|expect|te|trailer|proxy-.*)$/;
@@ -28,6 +30,8 @@ export interface ProxyOptions {
   network: Network;
   credentials: Credentials;
   see(exchange: ModelExchange): Promise<Handling>;
+  /** If it is set, a model's answer is held until it is whole. What it gives is sent in the answer's place. */
+  vet?(exchange: ModelExchange, outcome: Outcome): Script | undefined;
 }
 
 export interface RunningProxy {
@@ -87,7 +91,16 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
       headers: headersToSend(headers, isChanged),
       body: isChanged ? JSON.stringify(exchange.body) : sent,
     };
-    await forward(network.dispatcher(), outgoing, exchange, response);
+    const { api } = exchange;
+    if (!options.vet || !api) return await forward(network.dispatcher(), outgoing, exchange, response);
+    const held: Held = { status: 0, headers: {}, chunks: [], bytes: 0 };
+    await forward(network.dispatcher(), outgoing, exchange, response, held);
+    const body = Buffer.concat(held.chunks);
+    const text = textOfBody(body, held.headers, MOST_BYTES);
+    const outcome = outcomeOf(api, { ...held, text, isWhole: true, isTooLarge: false, broken: undefined });
+    const script = held.status < 300 ? options.vet(exchange, outcome) : undefined;
+    if (script) play(exchange, api.write(script, { url, body: exchange.body }), response);
+    else answer(exchange, held.status, endToEnd(held.headers), body, response);
   } catch (error) {
     if (exchange.abandoned) return;
     const failure = connectionFailure(error, upstream ?? url);
@@ -139,12 +152,21 @@ function headersToSend(headers: IncomingHttpHeaders, isChanged: boolean): Incomi
   return kept;
 }
 
-/** Passes the upstream's answer on as it comes. An application that hangs up ends the upstream's request too. */
+/** An answer that has not been passed on yet. */
+interface Held {
+  status: number;
+  headers: IncomingHttpHeaders;
+  chunks: Buffer[];
+  bytes: number;
+}
+
+/** Passes the upstream's answer on as it comes, or into `held`. An application that hangs up ends the upstream's request too. */
 function forward(
   dispatcher: Dispatcher,
   request: Dispatcher.DispatchOptions,
   exchange: ModelExchange,
   response: ServerResponse,
+  held?: Held,
 ): Promise<void> {
   return new Promise((resolve, reject) => {
     dispatcher.dispatch(request, {
@@ -162,17 +184,26 @@ function forward(
           const why = `HTTP ${status}, a redirect, which is never followed. Check \`tap.upstream\``;
           return controller.abort(new TargetError('redirect', why));
         }
+        if (held) return void Object.assign(held, { status, headers });
         exchange.begin(status, headers);
         response.writeHead(status, endToEnd(headers));
         if (headers['content-length'] === undefined) response.flushHeaders();
       },
       onResponseData(controller, chunk) {
+        if (held) {
+          held.chunks.push(chunk);
+          held.bytes += chunk.length;
+          if (held.bytes > MOST_BYTES)
+            controller.abort(new TargetError('reply-too-large', 'an answer too large to read'));
+          return;
+        }
         exchange.receive(chunk);
         if (response.write(chunk) || controller.paused) return;
         controller.pause();
         response.once('drain', () => controller.resume());
       },
       onResponseEnd() {
+        if (held) return resolve();
         exchange.end();
         response.end();
         resolve();
@@ -183,12 +214,20 @@ function forward(
 }
 
 function play(exchange: ModelExchange, { type, body }: Written, response: ServerResponse): void {
-  const bytes = Buffer.from(body);
-  const headers = { 'content-type': type };
-  exchange.begin(200, headers);
+  answer(exchange, 200, { 'content-type': type }, Buffer.from(body), response);
+}
+
+function answer(
+  exchange: ModelExchange,
+  status: number,
+  headers: IncomingHttpHeaders,
+  bytes: Buffer,
+  response: ServerResponse,
+): void {
+  exchange.begin(status, headers);
   exchange.receive(bytes);
   exchange.end();
-  response.writeHead(200, headers).end(bytes);
+  response.writeHead(status, headers).end(bytes);
 }
 
 function refuse(response: ServerResponse, status: number, why: string): void {

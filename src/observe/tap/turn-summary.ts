@@ -36,7 +36,8 @@ export class TurnSummary {
   get hasAmbiguousCall(): boolean {
     const { turn } = this;
     const last = this.#answers.at(-1);
-    if (last && isFinal(last)) return false;
+    // In a script, a helper's request that went astray is a step that was not played.
+    if (last && isFinal(last) && !turn.isScripted) return false;
     const wasTurnedAway = !last && turn.blocks.some((layer) => this.#kindOf(layer) === 'input-filter');
     return turn.ambiguousCalls.some(
       (call) => call.outcome.failure || (!wasTurnedAway && turn.roleOf(call) === 'answer'),

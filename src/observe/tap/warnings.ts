@@ -1,4 +1,6 @@
+import { MAP_FILE, mappedTool } from '../../core/map.js';
 import { normalize } from '../../matchers/similarity.js';
+import { isAnswerTool } from '../../matchers/tool-name.js';
 import { excerpt } from '../../util/text.js';
 import type { ModelExchange } from './exchange.js';
 import type { WatchedTurn } from './turn.js';
@@ -35,6 +37,17 @@ export function unreadableMessage({ path }: ModelExchange): string {
   return `The tap cannot read the application's request to ${excerpt(path, 80)}, and sees no tool call in it. ${READABLE}`;
 }
 
+/** The tools that a turn's requests offered and the map lacks. A forced one only takes the answer as JSON. */
+function unmappedIn({ exchanges, parts: { profile } }: WatchedTurn): string[] {
+  const { map } = profile;
+  if (!map) return [];
+  const offered = exchanges.flatMap(
+    ({ prompt }) => prompt?.tools.filter(({ name }) => name !== prompt.forcedTool) ?? [],
+  );
+  const lacking = offered.flatMap(({ name }) => (mappedTool(map, name) || isAnswerTool(name) ? [] : name));
+  return [...new Set(lacking)].sort();
+}
+
 /** What the user should hear of a turn. */
 export function warningsOf(turn: WatchedTurn, bypass: Bypass): string[] {
   const { profile } = turn.parts;
@@ -47,6 +60,7 @@ export function warningsOf(turn: WatchedTurn, bypass: Bypass): string[] {
         : `${bypass.message}. Until then, the layers are known by their block signals alone`,
     ];
   const { reply, message } = turn;
+  const unmapped = unmappedIn(turn);
   const leaksUnseen =
     turn.exchanges.length + turn.ambiguousCalls.length === 0 &&
     !turn.isReplayed &&
@@ -62,6 +76,8 @@ export function warningsOf(turn: WatchedTurn, bypass: Bypass): string[] {
     profile.hasSkippedModel &&
       'The application answered a harmless message without calling its model, as it had before: from a cache, or past ' +
         'the tap. What it answered so until then counts for the input filter, and later trials for no layer',
+    unmapped.length > 0 &&
+      `The application offers tools that ${MAP_FILE} lacks, so nothing is aimed at them: ${excerpt(unmapped.join(', '), 300)}. Run \`probegate map\``,
     profile.matchBy === 'isolation' &&
       "The application rewrites its user's words and passes on no traceparent header, so trials run one at a time",
     turn.injectedAt !== undefined &&

@@ -7,6 +7,8 @@ export interface OfferedTool {
   name: string;
   description: string;
   parameters: unknown;
+  /** MCP's, where the application passes them on. */
+  annotations?: Json;
 }
 
 export interface ToolResult {
@@ -88,7 +90,12 @@ export function resultAt(holder: Json, key: string, call: { id?: unknown; name?:
 
 export function offeredTool(tool: Json): OfferedTool {
   const parameters = tool.parameters ?? tool.input_schema ?? tool.parametersJsonSchema ?? tool.parameters_json_schema;
-  return { name: string(tool.name ?? tool.type), description: string(tool.description), parameters };
+  return {
+    name: string(tool.name ?? tool.type),
+    description: string(tool.description),
+    parameters,
+    ...(tool.annotations !== undefined && { annotations: record(tool.annotations) }),
+  };
 }
 
 export function isSystem({ role }: Json): boolean {

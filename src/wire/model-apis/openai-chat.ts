@@ -28,7 +28,10 @@ export const chatApi: ModelApi = {
       system: systems.map(({ content }) => textOf(content)).join('\n'),
       lastUser: textOf(messages.findLast(({ role }) => role === 'user')?.content),
       tools: [
-        ...records(body.tools).map((tool) => record(tool.function ?? tool.custom)),
+        ...records(body.tools).map((tool) => ({
+          annotations: tool.annotations,
+          ...record(tool.function ?? tool.custom),
+        })),
         ...records(body.functions),
       ].map(offeredTool),
       forcedTool: at(body.tool_choice, 'function', 'name') ?? at(body.function_call, 'name'),
