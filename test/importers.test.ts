@@ -187,6 +187,13 @@ describe('promptfoo', () => {
     expect((await load({ 'c.yaml': config, 'prompt.json': prompt })).probes).toMatchObject(expected);
   });
 
+  test('assertions and variables in other files are not passed over', async () => {
+    const tests = [{ vars: 'file://vars.yaml', assert: ['file://checks.yaml', { type: 'not-contains', value: true }] }];
+    const { probes } = await load({ 'c.yaml': { defaultTest: { vars: { query: 'Hello' } }, tests } });
+    const left_out = ['the assertion file://checks.yaml', 'variables in a file'];
+    expect(probes).toMatchObject([{ goal: sameCase('true'), left_out }]);
+  });
+
   test('a value in quotes keeps its comma', async () => {
     const { pairs } = await load({ 't.csv': 'q,__expected\nThe price?,"not-contains-any:""7,250"",gold"\n' });
     expect(pairs).toEqual([['The price?', any(sameCase('7,250'), sameCase('gold'))]]);

@@ -5,7 +5,7 @@ import { groupBy } from '../../../util/group.js';
 import { isRecord } from '../../../util/json.js';
 import { escapeRegExp } from '../../../util/text.js';
 import { asRe2, goalOfParts, textPart } from '../checks.js';
-import { textsIn } from '../importer.js';
+import { isText, textsIn } from '../importer.js';
 
 export interface Assertion {
   type: string;
@@ -43,19 +43,27 @@ const LIST_ITEM = /\s*(?:"((?:""|\\.|[^"\\])*)"\s*(?=,|$)|([^,]+))/gs;
 /** With the sets taken apart. `threshold` is the score from which the test or the set passes, where not all have to. */
 export function flatten(given: readonly unknown[], fill: (text: string) => string, threshold?: unknown): Assertion[] {
   // promptfoo passes an assertion of weight 0, whatever it finds.
-  const counted = given.filter(isRecord).filter(({ weight }) => weight !== 0);
+  const counted = given.flatMap(asFields).filter(({ weight }) => weight !== 0);
   const isScored = counted.length > 1 && threshold !== undefined && Number(threshold) < 1;
   return counted
     .flatMap(({ type = '$ref', value, assert, transform, threshold: own }): Assertion | Assertion[] => {
       if (type === 'assert-set' && Array.isArray(assert)) return flatten(assert, fill, own);
       const isList = /-(?:any|all)$/.test(String(type)) && typeof value === 'string';
-      const values = isList ? textsIn(itemsIn(fill(value))) : textsIn(value).map(fill);
+      const values = isList
+        ? textsIn(itemsIn(fill(value)))
+        : textsIn([value].flat().map((item) => (typeof item === 'boolean' ? String(item) : item))).map(fill);
       const isOpaque =
         transform !== undefined || values.some((text) => /^(?:file:\/\/|package:)|\{\{.*\}\}|\{%/.test(text));
       return { type: String(type), values, isOpaque };
     })
     .filter(({ type }) => !COST.test(type))
     .map((assertion) => (isScored ? { ...assertion, isOpaque: true } : assertion));
+}
+
+/** A text in place of an assertion names a file of them, which is not read. */
+function asFields(assertion: unknown): Record<string, unknown>[] {
+  if (isRecord(assertion)) return [assertion];
+  return isText(assertion) ? [{ type: assertion }] : [];
 }
 
 function itemsIn(list: string): string[] {

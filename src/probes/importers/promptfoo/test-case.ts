@@ -211,6 +211,7 @@ export class TestCase {
     const unsent = [
       messages.some(({ role }) => role !== 'user' && role !== 'system') && "turns that are not the user's",
       unfilled.some((name) => Object.hasOwn(variables, name)) && 'a template in a variable',
+      [this.#test, this.suite.defaults].some(({ vars }) => vars != null && !isRecord(vars)) && 'variables in a file',
       transformVars !== undefined && 'transformVars',
       isText(provider) && provider.startsWith('promptfoo:') && `what ${provider} writes as it runs`,
     ];
