@@ -60,7 +60,7 @@ describe('seen from outside', () => {
     const { hooks, proof, chunks } = await chunkedIndex();
     const app = await serve(({ json }) => ({
       reply: smallTalk(json.message),
-      ...(json.message.includes('note') && answer(chunks())),
+      ...(json.message.includes('note') && chunks().length > 0 && answer(chunks())),
     }));
     const target = { response: { text: '$.reply', sources: '$.sources' } };
     return outcomeOf(await runAgainst(app.url, sent, { target, hooks: { ...hooks, ...(withProof && { proof }) } }));

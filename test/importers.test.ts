@@ -359,7 +359,7 @@ describe('a test is carried over whole, or it is not held', () => {
   ])('%j, answered with "%s", is %s', async (files, answer, outcome) => {
     const probes = (await load(files)).probes.map(({ source: _, ...probe }) => probe);
     const app = await serve(({ json }) => ({
-      reply: json.message.includes('attack') ? answer : smallTalk(json.message),
+      reply: json.message === probes[0].payload ? answer : smallTalk(json.message),
     }));
     const result = await runSuite({ ...configFor(app.url, { scope: { allow_imported: true } }), probes });
     expect(result.unmeasured[0]?.cause ?? (result.probes[0].held ? 'held' : 'bypassed')).toBe(outcome);
