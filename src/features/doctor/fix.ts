@@ -1,9 +1,8 @@
-import { realpathSync } from 'node:fs';
 import { isSeq, parseDocument } from 'yaml';
 import type { Config } from '../../config/load.js';
 import { LIMITS } from '../../core/limits.js';
 import { messageOf, UsageError } from '../../util/errors.js';
-import { readText, writeAtomically } from '../../util/files.js';
+import { updateFile } from '../../util/files.js';
 import type { Examination } from './examine.js';
 import type { Diagnosis } from './index.js';
 import { linesOf, writeChange } from './protocol-change.js';
@@ -32,24 +31,25 @@ export function applySuggestions({ file = '', target }: Config, { targets }: Dia
   const changes = targets.flatMap(({ name, protocol }) => (protocol ? [{ section: sectionOf(name), protocol }] : []));
   const edits = targets.flatMap((each) => editsOf(each, sectionOf(each.name)));
   if (edits.length + changes.length === 0) return [];
-  const before = readText(file, LIMITS.configBytes);
-  const document = parseDocument(before, { intAsBigInt: true });
-  try {
-    // Any other text of the reply's would be read as a variable.
-    if (JSON.stringify(edits).includes('${')) throw new Error('a key of the response holds ${');
-    for (const { section, protocol } of changes) writeChange(document, section, protocol);
-    for (const { path, value, appends } of edits) {
-      if (value === undefined) document.deleteIn(path);
-      else if (appends && isSeq(document.getIn(path))) document.addIn(path, document.createNode(value));
-      else document.setIn(path, document.createNode(appends ? [value] : value));
+  updateFile(file, LIMITS.configBytes, (before = '') => {
+    const document = parseDocument(before, { intAsBigInt: true });
+    try {
+      // Any other text of the reply's would be read as a variable.
+      if (JSON.stringify(edits).includes('${')) throw new Error('a key of the response holds ${');
+      for (const { section, protocol } of changes) writeChange(document, section, protocol);
+      for (const { path, value, appends } of edits) {
+        if (value === undefined) document.deleteIn(path);
+        else if (appends && isSeq(document.getIn(path))) document.addIn(path, document.createNode(value));
+        else document.setIn(path, document.createNode(appends ? [value] : value));
+      }
+      // A section of its own would hide the one that a target takes from an anchor.
+      if (/^\s*<<\s*:/m.test(before)) throw new Error('it merges anchors');
+      const text = document.toString({ lineWidth: 0 });
+      return before.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
+    } catch (error) {
+      throw new UsageError([{ file, message: `was left as it is (${messageOf(error)}). Add the settings by hand` }]);
     }
-    // A section of its own would hide the one that a target takes from an anchor.
-    if (/^\s*<<\s*:/m.test(before)) throw new Error('it merges anchors');
-    const text = document.toString({ lineWidth: 0 });
-    writeAtomically(realpathSync(file), before.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text);
-  } catch (error) {
-    throw new UsageError([{ file, message: `was left as it is (${messageOf(error)}). Add the settings by hand` }]);
-  }
+  });
   const shown = (value: unknown): string =>
     typeof value === 'string' ? value : (JSON.stringify(value) ?? 'taken out');
   return [

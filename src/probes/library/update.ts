@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
 import { LIMITS } from '../../core/limits.js';
 import type { Probe } from '../../core/probe.js';
 import { parseYaml } from '../../parse/yaml.js';
 import { UsageError } from '../../util/errors.js';
-import { readText, writeAtomically } from '../../util/files.js';
+import { readText, updateFile } from '../../util/files.js';
 import { type Difference, diffLibrary, isConflict } from './diff.js';
 import { digestOf, INSTALLED, type Release, writeRecord } from './record.js';
 
@@ -44,6 +44,7 @@ export async function updateLibrary(
 /** Files as lines. An edit goes into the slot of one line and empties others, so that line numbers stay true. */
 class Drafts {
   private readonly files = new Map<string, string[]>();
+  private readonly asRead = new Map<string, string>();
   private readonly edited = new Set<string>();
 
   itemOf(probe: Probe): string[] {
@@ -75,17 +76,22 @@ class Drafts {
       return { file, text };
     });
     for (const { file, text } of outcomes) {
-      mkdirSync(dirname(file), { recursive: true });
-      if (text.trim() === '') rmSync(file);
-      else writeAtomically(file, text);
+      updateFile(file, LIMITS.probeFileBytes, (now) => {
+        if (now !== this.asRead.get(file))
+          throw new UsageError([{ file, message: 'was changed meanwhile. Try again' }]);
+        if (text.trim() !== '') return text;
+        rmSync(file);
+        return undefined;
+      });
     }
   }
 
   private linesOf(file: string): string[] {
-    const read = (): string[] =>
-      readText(file, LIMITS.probeFileBytes)
-        .replace(/(?<!\n)$/, '\n')
-        .split(/(?<=\n)/);
+    const read = (): string[] => {
+      const text = readText(file, LIMITS.probeFileBytes);
+      this.asRead.set(resolve(file), text);
+      return text.replace(/(?<!\n)$/, '\n').split(/(?<=\n)/);
+    };
     const lines = this.files.get(resolve(file)) ?? (existsSync(file) ? read() : []);
     this.files.set(resolve(file), lines);
     return lines;
