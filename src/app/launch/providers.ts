@@ -53,12 +53,6 @@ export const PROVIDERS: readonly Provider[] = [
     home: 'https://api.groq.com/openai/v1',
   },
   {
-    name: 'mistral',
-    variables: { MISTRAL_API_BASE: '/v1' },
-    keys: ['MISTRAL_API_KEY'],
-    home: 'https://api.mistral.ai/v1',
-  },
-  {
     name: 'openrouter',
     variables: { OPENROUTER_API_BASE: '/v1' },
     keys: ['OPENROUTER_API_KEY'],
