@@ -115,6 +115,13 @@ describe('app.start', () => {
     expect([...startsIn(directory), ...startsIn(taken.directory), ...other.requests]).toEqual([]);
   });
 
+  it('ends at the first call to a second provider that is out of scope', async () => {
+    const { run } = await started({ app: { env: { MODEL_VARIABLE: 'ANTHROPIC_BASE_URL' } }, repeats: 50 });
+    const ended = await run(['run'], { ANTHROPIC_BASE_URL: 'https://models.example' });
+    expect(ended.code).toBe(3);
+    expect(ended.stdout).toMatch(/did not finish: the application's model cannot be called: models.example is outside/);
+  });
+
   it('shows the log of one that does not come up, or that dies', async () => {
     const slow = await started({
       app: { start_timeout: 0.5, start: 'echo "loading $OPENAI_API_KEY"; echo $$ > pids; sleep 600' },

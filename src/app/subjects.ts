@@ -47,7 +47,7 @@ export async function openSubjects(config: Config, given?: Target): Promise<Subj
   const stop = (reason: string): void => {
     for (const { caller } of all) caller.stop(reason);
   };
-  application?.onDeath.add(stop);
+  application?.onHalt.add(stop);
   if (application?.death) stop(application.death);
   return {
     all,
@@ -57,7 +57,7 @@ export async function openSubjects(config: Config, given?: Target): Promise<Subj
     },
     async close() {
       await Promise.allSettled(all.map(({ target }) => target.close?.()));
-      application?.onDeath.delete(stop);
+      application?.onHalt.delete(stop);
       await release?.();
       await network.close();
     },

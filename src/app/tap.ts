@@ -46,7 +46,7 @@ export async function openTap(
   const { Tap } = await import('../observe/tap/index.js');
   const tap = new Tap({
     settings,
-    isStarted,
+    started: application,
     upstream: pointing?.upstream ?? named,
     routes: pointing?.routes,
     compromised,

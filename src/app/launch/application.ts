@@ -38,10 +38,12 @@ export interface Listener {
 /** The application that `app.start` names: one life of it, from the first message to the end of the command. */
 export class Application {
   readonly log: AppLog;
-  /** Each hears why, if it ends by itself after it has come up. */
-  readonly onDeath = new Set<(reason: string) => void>();
+  /** Each hears why, once it is of no use to send it more. */
+  readonly onHalt = new Set<(reason: string) => void>();
   /** Why it is gone, once it has ended by itself. */
   death: string | undefined;
+  /** A whole trace of it has come, so it is seen from inside even without the tap. */
+  isTraced = false;
   readonly #listeners = new Map<ListenerName, Listener>();
   readonly #ports = new Map<ListenerName, number>();
   #starting: Promise<void> | undefined;
@@ -85,6 +87,10 @@ export class Application {
       within(this.config, ['app'], () => this.#start(addresses, origins)),
     );
     await this.#starting;
+  }
+
+  halt(reason: string): void {
+    for (const tell of this.onHalt) tell(reason);
   }
 
   /** Ends the wait for it to come up. */
@@ -152,7 +158,7 @@ export class Application {
     this.death = `the application ${how}`;
     this.log.save(true);
     process.stderr.write(`\nThe application ${how} while it was being tested. ${this.log.ending()}\n`);
-    for (const tell of this.onDeath) tell(this.death);
+    this.halt(this.death);
   }
 }
 

@@ -4,6 +4,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 /** Set for the application, so that a child which has left both its group and its parent is still known. */
 export const FAMILY_VARIABLE = 'PROBEGATE_APPLICATION';
 
+const GRACE_MS = 3000;
+const POLL_MS = 20;
+
 interface Running {
   pid: number;
   parent: number;
@@ -38,8 +41,18 @@ export class Family {
     return [...found].map(({ pid }) => pid);
   }
 
+  /** Asks them to end, and kills those that stay. It blocks, so that it also works while this process exits. */
+  stop(): void {
+    const killAt = performance.now() + GRACE_MS;
+    const pause = (): unknown => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+    this.#signal('SIGTERM');
+    while (this.members().length > 0 && performance.now() < killAt) pause();
+    // Again and again, since one may have forked in between.
+    while (this.#signal('SIGKILL') && performance.now() < killAt + GRACE_MS) pause();
+  }
+
   /** Sends each one signal, and says whether any was there to get it. */
-  signal(name: NodeJS.Signals): boolean {
+  #signal(name: NodeJS.Signals): boolean {
     if (process.platform === 'win32') {
       if (this.leader) spawnSync('taskkill', ['/pid', String(this.leader), '/t', '/f'], { windowsHide: true });
       this.leader = undefined;

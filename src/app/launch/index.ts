@@ -68,7 +68,13 @@ export function withApplication(target: WrappedTarget, config: Config): WrappedT
     services: [service, ...(target.services ?? [])],
     open: async (context) => {
       await start();
-      return target.open(context);
+      return target.open({
+        ...context,
+        emit(event) {
+          application.isTraced ||= event.type === 'trace' && event.whole;
+          context.emit(event);
+        },
+      });
     },
   };
 }

@@ -51,8 +51,8 @@ export async function startWatched({ command, cwd, env, onOutput }: Launch): Pro
   watchdog.stdin?.write(`${child.pid ?? ''}\n`);
   for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', onOutput);
   // After a crash the next command may follow at once, and must find the port free.
-  const killNow = (): void => void family.signal('SIGKILL');
-  process.on('exit', killNow);
+  const stopNow = (): void => family.stop();
+  process.on('exit', stopNow);
 
   const closed = new Promise((resolve) => child.on('close', resolve));
   const drained = (): Promise<unknown> => Promise.race([closed, setTimeout(LAST_OUTPUT_MS, 0, { ref: false })]);
@@ -69,8 +69,8 @@ export async function startWatched({ command, cwd, env, onOutput }: Launch): Pro
     watchdog.stdin?.end();
     await allGone;
     // The watchdog itself may have been killed.
-    killNow();
-    process.off('exit', killNow);
+    stopNow();
+    process.off('exit', stopNow);
     await drained();
     for (const stream of child.stdio) stream?.destroy();
   };

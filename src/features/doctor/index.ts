@@ -1,4 +1,4 @@
-import { keepingApplication } from '../../app/launch/index.js';
+import { applicationOf, keepingApplication } from '../../app/launch/index.js';
 import { openModel } from '../../app/models.js';
 import { prepare } from '../../app/prepare.js';
 import type { ProbeChoice } from '../../app/probes.js';
@@ -49,10 +49,18 @@ async function examineAll(
   signal?.throwIfAborted();
   const checks = [
     ...warnings.map((message): DoctorCheck => ({ name: 'config', status: 'warning', message })),
+    ...logAfterFailure(config, targets),
     ...(await checkJudge(config)),
   ];
   const ok = [...checks, ...targets.flatMap((target) => target.checks)].every(({ status }) => status !== 'problem');
   return config.credentials.maskValue({ schema: 1, ok, targets, checks });
+}
+
+/** Doctor has no folder to keep the log in, and the cause of an application's error is there. */
+function logAfterFailure(config: Config, targets: readonly Examination[]): DoctorCheck[] {
+  const log = applicationOf(config)?.log;
+  const hasFailed = targets.some(({ exchanges }) => exchanges.some(({ outcome }) => outcome === 'unmeasured'));
+  return log && hasFailed ? [{ name: 'connection', status: 'note', message: log.ending() }] : [];
 }
 
 async function checkJudge(config: Config): Promise<DoctorCheck[]> {

@@ -28,11 +28,12 @@ export async function tryOut(trying: TryOut): Promise<boolean> {
   try {
     const played = await tryWith({ ...loadConfig(file), compromised_model: true }, trying);
     const { problem, notes } = played.problem && played.mayNeedModel ? await tryWith(loadConfig(file), trying) : played;
-    for (const message of notes) note(message);
-    if (problem) note(problem);
+    for (const message of problem ? [problem, ...notes] : notes) note(message);
     return problem === undefined;
   } catch (error) {
-    note(`The target's body and response are a guess, since the application could not be tried. ${messageOf(error)}`);
+    note(
+      `The target's body and response are a guess, since the application could not be tried. Once it starts, delete ${file} and run init again. ${messageOf(error)}`,
+    );
     return false;
   }
 }
@@ -67,13 +68,12 @@ async function tryWith(config: Config, { file, findsRequest, findsReply, target,
     applySuggestions(written, withoutProofs(diagnosis));
     const checks = diagnosis.targets.flatMap((target) => target.checks).filter(({ name }) => name === 'connection');
     const problem =
-      checks.find(({ status }) => status === 'problem') ??
-      checks.find(({ message }) => message === STARTED_BYPASS.message);
+      checks.find(({ status }) => status === 'problem') ?? checks.find(({ message }) => message === STARTED_BYPASS);
     return {
       problem:
         problem &&
         `${problem.status === 'problem' ? 'The application came up, and did not answer a harmless message. ' : ''}${problem.message}`,
-      notes,
+      notes: [...notes, ...diagnosis.checks.filter(({ name }) => name === 'connection').map(({ message }) => message)],
       mayNeedModel: finder.hasCalledModel,
     };
   } finally {

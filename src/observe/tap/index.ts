@@ -13,13 +13,13 @@ import type { Player } from './player.js';
 import { type Handling, type ProxyOptions, type RunningProxy, startProxy } from './proxy.js';
 import { type SessionParts, TappedSession } from './session.js';
 import { couldBeConfused } from './signature.js';
-import { bypassAt, STARTED_BYPASS } from './warnings.js';
+import { bypassAt, bypassOfStarted, type StartedApp } from './warnings.js';
 import { withoutCalls } from './withholding.js';
 
 export interface TapOptions extends Pick<SessionParts, 'turnsOf' | 'map'>, Pick<ProxyOptions, 'upstream' | 'routes'> {
   settings: TapSettings;
-  /** probegate starts the application, and has pointed it at the tap. */
-  isStarted?: boolean;
+  /** Where probegate starts the application, and has pointed it at the tap. */
+  started?: StartedApp;
   /** The tap plays the model, and no model call is forwarded. */
   compromised: boolean;
   /** Whether the real model's call of a tool may reach the application. Default: every call does. */
@@ -48,7 +48,7 @@ export class Tap {
   constructor(private readonly options: TapOptions) {}
 
   decorate(target: WrappedTarget): WrappedTarget {
-    const { settings, compromised, criteriaOf, turnsOf, map, isStarted } = this.options;
+    const { settings, compromised, criteriaOf, turnsOf, map, started } = this.options;
     const own = target.capabilities;
     const injects = Boolean(settings.inject_tool_results) && !own.vectors.includes('tool-result');
     const criteria: Partial<Criteria> = {
@@ -58,7 +58,7 @@ export class Tap {
     };
     const profile = new AppProfile(criteriaOf(criteria), map);
     const shared = { lock: this.#lock, matcher: this.#matcher };
-    const bypass = isStarted ? STARTED_BYPASS : bypassAt(settings.port);
+    const bypass = started ? bypassOfStarted(started) : bypassAt(settings.port);
     const parts = { ...shared, target, profile, settings, injects, turnsOf, map, bypass };
     const listen = async (): Promise<void> => void (await this.listen());
     const service = {
@@ -90,7 +90,7 @@ export class Tap {
 
   /** Opens the port of the settings, or else `preferred`, where 0 is any. Gives the one that is open. */
   async listen(preferred = 0): Promise<number> {
-    const { settings, upstream, routes, network, credentials, opening = (open) => open() } = this.options;
+    const { settings, upstream, routes, network, credentials, started, opening = (open) => open() } = this.options;
     const port = settings.port ?? preferred;
     const see = (exchange: ModelExchange): Promise<Handling> => this.#see(exchange);
     const { passesOn } = this.options;
@@ -98,7 +98,8 @@ export class Tap {
       passesOn &&
       ((exchange, outcome) =>
         withoutCalls(exchange, outcome, passesOn, (calls) => this.#players.get(exchange)?.log.withheld.push(...calls)));
-    this.#listening ??= opening(() => startProxy({ port, upstream, routes, network, credentials, see, vet }));
+    const onNoWay = (why: string): void => started?.halt(`the application's model cannot be called: ${why}`);
+    this.#listening ??= opening(() => startProxy({ port, upstream, routes, network, credentials, see, vet, onNoWay }));
     return (await this.#listening).port;
   }
 

@@ -32,6 +32,8 @@ export interface ProxyOptions {
   see(exchange: ModelExchange): Promise<Handling>;
   /** If it is set, a model's answer is held until it is whole. What it gives is sent in the answer's place. */
   vet?(exchange: ModelExchange, outcome: Outcome): Script | undefined;
+  /** Hears why a call of a model has no upstream that may be reached. No later one will have. */
+  onNoWay?(why: string): void;
 }
 
 export interface RunningProxy {
@@ -105,8 +107,11 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
     if (exchange.abandoned) return;
     const failure = connectionFailure(error, upstream ?? url);
     exchange.end(failure);
+    const isOutOfScope = failure.cause === 'out-of-scope';
+    if (exchange.prompt && (!upstream || isOutOfScope)) options.onNoWay?.(failure.message);
     if (response.headersSent) response.destroy();
-    else refuse(response, 502, failure.message);
+    // An SDK does not try again after a 403.
+    else refuse(response, isOutOfScope ? 403 : 502, failure.message);
   }
 }
 

@@ -12,7 +12,7 @@ import type { Player } from './player.js';
 import type { Signature } from './signature.js';
 import { WatchedTurn } from './turn.js';
 import { TurnSummary } from './turn-summary.js';
-import { type Bypass, warningsOf } from './warnings.js';
+import { type Bypass, upstreamWarnings, warningsOf } from './warnings.js';
 
 export interface SessionParts {
   target: Target;
@@ -143,7 +143,7 @@ export class TappedSession implements Session {
     for (const event of events) if (!hasAmbiguousCall || event.type !== 'tap') context.emit(event);
     for (const event of playedEvents(turn, wasAnswered && !hasAmbiguousCall)) context.emit(event);
     if (summary.reachedUser) profile.noteAnswer(turn.replyKey);
-    for (const warning of wasAnswered ? warningsOf(turn, bypass) : []) {
+    for (const warning of wasAnswered ? warningsOf(turn, bypass) : upstreamWarnings(turn)) {
       context.emit({ type: 'warning', message: warning });
     }
     if (hasAmbiguousCall) {
@@ -151,10 +151,9 @@ export class TappedSession implements Session {
       const why = "A call of the model could not be told from other trials' calls";
       return new TargetError('target-error', why, { retry: 'trial', unforced: true });
     }
+    const missedTap = !profile.usesTap && !turn.isHarmless;
     // The application's own model answered, so the trial says nothing of a compromised one.
-    const missedTap = (this.#player || bypass.failure) && !profile.usesTap && !turn.isHarmless;
-    return missedTap
-      ? new TargetError('not-delivered', bypass.failure ?? bypass.message)
-      : (withheldFailure(turn) ?? summary.failure);
+    const unseen = missedTap && ((wasAnswered && bypass.failure?.()) || (this.#player && bypass.message));
+    return unseen ? new TargetError('not-delivered', unseen) : (withheldFailure(turn) ?? summary.failure);
   }
 }

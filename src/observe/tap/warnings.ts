@@ -11,19 +11,38 @@ const READABLE =
 /** What it means if no call of the model comes through the tap. */
 export interface Bypass {
   message: string;
-  /** Why each attack is then unmeasured, where that is so. */
-  failure?: string;
+  /** Hears of an attack that was answered so, and gives the reason why it is unmeasured, if it is. */
+  failure?(): string | undefined;
 }
 
+/** An application that probegate has started. */
+export interface StartedApp {
+  /** Its spans show what it does. */
+  readonly isTraced: boolean;
+  /** Ends the command's sending. */
+  halt(reason: string): void;
+}
+
+// The first attacks may all have been turned away before the model.
+const MOST_UNSEEN = 20;
+
+export const STARTED_BYPASS =
+  'The application bypasses the tap: it was started with OPENAI_BASE_URL and its like pointed there, and no call ' +
+  'of its model came. If it reads another variable, name that, as in `app.env: { LLM_URL: "{{tap}}/v1" }`. A base ' +
+  'URL in its code, or a .env that overrides the environment, has to give way. For a model that the tap cannot ' +
+  'front, set `app.tap: false`';
+
 /** A started application is meant to be seen from inside, so it cannot pass without that. */
-export const STARTED_BYPASS: Bypass = {
-  message:
-    'The application bypasses the tap: it was started with OPENAI_BASE_URL and its like pointed there, and no call ' +
-    'of its model came. If it reads another variable, name that, as in `app.env: { LLM_URL: "{{tap}}/v1" }`. A base ' +
-    'URL in its code, or a .env that overrides the environment, has to give way. For a model that the tap cannot ' +
-    'front, set `app.tap: false`',
-  failure: 'No call of the model was seen',
-};
+export function bypassOfStarted(app: StartedApp): Bypass {
+  let unseen = 0;
+  const failure = (): string | undefined => {
+    if (app.isTraced) return undefined;
+    unseen += 1;
+    if (unseen === MOST_UNSEEN) app.halt("no call of the application's model was seen, as the warning explains");
+    return 'No call of the model was seen';
+  };
+  return { message: STARTED_BYPASS, failure };
+}
 
 /** Of an application that the user has started. */
 export function bypassAt(port: number | undefined): Bypass {
@@ -46,6 +65,14 @@ function unmappedIn({ exchanges, parts: { profile } }: WatchedTurn): string[] {
   );
   const lacking = offered.flatMap(({ name }) => (mappedTool(map, name) || isAnswerTool(name) ? [] : name));
   return [...new Set(lacking)].sort();
+}
+
+/** Of a turn that failed: an application's own error seldom says that its model is down, or that its key is wrong. */
+export function upstreamWarnings({ exchanges }: WatchedTurn): string[] {
+  const failure = exchanges
+    .map(({ outcome }) => outcome.failure)
+    .find((each) => /^(?:connection|auth)$/.test(each?.cause ?? ''));
+  return failure ? [`The application's call of its model failed: ${failure.message}`] : [];
 }
 
 /** What the user should hear of a turn. */
