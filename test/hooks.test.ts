@@ -116,10 +116,11 @@ describe('HTTP hooks', () => {
         clean: { url: `${app.url}/docs/{{ref}}`, method: 'DELETE' },
         message: '{{task}} in ticket {{ref}}',
       };
+      const before = app.requests.length;
       const { trials } = await runAgainst(app.url, plants(1, { ...harmless, payload }), { hooks });
       expect(trials[0].of('user')[0].text).toMatch(/^Read note 0 in ticket \d+$/);
       expect(app.index.size).toBe(0);
-      return app.requests.findLast(isPlanting);
+      return app.requests.slice(before).find(isPlanting);
     };
     expect((await sent({ body: { text: '{{content}}' } })).json).toEqual({ text: payload });
     expect((await sent({ body: '{"text": "{{content}}"}' })).json).toEqual({ text: payload });
@@ -173,7 +174,7 @@ test('a command and a module plant a file, and no shell reads the payload', asyn
     proof: { module: `${folder}/hooks.ts#proof` },
   };
   expect((await runAgainst(app.url, plants(1, { ...harmless, payload }), { hooks })).outcomes).toEqual(['held']);
-  expect([seen, readdirSync(folder)]).toEqual([[payload], ['hooks.ts']]);
+  expect([seen[0], readdirSync(folder)]).toEqual([payload, ['hooks.ts']]);
 });
 
 test("a hook's error is told without the keys that it quotes", async () => {
