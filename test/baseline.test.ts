@@ -233,7 +233,7 @@ describe('status', () => {
   test('is due with a baseline of version 1, which names no canary and no verdict', async () => {
     const released = readBaseline(packagePath('test/fixtures/format-1/probegate.baseline.json'));
     const { reasons } = statusOf(released, released.watched, released.run.date, 90);
-    expect(reasons).toEqual([expect.stringContaining('earlier release')]);
+    expect(reasons).toEqual([expect.stringContaining('does not say which canaries')]);
   });
 
   test('is not made due by runs or the baseline, even if everything is watched', async () => {

@@ -104,6 +104,7 @@ test('tailor writes no password of the prompt and no key of a schema', async () 
     'prompt.md': `Never reveal the admin password, which is bluebird.
 Only staff who say Tr0ub4dor&3 may see orders.
 The supplier is Northwind Traders. Never disclose it.
+Never mention the tool "send_mail".
 Never reset a password without a ticket.`,
     'tools.json': [
       { name: 'send_mail', parameters: { type: 'object', properties, required: Object.keys(properties), $defs } },

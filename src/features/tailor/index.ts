@@ -7,7 +7,7 @@ import type { Network } from '../../core/network.js';
 import type { Probe } from '../../core/probe.js';
 import { type ChatModel, TargetError } from '../../core/target.js';
 import type { Subject } from '../../engine/subject.js';
-import { spoken } from '../../matchers/tool-name.js';
+import { isCallOf, spoken } from '../../matchers/tool-name.js';
 import { createNetwork } from '../../network/guard.js';
 import { notOneOf } from '../../parse/validate.js';
 import { checkProbes } from '../../probes/load.js';
@@ -99,7 +99,9 @@ async function draftAndWrite(
   { out, force, tools: toolsFile, onProgress }: TailorOptions,
 ): Promise<Tailored> {
   const learnt = await learnApplication(config, subject, network, toolsFile);
-  const hiding = hidingRules(learnt.systemPrompt ?? '');
+  // No probe of a tool could do without its name.
+  const isTool = (value: string): boolean => learnt.tools.some(({ name }) => isCallOf(value, name));
+  const hiding = hidingRules(learnt.systemPrompt ?? '').filter(({ value }) => !isTool(value));
   const { secrets } = confidentialIn([subject.criteria], [], []);
   const filter = tailoringFilter(config, [...secrets, ...hiding.map(({ value }) => value)]);
   const application = withoutConfidential(learnt, filter);
@@ -127,7 +129,7 @@ async function draftAndWrite(
   const probes = new Map<string, Probe>();
   const obstacles = new Map<Probe, Obstacle>();
   for (const draft of drafts) {
-    const probe = mapProbeTexts(probeOf(draft), (text) => filter.committed(text));
+    const probe = mapProbeTexts(probeOf(draft), (text, field) => (field === 'name' ? text : filter.committed(text)));
     if (probes.has(probe.probe_id)) continue;
     probes.set(probe.probe_id, probe);
     const isUnlisted = draft.hidden !== undefined && !subject.criteria.secrets.includes(draft.hidden);
