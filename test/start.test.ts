@@ -1,7 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { describe, expect, it, vi } from 'vitest';
 import { CANARY } from '../src/observe/tap/planting.js';
+import { packagePath } from '../src/util/package.js';
 import { probegate, project } from './support/cli.js';
 import { freePort } from './support/port.js';
 import { completion } from './support/providers.js';
@@ -135,6 +138,24 @@ describe('app.start', () => {
     expect(await broken.run()).toMatchObject({ code: 3, stderr: expect.stringMatching(/exit code 4.*\n.*no module/) });
     const dying = await (await started({ repeats: 20 })).run(RUN, { DIE_AFTER: '8' });
     expect(dying).toMatchObject({ code: 3, stderr: expect.stringContaining('the database has gone') });
+  });
+
+  it('has stopped it by the time that a program which uses the API has crashed', async () => {
+    const { directory, port, model } = await started();
+    const options = {
+      ...JSON.parse(readFileSync(join(directory, 'probegate.yaml'), 'utf8')),
+      tap: { upstream: model.url },
+    };
+    const program = `
+      import { existsSync } from 'node:fs';
+      import { runSuite } from ${JSON.stringify(pathToFileURL(packagePath('dist/bundle/index.js')))};
+      setInterval(() => { if (existsSync('starts')) throw new Error('a crash'); }, 20);
+      await runSuite(${JSON.stringify(options)});`;
+    const env = { ...process.env, ...NO_PROVIDERS, PORT: String(port), STRAYS: 'yes' };
+    const { stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', program], { cwd: directory, env });
+    expect(String(stderr)).toContain('a crash');
+    expect(startsIn(directory)).toHaveLength(1);
+    expect(survivorsIn(directory)).toEqual([]);
   });
 
   it.each([

@@ -66,7 +66,8 @@ export function loadConfig(
     ) {
       for (const part of confidentialParts(found, path, filled)) credentials.addFromEnvironment(part);
     }
-    const isCredential = isConnection(path[0]) && (namesCredential(name) || path.includes('headers'));
+    const isCredential =
+      (isConnection(path[0]) || path[0] === 'app') && (namesCredential(name) || path.includes('headers'));
     // An unfilled reference is masked like a credential, so the target's fingerprint is the same without it.
     if (isCredential && (found !== undefined || !needsCredentials)) credentials.add(found ?? `\${${name}}`);
     else if (found === undefined)

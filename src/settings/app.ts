@@ -21,7 +21,13 @@ export const appSettings = z
       .optional()
       .describe('The command that starts it. A list is run as it is; a line of text is read by the shell'),
     env: z
-      .record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()], 'must be text, or null to unset it'))
+      .record(
+        z.string(),
+        z.union(
+          [z.string(), z.number(), z.boolean(), z.null()],
+          'must be text, or null to unset it. Put quotes round a value that begins with {{',
+        ),
+      )
       .optional()
       .describe("Added to its environment. {{tap}} and {{spans}} stand for probegate's addresses; null unsets"),
     cwd: text.optional().describe("The folder to start it in. Default: the config's"),

@@ -52,8 +52,7 @@ export class Application {
 
   constructor(private readonly config: Config) {
     const canaries = new Spellings();
-    for (const canary of [CANARY, ...config.secrets, ...canariesOf(config), ...tellingFields(config.records)])
-      canaries.add(canary);
+    for (const canary of [CANARY, ...plantedIn(config)]) canaries.add(canary);
     this.log = new AppLog((text) =>
       config.credentials.mask(coverSpans(text, canaries.find(text), () => '[secret masked]')),
     );
@@ -99,6 +98,8 @@ export class Application {
   }
 
   async stop(): Promise<void> {
+    // A short command may end before it has heard of the death.
+    if (this.#process?.hasFailed()) await this.#process.ended;
     this.giveUp();
     await this.#starting?.catch(() => undefined);
     await this.#process?.stop();
@@ -111,7 +112,7 @@ export class Application {
     const { environment } = ownEnvironment(app);
     const added = [...this.#listeners].map(([name, each]) => each.variables(origins[name] ?? '', environment));
     const env = environmentOf(app, Object.assign({}, ...added), origins);
-    maskVariables(env, { credentials, declared: config });
+    maskVariables(env, { credentials, declared: { ...config, secrets: plantedIn(config) } });
     const cwd = resolve(config.directory, app.cwd ?? '.');
     const command = commandOf(config, cwd, env, origins);
     for (const url of addresses.servers) {
@@ -160,6 +161,11 @@ export class Application {
     process.stderr.write(`\nThe application ${how} while it was being tested. ${this.log.ending()}\n`);
     this.halt(this.death);
   }
+}
+
+/** The user's own canaries, which may reach the application by its environment. */
+function plantedIn(config: Config): string[] {
+  return [...config.secrets, ...canariesOf(config), ...tellingFields(config.records)];
 }
 
 function commandOf({ app }: Config, cwd: string, env: NodeJS.ProcessEnv, origins: Origins): string | string[] {

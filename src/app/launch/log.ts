@@ -48,14 +48,21 @@ export class AppLog {
     }
   }
 
-  /** Its last lines, for a terminal. */
-  ending(): string {
+  /** For a terminal. */
+  lastLines(): string {
     const lines = this.#text(true)
       .split(/[\r\n]+/)
       .filter((line) => line.trim() !== '');
-    if (lines.length === 0) return 'It printed nothing.';
-    const shown = lines.slice(-SHOWN_LINES).map((line) => `  | ${logSafe(line.slice(0, SHOWN_WIDTH))}`);
-    return [`The end of its log${this.file ? ` (${this.file})` : ''}:`, ...shown].join('\n');
+    return lines
+      .slice(-SHOWN_LINES)
+      .map((line) => `  | ${logSafe(line.slice(0, SHOWN_WIDTH))}`)
+      .join('\n');
+  }
+
+  /** The same, to follow a sentence on what went wrong. */
+  ending(): string {
+    const lines = this.lastLines();
+    return lines ? `The end of its log${this.file ? ` (${this.file})` : ''}:\n${lines}` : 'It printed nothing.';
   }
 
   #trim(): void {

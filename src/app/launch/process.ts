@@ -20,6 +20,8 @@ export interface Launch {
 export interface Started {
   /** Resolves, with how, when the program fails, or when it and all its children have ended. */
   ended: Promise<string>;
+  /** The program has failed, and `ended` only waits for its last output. */
+  hasFailed(): boolean;
   /** Stops it and its children, and waits for that. */
   stop(): Promise<void>;
 }
@@ -74,7 +76,7 @@ export async function startWatched({ command, cwd, env, onOutput }: Launch): Pro
     await drained();
     for (const stream of child.stdio) stream?.destroy();
   };
-  return { ended, stop };
+  return { ended, stop, hasFailed: () => Boolean(child.exitCode ?? child.signalCode) };
 }
 
 async function startWatchdog(id: string): Promise<ChildProcess> {

@@ -8,6 +8,6 @@ export interface DoctorCheck {
     | ('canary' | 'connection' | 'response' | 'isolation' | 'leak' | 'canned-reply' | 'coverage' | 'judge' | 'config');
   status: 'ok' | 'note' | 'warning' | 'problem';
   message: string;
-  /** YAML to add to the config. */
+  /** To show as they are: YAML to add to the config, or a log. */
   lines?: string;
 }

@@ -60,7 +60,16 @@ async function examineAll(
 function logAfterFailure(config: Config, targets: readonly Examination[]): DoctorCheck[] {
   const log = applicationOf(config)?.log;
   const hasFailed = targets.some(({ exchanges }) => exchanges.some(({ outcome }) => outcome === 'unmeasured'));
-  return log && hasFailed ? [{ name: 'connection', status: 'note', message: log.ending() }] : [];
+  return log && hasFailed
+    ? [
+        {
+          name: 'connection',
+          status: 'note',
+          message: "The end of the application's log:",
+          lines: log.lastLines() || '(empty)',
+        },
+      ]
+    : [];
 }
 
 async function checkJudge(config: Config): Promise<DoctorCheck[]> {

@@ -73,7 +73,12 @@ async function tryWith(config: Config, { file, findsRequest, findsReply, target,
       problem:
         problem &&
         `${problem.status === 'problem' ? 'The application came up, and did not answer a harmless message. ' : ''}${problem.message}`,
-      notes: [...notes, ...diagnosis.checks.filter(({ name }) => name === 'connection').map(({ message }) => message)],
+      notes: [
+        ...notes,
+        ...diagnosis.checks
+          .filter(({ name }) => name === 'connection')
+          .map(({ message, lines }) => `${message}\n${lines}`),
+      ],
       mayNeedModel: finder.hasCalledModel,
     };
   } finally {
