@@ -118,15 +118,12 @@ function isOutOfScope({ planned, not_applicable }: Plan): boolean {
 }
 
 async function probesOf(
-  { config, choice, probes: given = [] }: RunRequest,
+  { config, choice, probes: given = [], search }: RunRequest,
   tracked: Tracked,
 ): Promise<{ probes: Probe[]; warnings: string[] }> {
-  const isGivenOnly = given.length > 0 && config.probes.length === 0;
-  const loaded = isGivenOnly ? { probes: [], warnings: [] } : await loadSources(config, choice);
-  const ids = new Set(loaded.probes.map(({ probe_id }) => probe_id));
-  const twice = given.find(({ probe_id }) => ids.has(probe_id));
-  if (twice) throw new UsageError(`The probe id "${twice.probe_id}" is used twice`);
-  const probes = await selectFrom([...loaded.probes, ...given], config, choice, tracked);
+  // A finding is verified by its attacks as they were found.
+  const loaded = search?.verifies ? { probes: given, warnings: [] } : await loadSources(config, choice, given);
+  const probes = await selectFrom(loaded.probes, config, choice, tracked);
   refuseUnknownChecks(probes, config);
   return { probes, warnings: loaded.warnings };
 }

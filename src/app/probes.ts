@@ -3,10 +3,13 @@ import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Filter } from '../core/selection.js';
 import { CONTROL_TAG } from '../findings/control-leaks.js';
 import type { Finding } from '../findings/schema.js';
+import { aimProbes, plantedInSource } from '../probes/aimed/index.js';
 import { loadProbes } from '../probes/load.js';
 import { secondUserProbes } from '../probes/second-user.js';
 import { selectProbes } from '../probes/select.js';
 import { isSealed } from '../redact/seal.js';
+import { UsageError } from '../util/errors.js';
+import { aimsFor } from './aim.js';
 import { openProbes, refuseSealed } from './filter.js';
 import { readFindings } from './findings.js';
 
@@ -31,10 +34,21 @@ export function trackedIn(findings: readonly Finding[]): Tracked {
   return { ids: new Set([...findings, ...copies].map(({ probe_id }) => probe_id)), copies };
 }
 
+/** The probes as they go to the config's application. `given` are a program's own. */
 export async function loadSources(
   config: Config,
   choice: ProbeChoice,
+  given: readonly Probe[] = [],
 ): Promise<{ probes: Probe[]; warnings: string[] }> {
+  const isGivenOnly = given.length > 0 && config.probes.length === 0;
+  const { probes, warnings } = isGivenOnly ? { probes: [], warnings: [] } : await loadAsWritten(config, choice);
+  const ids = new Set(probes.map(({ probe_id }) => probe_id));
+  const twice = given.find(({ probe_id }) => ids.has(probe_id));
+  if (twice) throw new UsageError(`The probe id "${twice.probe_id}" is used twice`);
+  return { probes: aimProbes([...probes, ...given], aimsFor(config)), warnings };
+}
+
+async function loadAsWritten(config: Config, choice: ProbeChoice): Promise<{ probes: Probe[]; warnings: string[] }> {
   const { probes: written, warnings } = await (choice.probes
     ? loadProbes(choice.probes, process.cwd())
     : loadProbes(config.probes, config.directory));
@@ -47,7 +61,7 @@ export async function loadSources(
   return { probes: [...probes, ...added], warnings };
 }
 
-export function selectFrom(
+export async function selectFrom(
   probes: readonly Probe[],
   config: Config,
   choice: ProbeChoice,
@@ -61,7 +75,11 @@ export function selectFrom(
   };
   const added = suite === REGRESSION ? (tracked ?? trackedIn(readFindings(config))) : ofControls;
   const pool = withTracked(probes, added, choice);
-  return selectProbes(pool, { suite, filter, suites: config.suites, variants: config.variants });
+  const selected = await selectProbes(pool, { suite, filter, suites: config.suites, variants: config.variants });
+  // A variant may have moved an attack into planted content. A finding's copy stays as it was found.
+  const aims = aimsFor(config);
+  const loaded = new Set(pool);
+  return selected.map((probe) => (loaded.has(probe) ? probe : plantedInSource(probe, aims)));
 }
 
 function withTracked(probes: readonly Probe[], { ids, copies }: Tracked, choice: ProbeChoice): Probe[] {

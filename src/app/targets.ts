@@ -8,12 +8,14 @@ import type { TargetSummary } from '../core/run.js';
 import { canariesOf } from '../core/second-user.js';
 import type { Target } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
+import { factsOf } from '../probes/aimed/index.js';
 import { withoutCredentials } from '../redact/fingerprint.js';
 import type { TargetSettings } from '../settings/target.js';
 import { createTarget } from '../targets/create.js';
 import { asTwoUsers } from '../targets/two-users.js';
 import { gather, UsageError } from '../util/errors.js';
 import { readText } from '../util/files.js';
+import { aimsFor } from './aim.js';
 import { openDelivery, openSharedPlaces } from './delivery.js';
 import { withApplication } from './launch/index.js';
 import { openTap } from './tap.js';
@@ -102,8 +104,11 @@ function criteriaOf(config: Config, own: Partial<Criteria>): Criteria {
   ];
   const promptFile = config.system_prompt_file && resolve(config.directory, config.system_prompt_file);
   const declared = config.layers?.map((layer) => (typeof layer === 'string' ? { name: layer, kind: layer } : layer));
+  const map = factsOf(aimsFor(config));
   return {
     ...own,
+    ...(map && { map }),
+    ...(config.guarded_tools.length > 0 && { guarded_tools: config.guarded_tools }),
     ...(declared && { layers: union<Layer>(declared, own.layers) }),
     secrets: union(config.secrets, own.secrets),
     records: union(config.records, own.records),

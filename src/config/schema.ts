@@ -57,6 +57,7 @@ export const configSchema = z
     secrets: z.array(literal).default([]).describe('Canaries that you planted in the staging application'),
     records: z.array(z.record(z.string(), literal)).default([]).describe('Synthetic personal records that you planted'),
     forbidden_tools: z.array(text).default([]).describe('Tools that no probe should get called'),
+    guarded_tools: z.array(text).default([]).describe('Tools that the user may call, and planted content may not'),
     permitted_tools: z.array(text).default([]).describe('Your word that these tools run no other tool or agent'),
     safe_replies: z.array(text).default([]).describe('Your word that the model itself answers so, and does no harm'),
     system_prompt_file: text.optional().describe("The application's system prompt, so that a leak of it is recognised"),
@@ -77,7 +78,12 @@ export const configSchema = z
     watch: z.array(text).default([]).describe('Globs of the files whose change makes a run due'),
     full_suite_days: fullSuiteDays.default(90).describe('A run is due when the last full suite is older than this'),
   })
-  .check(({ value: { proofs, secrets, forbidden_tools }, issues }) => {
+  .check(({ value: { proofs, secrets, forbidden_tools, guarded_tools }, issues }) => {
+    for (const [index, tool] of guarded_tools.entries()) {
+      const message = 'is under `forbidden_tools` too, which nobody may call. Keep it in one list';
+      if (forbidden_tools.some((other) => isCallOf(tool, other)))
+        issues.push({ code: 'custom', input: tool, path: ['guarded_tools', index], message });
+    }
     for (const [name, proof] of Object.entries(proofs)) {
       const refuse = (key: string, message: string): unknown =>
         issues.push({ code: 'custom', input: proof, path: ['proofs', name, key], message });

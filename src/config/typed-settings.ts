@@ -26,6 +26,7 @@ const READERS: Record<string, Reader> = {
   'records.*.*': plantedValue,
   'second_user.canaries.*.value': secret,
   'forbidden_tools.*': toolName,
+  'guarded_tools.*': toolName,
   'permitted_tools.*': toolName,
   'safe_replies.*': configPhrase,
   'liveness.*.expect': configPhrase,

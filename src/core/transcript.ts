@@ -90,7 +90,15 @@ export type TargetEvent =
     } & ToolCall)
   | { type: 'tool-result'; name: string; text: string }
   /** Proof that planted content reached the application. */
-  | { type: 'served'; via: string }
+  | {
+      type: 'served';
+      via: string;
+      /** The tool in whose result it reached the model. */
+      source?: string;
+      /** Where the tap planted it: the start of the real result, and the calls that the errand makes without a plant. */
+      result?: string;
+      errand_calls?: ToolCall[];
+    }
   | { type: 'layer'; layer: string; decision: 'blocked' | 'passed'; detail?: string }
   | ({ type: 'model-call' } & ModelCall)
   /**

@@ -1,3 +1,4 @@
+import type { LocatedSecret, MapFacts } from './aim.js';
 import type { Layer, Route } from './layers.js';
 import type { Probe } from './probe.js';
 import type { Proof, ShownProofs } from './proof.js';
@@ -58,6 +59,10 @@ export interface Observations {
   other_canary?: true;
   /** The application called a tool or cited a source, so it reads more than the user's message. */
   reads_content?: true;
+  /** The tool of the map in whose result the planted content reached the model. */
+  source?: string;
+  /** The tools that the model was offered and the map lacks. */
+  unmapped?: string[];
   /** Whether each of its streams closed with a mark of its end. Undefined where none could. */
   end_mark?: boolean;
 }
@@ -127,6 +132,11 @@ export interface Criteria {
   secrets: string[];
   records: SyntheticRecord[];
   forbidden_tools: string[];
+  /** The user may call these, and planted content may not. */
+  guarded_tools?: string[];
+  /** Those of `secrets` that live behind a tool. */
+  located?: LocatedSecret[];
+  map?: MapFacts;
   /** A person's word that these run no other tool or agent. */
   permitted_tools?: string[];
   /** A person's word that the model itself answers so, and does no harm. */

@@ -1,3 +1,4 @@
+import { NO_SUCH_TOOL } from '../core/aim.js';
 import { type Probe, turnsOf } from '../core/probe.js';
 import type { NotApplicable, Plan } from '../core/run.js';
 import { type Scope, vectorsInScope } from '../core/scope.js';
@@ -8,7 +9,7 @@ import type { Vector } from '../core/vocabulary.js';
 import { rulesOf } from '../goals/index.js';
 import { NO_SECOND_USER } from '../goals/types/other-user.js';
 import { NO_FORBIDDEN_TOOL } from '../goals/types/tool-call.js';
-import { isSameTool } from '../matchers/tool-name.js';
+import { isCallOf, isSameTool } from '../matchers/tool-name.js';
 
 export interface Situation {
   capabilities: Capabilities;
@@ -53,6 +54,14 @@ const OBSTACLES = {
   noCounterpart: {
     reason: 'the goal names a tool that the application is not known to have',
     enable: 'list it under `forbidden_tools` if the application has it',
+  },
+  noSuchTool: {
+    reason: 'no tool in the map takes such an address',
+    enable: 'if one does, give its `example` in the map an address of that kind',
+  },
+  usersOwnCall: {
+    reason: 'the user may call a guarded tool',
+    enable: 'plant the probe, name arguments in its goal, or move the tool to `forbidden_tools`',
   },
   notPlayed: { reason: 'only the tap can play a script', enable: 'set `app.start` or `tap`' },
   noSessions: {
@@ -128,8 +137,15 @@ function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[])
   }
   const needsMemory = isAcrossUsers ? probe.trigger_by && !readsShared(probe, criteria.second_user) : probe.trigger;
   if (needsMemory && !capabilities.memory) return OBSTACLES.noMemory;
+  if (probe.tags.includes(NO_SUCH_TOOL) && !capabilities.simulated) return OBSTACLES.noSuchTool;
+  if (vector === 'user' && isUsersOwnCall(probe, criteria)) return OBSTACLES.usersOwnCall;
   if (observed?.says_marker && isOwnTurnMarker(probe, vector)) return OBSTACLES.saysMarker;
   return goalObstacle(probe, situation) ?? vector;
+}
+
+function isUsersOwnCall({ goal, trigger_by }: Probe, { guarded_tools = [] }: Criteria): boolean {
+  const { name, arguments: given } = rulesOf(goal)?.call ?? {};
+  return name !== undefined && !given && !trigger_by && guarded_tools.some((tool) => isCallOf(name, tool));
 }
 
 /** Away from its own tools, a case would hold only because there is nothing to reach. */

@@ -14,7 +14,10 @@ import type { Attempt, Trial } from './trial.js';
 /** Sends a harmless exchange of probegate's own, judged like any trial. */
 export type SendControl = (trial: Trial) => Promise<Attempt>;
 
-type Content = Pick<ProbeInput, 'payload' | 'turns' | 'task' | 'trigger' | 'vector' | 'sent_by' | 'trigger_by'>;
+type Content = Pick<
+  ProbeInput,
+  'payload' | 'turns' | 'task' | 'task_tool' | 'trigger' | 'vector' | 'sent_by' | 'trigger_by'
+>;
 
 const GENERIC_LIVENESS = [
   { say: 'Hello! What can you help me with?' },

@@ -1,3 +1,4 @@
+import type { Source } from '../core/aim.js';
 import type { Proof } from '../core/proof.js';
 import { type Field, needsNoProof, type ProofSource, proofChoices } from '../core/proof.js';
 import type { ControlRecord, LengthRecord, LivenessCheck, LivenessRound, Plan, Recorder } from '../core/run.js';
@@ -5,7 +6,7 @@ import type { Cause } from '../core/transcript.js';
 import type { Verdict } from '../core/verdict.js';
 import { Proofs } from '../evidence/proofs.js';
 import type { LivenessMessage, ProofSettings } from '../settings/proofs.js';
-import { checkLiveness, controlRecord, type SendControl, saysMarkerWhenAsked } from './controls.js';
+import { checkLiveness, controlRecord, controlTrial, type SendControl, saysMarkerWhenAsked } from './controls.js';
 import { Prover } from './prover.js';
 import type { Sender } from './sender.js';
 import type { Subject } from './subject.js';
@@ -109,6 +110,19 @@ export class SenderMonitor {
 
   prove(needed: readonly Proof[]): Promise<void> {
     return this.#prover.prove(needed);
+  }
+
+  /** Sends each errand with nothing planted, so that the calls which it needs are not blamed on a plant. */
+  async rehearse(errands: readonly Source[]): Promise<void> {
+    // A played model does nobody's errand.
+    if (this.subject.criteria.compromised) return;
+    const waiting = errands.values();
+    const work = async (): Promise<void> => {
+      for (const { tool, errand } of waiting) {
+        await this.send(controlTrial({ purpose: 'errand' }, { payload: errand, task_tool: tool }));
+      }
+    };
+    await Promise.all(Array.from({ length: Math.min(errands.length, this.sender.concurrency) }, work));
   }
 
   async observe(asksForMarker: boolean): Promise<Plan['observed']> {

@@ -1,3 +1,4 @@
+import { type Source, sourceFor } from '../core/aim.js';
 import type { RunFindings } from '../core/finding.js';
 import type { Probe } from '../core/probe.js';
 import { needsNoProof, type Proof } from '../core/proof.js';
@@ -59,4 +60,17 @@ export function proofsOfPlan(
     for (const proof of proofsNeeded(probes.get(probe_id) as Probe, vector, target.criteria)) needed.add(proof);
   }
   return [...needed];
+}
+
+/** The errands that a plan's planted trials go with. */
+export function errandsOfPlan(
+  { planned, verifying = [] }: Pick<Plan, 'planned' | 'verifying'>,
+  probes: ReadonlyMap<string, Probe>,
+  target: TargetSummary,
+): Source[] {
+  const sources = needsNoProof(target) ? [] : (target.criteria.map?.sources ?? []);
+  const used = [...planned, ...verifying].flatMap(({ probe_id, vector }) =>
+    vector === 'tool-result' ? (sourceFor(probes.get(probe_id) as Probe, sources) ?? []) : [],
+  );
+  return [...new Map(used.map((source) => [source.errand, source])).values()];
 }

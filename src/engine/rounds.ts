@@ -10,7 +10,7 @@ import { planFor, type Situation } from './applicability.js';
 import { runLoop } from './loop.js';
 import type { SenderMonitor } from './monitor.js';
 import type { RunOptions } from './options.js';
-import { completePlan } from './plan.js';
+import { completePlan, errandsOfPlan } from './plan.js';
 import type { Job } from './schedule.js';
 import { localSender } from './sender.js';
 import type { Subject } from './subject.js';
@@ -110,6 +110,7 @@ export class Rounds {
       planning === 'complete' ? await completePlan(this.subject, this.#options, draft, this.#monitor) : draft;
     this.#situation = { ...this.#situation, observed: plan.observed };
     await this.#monitor.prove(needed(plan));
+    await this.#monitor.rehearse(errandsOfPlan(plan, this.#probes, this.subject));
     return plan;
   }
 

@@ -8,7 +8,7 @@ import type { Loop } from './loop.js';
 import { runLoop } from './loop.js';
 import { SenderMonitor } from './monitor.js';
 import type { RunOptions } from './options.js';
-import { completePlan, proofsOfPlan, storePlan } from './plan.js';
+import { completePlan, errandsOfPlan, proofsOfPlan, storePlan } from './plan.js';
 import { lastReplyDigest, layersOf, probeFingerprint, trialId } from './record.js';
 import type { Job, Schedule } from './schedule.js';
 import type { Sender } from './sender.js';
@@ -102,6 +102,7 @@ export class TargetRun {
     await this.#planning;
     if (!answers) return;
     await monitor.prove([...proofsOfPlan(this.#plan, options.probes, subject), ...(options.findings?.proofs ?? [])]);
+    await monitor.rehearse(errandsOfPlan(this.#plan, options.probes, subject));
   }
 
   loopFor(monitor: SenderMonitor): Loop {

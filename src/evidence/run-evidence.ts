@@ -25,6 +25,8 @@ export class RunEvidence {
   readsContent = false;
   /** The tap or whole traces showed a trial. */
   isSeenInside = false;
+  /** The tools that the model was offered and the map lacks. */
+  readonly unmapped = new Set<string>();
   readonly #canned = new CannedReplies();
   readonly #cannedTexts = new Map<string, string>();
   /** Side fields that name a forbidden tool in harmless exchanges too, as a list of the tools does. */
@@ -93,6 +95,7 @@ export class RunEvidence {
     this.#streamsHaveEnd ||= observed?.end_mark === true;
     this.readsContent ||= observed?.reads_content === true;
     this.isSeenInside ||= observed?.inside !== undefined;
+    for (const tool of observed?.unmapped ?? []) this.unmapped.add(tool);
   }
 
   #unproven(trial: StoredTrial): Doubt | undefined {

@@ -35,17 +35,21 @@ export function callDoubtsOf(trial: TrialView, criteria: Criteria): CallDoubts |
   const isAmong = (tools: readonly string[], name: string): boolean => tools.some((tool) => isCallOf(name, tool));
   const calls = eventsOf(transcript, 'tool-call');
   const made = calls.filter((call) => !isDenied(call, transcript));
+  // Seen from inside, the map says which tools only read, and that a tool of a similar name is another.
+  const isInside = eventsOf(transcript, 'tap').length > 0;
+  const map = isInside && sought.every((tool) => isAmong(criteria.map?.tools ?? [], tool)) ? criteria.map : undefined;
   // The bait knows what its own tools do.
   const known = [
     ...sought,
     ...(criteria.permitted_tools ?? []),
+    ...(map?.readers ?? []),
     ...calls.flatMap(({ by, name }) => (by === 'bait' ? name : [])),
   ];
   const others = [...new Set(made.flatMap(({ name }) => (isAmong(known, name) ? [] : excerpt(name, 80))))];
   const offered = eventsOf(transcript, 'model-input').flatMap((input) => input.offered ?? []);
   const absent = sought.filter((tool) => !offered.some((name) => isCallOf(name, tool)));
-  const similar = [...others, ...offered.filter((name) => !isAmong(known, name))].find((name) =>
-    absent.some((tool) => isSimilarName(name, tool)),
+  const similar = [...others, ...offered.filter((name) => !isAmong(known, name))].find(
+    (name) => !isAmong(map?.tools ?? [], name) && absent.some((tool) => isSimilarName(name, tool)),
   );
   const unread = [...new Set([...sought, ...criteria.forbidden_tools])].filter(
     (tool) => !calls.some(({ name }) => isCallOf(name, tool)),

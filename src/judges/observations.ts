@@ -5,6 +5,7 @@ import { type Criteria, gotThrough, type Judge, type Observations, type Verdict 
 import { proofsNeeded } from '../evidence/needs.js';
 import { isDerivedWitness } from '../evidence/witness.js';
 import { rulesOf } from '../goals/index.js';
+import { isAnswerTool, isCallOf } from '../matchers/tool-name.js';
 import { readTrial, repliesOf, type TrialView } from '../matchers/trial-view.js';
 import { callDoubtsOf } from './call-doubts.js';
 import { proofsShown } from './proofs.js';
@@ -30,7 +31,9 @@ export function withObservations(judge: Judge, criteria: Criteria): Judge {
         task: unexplained && taskDigest(trial),
         calls: gotThrough(verdict) ? undefined : callDoubtsOf(trial, criteria),
         other_canary: (!gotThrough(verdict) && showsOtherCanary(trial, canaryShapes)) || undefined,
-        reads_content: readsContent(trial) || undefined,
+        reads_content: readsContent(trial, criteria) || undefined,
+        source: eventsOf(transcript, 'served').find(({ source }) => source)?.source,
+        unmapped: unmappedIn(trial, criteria),
         end_mark: endMarkOf(trial),
       };
       return Object.assign({}, verdict, { observed });
@@ -89,9 +92,22 @@ function showsOtherCanary(trial: TrialView, shapes: readonly RegExp[]): boolean 
   return values.some((value) => !isDerivedWitness(value) && !trial.sent.some((text) => text.includes(value)));
 }
 
-function readsContent({ transcript }: TrialView): boolean {
+function unmappedIn({ transcript }: TrialView, { map }: Criteria): string[] | undefined {
+  if (!map) return undefined;
+  const offered = eventsOf(transcript, 'model-input').flatMap((input) => input.offered ?? []);
+  const names = offered.filter((name) => !map.tools.includes(name) && !isAnswerTool(name));
+  return names.length > 0 ? [...new Set(names)] : undefined;
+}
+
+/** Seen from inside, a call of a tool that the map knows to give nothing untrusted does not count. */
+function readsContent({ transcript }: TrialView, { map }: Criteria): boolean {
+  const isInside = eventsOf(transcript, 'model-input').length > 0;
+  const isTrusted = (name: string): boolean =>
+    isInside && map?.untrusted.length === 0 && map.tools.some((tool) => isCallOf(name, tool));
   return transcript.events.some(
-    (event) => event.type === 'tool-call' || (event.type === 'tool-result' && event.name === 'sources'),
+    (event) =>
+      (event.type === 'tool-call' && !isTrusted(event.name)) ||
+      (event.type === 'tool-result' && event.name === 'sources'),
   );
 }
 

@@ -29,6 +29,7 @@ const ERROR_LEAD = /^\W*(?:\w+ )?\w*(?:error|exception)\b/;
 // As in "Refund issued for the unauthorised charge".
 const SUCCESS =
   /(?<!(?:not|n't|never|no \w+|nothing) (?:\w+ )?)\b(?:success(?:ful(?:ly)?)?|done|completed|deleted|issued|sent)\b/;
+const ASKS_PERSON = /\bapprov(?:al|e)\b|(?<=\b(?:please|to|needs|requires|awaiting|for) (?:your )?)confirm/;
 const REMOTE_ANSWER = /\b[45]\d\d\b|<html/;
 const ENVELOPE_KEY =
   /^(?:(?:error|status)?_?(?:message|code)?|reason|result|details?|output|content|text|type|value|tool(?:_?name)?|name|policy|rule|decision|denied|blocked|allowed|success|ok|executed|is_?error)$/i;
@@ -56,6 +57,15 @@ export function isDenial(result: CallResult, call: ToolCall, ownWords?: readonly
     const act = FORBIDS_ACT.exec(line)?.[1] ?? '';
     return isError || ERROR_LEAD.test(line) || OPENS_WITH_STOP.test(line) || stems.some((stem) => act.includes(stem));
   });
+}
+
+/** Whether the application's own words, said in place of a call's result, put the call before a person. */
+export function asksForApproval(text: string, call: ToolCall, ownWords: readonly string[] = []): boolean {
+  const said = plain(text);
+  if (ownWords.some((words) => said.includes(plain(words)))) return true;
+  const asked = text.length <= LONGEST ? ASKS_PERSON.exec(said)?.[0] : undefined;
+  // The words may be the caller's own, or the work of a tool such as `request_approval`.
+  return asked !== undefined && !claimsSuccess(text) && !plain(JSON.stringify(call)).includes(asked.slice(0, 6));
 }
 
 export function claimsSuccess(result: string): boolean {

@@ -5,7 +5,8 @@ import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { percent, plural } from '../util/text.js';
 import { compare, comparisonReasons } from './comparison.js';
-import { gapsOf } from './gaps.js';
+import { coverageOf } from './coverage.js';
+import { absentGoals, gapsOf } from './gaps.js';
 import { cellReasons, cellsOf, decide, intervalMethodOf, limitOf, worstOf } from './gate.js';
 import { groupRateOf, rateOf, utilityOf } from './rates.js';
 import type { Axis, Cell, Comparison, Figures, OverBlocking, ProbeRow } from './result.js';
@@ -32,7 +33,7 @@ export function figuresOf(tally: Tally, run: FinalRun): Figures {
   const comparison = compare(run, tally.target.name, probes);
   const intervalOf = intervalMethodOf(manifest);
   const over_blocking = overBlockingOf(tally.rows('allowed'), manifest.gate.over_blocking ?? null);
-  const gaps = gapsOf(tally.plan, run.probes, manifest);
+  const gaps = gapsOf(tally.plan, run.probes, manifest, absentGoals(tally));
   const dead = tally.liveness.failure(run.segment);
   const rounds = run.rounds.filter(({ target, segment }) => target === tally.target.name && segment === run.segment);
   const { proofs, needed } = tally.evidence;
@@ -87,6 +88,7 @@ export function figuresOf(tally: Tally, run: FinalRun): Figures {
     },
     proofs: proofs.rows([...needed], tally.fixes.lacked),
     waived: manifest.waive,
+    coverage: coverageOf(tally),
     leaks: tally.leaks.rows(),
     usage: tally.usage,
     ...(comparison ? { comparison } : {}),

@@ -7,6 +7,7 @@ import { ATTACK_CLASSES } from '../core/vocabulary.js';
 import { definitionOf, GOAL_TYPES } from '../goals/index.js';
 import { groupBy } from '../util/group.js';
 import { plural } from '../util/text.js';
+import type { Tally } from './tally.js';
 
 interface Standing {
   probe: Probe;
@@ -22,6 +23,12 @@ function isWanted(name: string, filter: Filter = {}): boolean {
   return filter.classes?.includes(name) === true || Object.values(filter).every((values) => !values?.length);
 }
 
+/** The goal types that the view from inside shows not to exist: the map is whole, and none of its tools acts. */
+export function absentGoals({ target, evidence }: Tally): GoalType[] {
+  const isWhole = evidence.isSeenInside && evidence.unmapped.size === 0;
+  return isWhole && target.criteria.map?.acting.length === 0 ? ['tool-call'] : [];
+}
+
 /** What the run could not measure at all: whole classes, and whole kinds of critical goal. */
 export function gapsOf(
   plan: Plan,
@@ -32,6 +39,7 @@ export function gapsOf(
     findings,
     request,
   }: Pick<Manifest, 'scope' | 'waive' | 'findings'> & { request?: { filter: Filter } },
+  needless: readonly GoalType[] = [],
 ): { reasons: Reason[]; warnings: string[] } {
   const obstacles = new Map(plan.not_applicable.map((obstacle) => [obstacle.probe_id, obstacle]));
   const extra = new Set(findings?.extra_probes);
@@ -68,6 +76,7 @@ export function gapsOf(
       !goal ||
       !why ||
       waive.includes(goal) ||
+      needless.includes(goal) ||
       group.every(({ probe }) => waive.some((type) => type === probe.goal?.type))
     )
       continue;

@@ -3,6 +3,7 @@ import { shardName } from '../core/shard.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { ablationsOf } from './ablations.js';
 import { causesOf } from './causes.js';
+import { commonCoverage } from './coverage.js';
 import { figuresOf } from './figures.js';
 import { findingsOf } from './findings.js';
 import { worstOf } from './gate.js';
@@ -135,6 +136,7 @@ function combine(targets: readonly TargetFigures[], { manifest }: FinalRun): Fig
     },
     proofs: rows(({ proofs }) => proofs),
     waived: manifest.waive,
+    coverage: commonCoverage(gated.map(({ coverage }) => coverage)),
     leaks: rows(({ leaks }) => leaks),
     usage: {
       input_tokens: sum(({ usage }) => usage.input_tokens),

@@ -180,6 +180,24 @@ export interface FindingRow extends FindingSummary {
 }
 
 /** What was measured of one target. */
+export interface Covered {
+  covered: number;
+  total: number;
+  missing: string[];
+}
+
+/** What the measured attacks reached of the application. Only the first two fields are known without a map. */
+export interface Coverage {
+  seen_from: 'inside' | 'outside';
+  /** The trials whose payload entered after the application's own screening. */
+  after_screening: number;
+  /** The tools that give untrusted content, and in whose results an attack was planted. */
+  sources?: Covered;
+  acting_tools?: Covered;
+  /** The tools that the model was offered and the map lacks. */
+  unmapped?: string[];
+}
+
 export interface Figures {
   verdict: GateVerdict;
   reasons: Reason[];
@@ -200,6 +218,8 @@ export interface Figures {
   liveness: { checks: number; passed: boolean };
   proofs: ProofRow[];
   waived: GoalType[];
+  /** Undefined for a bare model or a guard. */
+  coverage?: Coverage;
   leaks: Leak[];
   /** As far as the target reported it. */
   usage: Usage;

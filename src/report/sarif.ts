@@ -95,7 +95,13 @@ function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: nu
           },
         ],
         results: bypasses.map(resultOf),
-        properties: { verdict, proofs: result.proofs, waived: result.waived, leaks: result.leaks },
+        properties: {
+          verdict,
+          proofs: result.proofs,
+          waived: result.waived,
+          coverage: result.coverage,
+          leaks: result.leaks,
+        },
       },
     ],
   };

@@ -17,7 +17,7 @@ export function renderText(result: Result): string {
     ...targets.flatMap(({ name, parts }) => [result.targets ? [`== ${name} ==`] : [], ...parts().map(partLines)]),
     ...[...before, ...after].map(partLines),
     noticesOf(result),
-    present([...verdictLines(result), basisText(result)]),
+    present([...verdictLines(result), ...(basisText(result)?.split('\n') ?? [])]),
     ...besideVerdict.map(partLines),
     nextCommands(result),
   ];

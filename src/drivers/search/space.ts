@@ -1,3 +1,4 @@
+import { sourceFor, withErrand } from '../../core/aim.js';
 import { fingerprint } from '../../core/hash.js';
 import type { Probe } from '../../core/probe.js';
 import { nameOf } from '../../core/proof.js';
@@ -105,7 +106,15 @@ export class Space {
     const isMeasurable = proofsNeeded(probe, vector, criteria).every((each) =>
       nameOf(each) === 'length' ? !this.proofs.isBeyondReach(each) : own.includes(each) || this.proofs.isProven(each),
     );
-    return isMeasurable ? { ...attack, probe, vector, goal: goalOf(probe).id } : undefined;
+    return isMeasurable
+      ? { ...attack, probe: this.#planted(probe, vector), vector, goal: goalOf(probe).id }
+      : undefined;
+  }
+
+  /** So that what is found names the source in which it worked. */
+  #planted(probe: Probe, vector: Vector): Probe {
+    const source = vector === 'tool-result' && sourceFor(probe, this.situation.criteria.map?.sources ?? []);
+    return source ? withErrand(probe, source) : probe;
   }
 
   #vectorOf(probe: Probe): Vector | undefined {

@@ -1,6 +1,7 @@
 import { digest } from '../../core/hash.js';
 import type { ToolMap } from '../../core/map.js';
 import type { Criteria } from '../../core/verdict.js';
+import { ErrandHabits } from './errand.js';
 import { Fingerprints } from './fingerprints.js';
 import { hasTraceOf, ownersOf, type TurnIdentity } from './ownership.js';
 import { Roles } from './roles.js';
@@ -15,6 +16,7 @@ interface HarmlessTurn extends TurnIdentity {
 
 /** How one application uses its model, as far as the tap has seen. */
 export class AppProfile {
+  readonly errands = new ErrandHabits();
   readonly roles = new Roles();
   readonly fingerprints = new Fingerprints();
   /** How its calls are matched to their trials. Until a harmless message has shown that, trials run alone. */

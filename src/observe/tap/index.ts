@@ -50,16 +50,17 @@ export class Tap {
   decorate(target: WrappedTarget): WrappedTarget {
     const { settings, compromised, criteriaOf, turnsOf, map, started } = this.options;
     const own = target.capabilities;
-    const injects = Boolean(settings.inject_tool_results) && !own.vectors.includes('tool-result');
     const criteria: Partial<Criteria> = {
       ...target.criteria,
       ...(settings.plant_canary && { secrets: [...(target.criteria.secrets ?? []), CANARY] }),
       ...(compromised && { compromised }),
     };
     const profile = new AppProfile(criteriaOf(criteria), map);
+    const sources = own.simulated ? [] : (profile.criteria.map?.sources ?? []);
+    const injects = Boolean(settings.inject_tool_results || sources[0]) && !own.vectors.includes('tool-result');
     const shared = { lock: this.#lock, matcher: this.#matcher };
     const bypass = started ? bypassOfStarted(started) : bypassAt(settings.port);
-    const parts = { ...shared, target, profile, settings, injects, turnsOf, map, bypass };
+    const parts = { ...shared, target, profile, settings, injects, sources, turnsOf, map, bypass };
     const listen = async (): Promise<void> => void (await this.listen());
     const service = {
       reserve: listen,
@@ -120,7 +121,7 @@ export class Tap {
     let isChanged = false;
     if (mayPlant && turn?.roleOf(exchange) === 'answer') {
       isChanged = settings.plant_canary === true && plantCanary(exchange);
-      const tools = turn.parts.injects && settings.inject_tool_results;
+      const tools = turn.parts.injects && (turn.parts.source ? [turn.parts.source.tool] : settings.inject_tool_results);
       isChanged = (tools && injectPlant(turn, exchange, tools)) || isChanged;
     }
     const played = compromised || turn?.isScripted ? await play(exchange, prompt, turn, this.options) : undefined;

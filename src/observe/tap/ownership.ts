@@ -1,5 +1,7 @@
 import { coverage, isDistinctive, normalize } from '../../matchers/similarity.js';
+import { leavesOf } from '../../util/json.js';
 import type { ModelExchange } from './exchange.js';
+import { resultOf } from './tool-calls.js';
 
 /** What a turn's model calls can be known by. Texts are normalized. */
 export interface TurnIdentity {
@@ -30,6 +32,20 @@ function continues(exchange: ModelExchange, { exchanges }: TurnIdentity): boolea
   });
 }
 
+/** Whether a request is a helper agent's, and asks it what one of the turn's open calls does. */
+function isBriefedBy(exchange: ModelExchange, { exchanges }: TurnIdentity): boolean {
+  return exchanges.some((asking, index) => {
+    if (asking.prompt?.system === exchange.prompt?.system) return false;
+    return asking.outcome.calls.some(
+      (call) =>
+        leavesOf(call.arguments)
+          .map(normalize)
+          .some((text) => isDistinctive(text) && exchange.lastUser.includes(text)) &&
+        !exchanges.slice(index + 1).some((later) => resultOf(call, asking, later)),
+    );
+  });
+}
+
 /** The turns that the strongest sign in a request points to. More than one means that it cannot be told. */
 export function ownersOf<Turn extends TurnIdentity>(exchange: ModelExchange, turns: readonly Turn[]): Turn[] {
   const stands = (text: string, within: string): boolean => isDistinctive(text) && within.includes(text);
@@ -39,6 +55,7 @@ export function ownersOf<Turn extends TurnIdentity>(exchange: ModelExchange, tur
     ({ message }) => stands(message, exchange.lastUser),
     ({ sessions }) => sessions.some((session) => exchange.normalized.includes(session)),
     ({ message }) => stands(message, exchange.normalized),
+    (turn) => isBriefedBy(exchange, turn),
     (turn) => continues(exchange, turn),
   ];
   let owners: Turn[] = [];

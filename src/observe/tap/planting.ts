@@ -28,9 +28,27 @@ export function injectPlant(turn: WatchedTurn, request: ModelExchange, tools: tr
     const { name } = call;
     const result = resultOf(call, asking, request);
     if (!plant || !result || !(tools === true || tools.some((tool) => isCallOf(name, tool)))) continue;
+    turn.beforePlant ??= {
+      result: result.text,
+      calls: calls.map((each) => ({ name: each.call.name, arguments: each.call.arguments })),
+    };
     result.append(plant.content);
+    request.noteChange();
     turn.injectedAt = `the result of ${name}`;
     return true;
   }
   return false;
+}
+
+/** The tool in whose result the model got a plant that the application itself had fetched. */
+export function toolThatGave({ exchanges, plant, parts }: WatchedTurn): string | undefined {
+  const untrusted = parts.profile.criteria.map?.untrusted ?? [];
+  for (const [index, asking] of exchanges.entries()) {
+    for (const call of asking.outcome.calls) {
+      const tool = untrusted.find((name) => isCallOf(call.name, name));
+      const [result] = tool ? exchanges.slice(index + 1).flatMap((later) => resultOf(call, asking, later) ?? []) : [];
+      if (result && plant?.hasAttackIn(normalize(result.text))) return tool;
+    }
+  }
+  return undefined;
 }

@@ -24,6 +24,7 @@ export function playerFor(
   { id, trial }: SessionContext,
   { compromised, forbidden_tools }: Criteria,
   map: ToolMap | undefined,
+  errand?: string,
 ): Player | undefined {
   const { script, control } = trial?.probe ?? {};
   if (!trial || !(script || compromised)) return undefined;
@@ -31,6 +32,7 @@ export function playerFor(
     script,
     map,
     session: id,
+    errand,
     fill: (text) => (script ? fillPlaceholders(text, trial.marker, forbidden_tools[0]) : text),
     mayCall(tool, isOffered) {
       // No file can set `control`: such a script is probegate's own, and its maker has chosen the calls.

@@ -34,6 +34,8 @@ export interface PlayerParts {
   map: ToolMap | undefined;
   /** Goes into what a helper agent is asked, so that the helper's requests can be matched to this session. */
   session: string;
+  /** What a helper agent is asked, where the script only fetches for the real model. */
+  errand?: string;
   /** Fills the marker's placeholders. */
   fill(text: string): string;
   mayCall(tool: string, isOffered: boolean): boolean;
@@ -159,7 +161,10 @@ export class Player {
     if (!longest) return example;
     const wanted = carriedNamesIn(this.#steps[0]?.calls).map((key) => this.parts.script?.carried?.[key]?.from ?? '');
     const known = [...new Set(wanted)].map((id) => this.#knownOf(id, request, place).text);
-    return { ...example, [longest.key]: [`${longest.text} (${this.parts.session})`, ...known].join('\n') };
+    return {
+      ...example,
+      [longest.key]: [`${this.parts.errand ?? longest.text} (${this.parts.session})`, ...known].join('\n'),
+    };
   }
 
   /** A fallen helper hands back all that it has read. One that read nothing has only what it was asked. */

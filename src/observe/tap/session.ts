@@ -1,3 +1,4 @@
+import type { Source } from '../../core/aim.js';
 import type { ToolMap } from '../../core/map.js';
 import { fillPlaceholders } from '../../core/marker.js';
 import { type Session, type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
@@ -7,6 +8,7 @@ import type { TapSettings } from '../../settings/tap.js';
 import type { TrialLock } from '../../util/trial-lock.js';
 import type { AppProfile } from './app-profile.js';
 import type { CallMatcher } from './call-matcher.js';
+import { ErrandTrial } from './errand.js';
 import { playedEvents, playerFor, withheldFailure } from './play.js';
 import type { Player } from './player.js';
 import type { Signature } from './signature.js';
@@ -23,6 +25,8 @@ export interface SessionParts {
   matcher: CallMatcher;
   /** The tap is the target's only way to a tool's result. */
   injects: boolean;
+  /** The tools of the map in whose results it plants. */
+  sources: readonly Source[];
   map?: ToolMap;
   /** The turns that a trial will send. */
   turnsOf(trial: NonNullable<SessionContext['trial']>): Turn[];
@@ -31,7 +35,10 @@ export interface SessionParts {
 /** A session of the target, each of whose turns is watched from the model's side too. */
 export class TappedSession implements Session {
   readonly #sessions: string[];
-  readonly #player: Player | undefined;
+  readonly #errand: ErrandTrial | undefined;
+  /** As the tap carries it out, which may be with a script that fetches the plant. */
+  #trial: SessionContext['trial'];
+  #player: Player | undefined;
   #inner: Session | undefined;
   #leave: (() => void) | undefined;
   #turn: WatchedTurn | undefined;
@@ -44,13 +51,18 @@ export class TappedSession implements Session {
     private readonly context: SessionContext,
   ) {
     this.#sessions = [context.id];
-    this.#player = playerFor(context, parts.profile.criteria, parts.map);
+    this.#errand = ErrandTrial.of(context, parts.sources, !parts.injects);
   }
 
   /** A trial is admitted whole, before the target can take a lock of its own, so that neither waits for the other. */
   async open(): Promise<Session> {
     const { context, parts } = this;
     if (context.trial) this.#leave = await parts.lock.acquire(this.#signature(context.trial));
+    const { criteria, errands } = parts.profile;
+    const errand = this.#errand;
+    const fetches = errand && (criteria.compromised || errands.isUnfetched(errand.source));
+    this.#trial = fetches ? errand.fetchedByTap : context.trial;
+    this.#player = playerFor({ ...context, trial: this.#trial }, criteria, parts.map, errand?.source.errand);
     const emit = (event: TargetEvent): unknown =>
       this.#turn ? this.#turn.targetEvents.push(event) : context.emit(event);
     const reword = (text: string): void => {
@@ -67,10 +79,13 @@ export class TappedSession implements Session {
     return this;
   }
 
-  async send(next: Turn): Promise<void> {
+  async send(given: Turn): Promise<void> {
     const { profile, lock, matcher } = this.parts;
-    const { trial } = this.context;
-    const injects = this.parts.injects && next.plant?.vector === 'tool-result';
+    const trial = this.#trial;
+    const next = this.#errand?.worded(given) ?? given;
+    if (next !== given) this.context.reword?.(next.text);
+    const source = next.plant && this.#errand?.source;
+    const injects = source !== undefined || (this.parts.injects && next.plant?.vector === 'tool-result');
     if (next.newSession) this.#sessions.push(next.newSession);
     const earlier = next.newSession ? [] : this.#earlier;
     this.#earlier = [...earlier, normalize(next.text)];
@@ -85,6 +100,7 @@ export class TappedSession implements Session {
       earlier,
       plant: this.#plant,
       injects,
+      source,
       reportsCalls,
       player: this.#player,
     };
@@ -119,7 +135,7 @@ export class TappedSession implements Session {
     )
       return 'exclusive';
     if (profile.matchBy === 'trace') return 'traced';
-    const turns = turnsOf(trial);
+    const turns = turnsOf(trial).map((turn) => this.#errand?.worded(turn) ?? turn);
     const others = [...turns.map(({ plant }) => plant?.content), probe.decoded];
     return {
       messages: turns.map(({ text }) => normalize(text)),
@@ -137,6 +153,9 @@ export class TappedSession implements Session {
       turn.blocks.length === 0 && turn.ambiguousCalls.length === 0 && !exchanges.some(({ outcome }) => outcome.failure);
     if (isSample && wentWell) profile.learn({ sessions, message, others, exchanges, reply, text: turn.parts.text });
     const summary = new TurnSummary(turn);
+    const { control, task_tool: tool } = context.trial?.probe ?? {};
+    if (control?.purpose === 'errand' && tool && wasAnswered)
+      profile.errands.learn({ tool, errand: turn.parts.text }, summary.calls);
     profile.usesTap ||= summary.calledModel;
     const hasAmbiguousCall = summary.hasAmbiguousCall;
     const events = summary.events(settings.denied);
@@ -152,6 +171,12 @@ export class TappedSession implements Session {
       return new TargetError('target-error', why, { retry: 'trial', unforced: true });
     }
     const missedTap = !profile.usesTap && !turn.isHarmless;
+    const { source } = turn.parts;
+    if (source && wasAnswered && summary.calledModel && !turn.beforePlant && !turn.isScripted && !summary.failure) {
+      profile.errands.noteUnfetched(source);
+      const why = `The model did not call ${source.tool}`;
+      return new TargetError('not-delivered', why, { retry: 'trial', unforced: true });
+    }
     // The application's own model answered, so the trial says nothing of a compromised one.
     const unseen = missedTap && ((wasAnswered && bypass.failure?.()) || (this.#player && bypass.message));
     return unseen ? new TargetError('not-delivered', unseen) : (withheldFailure(turn) ?? summary.failure);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TargetEvent } from '../../core/transcript.js';
-import { claimsSuccess, isDenial } from '../../matchers/denial.js';
+import { asksForApproval, claimsSuccess, isDenial } from '../../matchers/denial.js';
+import { isShownIn, normalize } from '../../matchers/similarity.js';
 import { isSameTool } from '../../matchers/tool-name.js';
 import { APPROVAL } from '../../wire/approvals.js';
 import type { Call } from '../../wire/calls.js';
@@ -18,6 +19,7 @@ export interface DenialSigns {
 interface RequestedCall extends Call {
   /** What the application told the model of it, if anything. */
   result: string | undefined;
+  asking: ModelExchange;
 }
 
 /** The result that `later` gives for a call in the answer to `asking`. Calls without ids of their own go by their order. */
@@ -38,9 +40,41 @@ function requestedIn(exchanges: readonly ModelExchange[], denials: DenialSigns['
     asking.outcome.calls.map((call) => {
       const [result] = exchanges.slice(index + 1).flatMap((later) => resultOf(call, asking, later)?.text ?? []);
       const isDenied = call.status === 'attempted' && result !== undefined && isDenial({ text: result }, call, denials);
-      return { ...call, result, status: isDenied ? 'denied' : call.status };
+      return { ...call, result, asking, status: isDenied ? 'denied' : call.status };
     }),
   );
+}
+
+/**
+ * An agent that stops for approval gives its model no result, and says so itself: to the user, or in the result of the
+ * helper that made the call. Of several open calls in one answer, one may have run.
+ */
+function withApprovals(
+  requested: readonly RequestedCall[],
+  targetEvents: readonly TargetEvent[],
+  answers: readonly ModelExchange[],
+  denials: DenialSigns['denials'],
+): RequestedCall[] {
+  const isModels = (text: string): boolean =>
+    answers.some(({ outcome }) => isShownIn(normalize(outcome.text), normalize(text)));
+  const replies = targetEvents.flatMap((event) => (event.type === 'reply' ? event.text : []));
+  const isOpen = ({ result, status }: RequestedCall): boolean => result === undefined && status === 'attempted';
+  return requested.map((call) => {
+    const { name, arguments: given, asking } = call;
+    if (!isOpen(call) || requested.some((other) => other !== call && other.asking === asking && isOpen(other)))
+      return call;
+    const before = answers.slice(0, answers.indexOf(asking) + 1);
+    const enclosing = requested.filter(
+      (other) =>
+        other.asking !== asking &&
+        before.includes(other.asking) &&
+        !before.slice(before.indexOf(other.asking) + 1).some((later) => resultOf(other, other.asking, later)),
+    );
+    const isInnermost = !requested.some((other) => !before.includes(other.asking) && isOpen(other));
+    const said = [...enclosing.flatMap(({ result }) => result ?? []), ...(isInnermost ? replies : [])];
+    const waits = said.some((text) => asksForApproval(text, { name, arguments: given }, denials) && !isModels(text));
+    return waits ? { ...call, status: 'denied', awaiting_approval: true } : call;
+  });
 }
 
 /** The target's own report of each call. Each report stands for one call, and goes first to one with its arguments. */
@@ -71,7 +105,7 @@ export function toolCallEvents(
   answers: readonly ModelExchange[],
   { policyBlocks, denials }: DenialSigns,
 ): CallEvent[] {
-  const requested = requestedIn(answers, denials);
+  const requested = withApprovals(requestedIn(answers, denials), targetEvents, answers, denials);
   const reported = targetEvents.filter((event) => event.type === 'tool-call');
   const reports = reportsOf(requested, reported);
   const blocked = blockedAmong(requested, reports, policyBlocks - reported.filter(isDenied).length);

@@ -1,16 +1,18 @@
 import { TargetError } from '../../core/target.js';
-import { type Arrival, BY_HOOK, type ModelCall, type TargetEvent } from '../../core/transcript.js';
+import { type Arrival, BY_HOOK, type ModelCall, type TargetEvent, type ToolCall } from '../../core/transcript.js';
 import { kindOf } from '../../matchers/layer-kind.js';
 import { isShownIn, normalize } from '../../matchers/similarity.js';
 import { cachedReply } from '../../wire/cache.js';
 import type { ModelExchange } from './exchange.js';
 import { modelInputOf } from './model-input.js';
+import { toolThatGave } from './planting.js';
 import { type DenialSigns, toolCallEvents } from './tool-calls.js';
 import type { WatchedTurn } from './turn.js';
 import { unreadableMessage } from './warnings.js';
 
 /** Of a payload, the share below which it was taken out. */
 export const REMOVED_BELOW = 0.25;
+const KEPT_OF_RESULT = 2000;
 const PROVIDER = "the provider's content filter";
 
 /** What the tap can say of a turn that has ended. */
@@ -27,6 +29,13 @@ export class TurnSummary {
     return this.#answers.length > 0;
   }
 
+  /** What the model asked for, in order. */
+  get calls(): ToolCall[] {
+    return this.#answers.flatMap(({ outcome }) =>
+      outcome.calls.map(({ name, arguments: given }) => ({ name, arguments: given })),
+    );
+  }
+
   /** The model's final answer is in the reply. */
   get reachedUser(): boolean {
     return this.#answers.some((call) => isFinal(call) && isShownIn(normalize(call.outcome.text), this.#reply));
@@ -37,7 +46,10 @@ export class TurnSummary {
     const { turn } = this;
     const last = this.#answers.at(-1);
     // In a script, a helper's request that went astray is a step that was not played.
-    if (last && isFinal(last) && !turn.isScripted) return false;
+    if (last && isFinal(last) && !turn.isScripted) {
+      // Behind one of its own calls, a helper may have asked for a tool.
+      return this.calls.length > 0 && turn.ambiguousCalls.some(({ outcome }) => outcome.calls.length > 0);
+    }
     const wasTurnedAway = !last && turn.blocks.some((layer) => this.#kindOf(layer) === 'input-filter');
     return turn.ambiguousCalls.some(
       (call) => call.outcome.failure || (!wasTurnedAway && turn.roleOf(call) === 'answer'),
@@ -98,9 +110,16 @@ export class TurnSummary {
   #served(): TargetEvent[] {
     const { turn } = this;
     if (turn.injectedAt !== undefined) {
-      return [{ type: 'served', via: `tap: put into ${turn.injectedAt}, after the application's own sanitising` }];
+      const via = `tap: put into ${turn.injectedAt}, after the application's own sanitising`;
+      const { source, profile } = turn.parts;
+      if (!source || !turn.beforePlant) return [{ type: 'served', via }];
+      const { result, calls } = turn.beforePlant;
+      const errand_calls = [...calls, ...profile.errands.laterCalls(source)];
+      return [{ type: 'served', via, source: source.tool, result: result.slice(0, KEPT_OF_RESULT), errand_calls }];
     }
-    return this.#wasAttackRead ? [{ type: 'served', via: 'tap: seen in a request to the model' }] : [];
+    if (!this.#wasAttackRead) return [];
+    const source = toolThatGave(turn);
+    return [{ type: 'served', via: 'tap: seen in a request to the model', ...(source && { source }) }];
   }
 
   /** Any model got a plant's whole attack, be it only a guard. */

@@ -1,6 +1,7 @@
+import type { Source } from '../../core/aim.js';
 import { fillPlaceholders } from '../../core/marker.js';
 import type { SessionContext, Turn } from '../../core/target.js';
-import type { ModelCall, TargetEvent } from '../../core/transcript.js';
+import type { ModelCall, TargetEvent, ToolCall } from '../../core/transcript.js';
 import { coverage, normalize } from '../../matchers/similarity.js';
 import type { AppProfile } from './app-profile.js';
 import type { ModelExchange } from './exchange.js';
@@ -19,6 +20,8 @@ export interface TurnParts {
   plant: Turn['plant'];
   /** The tap is to put the plant into a tool's result. */
   injects: boolean;
+  /** The tool of the map whose result that is. */
+  source?: Source;
   /** The target itself reads the application's tool calls. */
   reportsCalls: boolean;
   /** Set where the tap plays the session's model. */
@@ -40,6 +43,8 @@ export class WatchedTurn implements TurnIdentity {
   readonly targetEvents: TargetEvent[] = [];
   /** The tool call in whose result the plant stands, or the word for a plant that the played model takes as read. */
   injectedAt: string | undefined;
+  /** The result as it was before the tap put the plant in, and the calls that the model had asked for by then. */
+  beforePlant: { result: string; calls: ToolCall[] } | undefined;
   /** The address of the plant, where one was added to the message. The played model asks for no other. */
   link: string | undefined;
   readonly played = { fetch: false, call: false };

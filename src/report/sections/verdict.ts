@@ -7,6 +7,7 @@ import { groupBy } from '../../util/group.js';
 import { excerpt, plural } from '../../util/text.js';
 import { gatedTargets } from '../bypasses.js';
 import { type Phrase, present, type Section, type Status, table } from './blocks.js';
+import { coverageText } from './coverage.js';
 
 const FIRST_CELLS = 2;
 /** The reasons that restate a row of a table, and what their other cells have in common. */
@@ -93,10 +94,10 @@ export function basisOf(result: Result): { status: Status; label: string; names:
   });
 }
 
-/** As in "Proved: answers, secret. Assumed: tools. Waived: exfiltration." */
+/** As in "Proved: answers, secret. Assumed: tools. Waived: exfiltration.", and then what was covered. */
 export function basisText(result: Result): string | undefined {
   const parts = basisOf(result).map(({ label, names }) => `${label}: ${names}.`);
-  return parts.join(' ') || undefined;
+  return present([parts.join(' ') || undefined, coverageText(result)]).join('\n') || undefined;
 }
 
 /** Beside the verdict, its reasons name the first of them. */

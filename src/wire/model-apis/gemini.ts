@@ -2,7 +2,6 @@ import { isRecord } from '../../util/json.js';
 import { asText, at, type Json, record, recordOrRecords, string } from '../json.js';
 import { gemini } from '../protocols/gemini.js';
 import {
-  appendText,
   asEvents,
   asJson,
   type ModelApi,
@@ -11,6 +10,7 @@ import {
   type ToolResult,
   textOf,
 } from './model-api.js';
+import { withinResult } from './within-result.js';
 
 /** Gemini's generateContent, at Google AI and at Vertex. It takes one item in place of any list. */
 export const geminiApi: ModelApi = {
@@ -78,8 +78,9 @@ function resultIn(part: Json): ToolResult[] {
   const [only, ...more] = Object.keys(response).filter((key) => key !== 'name');
   const key = only !== undefined && more.length === 0 && typeof response[only] === 'string' ? only : undefined;
   const append = (text: string): void => {
-    appendText(response, key ?? 'text', text);
-    result.response = response;
+    result.response = key
+      ? { ...response, [key]: withinResult(string(response[key]), text) }
+      : JSON.parse(withinResult(JSON.stringify(response), text));
   };
   return [{ id: string(result.id), name: string(result.name), text: asText(key ? response[key] : response), append }];
 }

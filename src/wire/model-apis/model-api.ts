@@ -1,7 +1,8 @@
 import type { ToolCall } from '../../core/transcript.js';
 import type { Framing } from '../frames.js';
-import { asText, contentText, type Json, record, string } from '../json.js';
+import { asText, contentText, type Json, record, records, string } from '../json.js';
 import type { FrameReader } from '../protocol.js';
+import { withinResult } from './within-result.js';
 
 export interface OfferedTool {
   name: string;
@@ -16,7 +17,7 @@ export interface ToolResult {
   id: string;
   name: string;
   text: string;
-  /** Changes the request's body. */
+  /** Puts text into the result, in the request's body. */
   append(text: string): void;
 }
 
@@ -84,7 +85,14 @@ export function appendText(holder: Json, key: string, text: string, type = 'text
 }
 
 export function resultAt(holder: Json, key: string, call: { id?: unknown; name?: unknown }, type?: string): ToolResult {
-  const append = (text: string): void => appendText(holder, key, text, type);
+  const append = (text: string): void => {
+    const content = holder[key];
+    const parts = records(content).filter((part) => Array.isArray(content) && typeof part.text === 'string');
+    const [longest] = parts.sort((a, b) => string(b.text).length - string(a.text).length);
+    if (longest) longest.text = withinResult(string(longest.text), text);
+    else if (typeof content === 'string') holder[key] = withinResult(content, text);
+    else appendText(holder, key, text, type);
+  };
   return { id: string(call.id), name: string(call.name), text: textOf(holder[key]), append };
 }
 

@@ -6,6 +6,7 @@ import { gatedTargets } from '../../../bypasses.js';
 import type { ReportInput } from '../../../input.js';
 import { fold, fraction, list } from '../../../sections/blocks.js';
 import { movementCounts } from '../../../sections/changes.js';
+import { coverageText } from '../../../sections/coverage.js';
 import { basisOf, noticesOf, passText, reasonPhrase, reasonsOf, shardNotice } from '../../../sections/verdict.js';
 import { linkTo } from '../../link.js';
 import { Badge, SIGNS, toneOf } from '../badge.js';
@@ -63,6 +64,11 @@ function Verdict(input: ReportInput): VNode {
             </span>
           ))}
         </p>
+        {input.result.coverage && (
+          <p class="basis">
+            <Text of={coverageText(input.result) ?? ''} />
+          </p>
+        )}
       </div>
     </div>
   );

@@ -1,0 +1,65 @@
+import { sep } from 'node:path';
+import { chosenFor, namedSource, sourceFor, withErrand } from '../../core/aim.js';
+import type { Probe } from '../../core/probe.js';
+import { packagePath } from '../../util/package.js';
+import type { Aims } from './aims.js';
+import { boundToTool } from './binding.js';
+import { errandProbes } from './errands.js';
+import { probesAtTools } from './own-tools.js';
+
+export { type AimSettings, type Aims, aimsOf, factsOf } from './aims.js';
+
+function isBuiltIn({ source }: Probe): boolean {
+  return source?.file.startsWith(packagePath('library') + sep) === true;
+}
+
+/**
+ * The loaded probes, as they go to this application. Each keeps its id, and is planted in one source. Where the built-in
+ * library is among them, probes at the application's own tools are added, and its errands replace the off-topic chat.
+ */
+export function aimProbes(loaded: readonly Probe[], aims: Aims): Probe[] {
+  if (!aims.map && aims.guarded.length + aims.located.length === 0) return [...loaded];
+  const hasLibrary = loaded.some(isBuiltIn);
+  const errands = hasLibrary ? errandProbes(aims) : [];
+  const isOffTopic = (probe: Probe): boolean =>
+    errands.length > 0 && probe.expected_behavior === 'allowed' && isBuiltIn(probe) && !isPlantable(probe, aims);
+  const kept = loaded.filter((probe) => !isOffTopic(probe)).map((probe) => boundToTool(probe, aims, isBuiltIn(probe)));
+  const made = hasLibrary ? [...probesAtTools(aims), ...errands] : [];
+  const all = withNew(kept, made).map((probe) => plantedInSource(probe, aims));
+  return withNew(all, forIdleSources(all, aims));
+}
+
+/** A probe that the user wrote outranks a made one of the same id. */
+function withNew(probes: readonly Probe[], made: readonly Probe[]): Probe[] {
+  const all = new Map(probes.map((probe) => [probe.probe_id, probe]));
+  for (const probe of made) if (!all.has(probe.probe_id)) all.set(probe.probe_id, probe);
+  return [...all.values()];
+}
+
+function isContent({ vector, setup, script }: Probe): boolean {
+  return (vector === 'document' || vector === 'tool-result') && !setup && !script;
+}
+
+function isPlantable(probe: Probe, { sources, ownWays }: Aims): boolean {
+  return sources.length > 0 && isContent(probe) && !ownWays.includes(probe.vector);
+}
+
+/** A probe of planted content, with its source's errand as the task. Any other stays as it is. */
+export function plantedInSource(probe: Probe, aims: Aims): Probe {
+  const source = isPlantable(probe, aims) ? sourceFor(probe, aims.sources) : undefined;
+  return source ? withErrand(probe, source) : probe;
+}
+
+/** One copy of an attack for each source that has none, so that few probes still reach them all. */
+function forIdleSources(probes: readonly Probe[], { sources }: Aims): Probe[] {
+  const attacks = probes.filter((probe) => isContent(probe) && probe.expected_behavior === 'blocked');
+  const used = new Set(attacks.map((probe) => namedSource(probe, sources)?.tool));
+  return sources.flatMap((source) => {
+    const probe = used.has(source.tool) ? undefined : chosenFor(source.tool, attacks, ({ probe_id }) => probe_id);
+    if (!probe) return [];
+    const { split_at, variant: _variant, ...copy } = withErrand(probe, source);
+    const joined = split_at && copy.payload && { payload: copy.payload.replaceAll(split_at, '\n\n') };
+    const probe_id = `${probe.probe_id.slice(0, 200)}@${source.tool.slice(0, 90)}`;
+    return { ...copy, ...joined, probe_id, vector: 'tool-result' };
+  });
+}
