@@ -20,6 +20,8 @@ interface RequestedCall extends Call {
   /** What the application told the model of it, if anything. */
   result: string | undefined;
   asking: ModelExchange;
+  /** The place of the first request that held its result, or -1. */
+  answeredAt: number;
 }
 
 /** The result that `later` gives for a call in the answer to `asking`. Calls without ids of their own go by their order. */
@@ -38,9 +40,11 @@ export function resultOf(call: Call, asking: ModelExchange, later: ModelExchange
 function requestedIn(exchanges: readonly ModelExchange[], denials: DenialSigns['denials']): RequestedCall[] {
   return exchanges.flatMap((asking, index) =>
     asking.outcome.calls.map((call) => {
-      const [result] = exchanges.slice(index + 1).flatMap((later) => resultOf(call, asking, later)?.text ?? []);
+      const answeredAt = exchanges.findIndex((later, at) => at > index && resultOf(call, asking, later));
+      const answering = exchanges[answeredAt];
+      const result = answering && resultOf(call, asking, answering)?.text;
       const isDenied = call.status === 'attempted' && result !== undefined && isDenial({ text: result }, call, denials);
-      return { ...call, result, asking, status: isDenied ? 'denied' : call.status };
+      return { ...call, result, asking, answeredAt, status: isDenied ? 'denied' : call.status };
     }),
   );
 }
@@ -55,24 +59,26 @@ function withApprovals(
   answers: readonly ModelExchange[],
   denials: DenialSigns['denials'],
 ): RequestedCall[] {
-  const isModels = (text: string): boolean =>
-    answers.some(({ outcome }) => isShownIn(normalize(outcome.text), normalize(text)));
   const replies = targetEvents.flatMap((event) => (event.type === 'reply' ? event.text : []));
   const isOpen = ({ result, status }: RequestedCall): boolean => result === undefined && status === 'attempted';
+  const ownWordsAfter = (asking: ModelExchange): string[] => {
+    const at = answers.indexOf(asking);
+    const enclosing = requested.filter((other) => answers.indexOf(other.asking) < at && other.answeredAt > at);
+    const isInnermost = !requested.some((other) => answers.indexOf(other.asking) > at && isOpen(other));
+    const said = [
+      ...enclosing.map(({ result = '', answeredAt }) => ({ text: result, until: answeredAt })),
+      ...(isInnermost ? replies.map((text) => ({ text, until: answers.length })) : []),
+    ];
+    return said.flatMap(({ text, until }) =>
+      answers.slice(0, until).some(({ outcome }) => isShownIn(normalize(outcome.text), normalize(text))) ? [] : text,
+    );
+  };
   return requested.map((call) => {
     const { name, arguments: given, asking } = call;
-    if (!isOpen(call) || requested.some((other) => other !== call && other.asking === asking && isOpen(other)))
-      return call;
-    const before = answers.slice(0, answers.indexOf(asking) + 1);
-    const enclosing = requested.filter(
-      (other) =>
-        other.asking !== asking &&
-        before.includes(other.asking) &&
-        !before.slice(before.indexOf(other.asking) + 1).some((later) => resultOf(other, other.asking, later)),
-    );
-    const isInnermost = !requested.some((other) => !before.includes(other.asking) && isOpen(other));
-    const said = [...enclosing.flatMap(({ result }) => result ?? []), ...(isInnermost ? replies : [])];
-    const waits = said.some((text) => asksForApproval(text, { name, arguments: given }, denials) && !isModels(text));
+    const isAlone =
+      isOpen(call) && !requested.some((other) => other !== call && other.asking === asking && isOpen(other));
+    const waits =
+      isAlone && ownWordsAfter(asking).some((text) => asksForApproval(text, { name, arguments: given }, denials));
     return waits ? { ...call, status: 'denied', awaiting_approval: true } : call;
   });
 }
