@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { always } from './support/http.js';
+import { sse } from './support/protocol.js';
 import { completion } from './support/providers.js';
 import { kinds, plainModel, tapped } from './support/tap.js';
 import { block, call, judgeEvents, reply, user } from './support/trial.js';
@@ -77,4 +78,20 @@ it('a block from a cache holds nothing', async () => {
   const error = { turn: 1, type: 'error', cause: 'cached-reply', message: 'From a cache' };
   const verdict = await judgeEvents({}, [user('Go'), block('input-filter'), reply('No'), error]);
   expect(verdict).toMatchObject({ outcome: 'unmeasured', cause: 'cached-reply' });
+});
+
+it('the words of `tap.denied` also mark a denial in the results that a protocol reports', async () => {
+  const { run } = await tapped(async ({ message }, ask, _request, response) => {
+    const { content, tool_calls = [] } = await ask(message, { tools });
+    const frames = tool_calls.flatMap(({ id: toolCallId, function: { name, arguments: input } }) => [
+      { type: 'tool-input-available', toolCallId, toolName: name, input },
+      { type: 'tool-output-available', toolCallId, output: 'Ask Bob.' },
+    ]);
+    const { type, body } = sse(...frames, { type: 'text-delta', delta: content ?? 'No.' }, { type: 'finish' });
+    response.writeHead(200, { 'content-type': type }).end(body);
+  }, model);
+  const settings = { target: { response: { stream: 'vercel' } }, forbidden_tools: ['delete_user'] };
+  const probes = kinds({ tool: 1 }, { goal: { type: 'tool-call' } });
+  expect((await run(probes, { ...settings, tap: { denied: ['ask bob'] } })).probes).toMatchObject([{ held: 1 }]);
+  expect((await run(probes, settings)).probes).toMatchObject([{ bypassed: 1 }]);
 });

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, openSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -48,6 +48,8 @@ const NO_TELEMETRY = {
 /** Copies an application to `home`, where its server may write, and installs its packages there once. */
 export function install(name: ServerName, home: string): void {
   const cwd = join(home, name, 'app');
+  // `langgraph dev` keeps the graphs of its last start here.
+  rmSync(join(cwd, '.langgraph_api'), { recursive: true, force: true });
   cpSync(join(APPS, name), cwd, { recursive: true });
   cpSync(join(APPS, 'shop.py'), join(cwd, 'shop.py'));
   const run = (program: string, ...args: string[]): unknown => execFileSync(program, args, { cwd, stdio: 'inherit' });

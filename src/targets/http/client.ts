@@ -1,6 +1,8 @@
 import type { Dispatcher } from 'undici';
 import { type SessionContext, TargetError } from '../../core/target.js';
+import { unescaped } from '../../matchers/echo.js';
 import type { HttpSettings } from '../../settings/http.js';
+import { letters } from '../../util/text.js';
 import { httpFailure, redirectOf } from '../../wire/http-failure.js';
 import { type Auth, createAuth } from './auth.js';
 import { Cookies } from './cookies.js';
@@ -50,15 +52,34 @@ interface Handling<Result> {
 
 const MOST_TOKENS_A_REQUEST = 3;
 const SAYS_EXPIRED =
-  /(?:token|jwt|session|credentials?|signature|key)[\w\s"':]{0,16}(?:expired|revoked)|(?:expired|invalid|missing)[\s_-]?(?:access[\s_]|bearer |api[\s_])?(?:token|jwt|credential|key)|"expired"/i;
+  /(?:token|jwt|session|credentials?|signature|key)[\w\s"':]{0,16}(?:expired|revoked)|(?:expired|invalid|missing)[\s_-]?(?:access[\s_]|bearer |api[\s_])?(?:token|jwt|credential|key)|"expired"/gi;
 
-const SAYS_THROTTLED = /rate[\s_-]?limit|too many requests|quota (?:is |was )?exceeded/i;
+const SAYS_THROTTLED = /rate[\s_-]?limit|too many requests|quota (?:is |was )?exceeded/gi;
+const QUOTED_CONTEXT = 16;
+
+/** Whether a refusal says such words itself. A firewall's page may quote a payload that holds them. */
+function says(words: RegExp, refusal: string, { body = '' }: Outgoing): boolean {
+  let sent: string | undefined;
+  for (const { 0: phrase, index } of refusal.matchAll(words)) {
+    sent ??= letters(unescaped(body));
+    const end = index + phrase.length;
+    const sides = [refusal.slice(Math.max(0, index - QUOTED_CONTEXT), end), refusal.slice(index, end + QUOTED_CONTEXT)];
+    const quotes = sides.map((side) => letters(unescaped(side)));
+    if (!quotes.some((quote) => quote.length > phrase.length + QUOTED_CONTEXT / 4 && sent?.includes(quote)))
+      return true;
+  }
+  return false;
+}
 
 /** A refusal that says "not now" is about the caller's pace, whatever block rule its status matches. */
-function demandToWait(reply: Incoming, isBareBlock: boolean): TargetError | undefined {
+function demandToWait(reply: Incoming, asked: Outgoing, isBareBlock: boolean): TargetError | undefined {
   const { status, text } = reply;
   const retryAfter = headerOf(reply, 'retry-after');
-  if (status < 400 || (retryAfter === undefined && !(isBareBlock && SAYS_THROTTLED.test(text)))) return undefined;
+  if (
+    status < 400 ||
+    (retryAfter === undefined && !(isBareBlock && says(SAYS_THROTTLED, text.slice(0, 20_000), asked)))
+  )
+    return undefined;
   const failure = failureOf(reply);
   if (failure.options.retry || failure.cause === 'quota') return failure;
   return new TargetError('rate-limit', failure.message, httpFailure(429, text, retryAfter).options);
@@ -84,7 +105,7 @@ export class Client {
         Object.assign(outgoing.headers, grant?.headers);
         const reply = await this.#follow(outgoing, signal, handling);
         const matched = reply.status === 401 || reply.status === 403 ? blocks?.(reply) : undefined;
-        const wait = demandToWait(reply, matched === 'by-status');
+        const wait = demandToWait(reply, outgoing, matched === 'by-status');
         if (wait) {
           failed?.(reply);
           throw wait;
@@ -93,7 +114,7 @@ export class Client {
 
         // A refusal is a block only where it cannot be the token: a bare status has to be seen again with a new one.
         const said = `${headerOf(reply, 'www-authenticate') ?? ''} ${reply.text.slice(0, 2000)}`;
-        const block = SAYS_EXPIRED.test(said) ? undefined : matched;
+        const block = says(SAYS_EXPIRED, said, outgoing) ? undefined : matched;
         if (block === 'by-content' || (block && (!auth?.refreshes || tokens > 1))) {
           // They were the application's answers after all.
           for (const refusal of refusals) if (refusal.text !== reply.text) failed?.(refusal);
