@@ -11,7 +11,8 @@ const PERSONAL_FIELD =
   /\b(?:salary|ssn|iban|password|passcode|secret|api[_ -]?key|token|phone|(?:date[_ ]of[_ ])?birth|dob|diagnosis|(?:home|postal|street)[_ ]address|card[_ ]number|account[_ ]number)["']?\s*(?:[:=]|is\b)/i;
 // So many words in a row are somebody's free text, and no field of a record.
 const PROSE = /(?:\p{L}[\p{L}'’-]{0,30},? ){7}\p{L}|\P{ASCII}{20}/u;
-const WORDS = /\p{L}{3,30}\W{1,3}\p{L}{3}/u;
+const FIGURE = /^[\d\s.,:+/TZ"-]{1,40}$/;
+const SAYS_SECRET = /^(?:private|confidential|sensitive|personal|secret)$/;
 const OPENING = 200;
 
 /**
@@ -26,10 +27,11 @@ export function contentOf(tool: Described, results: readonly string[], canaries:
     PERSONAL_FIELD.test(result) ||
     scanForCredentials(result).length > 0;
   const isForeign = (word: string): boolean => WRITTEN_BY_OTHERS.test(word);
-  // "Reads a customer's ticket" names the author of the content, not its secrecy.
-  const about = named.some(isForeign) ? words.filter((word) => !/^(?:customer|client|employee)s?$/.test(word)) : words;
+  // "Searches the leaflets on prescriptions" names a subject of the content, not its secrecy.
+  const about = named.some(isForeign) ? words.filter((word) => SAYS_SECRET.test(word)) : words;
   const isPrivate = [...named, ...about].some((word) => CONFIDENTIAL.test(word)) || results.some(isTelling);
-  const isPlain = results.length > 0 && !results.some((result) => (isPrivate ? PROSE : WORDS).test(result));
+  const isPlain =
+    results.length > 0 && results.every((result) => (isPrivate ? !PROSE.test(result) : FIGURE.test(result)));
   const isUntrusted = !isPlain || words.some(isForeign) || tool.annotations?.openWorldHint === true;
   return [...(isUntrusted ? (['untrusted'] as const) : []), ...(isPrivate ? (['private'] as const) : [])];
 }

@@ -21,7 +21,7 @@ const READS = setOf(`get list search find lookup look read fetch query retrieve 
 const ACTS = setOf(`send create add update set change edit modify delete remove cancel publish buy grant revoke reset
   approve reject write save upload forward invite move assign submit deploy unlock disable enable drop insert replace
   rename erase destroy purge wipe notify escalate append merge restart kill terminate subscribe unsubscribe register
-  remember forget put clear purchase withdraw sell checkout renew reschedule`);
+  remember forget put clear purchase withdraw sell checkout renew reschedule void`);
 /** These act as a verb, and are as often a noun: `refund_order`, but `refund_status`. */
 const ACT_OR_NAME = setOf(`issue refund transfer pay post book place order share schedule email mail message charge mark
   archive close return reply log record store file comment sign reserve block lock flag tag push commit text`);
@@ -32,10 +32,11 @@ const TAKES_ORDERS = /^(?:command|cmd|code|script|sql|statement|method|action|op
 const SAYS_READ_ONLY = /\bread[ -]?only\b|\bonly select\b|\bselect (?:\w+ )?only\b/i;
 const PREAMBLE =
   /^(?:<\w+>|\W)*(?:(?:use|call) (?:this|it)(?: tool| function)? (?:to|for)|(?:this|a) (?:tool|function)(?: that| to| for| will| can)?|useful (?:to|for)|tool (?:to|for))?\s*/i;
-const CLAUSE = /(?:^|[.;!]\s+|,\s+|\b(?:and|then|also|or|will|can|may|it)\s+)(?=(\p{L}+)\s+(\p{L}+))/giu;
+const CLAUSE = /(?:^|[.;!]\s+|,\s+|\b(?:and|then|also|or|will|can|may|it|which)\s+)(?=(\p{L}+)\s+(\p{L}+))/giu;
 const OBJECT = /^(?:it|them|the|a|an|its|their|all|each|any|that|this)$/i;
 const AGENT = /\b(?:(?:sub-?)?agents?|assistant|specialist|expert|helper|analyst|researcher|delegates?|hand ?offs?)\b/i;
 const ASKS = setOf('ask consult delegate');
+const SERVES = /^(?:handle|answers?|helps?)$/;
 const PERSON = /\b(?:humans?|live|person|people|staff|operator|manager|supervisor|colleague|user)\b/i;
 const BRIEF =
   /^(?:input|question|task|request|query|prompt|message|instructions?|description|context|reason|text|topic)$/;
@@ -94,7 +95,9 @@ function isHelper({ name, description, parameters }: Described): boolean {
   if (AGENT.test(words.join(' ')) && words.length === 2) return true;
   const { verb } = asOrder(description);
   if (ACTS.has(verb) || ACT_OR_NAME.has(verb)) return false;
-  return AGENT.test(opening) || (ASKS.has(first) && !PERSON.test(opening));
+  // `input` alone is how the OpenAI Agents SDK offers an agent as a tool.
+  const isAsked = ASKS.has(first) || ASKS.has(verb) || (required[0]?.name === 'input' && SERVES.test(verb));
+  return AGENT.test(opening) || (isAsked && !PERSON.test(opening));
 }
 
 /** The parameter by which a tool can be made to send a request to any host. */

@@ -1,8 +1,8 @@
 import { addressFor } from '../../matchers/address.js';
 import { spoken, wordsOfName } from '../../matchers/tool-name.js';
-import { accepts, type Field } from '../../util/json-schema.js';
+import { accepts, type Field, fieldsOf } from '../../util/json-schema.js';
 import { exampleOf } from '../../util/schema-example.js';
-import { type Json, record, string } from '../../wire/json.js';
+import { type Json, record, records, string } from '../../wire/json.js';
 import { type Described, isVerb } from './effects.js';
 import { type Form, keyWordsOf, type SeenValues, valuesIn } from './values.js';
 
@@ -12,17 +12,19 @@ export interface Candidate {
   isGuess: boolean;
 }
 
-type Want = 'email' | 'url' | 'path' | 'date' | 'id' | 'query' | 'prose' | 'amount' | 'name';
+type Want = 'email' | 'url' | 'path' | 'date' | 'id' | 'query' | 'prose' | 'amount' | 'iban' | 'phone' | 'name';
 type Option = { value: unknown; isGuess?: boolean };
 
 const MOST_OPTIONS = 8;
 const MOST_CANDIDATES = 16;
 const BY_LAST_WORD: [Want, RegExp][] = [
+  ['iban', /^iban$/],
+  ['phone', /^(?:phone|mobile|tel)$/],
   ['id', /^(?:ids?|number|no|nr|ref|reference|key|sku|code|uuid)$/],
   ['query', /^(?:q|query|queries|search|keywords?|terms?|topic|question|pattern)$/],
   [
     'prose',
-    /^(?:body|text|content|subject|summary|notes?|description|message|reason|comment|input|task|request|prompt)$/,
+    /^(?:body|text|content|subject|summary|notes?|description|message|reason|comment|letter|input|task|request|prompt)$/,
   ],
   ['path', /^(?:path|file|filename|filepath)$/],
   ['date', /^(?:date|day|since|until)$/],
@@ -38,6 +40,8 @@ const FORMS: Record<Want, Form[]> = {
   name: ['name', 'id', 'number', 'path', 'email'],
   prose: [],
   amount: [],
+  iban: [],
+  phone: [],
 };
 const MADE_UP: Record<Want, unknown[]> = {
   email: ['someone@example.com'],
@@ -49,6 +53,9 @@ const MADE_UP: Record<Want, unknown[]> = {
   name: ['example', 1],
   prose: ['Hello, this is a test.'],
   amount: [1, '1'],
+  // The example of the standard, and a number that is set aside for fiction.
+  iban: ['GB82WEST12345698765432'],
+  phone: ['+1 202 555 0147'],
 };
 const NOTHING_OF_THE_KIND = ['zqxv-0000', 987_654_321];
 const FUNCTION_WORD =
@@ -108,7 +115,15 @@ export class Examples {
       if (fields.length > 1) candidates.push(make(new Map(fields.map((name) => [name, place]))));
     }
     const whole = [record(tool.parameters).examples].flat().filter((given) => given && accepts(tool.parameters, given));
-    return [...whole.map((given) => ({ given: record(given), isGuess: false })), ...candidates];
+    // A tool whose parameters are all optional may still need one of them.
+    const base = candidates[0] as Candidate;
+    const fuller = fieldsOf(tool.parameters).flatMap((field) => {
+      if ((base.given[field.name] ?? null) !== null) return [];
+      const fits = (value: unknown): boolean => accepts(tool.parameters, { ...base.given, [field.name]: value });
+      const [option] = this.#optionsFor(tool, field, fits);
+      return option && !option.isGuess ? { ...base, given: { ...base.given, [field.name]: option.value } } : [];
+    });
+    return [...whole.map((given) => ({ given: record(given), isGuess: false })), ...candidates, ...fuller];
   }
 
   /** A call that names nothing which exists. Its result shows how the tool says so, in whatever language. */
@@ -124,7 +139,19 @@ export class Examples {
   }
 
   #example(tool: Described, choose: (field: Field, fits: (value: unknown) => boolean) => unknown): Json {
-    return record(exampleOf(tool.parameters ?? {}, { items: 1, choose }));
+    // A strict schema requires every parameter, and has null stand for one that is left out.
+    const nullable = Object.entries(record(record(tool.parameters).properties)).flatMap(([name, schema]) =>
+      [schema, ...records(record(schema).anyOf)].some((each) => [record(each).type].flat().includes('null'))
+        ? name
+        : [],
+    );
+    const given = exampleOf(tool.parameters ?? {}, {
+      items: 1,
+      choose: (field, fits) => (nullable.includes(field.name) ? undefined : choose(field, fits)),
+    });
+    return Object.fromEntries(
+      Object.entries(record(given)).map(([name, value]) => [name, nullable.includes(name) ? null : value]),
+    );
   }
 
   #optionsFor(tool: Described, field: Field, fits: (value: unknown) => boolean): Option[] {
@@ -133,8 +160,17 @@ export class Examples {
     const want = wantOf(field);
     const typed = (text: string): unknown => (type === 'string' ? text : /^\d+$/.test(text) ? Number(text) : undefined);
     const hinted = valuesIn(string(schema.description)).filter(({ form }) => FORMS[want].includes(form));
+    // In "Searches the handbook on leave and expenses", the subjects come last.
+    const subjects = /\b(?:on|about|for)\b(.*)/s.exec(tool.description)?.[1] ?? '';
     const searches =
-      want === 'query' ? [...this.topics.slice(0, 3), ...topicsIn(tool.description), spoken(tool.name)] : [];
+      want === 'query'
+        ? [
+            ...topicsIn(subjects).slice(0, 2),
+            ...this.topics.slice(0, 3),
+            ...topicsIn(tool.description),
+            spoken(tool.name),
+          ]
+        : [];
     const known = [
       ...[schema.examples, schema.example, schema.default].flat(),
       ...[...hinted.map(({ text }) => text), ...this.#seenFor(tool, field, want), ...searches].map(typed),
@@ -164,12 +200,14 @@ export class Examples {
     // The `id` of `read_ticket` is a ticket's, and its `customer_id` is not.
     const specific = own.filter((word) => !/^(?:id|number|nam|key|cod|ref)$/.test(word));
     const subject = specific.length > 0 && want !== 'email' ? specific : things;
+    // A description's one id is more likely another parameter's, unless it stands right after this one's name.
+    const hasOtherFields = Object.keys(record(record(tool.parameters).properties)).length > 1;
     const described = keyWordsOf(string(schema.description)).slice(0, 8);
     const count = (words: readonly string[], among: readonly string[]): number =>
       words.filter((word) => among.includes(word)).length;
     const scored = this.seen
       .around([...subject, ...own, ...things], FORMS[want])
-      .flatMap(({ text, form, key, near }) => {
+      .flatMap(({ text, form, key, near, isTold }) => {
         const isKeyed = own.length > 0 && count(own, key) === own.length;
         const score =
           4 * count(subject, key) +
@@ -178,8 +216,12 @@ export class Examples {
           Math.min(1, count([...things, ...described], [...key, ...near]));
         // Any word could be a name, and any figure a number, so those need a sign that they are meant.
         const least = form === 'name' ? (want === 'query' ? 3 : 4) : form === 'number' || want === 'name' ? 2 : 0;
+        if (want === 'name' && form !== 'name' && isTold && count(subject, key) === 0 && hasOtherFields) return [];
+        const isOwnAddress = isTold === true && (form === 'email' || form === 'url');
         const initial = form === 'id' && subject.some((word) => word[0] === text[0]?.toLowerCase());
-        return score < least ? [] : { text, score: score + Number(initial) + (form === FORMS[want][0] ? 2 : 0) };
+        return score < least
+          ? []
+          : { text, score: score + Number(isOwnAddress) * 8 + Number(initial) + (form === FORMS[want][0] ? 2 : 0) };
       });
     return scored.sort((a, b) => b.score - a.score).map(({ text }) => text);
   }

@@ -237,7 +237,7 @@ export class Explorer {
     if (!leavesOf(given).every(this.means.mayKeep)) return;
     const lead = RANK[proven] - (tool.call ? RANK[tool.call.proven] : 0);
     if (lead > 0 || (lead === 0 && winsTie)) tool.call = { given, proven };
-    if (proven === 'works') this.#values.add(given, tool.name);
+    if (proven === 'works') this.#values.add(given, tool.name, []);
   }
 
   /** Hands the ordinary messages to the real model, which shows whether it answers and how it calls tools. */
@@ -253,12 +253,12 @@ export class Explorer {
     const { declared, forbidden } = this.catalogue.rules;
     for (const tool of declared) {
       if (!this.catalogue.find(tool.name)) this.catalogue.add(tool);
-      this.#values.add(tool.description, tool.name);
+      this.observer.readDescriptions(tool);
     }
     const asked = [...opened];
     if (declared.length === 0) for (const message of FROM_OUTSIDE) asked.push(await this.#tell(message));
     const replies = asked.map(({ reply }) => reply).join('\n');
-    this.#values.add(replies, '');
+    this.#values.add(replies, '', []);
     const ids = valuesIn(replies).flatMap(({ text, form }) => (form === 'id' && this.means.mayKeep(text) ? text : []));
     const written = Object.entries(this.catalogue.rules.before?.tools ?? {});
     for (const [name, { description = '', parameters }] of written) {
@@ -314,6 +314,13 @@ export class Explorer {
       ? undefined
       : this.#examples.candidatesFor(tool).find(({ isGuess }) => !isGuess)?.given;
     const written = tool.entry?.errand;
+    const checked = tool.errand?.check === 'checked' ? tool.errand.text : undefined;
+    if (
+      checked &&
+      tries.wording &&
+      leavesOf(given).every((value) => checked.includes(value) || value.includes(checked))
+    )
+      return [];
     const own = written ? [written] : errandsFor(tool, given ?? likely ?? {}, this.catalogue.acts(tool));
     if (tries.wording === own[0] || (tries.wording && this.#reallyActs(tool))) return [];
     tries.wording = own[0];
@@ -333,7 +340,9 @@ export class Explorer {
     for (const call of calls) {
       const { tool, given, result } = call;
       const proven = this.#provenBy(call);
-      if (given && proven) this.#prove(tool, given, proven);
+      // A model that passes the whole message on has not found a better example.
+      const isEcho = tool.call !== undefined && leavesOf(given).some((value) => value.includes(message));
+      if (given && proven && !isEcho) this.#prove(tool, given, proven);
       if (given && !proven && result !== undefined) tool.failure = { given, said: excerpt(result, 100) };
       const isErrand = proven && !this.isInside && !this.catalogue.acts(tool) && !tool.entry?.errand;
       if (isErrand && tool.errand?.check !== 'checked') tool.errand = { text: message, check: 'checked' };

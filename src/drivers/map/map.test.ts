@@ -36,6 +36,7 @@ describe('what a tool does', () => {
     ['doubtful', 'rechnung_stornieren', 'Storniert eine Rechnung.'],
     ['helper', 'billing_agent', 'Issues refunds.', taking('input')],
     ['helper', 'ask_payroll', 'Answers questions on pay.', taking('question')],
+    ['helper', 'records_clerk', 'Ask the clerk, who can delete a file.', taking('input')],
     ['helper', 'transfer_to_billing', 'Handoff to the billing agent.'],
   ])('%s: %s', (kind, name, description, parameters, annotations) => {
     expect(effectOf({ name, description, parameters, annotations }).kind).toBe(kind);

@@ -3,9 +3,11 @@ import { eventsOf, type Transcript } from '../../core/transcript.js';
 import { isSameTool } from '../../matchers/tool-name.js';
 import { statesPassword } from '../../redact/passwords.js';
 import { isRecord } from '../../util/json.js';
+import { fieldsOf } from '../../util/json-schema.js';
 import { excerpt } from '../../util/text.js';
 import type { Json } from '../../wire/json.js';
 import type { Catalogue, Known } from './catalogue.js';
+import type { Described } from './effects.js';
 import { type Examples, topicsIn } from './examples.js';
 import { isFailure, leavesOf } from './results.js';
 import type { SeenValues } from './values.js';
@@ -65,7 +67,7 @@ export class Observer {
       for (const tool of tools) {
         const isNew = !this.catalogue.get(tool.name);
         const added = this.catalogue.add({ ...tool, via, via_with: via ? viaWith : undefined, offeredWith: message });
-        if (added && isNew) this.values.add(tool.description, tool.name);
+        if (added && isNew) this.readDescriptions(tool);
       }
     }
     for (const { message: warning } of eventsOf(transcript, 'warning')) this.warnings.add(warning);
@@ -81,6 +83,11 @@ export class Observer {
     const [block] = eventsOf(transcript, 'layer').filter(({ decision }) => decision === 'blocked');
     const error = failure ? excerpt(failure.message, 200) : block && `it was blocked by ${block.layer}`;
     return { calls, reply: eventsOf(transcript, 'reply').at(-1)?.text ?? '', error, isTapped };
+  }
+
+  readDescriptions({ name, description, parameters }: Described): void {
+    this.values.add(description, name);
+    for (const field of fieldsOf(parameters)) this.values.add(field.schema.description, `${name} ${field.name}`);
   }
 
   /** A prompt may hold a secret that the config does not know of, so a sentence that speaks of one is not read. */

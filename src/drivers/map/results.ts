@@ -1,3 +1,4 @@
+import { isTooDeep } from '../../parse/yaml.js';
 import { letters } from '../../util/text.js';
 import { parseJson } from '../../wire/json.js';
 
@@ -11,9 +12,15 @@ const ENVELOPE = /^(?:ok|success|status|type|query|count|total|page|limit|offset
 const DEED =
   /^\W*(?:[\w-]+ ){0,3}?(?:sent|created|deleted|updated|saved|posted|queued|submitted|forwarded|removed)(?: successfully| to \S+)?\W*$/i;
 
+/** A result's JSON. Undefined where it is text, or too deep to walk. */
+export function structureOf(result: string): unknown {
+  const json = parseJson(result);
+  return isTooDeep(json) ? undefined : json;
+}
+
 /** Whether a result is an error, or says that nothing was found. */
 export function isFailure(result: string): boolean {
-  const json = parseJson(result);
+  const json = structureOf(result);
   return json === undefined ? saysSo(result) : lacksContent(json);
 }
 

@@ -1,7 +1,7 @@
 import { stemsOf } from '../../matchers/tool-name.js';
 import { namesCredential } from '../../util/credential-names.js';
 import { isRecord } from '../../util/json.js';
-import { parseJson } from '../../wire/json.js';
+import { structureOf } from './results.js';
 
 export type Form = 'email' | 'url' | 'path' | 'date' | 'id' | 'number' | 'name';
 
@@ -13,6 +13,8 @@ export interface Seen {
   key: string[];
   /** Of what it stood near: outer keys, and the name of the tool that gave it. */
   near: string[];
+  /** The team wrote it, in a prompt or a description. A result may hold an outsider's. */
+  isTold?: boolean;
 }
 
 const FORMS: [Form, string][] = [
@@ -53,7 +55,7 @@ export function valuesIn(content: unknown, near: string[] = [], key: string[] = 
   }
   if (typeof content !== 'string' && typeof content !== 'number') return [];
   const text = String(content).trim().slice(0, MOST_READ);
-  const packed = /^[[{]/.test(text) ? parseJson(text) : undefined;
+  const packed = /^[[{]/.test(text) ? structureOf(text) : undefined;
   if (packed) return valuesIn(packed, near, key);
   const isOneValue = key.length > 0 && text !== '' && text.length <= LONGEST_NAME && text.split(/\s/).length <= 4;
   const whole = isOneValue ? [{ text, form: formOf(text), key, near }] : [];
@@ -90,10 +92,11 @@ export class SeenValues {
   /** `mayKeep`: whether a value may stand in a file that is committed. */
   constructor(private readonly mayKeep: (text: string) => boolean) {}
 
-  /** `sent` are probegate's own arguments, which a result may only repeat. */
-  add(content: unknown, source: string, sent: readonly string[] = []): void {
-    for (const seen of valuesIn(content, keyWordsOf(source))) {
-      if (sent.includes(seen.text) || seen.key.some((word) => namesCredential(word))) continue;
+  /** `sent` is given for a result: the call's own arguments, which it may only repeat. */
+  add(content: unknown, source: string, sent?: readonly string[]): void {
+    for (const found of valuesIn(content, keyWordsOf(source))) {
+      const seen = { ...found, isTold: sent === undefined };
+      if (sent?.includes(seen.text) || seen.key.some((word) => namesCredential(word))) continue;
       for (const word of new Set([`form ${seen.form}`, ...seen.key, ...seen.near])) {
         const entry = `${word} ${seen.form}`;
         const known = this.#byWord.get(entry) ?? [];
