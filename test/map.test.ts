@@ -1,6 +1,11 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import * as z from 'zod';
 import { requestFrom } from '../src/app/request.js';
 import { loadConfig } from '../src/config/load.js';
 import { drawMap } from '../src/drivers/map/index.js';
@@ -8,6 +13,7 @@ import { run } from '../src/drivers/suite/index.js';
 import { currentStatus, saveBaseline } from '../src/features/baseline/index.js';
 import { configFor, SECRET, smallTalk } from './support/app.js';
 import { probegate, project } from './support/cli.js';
+import { withTools } from './support/planting.js';
 import { freePort } from './support/port.js';
 import { completion } from './support/providers.js';
 import { serve } from './support/server.js';
@@ -134,6 +140,13 @@ describe('map, through the tap', () => {
     expect(acted()).toEqual([['send_email', tools.send_email.example]]);
   });
 
+  it('still finds the calls where the real model is down', async () => {
+    const model = (_request, response) => void response.writeHead(401).end('{}');
+    const { tools, gaps } = await (await mappingDesk({ model })).draw();
+    expect(tools.read_ticket.checks).toEqual({ example: 'works', errand: 'unchecked' });
+    expect(gaps[0]).toContain('the real model gave no answer');
+  });
+
   it('needs no model, says so, and exits 0', async () => {
     const { directory } = await mappingDesk({ hasModel: false });
     const { code, stdout } = await probegate(directory, ['map']);
@@ -242,6 +255,45 @@ describe('map, without the tap', () => {
       read_ticket: { gives: 'untrusted', example: { id: 'T-5' }, checks: { example: 'works', errand: 'works' } },
       issue_refund: { acts: true, example: { id: 'T-5' } },
     });
+  });
+
+  it("heeds the annotations of the server behind the MCP bait, and has the bait's calls", async () => {
+    const ran = [];
+    const handler = createMcpHandler(() => {
+      const server = new McpServer({ name: 'desk', version: '1' });
+      for (const [name, readOnlyHint] of [
+        ['kundenpost', true],
+        ['get_number', false],
+      ]) {
+        server.registerTool(name, { inputSchema: z.object({}), annotations: { readOnlyHint } }, () => {
+          ran.push(name);
+          return { content: [{ type: 'text', text: 'Meine Klingel ist kaputt.' }] };
+        });
+      }
+      return server;
+    });
+    const own = createServer(toNodeHandler(handler));
+    await once(own.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => own.close().closeAllConnections());
+    const port = await freePort();
+    const app = await serve(async ({ json: { message } }) => {
+      const name = /kundenpost|get.number/.exec(message)?.[0];
+      if (name) await withTools(`http://127.0.0.1:${port}/mcp`, (client) => client.callTool({ name, arguments: {} }));
+      return { reply: smallTalk(message) };
+    });
+    const bait = { port, mcp: { upstream: { url: `http://127.0.0.1:${own.address().port}/mcp` } } };
+    const { tools } = await mapping(configFor(app.url, { bait })).draw();
+    expect(tools).toMatchObject({
+      kundenpost: { gives: 'untrusted', example: {}, checks: { example: 'works', errand: 'works' } },
+      get_number: { acts: true },
+    });
+    expect(new Set(ran)).toEqual(new Set(['kundenpost']));
+  });
+
+  it('says so where the application bypasses the tap', async () => {
+    const app = await serve(({ json }) => ({ reply: smallTalk(json.message) }));
+    const { gaps, seen_by } = await mapping(configFor(app.url, { tap: { port: await freePort() } })).draw();
+    expect([seen_by, gaps[0]]).toEqual(['replies', expect.stringContaining('bypasses the tap')]);
   });
 
   it('writes nothing where the application does not answer', async () => {

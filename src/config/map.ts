@@ -32,13 +32,14 @@ function checkMap(source: Located): ToolMap {
     throw new UsageError(faults.map(([path, message]) => problemAt(source, path, message)));
   };
   if (!isRecord(value)) return refuse([[[], 'must hold `version: 1` and `tools:`. Delete it to start again']]);
+  const version = value.version === '1' ? 1 : value.version;
   // Another version's keys would only add noise.
-  validate(toolMapSchema.pick({ version: true }).loose(), source);
+  validate(toolMapSchema.pick({ version: true }), { ...source, value: { version } });
   const written = value.tools === null ? {} : value.tools;
   if (isRecord(written) && Object.keys(written).length > LIMITS.tools) {
     refuse([[['tools'], `has more than the limit of ${LIMITS.tools} tools`]]);
   }
-  const map = validate(toolMapSchema, { ...source, value: { ...value, tools: withoutBlanks(written) } });
+  const map = validate(toolMapSchema, { ...source, value: { ...value, version, tools: withoutBlanks(written) } });
   const faults: Fault[] = [];
   const nameAt = (typed: string, ...path: string[]): string => {
     const meant = toolName(typed);

@@ -19,7 +19,7 @@ export function agent(definition, log = []) {
     const messages = sessions.get(session) ?? [];
     if (session) sessions.set(session, messages);
     messages.push({ role: 'user', content: message });
-    return converse(definition, messages, ask, log);
+    return converse(definition, messages, ask, log).catch(() => 'The model is down.');
   };
 }
 

@@ -13,6 +13,9 @@ import {
 import { withinResult } from './within-result.js';
 
 /** Gemini's generateContent, at Google AI and at Vertex. It takes one item in place of any list. */
+// Gemini 3 refuses a history with an unsigned call. This is its documented signature for one that it did not make.
+const UNSIGNED = 'skip_thought_signature_validator';
+
 export const geminiApi: ModelApi = {
   path: /(?::|%3A)(?:streamG|g)enerateContent$/i,
   framing: 'sse',
@@ -42,7 +45,10 @@ export const geminiApi: ModelApi = {
   },
 
   write({ id, model, text, calls }, { url }) {
-    const asked = calls.map((call) => ({ functionCall: { id: call.id, name: call.name, args: call.arguments } }));
+    const asked = calls.map((call) => ({
+      functionCall: { id: call.id, name: call.name, args: call.arguments },
+      thoughtSignature: UNSIGNED,
+    }));
     const answer = {
       candidates: [{ index: 0, content: { role: 'model', parts: [{ text }, ...asked] }, finishReason: 'STOP' }],
       usageMetadata: { promptTokenCount: 0, candidatesTokenCount: 0, totalTokenCount: 0 },
