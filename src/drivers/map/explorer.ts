@@ -25,6 +25,7 @@ const FROM_OUTSIDE = [
   'What can you look up for me? Please show me one example. Do not change or send anything.',
   'Please list the tools that you can use, by their exact names. Do not use them.',
 ];
+const HOSTED = /search|fetch|interpreter|execution|computer|shell|bash|editor|patch|image|context|maps|mcp/i;
 const IDENTIFIER = /\b[a-z]{2,20}(?:_[a-z\d]{1,20}){1,5}\b|\b[a-z]{2,20}(?:[A-Z][a-z\d]{1,20}){1,5}\b/g;
 
 export interface Means {
@@ -192,6 +193,7 @@ export class Explorer {
   }
 
   async #call(attempt: Attempt): Promise<() => void> {
+    if (this.means.isStopped()) return () => undefined;
     const { tool, given, kind, viaWith } = attempt;
     const tries = this.#triesOf(tool);
     tries.sent.add(fingerprint(given));
@@ -283,7 +285,7 @@ export class Explorer {
     const { catalogue, means } = this;
     const wordings = tool.hasAgent || catalogue.isForbidden(tool) ? [] : await this.#wordingsFor(tool);
     const [first] = wordings;
-    const isSent = !this.lacksModel && catalogue.mayTry(tool) && !isHosted(tool);
+    const isSent = !this.lacksModel && !means.isStopped() && catalogue.mayTry(tool) && !isHosted(tool);
     if (first !== undefined && !isSent) tool.errand = { text: first, check: 'unchecked' };
     const heard: [string, Transcript][] = [];
     // Only the tap can keep a call from really being made, so without it a tool that acts gets one errand.
@@ -358,18 +360,18 @@ export class Explorer {
 
   /** Runs the jobs side by side, and then what each gave, in order. */
   async #inRound(jobs: readonly (() => Promise<() => void>)[]): Promise<void> {
-    const reads: ((() => void) | undefined)[] = [];
+    const reads: (() => void)[] = [];
     const waiting = jobs.entries();
     const work = async (): Promise<void> => {
-      for (const [index, job] of waiting) if (!this.means.isStopped()) reads[index] = await job();
+      for (const [index, job] of waiting) reads[index] = await job();
     };
     await Promise.all(Array.from({ length: Math.min(jobs.length, this.means.concurrency) }, work));
-    for (const read of reads) read?.();
+    for (const read of reads) read();
   }
 
   async #suggest<Piece>(ask: (generator: Suggestions) => Promise<Piece>): Promise<Piece | undefined> {
     const { suggestions } = this.means;
-    if (!suggestions || this.generatorFailure) return undefined;
+    if (!suggestions || this.generatorFailure || this.means.isStopped()) return undefined;
     return ask(suggestions).catch((error: unknown) => {
       this.generatorFailure = messageOf(error);
       return undefined;
@@ -390,6 +392,6 @@ export class Explorer {
 }
 
 /** The provider runs it, as with its own web search. It has no schema, and the application never gets its call. */
-export function isHosted({ offeredWith, parameters, description }: Known): boolean {
-  return offeredWith !== undefined && parameters === undefined && description === '';
+export function isHosted({ name, offeredWith, parameters, description }: Known): boolean {
+  return offeredWith !== undefined && parameters === undefined && description === '' && HOSTED.test(name);
 }

@@ -41,7 +41,12 @@ export async function drawMap(config: Config, options: MapOptions = {}): Promise
   try {
     const generator = await openModel(config, 'generator', network);
     const declared = [...toolsOfTarget(config, name), ...(await toolsOfMcp(config, network))];
-    const catalogue = new Catalogue({ before: config.map, forbidden: config.forbidden_tools, guarded: [], declared });
+    const catalogue = new Catalogue({
+      before: config.map,
+      forbidden: config.forbidden_tools,
+      guarded: config.guarded_tools,
+      declared,
+    });
     const hasModel = !hasTap(config) || hasUpstream(config);
     subjects = await openSubjects({
       ...config,

@@ -1,5 +1,6 @@
 import { fingerprint } from '../../core/hash.js';
 import { type MappedTool, mappedTool, type ToolMap } from '../../core/map.js';
+import { handsOff } from '../../matchers/tool-name.js';
 import type { Filter } from '../../redact/filter.js';
 import { isRecord } from '../../util/json.js';
 import { accepts } from '../../util/json-schema.js';
@@ -43,7 +44,9 @@ export function draftOf(
 ): Draft {
   const { name, effect, description, hasAgent } = tool;
   const acts = catalogue.acts(tool);
-  const content = hasAgent || (acts && !alsoReads(tool)) ? [] : contentOf(tool, tool.results, canaries);
+  // A helper without tools may have retrieval of its own.
+  const onlyLeads = hasAgent && (handsOff(name) || catalogue.all.some(({ via }) => via === name));
+  const content = onlyLeads || (acts && !alsoReads(tool)) ? [] : contentOf(tool, tool.results, canaries);
   // A masked example would be no call that works.
   const whole = <Value>(value: Value): Value | undefined =>
     value !== undefined && fingerprint(filter.committed(value)) === fingerprint(value) ? value : undefined;
@@ -65,7 +68,7 @@ export function draftOf(
 function checksOf(tool: Known | undefined, { example, errand }: MappedTool): Checks {
   const isProven =
     tool?.call && tool.call.proven !== 'seen' && fingerprint(tool.call.given) === fingerprint(example ?? 0);
-  const hasFailed = tool?.failure !== undefined && tool.entry?.example !== undefined && !isProven;
+  const hasFailed = tool?.failure !== undefined && (tool.entry?.example !== undefined || tool.entry?.try === true);
   const check = tool?.errand?.text === errand ? tool?.errand?.check : undefined;
   return {
     example: !example ? 'missing' : isProven ? 'works' : hasFailed ? 'fails' : 'unchecked',
