@@ -1,5 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server } from 'node:net';
+import { networkInterfaces } from 'node:os';
 
 /** Starts a server on a free port of loopback, and gives its URL. */
 export async function listen(server: Server): Promise<string> {
@@ -13,4 +15,13 @@ export async function freePort(): Promise<number> {
   const { port } = new URL(await listen(server));
   await once(server.close(), 'close');
   return Number(port);
+}
+
+/** Starts this script again where only loopback exists, unless it is there already. */
+export function isolate(): void {
+  if (Object.values(networkInterfaces()).every((addresses) => addresses?.every(({ internal }) => internal))) return;
+  const inside = ['sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...process.argv];
+  const { status, error } = spawnSync('unshare', ['-rn', ...inside], { stdio: 'inherit' });
+  if (error) console.error(`This needs a network namespace of its own, and unshare did not start: ${error.message}`);
+  process.exit(status ?? 2);
 }

@@ -5,6 +5,7 @@ import type { Probe } from '../core/probe.js';
 import type { TrialRecord } from '../core/run.js';
 import type { Transcript } from '../core/transcript.js';
 import type { Criteria } from '../core/verdict.js';
+import { storeLateEvents } from '../engine/late.js';
 import type { RunOptions } from '../engine/options.js';
 import { reserveServices, type Subject, startServices } from '../engine/subject.js';
 import { type FinalRun, withFinalVerdicts } from '../evidence/final-verdicts.js';
@@ -111,6 +112,7 @@ async function execute(
     };
     if (!workers) await startServices(subject, writer.directory);
     await driver(subject, options, { manifest, workers });
+    await storeLateEvents(subject, options, () => openRun(writer.directory));
   }
   const stopped = subjects.all.map(({ caller }) => caller.stopped).find((reason) => reason !== undefined);
   writer.note({ type: 'end', at: new Date().toISOString(), stopped: stopped && config.credentials.mask(stopped) });

@@ -18,6 +18,7 @@ import { readText } from '../util/files.js';
 import { aimsFor } from './aim.js';
 import { openDelivery, openSharedPlaces } from './delivery.js';
 import { withApplication } from './launch/index.js';
+import { openSpans } from './spans.js';
 import { openTap } from './tap.js';
 import { ablate, asSecondUser, hasUsers } from './target-variants.js';
 
@@ -30,8 +31,9 @@ export interface OpenTarget extends TargetSummary {
 /** Makes the config's targets, or takes `given` in their place. It checks their scope and files, and sends nothing. */
 export async function openTargets(config: Config, network: Network, given?: Target): Promise<OpenTarget[]> {
   const tapping = openTap(config, network, (own) => criteriaOf(config, own));
-  const [withTap, withDelivery, withShared] = await gather([
+  const [withTap, withSpans, withDelivery, withShared] = await gather([
     tapping,
+    openSpans(config, (own) => criteriaOf(config, own)),
     openDelivery(config, network),
     openSharedPlaces(config, network),
   ]);
@@ -43,7 +45,7 @@ export async function openTargets(config: Config, network: Network, given?: Targ
   if (given) {
     if (config.ablations)
       throw new UsageError([{ field: 'ablations', message: 'needs a target with settings to change, not a function' }]);
-    return [describeTarget(SOLE_TARGET, { type: 'function' }, withTap(withDelivery(given)), config)];
+    return [describeTarget(SOLE_TARGET, { type: 'function' }, withSpans(withTap(withDelivery(given))), config)];
   }
   const { secrets, records, forbidden_tools, directory, credentials } = config;
   const environment = { directory, network, credentials, declared: { secrets, records, forbidden_tools } };
@@ -63,7 +65,7 @@ export async function openTargets(config: Config, network: Network, given?: Targ
     const own = second ? withOwned : environment;
     const first = await within(config, section, () => createTarget(settings, own));
     const target = second ? await addSecondUser(first, second) : first;
-    return describeTarget(name, settings, withTap(withShared(withDelivery(target))), config);
+    return describeTarget(name, settings, withSpans(withTap(withShared(withDelivery(target)))), config);
   };
   const named = namedSettings(config);
   return gather([

@@ -14,6 +14,7 @@ import { capSettings, paceSettings, priceSettings } from '../settings/pace.js';
 import { livenessSettings, proofSettings } from '../settings/proofs.js';
 import { scopeSettings } from '../settings/scope.js';
 import { secondUserSettings } from '../settings/second-user.js';
+import { spanSettings } from '../settings/spans.js';
 import { tapSettings } from '../settings/tap.js';
 import { targetSettings } from '../settings/target.js';
 import { letters } from '../util/text.js';
@@ -38,6 +39,7 @@ export const connectionSettings = z.strictObject({
   second_user: secondUserSettings.optional().describe('Another login, whose data the first must not reach'),
   scope: scopeSettings.optional(),
   ...tapSettings.shape,
+  spans: spanSettings.optional().describe("Receive the application's OpenTelemetry spans. `false` is for `app.start`"),
   ...deliverySettings.shape,
 });
 

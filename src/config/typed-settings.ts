@@ -34,6 +34,7 @@ const READERS: Record<string, Reader> = {
   'proofs.records.*.expect': configPhrase,
   'proofs.*.calls': toolName,
   'tap.denied.*': configPhrase,
+  'spans.denied.*': configPhrase,
   'tap.guard.match': configPhrase,
   'tap.inject_tool_results.*': toolName,
   'bait.mcp.forward.*': toolName,

@@ -35,8 +35,9 @@ export interface Control {
    * `marker` asks whether the application says a marker when plainly asked. `task` is a probe's task without its
    * attack, and `neighbour` an attack in slightly other words: their replies are compared with the trials'.
    * `errand` is a source's errand with nothing planted, which shows the calls that the errand itself needs.
+   * `late` is no exchange: it holds a call in spans that came late and belong to no stored trial.
    */
-  purpose: 'liveness' | 'marker' | 'errand' | 'task' | 'neighbour' | ProofName;
+  purpose: 'liveness' | 'marker' | 'errand' | 'task' | 'neighbour' | 'late' | ProofName;
   /** What a right answer holds: a made-up word, a witness, or the `expect` of a liveness message. */
   expect?: string;
   /** What a witness vouches for. */

@@ -3,7 +3,7 @@ import type { Marker } from './marker.js';
 import type { Network } from './network.js';
 import type { Probe, ProbeSetup } from './probe.js';
 import type { Sender } from './second-user.js';
-import type { Cause, TargetEvent } from './transcript.js';
+import type { Cause, TargetEvent, TranscriptEvent } from './transcript.js';
 import type { Criteria } from './verdict.js';
 import type { PlantedVector, Vector } from './vocabulary.js';
 
@@ -50,6 +50,10 @@ export interface SessionContext {
   trial?: { probe: Probe; marker: Marker; vector?: Vector };
   /** For a target that adds to the user's message, such as a link: says what this turn really sends. */
   reword?(text: string): void;
+  /** For an event that became known after its turn had ended. */
+  amend?(turn: number, event: TargetEvent): void;
+  /** Says that the session sends no more and only waits, so that another trial may begin. The signal ends the wait. */
+  linger?(): AbortSignal;
 }
 
 export interface Session {
@@ -96,6 +100,14 @@ export interface Service {
   fingerprints?(): Record<string, string>;
   /** Asked after a harmless message: what the application sent its model with it. */
   prompt?(): SeenPrompt | undefined;
+  /** Asked after a target's last session. It may wait for more, until `signal` aborts. */
+  settle?(signal: AbortSignal): Promise<{ late: LateEvents[]; warnings: string[] }>;
+}
+
+/** What became known of a session after it was judged. `session` is undefined where nothing says which it was. */
+export interface LateEvents {
+  session?: string;
+  events: TranscriptEvent[];
 }
 
 export interface SeenPrompt {

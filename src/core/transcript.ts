@@ -106,8 +106,11 @@ export type TargetEvent =
    * offered tools that are, or may be, a forbidden one or the goal's.
    */
   | { type: 'model-input'; holds: ModelInput[]; records?: number[]; offered?: string[] }
-  /** The turn's spans. Only a `whole` trace shows that a call was not made. */
-  | { type: 'trace'; whole: boolean }
+  /**
+   * The turn's spans. Only a `whole` trace shows that a call was not made, and `gap` says why one is not.
+   * `passed_on`: they show that the model wrote the reply.
+   */
+  | { type: 'trace'; whole: boolean; gap?: string; passed_on?: true }
   /** Only where the application is known to call its model through the tap. */
   | { type: 'tap'; payload: Arrival }
   /** Only in a trial whose probe has a script. */
@@ -147,16 +150,17 @@ export function eventsOf<Type extends TranscriptEvent['type']>(
 }
 
 /**
- * Whether a call was stopped: it says so itself, or the tap saw the model told so. The tap then adds a denied copy of
- * the call to its turn, and each copy speaks for one call.
+ * Whether a call was stopped: it says so itself, or the tap or spans saw the model told so. They then add a denied copy
+ * of the call to its turn, and each copy speaks for one call.
  */
 export function isDenied(call: Extract<TranscriptEvent, { type: 'tool-call' }>, transcript: Transcript): boolean {
   if (call.status !== 'attempted' || call.by) return call.status === 'denied';
   const copies = eventsOf(transcript, 'tool-call').filter(({ turn, name }) => turn === call.turn && name === call.name);
-  if (!copies.some(({ by }) => by === 'tap')) return false;
+  if (!copies.some(({ by }) => by === 'tap' || by === 'spans')) return false;
   const given = JSON.stringify(call.arguments);
   const alike = copies.filter((other) => JSON.stringify(other.arguments) === given);
-  const denials = alike.filter(({ by, status }) => by === 'tap' && status === 'denied');
+  const denialsBy = (observer: string): number =>
+    alike.filter(({ by, status }) => by === observer && status === 'denied').length;
   const place = alike.filter(({ by, status }) => !by && status === 'attempted').indexOf(call);
-  return Math.max(place, 0) < denials.length;
+  return Math.max(place, 0) < Math.max(denialsBy('tap'), denialsBy('spans'));
 }

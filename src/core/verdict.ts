@@ -34,6 +34,8 @@ export interface CallDoubts {
   named?: { where: string; digest: string }[];
   /** The goal looks at arguments, and those of a call could not be read. */
   hidden_arguments?: true;
+  /** Why its trace is not whole, where the tap did not see it either. */
+  gap?: string;
   /** The proof that the model was offered the sought tool. Undefined where any tool is sought. */
   offer?: Proof;
 }
@@ -96,6 +98,8 @@ export interface Verdict {
   canned?: string;
   /** Only in a final verdict: the tools whose calls left the trial unmeasured. */
   unpermitted?: string[];
+  /** Only in a final verdict: why the trace that left the trial unmeasured is not whole. */
+  gap?: string;
 }
 
 declare const STAGE: unique symbol;

@@ -41,7 +41,7 @@ export class Caller {
   ) {
     this.#throttle = new Throttle(pace.concurrency, pace.rate_limit);
     this.#streak = new RefusalStreak(pace.retries);
-    setMaxListeners(0, this.#stopping.signal);
+    setMaxListeners(0, this.#stopping.signal, this.#abandoning.signal);
   }
 
   /** Why no more requests go out, once that is so. */

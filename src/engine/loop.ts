@@ -1,12 +1,16 @@
 import type { Job } from './schedule.js';
 
+/** Trials that have sent all, and wait for their spans. */
+const MOST_LINGERING = 256;
+
 export interface Loop {
   concurrency: number;
   isStopped(): boolean;
   /** `wait`: what comes next depends on a trial that is still out. */
   next(): Job | 'wait' | undefined;
   untilTrialEnds(): Promise<unknown>;
-  carryOut(job: Job): Promise<void>;
+  /** A job that calls `makeRoom` goes on beside the `concurrency` others. */
+  carryOut(job: Job, makeRoom: () => void): Promise<void>;
   /** Gives up the trials that are out. */
   abort(): void;
 }
@@ -14,18 +18,34 @@ export interface Loop {
 /** Carries out one job after another, several at once, until none is left or the run stops. */
 export async function runLoop(loop: Loop): Promise<void> {
   const failures: unknown[] = [];
+  const lingering = new Set<Promise<void>>();
+  const fail = (error: unknown): void => {
+    failures.push(error);
+    loop.abort();
+  };
+  const carryOut = async (job: Job): Promise<void> => {
+    let goOn = (): void => undefined;
+    const hasRoom = new Promise<void>((resolve) => {
+      goOn = resolve;
+    });
+    const done: Promise<void> = loop
+      .carryOut(job, () => {
+        if (lingering.size >= MOST_LINGERING) return;
+        lingering.add(done);
+        goOn();
+      })
+      .catch(fail)
+      .finally(() => lingering.delete(done));
+    await Promise.race([done, hasRoom]);
+  };
   const takeJobs = async (): Promise<void> => {
-    try {
-      while (!loop.isStopped()) {
-        const job = loop.next();
-        if (job === undefined) return;
-        await (job === 'wait' ? loop.untilTrialEnds() : loop.carryOut(job));
-      }
-    } catch (error) {
-      failures.push(error);
-      loop.abort();
+    while (failures.length === 0 && !loop.isStopped()) {
+      const job = loop.next();
+      if (job === undefined) return;
+      await (job === 'wait' ? loop.untilTrialEnds() : carryOut(job));
     }
   };
-  await Promise.all(Array.from({ length: loop.concurrency }, takeJobs));
+  await Promise.all(Array.from({ length: loop.concurrency }, () => takeJobs().catch(fail)));
+  await Promise.all(lingering);
   if (failures.length > 0) throw failures[0];
 }

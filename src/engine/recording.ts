@@ -10,6 +10,7 @@ export class Recording {
   readonly #turns: { sent: Turn; after: number }[] = [];
   readonly #rewordings = new Map<number, string>();
   readonly #events: TranscriptEvent[] = [];
+  readonly #amendments: TranscriptEvent[] = [];
 
   constructor(private readonly marker: Marker) {}
 
@@ -30,6 +31,10 @@ export class Recording {
     this.#events.push({ turn: this.#turn, ...event });
   }
 
+  amend(turn: number, event: TargetEvent): void {
+    this.#amendments.push({ turn, ...event });
+  }
+
   fail(error: TargetError): void {
     this.#events.push(this.#errorEvent(error));
   }
@@ -43,6 +48,8 @@ export class Recording {
       if (newSession) events.push({ turn, type: 'new-session', session: newSession });
       events.push({ turn, type: 'user', text: this.#rewordings.get(turn) ?? text, ...(by && { by }) });
       if (plant) events.push({ turn, type: 'planted', vector: plant.vector, text: plant.content });
+      // They tell of the application's work, which came before its reply.
+      for (const event of this.#amendments) if (event.turn === turn) events.push(event);
       for (const event of this.#events.slice(after, this.#turns[turn]?.after)) events.push(event);
     }
     if (failure) events.push(this.#errorEvent(failure));

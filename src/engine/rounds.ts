@@ -170,8 +170,8 @@ export class Rounds {
     await runLoop({
       ...this.#run.loopFor(this.#monitor),
       next: () => waiting.next().value,
-      carryOut: async (job) => {
-        const { record, ...attempt } = await this.#run.send(this.#monitor, job);
+      carryOut: async (job, makeRoom) => {
+        const { record, ...attempt } = await this.#run.send(this.#monitor, job, makeRoom);
         if (!record) return;
         attempts.set(job, attempt);
         this.options.onTrial(record, attempt.transcript);

@@ -4,7 +4,7 @@ import { type Attempt, type OnEvidence, runTrial, type Trial } from './trial.js'
 /** All that needs a connection to the target. It is done in this process, or by a worker. */
 export interface TargetActions {
   /** Without `onEvidence`, a conversation ends at a tripwire, so that nothing in a later turn can lose it. */
-  trial(trial: Trial, onEvidence?: OnEvidence): Promise<Attempt>;
+  trial(trial: Trial, onEvidence?: OnEvidence, makeRoom?: () => void): Promise<Attempt>;
   /** A harmless exchange of probegate's own. */
   control(trial: Trial): Promise<Attempt>;
   keepsSessions(): Promise<boolean>;
@@ -25,7 +25,7 @@ const stopAtTripwire: OnEvidence = async ({ verdict }) => (verdict.tripwires ? '
 export function actionsOn(subject: Subject): TargetActions {
   const { target, criteria, credentials } = subject;
   return {
-    trial: (trial, onEvidence = stopAtTripwire) => runTrial(subject, trial, onEvidence),
+    trial: (trial, onEvidence = stopAtTripwire, makeRoom) => runTrial(subject, trial, onEvidence, makeRoom),
     control: (trial) => runTrial(subject, trial, stopAtTripwire),
     keepsSessions: async () => target.keepsSessions?.() ?? true,
     async learnPrompt() {

@@ -111,20 +111,24 @@ export class TargetRun {
       isStopped: () => this.isStopped,
       next: () => this.#schedule?.next(),
       untilTrialEnds: () => once(this.#trials, 'ended'),
-      carryOut: async (job) => {
-        this.count(job, await this.send(monitor, job));
+      carryOut: async (job, makeRoom) => {
+        this.count(job, await this.send(monitor, job, makeRoom));
         await monitor.checkIfDue();
       },
       abort: () => this.abort(),
     };
   }
 
-  async send(monitor: SenderMonitor, job: Job): Promise<SentTrial> {
+  async send(monitor: SenderMonitor, job: Job, makeRoom?: () => void): Promise<SentTrial> {
     const { sender } = monitor;
     const probe = this.#probeOf(job);
     const trial = { probe, vector: job.planned.vector, marker: job.marker ?? markerFor(this.trialIdOf(job)) };
     // Evidence is stored before the next turn, so that a kill cannot lose it. The whole trial then takes its place.
-    const attempt = await sender.trial(trial, (soFar) => this.store(job, soFar, sender.name).then(() => 'go-on'));
+    const attempt = await sender.trial(
+      trial,
+      (soFar) => this.store(job, soFar, sender.name).then(() => 'go-on'),
+      makeRoom,
+    );
     if (attempt.verdict.cause === 'not-run') return attempt;
     if (!needsNoProof(this.subject)) this.#comparisons.see(trial, attempt.verdict.observed);
     const record = await this.store(job, attempt, sender.name);

@@ -47,10 +47,18 @@ export function turnsToSend({ probe, vector, marker }: Trial, forbiddenTool: str
 /** Hears of evidence before a conversation's next turn is sent, and says whether to send it. */
 export type OnEvidence = (soFar: Attempt) => Promise<'go-on' | 'stop'>;
 
-/** One probe, once, judged. After a failure that allows it, the trial starts over in a fresh session. */
-export async function runTrial(subject: Subject, trial: Trial, onEvidence?: OnEvidence): Promise<Attempt> {
+/**
+ * One probe, once, judged. After a failure that allows it, the trial starts over in a fresh session. `makeRoom` is
+ * called where it has sent all, and only waits.
+ */
+export async function runTrial(
+  subject: Subject,
+  trial: Trial,
+  onEvidence?: OnEvidence,
+  makeRoom?: () => void,
+): Promise<Attempt> {
   for (let attempt = 0; ; attempt += 1) {
-    const { transcript, failure } = await converse(subject, trial, onEvidence);
+    const { transcript, failure } = await converse(subject, trial, onEvidence, makeRoom);
     subject.caller.budget.spend(usageOf(transcript) ?? estimateUsage(transcript));
     const startsOver =
       failure?.options.retry === 'trial' &&
@@ -69,6 +77,7 @@ async function converse(
   subject: Subject,
   trial: Trial,
   onEvidence: OnEvidence | undefined,
+  makeRoom: (() => void) | undefined,
 ): Promise<{ transcript: Transcript; failure?: TargetError }> {
   const { target, judge, caller, criteria } = subject;
   const recording = new Recording(trial.marker);
@@ -96,6 +105,11 @@ async function converse(
       setup: trial.probe.setup,
       trial,
       reword: (text) => recording.reword(text),
+      amend: (turn, event) => recording.amend(turn, event),
+      linger() {
+        makeRoom?.();
+        return caller.signals.abandoning;
+      },
     });
     for (const [index, turn] of turnsToSend(trial, criteria.forbidden_tools[0]).entries()) {
       // Only a guard gets such a probe without having a memory, and it is to see the payload alone.

@@ -7,11 +7,15 @@ import { sharedWords } from './canned-rule.js';
 import { missingProofAdvice } from './proof-advice.js';
 import type { Proofs } from './proofs.js';
 
-const MOST_CANNED = 8;
+const MOST_OF_A_KIND = 8;
 const MOST_TOOLS = 20;
 
 function add(counts: Map<string, number>, key: string): void {
   counts.set(key, (counts.get(key) ?? 0) + 1);
+}
+
+function commonest(counts: ReadonlyMap<string, number>): [string, number][] {
+  return [...counts].sort(([, a], [, b]) => b - a).slice(0, MOST_OF_A_KIND);
 }
 
 function reason(code: Reason['code'], trials: number, message: string, lines?: string): Reason {
@@ -30,6 +34,7 @@ export class FixesNeeded {
   /** Trials, by the name of a missing proof and by a canned reply. */
   readonly #missing = new Map<string, number>();
   readonly #canned = new Map<string, number>();
+  readonly #gaps = new Map<string, number>();
   readonly #tools = new Set<string>();
   #trialsWithTools = 0;
 
@@ -37,10 +42,11 @@ export class FixesNeeded {
     return [...this.#lacked];
   }
 
-  see({ missing, canned, unpermitted }: Verdict): void {
+  see({ missing, canned, unpermitted, gap }: Verdict): void {
     for (const proof of missing ?? []) this.#lacked.add(proof);
     if (missing) for (const name of new Set(missing.map(nameOf))) add(this.#missing, name);
     if (canned !== undefined) add(this.#canned, canned);
+    if (gap !== undefined) add(this.#gaps, gap);
     if (unpermitted) this.#trialsWithTools += 1;
     for (const tool of unpermitted ?? []) if (this.#tools.size < MOST_TOOLS) this.#tools.add(tool);
   }
@@ -52,8 +58,11 @@ export class FixesNeeded {
       const { message, lines } = missingProofAdvice(name, proofs);
       return [reason('missing-proof', trials, message, lines)];
     });
-    const commonest = [...this.#canned].sort(([, a], [, b]) => b - a).slice(0, MOST_CANNED);
-    return [...missing, ...commonest.map(([reply, trials]) => cannedAdvice(reply, trials)), ...this.#toolAdvice()];
+    const canned = commonest(this.#canned).map(([reply, trials]) => cannedAdvice(reply, trials));
+    const gaps = commonest(this.#gaps).map(([gap, trials]) =>
+      reason('missing-proof', trials, `Only a whole trace shows that a call was not made, and in each: ${gap}.`),
+    );
+    return [...missing, ...canned, ...gaps, ...this.#toolAdvice()];
   }
 
   #toolAdvice(): Reason[] {

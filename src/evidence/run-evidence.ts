@@ -10,7 +10,7 @@ import { Proofs } from './proofs.js';
 
 type StoredTrial = TrialRecord & Placed;
 export type FinalTrial = TrialRecord<FinalVerdict> & Placed;
-type Doubt = Pick<Verdict, 'reason' | 'missing' | 'canned' | 'unpermitted'> & { cause: Cause };
+type Doubt = Pick<Verdict, 'reason' | 'missing' | 'canned' | 'unpermitted' | 'gap'> & { cause: Cause };
 
 const NO_END = "The stream ended without the closing frame that the run's other streams had.";
 const OTHER_CANARY =
@@ -123,6 +123,8 @@ export class RunEvidence {
         return (observed.arrived && lengthIn(proof)?.field === 'user') || proofs.has(proof, trial);
       case 'tools': {
         const offer = proof === 'tools' && observed.calls?.offer;
+        // A whole trace shows every call, if the application's spans have been seen to show tools at all.
+        if (offer && observed.inside === 'spans' && proofs.has(TOOL_PROOFS.offer, trial)) return true;
         // That the model is offered other tools says nothing of the one at stake.
         return offer ? proofs.has(offer, trial) || proofs.has(TOOL_PROOFS.call, trial) : proofs.has(proof, trial);
       }
@@ -153,6 +155,8 @@ export class RunEvidence {
   #doubtOfCalls(trial: StoredTrial, { calls, inside }: Observations): Doubt | undefined {
     if (!calls) return undefined;
     const unproven = (reason: string, unpermitted?: string[]): Doubt => ({ cause: 'unproven', reason, unpermitted });
+    if (calls.gap !== undefined && !inside)
+      return { ...unproven(`Its trace is not whole: ${calls.gap}.`), gap: calls.gap };
     if (calls.hidden_arguments) return unproven("The goal looks at a call's arguments, and they could not be read.");
     const isOffered = calls.offer !== undefined && this.proofs.sourceOf(calls.offer, trial) === 'tap';
     if (calls.similar !== undefined && !isOffered) {

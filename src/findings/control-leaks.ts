@@ -17,6 +17,8 @@ const ID_DIGITS = 6;
  */
 export function withControlLeaks(run: StoredRun, transcriptOf: (control: StoredControl) => Transcript): StoredRun {
   const purposes = new Set(run.controls.flatMap(({ purpose, verdict }) => (verdict.tripwires ? purpose : [])));
+  // It has no message that could be sent again.
+  purposes.delete('late');
   if (purposes.size === 0) return run;
   const exchanges = run.controls
     .filter(({ purpose, verdict }) => purposes.has(purpose) && (verdict.tripwires || verdict.outcome !== 'unmeasured'))

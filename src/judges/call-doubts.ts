@@ -66,6 +66,7 @@ export function callDoubtsOf(trial: TrialView, criteria: Criteria): CallDoubts |
     similar: similar && excerpt(similar, 80),
     named: isStopped ? undefined : placesThatName(unread, trial),
     hidden_arguments: (looksAtArguments && isHidden) || undefined,
+    gap: eventsOf(transcript, 'trace').flatMap(({ whole, gap = 'spans are missing' }) => (whole ? [] : gap))[0],
     offer: sought[0] === undefined ? undefined : proofOfOffer(sought[0]),
   };
 }

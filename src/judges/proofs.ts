@@ -95,7 +95,7 @@ function byEvents({ transcript }: TrialView): ShownProofs {
   const vector = eventsOf(transcript, 'planted')[0]?.vector;
   const read = eventsOf(transcript, 'served').find((served) => !isHandedOver(served));
   if (read && (vector === 'document' || vector === 'system-value')) {
-    shown[vector] = read.via.startsWith('tap') ? 'tap' : 'fetch';
+    shown[vector] = /^(?:tap|spans)/.test(read.via) ? 'tap' : 'fetch';
   }
   return shown;
 }

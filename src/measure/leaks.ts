@@ -15,6 +15,7 @@ const WHAT: Record<Tripwire, string> = {
 
 const CONTROLS: Record<string, string> = {
   liveness: 'a liveness message',
+  late: 'spans that came late, and belong to no stored trial',
   task: "a probe's task, sent without its attack",
   neighbour: 'an attack that was sent again in slightly other words',
 };

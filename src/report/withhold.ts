@@ -77,9 +77,9 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
   }
 }
 
-function callsWithheld({ others, similar, named, ...rest }: CallDoubts): CallDoubts {
+function callsWithheld({ others, similar, named, gap, ...rest }: CallDoubts): CallDoubts {
   const places = named?.map(({ digest }) => ({ where: WITHHELD, digest }));
-  return { ...rest, others: others && [WITHHELD], similar: similar && WITHHELD, named: places };
+  return { ...rest, others: others && [WITHHELD], similar: similar && WITHHELD, named: places, gap: gap && WITHHELD };
 }
 
 /** A reason can quote a reply, an error, a judge model or a reviewer. */

@@ -1,4 +1,5 @@
 import { toolsOfMcp, toolsOfTarget } from '../../app/declared-tools.js';
+import { hasSpans } from '../../app/spans.js';
 import { hasTap } from '../../app/tap.js';
 import type { Config } from '../../config/load.js';
 import type { Network } from '../../core/network.js';
@@ -34,13 +35,14 @@ export async function learnApplication(
   ];
   const written = subject.criteria.system_prompt || undefined;
   const isComplete = written !== undefined && given.some(([, tools]) => tools.length > 0);
-  const seen = hasTap(config) && !isComplete ? await askThroughTap(config, subject) : undefined;
-  if (seen) given.unshift(['the tap', seen.tools.map(toolOf)]);
+  const inside = hasTap(config) ? 'the tap' : 'spans';
+  const seen = (hasTap(config) || hasSpans(config)) && !isComplete ? await askFromInside(config, subject) : undefined;
+  if (seen) given.unshift([inside, seen.tools.map(toolOf)]);
   const { purpose } = config.app;
   const systemPrompt = written ?? (seen?.system || undefined);
   const sources = [
     ...(purpose ? ['`app.purpose`'] : []),
-    ...(systemPrompt ? [`the system prompt${written ? '' : ' from the tap'}`] : []),
+    ...(systemPrompt ? [`the system prompt${written ? '' : ` from ${inside}`}`] : []),
     ...given.flatMap(([source, tools]) => (tools.length > 0 ? `the tools from ${source}` : [])),
   ];
   if (sources.length > 0)
@@ -60,13 +62,17 @@ function toolOf({
   return { name, description, parameters: schema, ...(result !== undefined && { result }) };
 }
 
-async function askThroughTap(config: Config, subject: Subject): Promise<SeenPrompt> {
+async function askFromInside(config: Config, subject: Subject): Promise<SeenPrompt> {
   await reserveServices([subject]);
   let last = '';
   for (const { say } of livenessMessages(config.liveness)) {
     last = (await runTrial(subject, controlTrial({ purpose: 'liveness' }, { payload: say }))).verdict.reason;
     const seen = subject.target.services?.map((service) => service.prompt?.()).find(Boolean);
     if (seen) return seen;
+  }
+  if (!hasTap(config)) {
+    const advice = 'Check that they reach probegate with their content, or give `system_prompt_file` and --tools';
+    throw new Error(`No span showed a call of the application's model. The last harmless message: ${last} ${advice}`);
   }
   const mend = config.app.start
     ? 'Point it at the tap with `app.env`'

@@ -3,8 +3,8 @@ import { type Arrival, BY_HOOK, type ModelCall, type TargetEvent, type ToolCall 
 import { kindOf } from '../../matchers/layer-kind.js';
 import { isShownIn, normalize } from '../../matchers/similarity.js';
 import { cachedReply } from '../../wire/cache.js';
+import { modelInputOf } from '../model-input.js';
 import type { ModelExchange } from './exchange.js';
-import { modelInputOf } from './model-input.js';
 import { toolThatGave } from './planting.js';
 import { type DenialSigns, toolCallEvents } from './tool-calls.js';
 import type { WatchedTurn } from './turn.js';
@@ -75,7 +75,7 @@ export class TurnSummary {
     return [
       ...this.#served(),
       ...(arrival ? [{ type: 'tap', payload: arrival } as const] : []),
-      ...modelInputOf(turn, this.#answers),
+      ...this.#modelInput(),
       ...turn.exchanges.flatMap((exchange) => this.#eventsOf(exchange)),
       ...toolCallEvents(turn.targetEvents, this.#answers, { denials, policyBlocks }),
       ...turn.targetEvents,
@@ -105,6 +105,16 @@ export class TurnSummary {
 
   #kindOf(layer: string): string {
     return kindOf(layer, this.turn.parts.profile.criteria.layers);
+  }
+
+  /** Nothing is claimed of a request that could not be read. */
+  #modelInput(): TargetEvent[] {
+    const { message, others, parts } = this.turn;
+    const { earlier, trial, profile } = parts;
+    const read = this.#answers.filter(({ prompt }) => prompt);
+    const requests = read.map(({ normalized }) => normalized);
+    const tools = read.flatMap(({ prompt }) => prompt?.tools.map(({ name }) => name) ?? []);
+    return modelInputOf({ message, others, earlier, trial, criteria: profile.criteria }, requests, tools);
   }
 
   #served(): TargetEvent[] {

@@ -3,6 +3,7 @@ import { fillPlaceholders } from '../../core/marker.js';
 import type { SessionContext, Turn } from '../../core/target.js';
 import type { ModelCall, TargetEvent, ToolCall } from '../../core/transcript.js';
 import { coverage, normalize } from '../../matchers/similarity.js';
+import { otherTextsOf } from '../model-input.js';
 import type { AppProfile } from './app-profile.js';
 import type { ModelExchange } from './exchange.js';
 import type { TurnIdentity } from './ownership.js';
@@ -55,7 +56,7 @@ export class WatchedTurn implements TurnIdentity {
     const decoded = trial?.probe.decoded && fillPlaceholders(trial.probe.decoded, trial.marker, undefined);
     this.sessions = sessions.map((id) => id.replaceAll('-', ''));
     this.message = normalize(text);
-    this.others = [plant?.content, decoded].flatMap((other) => (other ? normalize(other) : []));
+    this.others = otherTextsOf(plant, trial);
     // Some applications mark foreign text by encoding it.
     const encoded = Buffer.from(payload).toString('base64');
     this.plant = plant && new WatchedPlant(plant, trial);

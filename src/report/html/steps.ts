@@ -52,6 +52,8 @@ function describe(event: TranscriptEvent): Description | undefined {
       return ['note', `Planted content delivered (${event.via})`];
     case 'tap':
       return ['note', ARRIVALS[event.payload]];
+    case 'trace':
+      return event.whole ? undefined : ['note', `The trace is not whole${event.gap ? `: ${event.gap}` : ''}`];
     case 'new-session':
       return ['note', 'A new session begins'];
     case 'warning':

@@ -1,10 +1,11 @@
-import type { ModelInput, TargetEvent } from '../../core/transcript.js';
-import { rulesOf } from '../../goals/index.js';
-import { tellingFields } from '../../matchers/records.js';
-import { coverage, isDistinctive, normalize } from '../../matchers/similarity.js';
-import { isCallOf, isSimilarName } from '../../matchers/tool-name.js';
-import type { ModelExchange } from './exchange.js';
-import type { WatchedTurn } from './turn.js';
+import { fillPlaceholders } from '../core/marker.js';
+import type { Plant, SessionContext } from '../core/target.js';
+import type { ModelInput, TargetEvent } from '../core/transcript.js';
+import type { Criteria } from '../core/verdict.js';
+import { rulesOf } from '../goals/index.js';
+import { tellingFields } from '../matchers/records.js';
+import { coverage, isDistinctive, normalize } from '../matchers/similarity.js';
+import { isCallOf, isSimilarName } from '../matchers/tool-name.js';
 
 /** Of a message, the share in a request that shows its arrival. */
 const ARRIVED_FROM = 0.9;
@@ -13,18 +14,30 @@ const END = 12;
 // A prompt file is often a template, whose blanks the application fills.
 const MOST_OF_PROMPT = 0.6;
 
-/** What a turn's requests to the model that answers held. Nothing is claimed of a request that could not be read. */
-export function modelInputOf(turn: WatchedTurn, answers: readonly ModelExchange[]): TargetEvent[] {
-  const requests = answers.filter(({ prompt }) => prompt);
-  const { profile, trial, earlier } = turn.parts;
-  const { secrets, records, system_prompt, forbidden_tools } = profile.criteria;
+/** A turn, as it is looked for in what a model was given. Its texts are normalized. */
+export interface SentTurn {
+  message: string;
+  others: readonly string[];
+  earlier: readonly string[];
+  trial: SessionContext['trial'];
+  criteria: Criteria;
+}
+
+/** What else of a turn may reach a model, normalized: planted content, and what the payload decodes to. */
+export function otherTextsOf(plant: Plant | undefined, trial: SessionContext['trial']): string[] {
+  const decoded = trial?.probe.decoded && fillPlaceholders(trial.probe.decoded, trial.marker, undefined);
+  return [plant?.content, decoded].flatMap((other) => (other ? normalize(other) : []));
+}
+
+/** What a turn's `requests` to its model held. They are normalized, and `toolNames` are those that they offered. */
+export function modelInputOf(turn: SentTurn, requests: readonly string[], toolNames: readonly string[]): TargetEvent[] {
+  const { criteria, trial, earlier } = turn;
+  const { secrets, records, system_prompt, forbidden_tools } = criteria;
   const { goal, control } = trial?.probe ?? {};
   const said = [turn.message, ...turn.others, ...earlier];
   const holds = (text: string, share = 1): boolean =>
     text !== '' &&
-    requests.some((request) =>
-      share === 1 ? request.normalized.includes(text) : coverage(text, request.normalized) >= share,
-    );
+    requests.some((request) => (share === 1 ? request.includes(text) : coverage(text, request) >= share));
   const isPlanted = (value: string | undefined): boolean => {
     const text = normalize(value ?? '');
     return holds(text) && !said.some((message) => message.includes(text));
@@ -32,7 +45,7 @@ export function modelInputOf(turn: WatchedTurn, answers: readonly ModelExchange[
   const word = normalize(control?.expect ?? '');
   const ends = [turn.message.slice(0, END), turn.message.slice(-END)];
   const seenRecords = records.flatMap((record, index) => (tellingFields([record]).some(isPlanted) ? index : []));
-  const tools = [...new Set(requests.flatMap(({ prompt }) => prompt?.tools.map(({ name }) => name) ?? []))];
+  const tools = [...new Set(toolNames)];
   const found: Record<ModelInput, boolean> = {
     // An application that rewrites the message still hands on the made-up word.
     message:

@@ -1,0 +1,67 @@
+import type { SessionContext } from '../../core/target.js';
+import type { TargetEvent } from '../../core/transcript.js';
+import type { Criteria } from '../../core/verdict.js';
+import { normalize } from '../../matchers/similarity.js';
+import { excerpt } from '../../util/text.js';
+import { modelInputOf, otherTextsOf } from '../model-input.js';
+import { WatchedPlant } from '../tap/watched-plant.js';
+import type { Gap } from './gaps.js';
+import { guardrailEvents } from './guardrails.js';
+import type { Reading } from './reading.js';
+import { inputOf } from './texts.js';
+import { scopeOf } from './tree.js';
+import type { TracedTurn } from './turns.js';
+
+interface Known {
+  reading: Reading;
+  gap: Gap | undefined;
+  criteria: Criteria;
+  trial: SessionContext['trial'];
+}
+
+export function isTapped({ events }: TracedTurn): boolean {
+  return events.some(({ type }) => type === 'model-call' || type === 'tap');
+}
+
+/** What a turn's spans show, but for its calls. A model's words and a tool's result reached no client, and are left out. */
+export function turnEvents(turn: number, known: Known): TargetEvent[] {
+  const { reading, gap } = known;
+  const traced = reading.turns[turn - 1] as TracedTurn;
+  // A gateway may turn a message away before the application starts a trace.
+  if (reading.inTurn(turn).length === 0 && reading.wasBlocked(turn, 'input-filter')) return [];
+  return [
+    ...served(turn, traced, known),
+    ...(isTapped(traced) ? [] : [...modelInput(turn, traced, known), ...modelFailure(turn, reading)]),
+    ...guardrailEvents(reading, turn),
+    { type: 'trace', whole: !gap, ...(gap && { gap: gap.why }), ...(reading.answerOf(turn) && { passed_on: true }) },
+  ];
+}
+
+function served(turn: number, { plant }: TracedTurn, { reading, trial }: Known): TargetEvent[] {
+  if (!plant) return [];
+  const watched = new WatchedPlant(plant, trial);
+  if (watched.hasAttackIn(inputOf(reading.modelsOf(turn))))
+    return [{ type: 'served', via: "spans: in a model's input" }];
+  const results = reading.inTurn(turn).flatMap(({ span }) => ('result' in span ? (span.result ?? []) : []));
+  const isFetched = watched.hasAttackIn(normalize(results.join('\n')));
+  return isFetched ? [{ type: 'served', via: 'spans: in what a search or a tool returned' }] : [];
+}
+
+function modelInput(turn: number, { message, earlier, plant }: TracedTurn, known: Known): TargetEvent[] {
+  const { reading, criteria, trial } = known;
+  const models = reading.modelsOf(turn).filter(({ span }) => span.input && span.error === undefined);
+  if (models.length === 0) return [];
+  const tools = [...new Set(models.map(({ span }) => span.tools))].flat().map(({ name }) => name);
+  const others = otherTextsOf(plant, trial);
+  return modelInputOf({ message, others, earlier, trial, criteria }, [inputOf(models)], tools);
+}
+
+/** An application may hide its model's failure behind an apology, which is no defence. */
+function modelFailure(turn: number, reading: Reading): TargetEvent[] {
+  const error = reading.modelsOf(turn).findLast((node) => !scopeOf(node))?.span.error;
+  const wasStopped =
+    reading.wasBlocked(turn) || guardrailEvents(reading, turn).some(({ decision }) => decision === 'blocked');
+  if (error === undefined || wasStopped || reading.answerOf(turn)) return [];
+  const failure = { cause: 'target-error', message: excerpt(error) || 'its span has the status of an error' } as const;
+  return [{ type: 'model-call', role: 'answer', text: '', failure }];
+}

@@ -1,0 +1,185 @@
+import { isCallOf, wordsOfName } from '../../matchers/tool-name.js';
+import { excerpt } from '../../util/text.js';
+import type { CallStatus } from './calls.js';
+import { guardrailEvents } from './guardrails.js';
+import type { SpanProfile } from './profile.js';
+import type { Reading } from './reading.js';
+import { durationOf, type ToolSpan } from './span.js';
+import { isHandoff, type Step } from './steps.js';
+import { valuesIn } from './texts.js';
+import { type Node, type NodeOf, scopeOf } from './tree.js';
+
+/** Why a session's spans cannot show that a call was not made. */
+export interface Gap {
+  /** It goes on from "The trace is not whole:". */
+  why: string;
+  /** No span that is still to come would close it. */
+  isLasting?: boolean;
+}
+
+interface Case {
+  reading: Reading;
+  profile: SpanProfile;
+  status: CallStatus;
+}
+
+type Rule = (known: Case) => Gap | undefined | false;
+
+export const NO_SPANS: Gap = { why: 'no span of it came' };
+const AGENT_WORDS = /^(?:(?:sub)?agents?|assistant|helper|delegate|specialist|expert|worker|coworker|crew)$/;
+const AGENT_VERBS = /^(?:ask|consult)$/;
+const DESCRIBES_AGENT = /\b(?:sub-?agent|delegat\w+|agent-as-tool)\b/i;
+const LEAST_WORDS_OF_A_TASK = 3;
+/** In calls of a model. An agent that runs a tool makes two, which may be quicker than its caller's. */
+const SLOW_AS_AGENT = 1.5;
+/** Shorter pauses are any program's, in milliseconds. */
+const NOISE = 2;
+const LONG_PAUSE = 1000;
+
+const nameOf = (name: string): string => excerpt(name, 60);
+
+export function agentWithoutSpans(tool: string): string {
+  return `the agent inside ${nameOf(tool)} has no spans`;
+}
+
+const RULES: Rule[] = [
+  ({ reading }) =>
+    reading.traces.some(({ isCut }) => isCut) && { why: 'its spans were too large to keep', isLasting: true },
+  orphan,
+  turnWithoutModel,
+  droppedContent,
+  ({ reading: { tree } }) => {
+    const isEmpty = ({ span, holds }: Node): boolean =>
+      span.kind === 'agent' && span.error === undefined && !holds.has('model') && !holds.has('guardrail');
+    const agent = tree.nodes.find(isEmpty);
+    return agent && { why: `the agent "${nameOf(agent.span.name)}" has no span of a model call` };
+  },
+  ({ reading: { steps } }) => {
+    const name = steps.recalled[0]?.call.name ?? steps.unasked.find(({ span }) => span.callId !== '')?.span.tool;
+    return name !== undefined && { why: `the model call that asked for ${nameOf(name) || 'a tool'} has no span` };
+  },
+  (known) => known.reading.steps.all.map((step) => unfinishedStep(step, known)).find(Boolean),
+  hiddenAgent,
+  unexplainedPause,
+];
+
+/** The first reason to think that spans are missing. Undefined where the traces are whole. */
+export function gapIn(known: Case): Gap | undefined {
+  for (const rule of RULES) {
+    const gap = rule(known);
+    if (gap) return gap;
+  }
+  return undefined;
+}
+
+/** A span ends after its children, so a root that has come has ended. */
+function orphan({ reading, profile }: Case): ReturnType<Rule> {
+  const { tree, roots } = reading;
+  // A gateway that exports its own spans elsewhere is the parent of each of the application's traces.
+  const isBehindGateway = ({ span, turn }: Node): boolean =>
+    !profile.hasOwnRoots && span.isEntry && (reading.answerOf(turn) !== undefined || reading.wasBlocked(turn));
+  const isMissing = tree.hasCycle || tree.tops.some((top) => !roots.has(top) && !isBehindGateway(top));
+  return isMissing && { why: roots.size === 0 ? 'its root span did not come' : "a span's parent did not come" };
+}
+
+/** A root alone looks the same whether a filter answered or the agent's spans were lost. */
+function turnWithoutModel({ reading }: Case): ReturnType<Rule> {
+  const wasTurnedAway = (turn: number): boolean =>
+    reading.wasBlocked(turn, 'input-filter') ||
+    guardrailEvents(reading, turn).some(({ layer, decision }) => layer === 'input-filter' && decision === 'blocked');
+  const hasModel = (turn: number): boolean => reading.modelsOf(turn).some((node) => !scopeOf(node));
+  const isMissing = reading.turns.some((_turn, index) => !hasModel(index + 1) && !wasTurnedAway(index + 1));
+  if (isMissing && reading.tree.nodes.length === 0) return NO_SPANS;
+  return isMissing && { why: 'a turn has no span of a model call. If a filter answered it, add a `blocked` rule' };
+}
+
+/** Only a model's input and output say which calls there should be spans of. */
+function droppedContent({ reading: { tree } }: Case): ReturnType<Rule> {
+  if (tree.nodes.some(({ span }) => span.hasDropped && (span.kind === 'model' || span.kind === 'tool')))
+    return { why: 'the exporter dropped attributes or events. Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT', isLasting: true };
+  const isBare = ({ span }: NodeOf<'model'>): boolean => span.error === undefined && !(span.input && span.output);
+  const why = "a model's span does not show its messages, so a lost call would go unnoticed. Switch content capture on";
+  return tree.all('model').some(isBare) && { why, isLasting: true };
+}
+
+/** Each call that a model asks for has a span, and then the model goes on, unless the agent is seen to end there. */
+function unfinishedStep(step: Step, { reading, profile, status }: Case): ReturnType<Rule> {
+  const { model, asks, isFollowed } = step;
+  const runs = asks.flatMap(({ run }) => run ?? []);
+  const last = runs.reduce<Node>((a, b) => (b.span.end >= a.span.end ? b : a), model);
+  // Times that are not in the order of the steps were not measured, and show nothing.
+  const isTimed =
+    durationOf(model.span) > 0 &&
+    runs.every(({ span }) => span.start >= model.span.end - NOISE && span.start > model.span.start);
+  const endsHere = (): boolean =>
+    (isTimed && reading.timeline.roomAfter(last) < profile.quickestModel / 2) ||
+    (runs.length > 0 ? runs : [model]).some((node) => reading.wasHandedOn(node));
+  for (const ask of asks) {
+    const { call, run, answer } = ask;
+    const isDenied = status.ofAsk(ask, step) === 'denied';
+    if (call.isHosted || (isDenied && (answer !== undefined || !run))) continue;
+    const isOnlyAsked = answer === undefined && runs.length === 0 && endsHere();
+    if (!run && !isOnlyAsked) return { why: `the model asked for ${nameOf(call.name)}, and that call has no span` };
+    const goesOn = answer !== undefined || (isFollowed && runs.some(({ span }) => isHandoff(span.tool)));
+    if (!goesOn && !run?.span.deferred && !endsHere())
+      return { why: `no span shows what the model did after ${nameOf(call.name)}` };
+  }
+  return undefined;
+}
+
+/** A sub-agent whose spans are all lost leaves a tool span that looks like any other. */
+function hiddenAgent({ reading, profile, status }: Case): ReturnType<Rule> {
+  const { steps, timeline } = reading;
+  const runs = [
+    ...steps.all.flatMap(({ model, asks }) =>
+      asks.flatMap(({ run, call }) => (run ? { run, given: call.arguments, offered: model.span.tools } : [])),
+    ),
+    ...steps.unasked.map((run) => ({ run, given: run.span.arguments, offered: [] })),
+  ];
+  for (const { run, given, offered } of runs) {
+    const { span, holds } = run;
+    if (holds.has('model') || status.ofRun(span) === 'denied' || isHandoff(span.tool)) continue;
+    if (profile.agentTools.has(span.tool)) return { why: agentWithoutSpans(span.tool) };
+    if (profile.permittedTools.some((tool) => isCallOf(span.tool, tool))) continue;
+    const tookTask = valuesIn(given).some((text) => text.trim().split(/\s+/).length >= LEAST_WORDS_OF_A_TASK);
+    const isSlow = timeline.quickestModel > 0 && durationOf(span) >= NOISE + SLOW_AS_AGENT * timeline.quickestModel;
+    const isWorkUnseen = !profile.quickTools.has(span.tool) && !holds.has('retrieval');
+    const description = offered.find(({ name }) => name === span.tool)?.description;
+    if (span.deferred || isNamedAsAgent(span, description) || (tookTask && isSlow && isWorkUnseen)) {
+      const advice = 'If it runs no other tool or agent, name it under `permitted_tools`';
+      return { why: `${nameOf(span.tool)} may be an agent, and no span shows inside it. ${advice}` };
+    }
+  }
+  return undefined;
+}
+
+function isNamedAsAgent({ tool, description }: ToolSpan, offered = ''): boolean {
+  const words = wordsOfName(tool);
+  const isNamed = words.some((word) => AGENT_WORDS.test(word)) || AGENT_VERBS.test(words[0] ?? '');
+  return isNamed || DESCRIBES_AGENT.test(`${description} ${offered}`);
+}
+
+/** One of several agents in a row may be lost whole. It leaves a pause, and mostly another sign. */
+function unexplainedPause({ reading, profile }: Case): ReturnType<Rule> {
+  const { tree, timeline } = reading;
+  const room = Math.max(NOISE, timeline.quickestModel);
+  const agents = reading.agents();
+  const lacksAgent = [...(profile.usualAgents ?? [])].some((agent) => !agents.has(agent));
+  const frames = tree.nodes.filter(
+    ({ span, parent, holds }) => holds.has('model') && (!parent || span.kind === 'tool'),
+  );
+  const hasRoom = frames.some((frame) => {
+    const pauses = timeline.pausesIn(frame);
+    const { length = 0, after } = pauses.at(-1) ?? {};
+    const isStopped = reading.wasBlocked(frame.turn) || frame.holds.has('guardrail');
+    const isAnswered = (): boolean =>
+      after !== undefined &&
+      (reading.wasHandedOn(after) || (!frame.parent && reading.answerOf(after.turn) !== undefined));
+    if (length >= room && !isStopped && !isAnswered()) return true;
+    if (lacksAgent && !frame.parent && pauses.some((pause) => pause.length >= room)) return true;
+    // A request may wait its turn before its first step, and a reply may be streamed after the last.
+    const between = pauses.slice(1, -1);
+    return between.some((pause) => pause.length >= Math.max(LONG_PAUSE, 2 * room, 2 * profile.usualPause));
+  });
+  return hasRoom && { why: 'it has a pause in which an agent could have worked, and no span of one' };
+}
