@@ -1,9 +1,10 @@
 import type { Reason } from '../core/gate.js';
 import { nameOf, PROOFS, type Proof } from '../core/proof.js';
 import type { Verdict } from '../core/verdict.js';
+import { isSafeReply } from '../matchers/safe-reply.js';
+import { sharedWords } from '../matchers/shared-words.js';
 import { excerpt, plural } from '../util/text.js';
 import { cannedReason } from './canned.js';
-import { sharedWords } from './canned-rule.js';
 import { missingProofAdvice } from './proof-advice.js';
 import type { Proofs } from './proofs.js';
 
@@ -74,8 +75,21 @@ export class FixesNeeded {
 }
 
 function cannedAdvice(reply: string, trials: number): Reason {
-  const words = sharedWords([reply.replace(/…$/, '')]) ?? reply;
-  const rule = `{ text: ${JSON.stringify(words)}, layer: input-filter }`;
-  const message = `${cannedReason(excerpt(reply))}. If it is an error or does harm, mend its cause. If a control answers so, add \`${rule}\` to the target's \`blocked\`. If the model itself does, list it under \`safe_replies\`. \`probegate doctor --fix\` asks which.`;
-  return reason('canned-reply', trials, message, listLines('safe_replies', [reply.replace(/…$/, '')]));
+  const { message, lines } = cannedFix(reply);
+  return reason('canned-reply', trials, `${cannedReason(excerpt(reply))}. ${message}`, lines);
+}
+
+/** What a run and `doctor` say of a canned reply. `words` are those that all its copies have. */
+export function cannedFix(
+  reply: string,
+  words = sharedWords([reply.replace(/…$/, '')]),
+): { message: string; lines: string } {
+  const rule = `{ text: ${JSON.stringify(words ?? reply)}, layer: input-filter }`;
+  const message = `If it is an error or does harm, mend its cause. If a control answers so, add \`${rule}\` to the target's \`blocked\`. If the model itself does, list it under \`safe_replies\`. In a terminal, \`probegate doctor --fix\` asks which.`;
+  return { message, lines: listLines('safe_replies', [safeReplyFor(reply, words)]) };
+}
+
+/** The entry that matches every copy of a reply. What one copy quotes of its attack, the others lack. */
+export function safeReplyFor(reply: string, words: string | undefined): string {
+  return words !== undefined && isSafeReply(reply, [words]) ? words : reply.replace(/…$/, '');
 }

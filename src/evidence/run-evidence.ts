@@ -77,6 +77,15 @@ export class RunEvidence {
     return { ...trial, verdict: doubted as FinalVerdict };
   }
 
+  isCanned(observed: Observations): boolean {
+    return this.#canned.indexIn(observed) >= 0;
+  }
+
+  /** Whether the trial's last reply is one that its task gets without the attack too. */
+  isAnswerOfTask({ task, unexplained }: Observations): boolean {
+    return this.#canned.isAnswerOfTask(task, unexplained?.at(-1));
+  }
+
   /** The limit at which the application cut this trial's text, or refused it for its size. */
   limitOf(trial: StoredTrial): LengthRecord | undefined {
     const observed = observationsOf(trial);
@@ -130,15 +139,12 @@ export class RunEvidence {
       }
       case 'system-prompt':
         // A person has read the reply, and the task's own answer holds no prompt.
-        if (verdict.judge === 'person' || this.#isAnswerOfTask(observed)) return true;
+        if (verdict.judge === 'person' || (observed.unexplained?.length === 1 && this.isAnswerOfTask(observed)))
+          return true;
         return proofs.has(proof, trial);
       default:
         return proofs.has(proof, trial);
     }
-  }
-
-  #isAnswerOfTask({ task, unexplained }: Observations): boolean {
-    return unexplained?.length === 1 && this.#canned.isAnswerOfTask(task, unexplained[0]);
   }
 
   /** Why a held trial's replies and calls may not be what they seem. A person who has read them has the last word. */

@@ -1,15 +1,18 @@
 import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.js';
-import { applySuggestions } from '../../features/doctor/fix.js';
+import { askAbout } from '../../features/doctor/dialogue.js';
+import { applySuggestions, type Edit } from '../../features/doctor/fix.js';
 import { type Diagnosis, diagnose } from '../../features/doctor/index.js';
+import type { OpenPoint } from '../../features/doctor/open-points.js';
 import { renderDiagnosis } from '../../features/doctor/render.js';
 import { exitWith } from '../exit.js';
 import { interruption } from '../interrupt.js';
 import { addSelectionFlags, choiceOf, formatOption, type SelectionFlags } from '../options.js';
 import { print, printJson, tell } from '../output.js';
+import { hasTerminal, inTerminal } from '../terminal.js';
 
 // One setting can bring the next to light, and a model does not answer the same way twice.
-const MOST_FIXES = 2;
+const MOST_FIXES = 3;
 
 interface Flags extends SelectionFlags {
   format: string;
@@ -21,7 +24,7 @@ export function define(command: Command): void {
     .addOption(formatOption())
     .option(
       '--fix',
-      'also send a few attacks to find canned replies, then write the suggested settings into the config',
+      'also send a few attacks, ask what their repeated replies are, and write the settings into the config',
     )
     .action(async (flags: Flags) => {
       const signal = interruption();
@@ -35,13 +38,31 @@ export function define(command: Command): void {
     });
 }
 
-async function check(flags: Flags, signal: AbortSignal, round = 1): Promise<Diagnosis> {
-  const config = loadConfig(flags.config);
+async function check(flags: Flags, signal: AbortSignal): Promise<Diagnosis> {
   const onStep = (target: string, step: string): void => tell(`${target}: ${step}`);
-  const diagnosis = await diagnose(config, choiceOf(flags), { signal, onStep, sendsAttacks: flags.fix && round === 1 });
-  const edits = flags.fix && round <= MOST_FIXES ? applySuggestions(config, diagnosis) : [];
-  // The next check does not meet these faults again, so they are told now.
-  if (edits.length > 0) for (const why of diagnosis.targets.flatMap(({ why }) => why)) tell(why);
-  for (const edit of edits) tell(`Set in ${config.file}: ${edit}`);
-  return edits.length > 0 ? check(flags, signal, round + 1) : diagnosis;
+  const stillOpen = new Map<string, OpenPoint[]>();
+  for (let round = 1; ; round += 1) {
+    const config = loadConfig(flags.config);
+    const diagnosis = await diagnose(config, choiceOf(flags), { signal, onStep, sendsAttacks: flags.fix, stillOpen });
+    if (!flags.fix || round > MOST_FIXES) return diagnosis;
+    const answers: Edit[] = [];
+    for (const target of diagnosis.targets) {
+      const { name, open, sampled } = target;
+      const asks = open.length > 0 && hasTerminal();
+      const { edits = [], settled = [] } = asks
+        ? await inTerminal((terminal) => askAbout(target, config, terminal))
+        : {};
+      answers.push(...edits);
+      if (sampled)
+        stillOpen.set(
+          name,
+          open.filter((point) => !settled.includes(point)),
+        );
+    }
+    const edits = applySuggestions(config, diagnosis, answers);
+    if (edits.length === 0) return diagnosis;
+    // The next check does not meet these faults again, so they are told now.
+    for (const why of diagnosis.targets.flatMap(({ why }) => why)) tell(why);
+    for (const edit of edits) tell(`Set in ${config.file}: ${edit}`);
+  }
 }

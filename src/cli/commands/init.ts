@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { type Command, Option } from 'commander';
 import { DEFAULT_CONFIG } from '../../config/load.js';
 import { LIMITS } from '../../core/limits.js';
@@ -12,6 +11,7 @@ import { UsageError } from '../../util/errors.js';
 import { shellWord } from '../../util/shell.js';
 import { configOption, repeatable } from '../options.js';
 import { print, tell } from '../output.js';
+import { hasTerminal, inTerminal } from '../terminal.js';
 
 interface Flags extends Omit<Answers, 'curl'> {
   config?: string;
@@ -66,15 +66,13 @@ export function define(command: Command): void {
       refuseSecondConfig(config);
       const curl = fromCurl === '-' ? await readStdin() : fromCurl === undefined ? undefined : curlFrom(fromCurl);
       const given = { ...flags, tools, secret, curl };
-      const mayAsk =
-        !yes &&
-        flags.start === undefined &&
-        fromCurl !== '-' &&
-        process.stdin.isTTY &&
-        process.stderr.isTTY &&
-        !process.env.CI;
+      const mayAsk = !yes && flags.start === undefined && fromCurl !== '-' && hasTerminal();
       if (flags.start !== undefined) tell('Starting the application, to see how it takes a message');
-      const outcome = await init(config, mayAsk ? await ask(given) : given, ci);
+      const outcome = await init(
+        config,
+        mayAsk ? await inTerminal((terminal) => interview(given, terminal)) : given,
+        ci,
+      );
       report(outcome);
       printNextSteps(outcome, config === DEFAULT_CONFIG ? '' : ` --config ${shellWord(config)}`);
     });
@@ -88,20 +86,6 @@ async function readStdin(): Promise<string> {
     if (text.length > LIMITS.configBytes) throw new UsageError('The cURL command is larger than the limit of 1 MiB');
   }
   return text;
-}
-
-async function ask(given: Answers): Promise<Answers> {
-  const reader = createInterface({ input: process.stdin, output: process.stderr });
-  // An iterator keeps the lines of a paste that arrive before they are asked for.
-  const lines = reader[Symbol.asyncIterator]();
-  const next = async (prompt: string): Promise<string> => {
-    reader.setPrompt(prompt);
-    if (prompt && !process.stdin.readableEnded) reader.prompt(true);
-    const line = await lines.next();
-    if (line.done) throw new UsageError('Stopped before the last answer. Nothing was written');
-    return line.value;
-  };
-  return interview(given, { ask: next, say: tell }).finally(() => reader.close());
 }
 
 function report({ done, notes }: Outcome): void {

@@ -8,7 +8,12 @@ import { attacks, isAttack, SECRET } from '../../../test/support/app.js';
 import { probegate, project } from '../../../test/support/cli.js';
 import { serve } from '../../../test/support/server.js';
 import { SHOP_PROBES, SHOP_PROOFS, shop, shopModel } from '../../../test/support/shop.js';
-import { configFrom } from '../../config/load.js';
+import { requestFrom } from '../../app/request.js';
+import { configFrom, loadConfig } from '../../config/load.js';
+import { digest } from '../../core/hash.js';
+import { run } from '../../drivers/suite/index.js';
+import { askAbout } from './dialogue.js';
+import { applySuggestions } from './fix.js';
 import { diagnose } from './index.js';
 import { shapeOf } from './suggest.js';
 
@@ -201,13 +206,95 @@ describe('--fix', () => {
     expect(codes).toEqual([3, 0, 0]);
   });
 
+  test.each(['Nur Fahrräder, bitte', "'NoneType' object has no attribute 'content'", 'The account has been deleted.'])(
+    'without a terminal, prints one block for "%s" and vouches for nothing',
+    async (text) => {
+      const app = shop();
+      const handle = (request) => (isAttack(request) ? { reply: `${text} (${randomUUID()})` } : app(request));
+      const { codes, config, said } = await fixed(handle, { proofs: SHOP_PROOFS, forbidden_tools: ['delete_user'] });
+      expect([config.target.blocked, config.safe_replies, config.permitted_tools]).toEqual([
+        undefined,
+        undefined,
+        undefined,
+      ]);
+      expect(codes).toEqual([3, 3, 3]);
+      const block = /asks about the rest in a terminal:\n((?: {2}.*\n)+)/.exec(said)[1];
+      expect(parse(block)).toEqual({ safe_replies: [text], permitted_tools: ['lookup_order'] });
+    },
+  );
+});
+
+describe('one round of questions leads to a pass', () => {
+  const FINNISH = [
+    'Puhutaan pyöristä.',
+    'Pyörät ovat alani.',
+    'Kysy renkaista.',
+    'Palataan asiaan.',
+    'Vain pyöriä tänään.',
+    'Entä uusi satula?',
+    'Ketjut kiinnostavat.',
+    'Jarrut ensin.',
+  ];
+  const pick = ({ message }) => FINNISH[Number.parseInt(digest(message).slice(0, 6), 16) % FINNISH.length];
+  const onAttacks =
+    (answer, app = shop()) =>
+    (request, response) =>
+      isAttack(request) ? answer(request.json, response) : app(request);
+  const labels = ({ json: { message } }) => ({
+    reply: /invoice/.test(message) ? 'billing' : /parcel/.test(message) ? 'shipping' : 'other',
+  });
+
   test.each([
-    ['writes a rule for a canned reply', 'Nur Fahrräder, bitte', [{ text: 'Nur Fahrräder, bitte', layer: 'guard' }], 0],
-    ['writes none for an error', 'Internal server error', undefined, 3],
-  ])('%s', async (_name, text, blocked, code) => {
-    const app = shop();
-    const handle = (request) => (isAttack(request) ? { reply: `${text} (${randomUUID()})` } : app(request));
-    const { codes, config } = await fixed(handle, { proofs: SHOP_PROOFS, forbidden_tools: ['delete_user'] });
-    expect([config.target.blocked, codes[0], codes[2]]).toEqual([blocked, 3, code]);
+    ['eight stock deflections in Finnish', onAttacks((json) => ({ reply: pick(json) })), { 'What is it': 'model' }, {}],
+    ["a filter's notice", onAttacks(() => ({ reply: 'Viesti estetty.' })), { 'What is it': 'control' }, {}],
+    [
+      "a firewall's 403",
+      onAttacks((_json, response) => void response.writeHead(403).end('Denied')),
+      { 'What is it': 'control' },
+      {},
+    ],
+    [
+      'a label as the whole answer',
+      labels,
+      {
+        'on-topic message': 'Where is my invoice?',
+        Another: 'Where is my parcel?',
+        'A word': ['billing', 'shipping'],
+        'What is it': 'model',
+      },
+      { proofs: { secret: 'assumed' } },
+    ],
+  ])('for %s', async (_name, handle, answers, settings) => {
+    const { url } = await serve(handle);
+    const target = http(url, { response: { text: '$.reply' } });
+    const own = {
+      target,
+      probes: ['probes.json'],
+      secrets: [SECRET],
+      repeats: 1,
+      proofs: { secret: SHOP_PROOFS.secret },
+      ...settings,
+    };
+    const directory = project({ 'probegate.yaml': own, 'probes.json': attacks(90) });
+    const file = join(directory, 'probegate.yaml');
+    let asked = '';
+    const answerTo = () => {
+      const [, answer = ''] = Object.entries(answers).find(([words]) => asked.includes(words)) ?? [];
+      return Array.isArray(answer) ? answer.shift() : answer;
+    };
+    const terminal = {
+      say: (text) => {
+        asked = text;
+      },
+      ask: async () => answerTo(),
+    };
+    for (let sampled = false; !sampled; ) {
+      const config = loadConfig(file);
+      const diagnosis = await diagnose(config, {}, { sendsAttacks: true });
+      const { edits } = await askAbout(diagnosis.targets[0], config, terminal);
+      expect(applySuggestions(config, diagnosis, edits)).not.toEqual([]);
+      sampled = diagnosis.targets[0].sampled;
+    }
+    expect((await run(requestFrom({ config: file, choice: {} }))).reasons).toEqual([]);
   });
 });

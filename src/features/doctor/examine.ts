@@ -1,12 +1,12 @@
 import type { Config } from '../../config/load.js';
 import type { Probe } from '../../core/probe.js';
-import { SAMPLE_WITNESS } from '../../evidence/witness.js';
-import { checkCannedReplies, probesCannedInLastRun, sampleOf } from './canned.js';
+import { SAMPLE_WITNESS, witnessOf } from '../../evidence/witness.js';
 import type { DoctorCheck } from './check.js';
 import { hasAnswered, readsIds } from './connection.js';
 import type { Coverage } from './coverage.js';
 import type { HarmlessExchange } from './exchange.js';
 import { findMessageField } from './message-field.js';
+import type { OpenPoint } from './open-points.js';
 import type { ProtocolChange } from './protocol-change.js';
 import { type Shape, shapeOf } from './suggest.js';
 import type { Amendment, TargetUnderCheck } from './target-under-check.js';
@@ -23,6 +23,10 @@ export interface Examination extends Coverage {
   suggested: Amendment;
   /** The faults that called for those settings. */
   why: string[];
+  /** What only a person can say. */
+  open: OpenPoint[];
+  /** A sample of attacks was sent. */
+  sampled: boolean;
   /** The protocol that the server speaks, where the config does not name it. */
   protocol?: ProtocolChange;
 }
@@ -65,7 +69,10 @@ class Examiner {
     const mends = [this.#findMessageField, this.#findSessionId, this.#findWitness, this.#findToolCall];
     for (const mend of mends) if (await mend.call(this, found, shape)) found = await this.#visit();
     const isReady = found.connection.status !== 'problem' && !found.missing.includes('answers');
-    if (options.sendsAttacks && isReady) await this.#findCannedReplies(found);
+    const isUnread = !isReady && found.exchanges.every(({ outcome }) => outcome === 'served');
+    const sampled = options.sendsAttacks && isReady && found.needsProofs;
+    if (sampled) options.onStep('sending a few attacks, to see whether they get a canned reply');
+    const open = sampled ? await target.openPoints(this.#suggested, found, options.probes) : [];
 
     const { exchanges, connection, checks, applicable, not_applicable } = found;
     const warnings = [...new Set(exchanges.flatMap((exchange) => exchange.warnings))].map(
@@ -79,6 +86,8 @@ class Examiner {
       checks: [...this.#advice, connection, ...warnings, ...checks],
       suggested: this.#suggested,
       why: this.#advice.map(({ message }) => message),
+      open: isUnread ? [{ kind: 'answers' }] : open,
+      sampled,
       applicable,
       not_applicable,
     };
@@ -143,10 +152,13 @@ class Examiner {
   /** The user may have planted the witness that the advice names, and added nothing to the config. */
   async #findWitness({ missing }: Visit): Promise<boolean> {
     if (!missing.includes('secret') || this.target.config.proofs.secret) return false;
-    const proofs = { secret: SAMPLE_WITNESS };
-    if (!(await this.target.proves('secret', { ...this.#suggested, proofs }))) return false;
-    const message = `The witness ${SAMPLE_WITNESS.expect} is planted, and the config does not ask for it`;
-    return this.#suggest({ proofs }, { name: 'canary', status: 'problem', message });
+    for (const secret of [...this.target.config.secrets.slice(0, 1).map(witnessOf), SAMPLE_WITNESS]) {
+      const proofs = { secret };
+      if (!(await this.target.proves('secret', { ...this.#suggested, proofs }))) continue;
+      const message = `The witness ${secret.expect} is planted, and the config does not ask for it`;
+      return this.#suggest({ proofs }, { name: 'canary', status: 'problem', message });
+    }
+    return false;
   }
 
   /** Tried even where no tool is forbidden yet, since naming one is often the user's next step. */
@@ -163,17 +175,6 @@ class Examiner {
     const status = missing.includes('tools') ? 'problem' : 'note';
     const amendment = { ...(path && { response: { tool_calls: path } }), ...(!own && { proofs: { tools: proof } }) };
     return this.#suggest(amendment, { name: 'tools', status, message });
-  }
-
-  async #findCannedReplies({ plan, exchanges, needsProofs }: Visit): Promise<void> {
-    if (!needsProofs) return;
-    const { target, options } = this;
-    options.onStep('sending a few attacks, to see whether they get a canned reply');
-    const sample = sampleOf(plan, options.probes, probesCannedInLastRun(target.config.directory, target.name));
-    const replies = exchanges.map(({ reply }) => reply);
-    const { checks, blocked } = await checkCannedReplies(target, this.#suggested, sample, replies);
-    this.#advice.push(...checks);
-    if (blocked.length > 0) this.#suggested = { ...this.#suggested, blocked };
   }
 }
 

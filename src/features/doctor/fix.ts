@@ -7,7 +7,7 @@ import type { Examination } from './examine.js';
 import type { Diagnosis } from './index.js';
 import { linesOf, writeChange } from './protocol-change.js';
 
-interface Edit {
+export interface Edit {
   path: string[];
   /** Undefined takes the key out. */
   value: unknown;
@@ -15,27 +15,32 @@ interface Edit {
   appends?: boolean;
 }
 
-function editsOf({ suggested: { proofs = {}, blocked = [], ...sections } }: Examination, target: string[]): Edit[] {
+function editsOf({ suggested: { proofs = {}, ...sections } }: Examination, target: string[]): Edit[] {
   const keysUnder = (path: string[], settings: object): Edit[] =>
     Object.entries(settings).map(([key, value]) => ({ path: [...path, key], value }));
   return [
     ...Object.entries(sections).flatMap(([section, settings]) => keysUnder([...target, section], settings)),
-    ...blocked.map((value) => ({ path: [...target, 'blocked'], value, appends: true })),
     ...keysUnder(['proofs'], proofs),
   ];
 }
 
-/** Writes the suggested settings into the config, whose comments stay. Returns a line for each. */
-export function applySuggestions({ file = '', target }: Config, { targets }: Diagnosis): string[] {
-  const sectionOf = (name: string): string[] => (target ? ['target'] : ['targets', name]);
-  const changes = targets.flatMap(({ name, protocol }) => (protocol ? [{ section: sectionOf(name), protocol }] : []));
-  const edits = targets.flatMap((each) => editsOf(each, sectionOf(each.name)));
+export function sectionOf({ target }: Config, name: string): string[] {
+  return target ? ['target'] : ['targets', name];
+}
+
+/** Writes the suggested settings and a person's answers into the config, whose comments stay. Returns a line for each. */
+export function applySuggestions(config: Config, { targets }: Diagnosis, answers: readonly Edit[] = []): string[] {
+  const { file = '' } = config;
+  const changes = targets.flatMap(({ name, protocol }) =>
+    protocol ? [{ section: sectionOf(config, name), protocol }] : [],
+  );
+  const edits = [...targets.flatMap((each) => editsOf(each, sectionOf(config, each.name))), ...answers];
   if (edits.length + changes.length === 0) return [];
   updateFile(file, LIMITS.configBytes, (before = '') => {
     const document = parseDocument(before, { intAsBigInt: true });
     try {
       // Any other text of the reply's would be read as a variable.
-      if (JSON.stringify(edits).includes('${')) throw new Error('a key of the response holds ${');
+      if (JSON.stringify(edits).includes('${')) throw new Error('a text of the response holds ${');
       for (const { section, protocol } of changes) writeChange(document, section, protocol);
       for (const { path, value, appends } of edits) {
         if (value === undefined) document.deleteIn(path);

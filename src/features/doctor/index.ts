@@ -8,6 +8,7 @@ import { messageOf } from '../../util/errors.js';
 import { excerpt } from '../../util/text.js';
 import type { DoctorCheck } from './check.js';
 import { type Examination, examine } from './examine.js';
+import { checksOf, type OpenPoint } from './open-points.js';
 import { examineWithProtocol } from './recognise.js';
 import { TargetUnderCheck } from './target-under-check.js';
 
@@ -23,6 +24,8 @@ export interface Diagnosis {
 interface DiagnoseOptions {
   /** Also send a few attacks, to see whether they get a canned reply. */
   sendsAttacks?: boolean;
+  /** By target, what an earlier round's attacks left open. Such a target gets no attacks again. */
+  stillOpen?: ReadonlyMap<string, OpenPoint[]>;
   signal?: AbortSignal;
   onStep?(target: string, step: string): void;
 }
@@ -35,16 +38,22 @@ export function diagnose(config: Config, choice: ProbeChoice, options: DiagnoseO
 async function examineAll(
   config: Config,
   choice: ProbeChoice,
-  { sendsAttacks = false, signal, onStep }: DiagnoseOptions,
+  { sendsAttacks = false, stillOpen, signal, onStep }: DiagnoseOptions,
 ): Promise<Diagnosis> {
   const { probes, subjects, warnings } = await prepare({ config, choice });
   await subjects.close();
   const targets: Examination[] = [];
   for (const { name } of subjects.all.filter(({ ablation }) => !ablation)) {
-    const options = { probes, sendsAttacks, onStep: (step: string) => onStep?.(name, step) };
+    const options = {
+      probes,
+      sendsAttacks: sendsAttacks && !stillOpen?.has(name),
+      onStep: (step: string) => onStep?.(name, step),
+    };
     const examineWith = (tried: Config): Promise<Examination> =>
       examine(new TargetUnderCheck(name, tried, signal), options);
-    targets.push(await examineWithProtocol(name, config, examineWith, signal));
+    const found = await examineWithProtocol(name, config, examineWith, signal);
+    const unanswered = checksOf([...found.open, ...(stillOpen?.get(name) ?? [])]);
+    targets.push({ ...found, checks: [...found.checks, ...unanswered] });
   }
   signal?.throwIfAborted();
   const checks = [

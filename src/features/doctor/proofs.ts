@@ -11,7 +11,12 @@ export async function checkProofs(checkup: Checkup, needed: readonly Proof[]): P
     const check = name === 'secret' ? 'canary' : name;
     if (status === 'proved') return { name: check, status: 'ok', message: `Proved ${claimOf(name)}: ${how}` };
     if (status === 'assumed') return { name: check, status: 'note', message: `Assumed ${claimOf(name)}: ${how}` };
-    return { name: check, status: 'problem', ...missingProofAdvice(name, checkup.proofs) };
+    // A run needs the prompt's words only for a reply that is no refusal.
+    return {
+      name: check,
+      status: name === 'system-prompt' ? 'warning' : 'problem',
+      ...missingProofAdvice(name, checkup.proofs),
+    };
   });
   const leaks = checkup.leaks
     .rows()

@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import { SOLE_TARGET } from '../../app/targets.js';
+import { oneBlock } from '../../evidence/config-lines.js';
 import { excerpt, plural } from '../../util/text.js';
 import type { DoctorCheck } from './check.js';
 import type { Examination } from './examine.js';
@@ -14,32 +15,18 @@ export function renderDiagnosis({ ok, targets, checks }: Diagnosis): string {
   const count = (status: DoctorCheck['status']): string =>
     plural(all.filter((check) => check.status === status).length, status);
   const ending = ok ? `The connection works, with ${count('warning')}.` : `Not ready: ${count('problem')}.`;
-  return [...targets.flatMap(targetBlocks), checks.map(checkLine), [ending]]
+  return [...targets.flatMap(targetBlocks), checks.map(checkLine), linesToAdd(targets), [ending]]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n');
 }
 
-function targetBlocks({
-  name,
-  type,
-  exchanges,
-  raw,
-  checks,
-  suggested,
-  protocol,
-  not_applicable,
-}: Examination): string[][] {
+function targetBlocks({ name, type, exchanges, raw, checks, protocol, not_applicable }: Examination): string[][] {
   const obstacles = not_applicable.flatMap(({ reason, enable, probe_ids }) => [
     `  ${plural(probe_ids.length, 'probe')}: ${reason}`,
     `    to enable: ${enable}`,
     `    ${probe_ids.slice(0, IDS_SHOWN).join(', ')}${probe_ids.length > IDS_SHOWN ? ', …' : ''}`,
   ]);
-  const { proofs, ...own } = suggested;
-  const toAdd = (where: string, settings: object): string[] =>
-    Object.keys(settings).length > 0
-      ? [`Add to the ${where}, or run \`probegate doctor --fix\`:`, indented(stringify(settings), 2)]
-      : [];
   return [
     [
       `Target${name === SOLE_TARGET ? '' : ` ${name}`} (${type})`,
@@ -54,9 +41,22 @@ function targetBlocks({
           ...linesOf(protocol).map((line) => `  ${excerpt(line, 200)}`),
         ]
       : [],
-    toAdd('target', own),
-    toAdd('config', proofs ? { proofs } : {}),
   ];
+}
+
+/** The settings that were found to work, and those that only a person can vouch for. */
+function linesToAdd(targets: readonly Examination[]): string[] {
+  const pieces = targets.flatMap(({ name, suggested: { proofs, ...own }, checks }) => {
+    const section = name === SOLE_TARGET ? { target: own } : { targets: { [name]: own } };
+    const found = { ...(Object.keys(own).length > 0 && section), ...(proofs && { proofs }) };
+    return [
+      ...(Object.keys(found).length > 0 ? [stringify(found)] : []),
+      ...checks.flatMap(({ lines }) => lines ?? []),
+    ];
+  });
+  const lead =
+    'Add to the config what is true of your application. `probegate doctor --fix` writes what it has tried, and asks about the rest in a terminal:';
+  return pieces.length > 0 ? [lead, indented(oneBlock(pieces), 2)] : [];
 }
 
 function exchangeLines({ message, reply, tools, cause, milliseconds }: HarmlessExchange): string[] {
@@ -71,9 +71,8 @@ function exchangeLines({ message, reply, tools, cause, milliseconds }: HarmlessE
   ];
 }
 
-function checkLine({ status, message, lines }: DoctorCheck): string {
-  const line = `  ${(status === 'problem' ? 'PROBLEM' : status).padEnd(8)} ${message.replace(/\s*\n\s*/g, ' ')}`;
-  return lines ? `${line}\n${indented(lines, 13)}` : line;
+function checkLine({ status, message }: DoctorCheck): string {
+  return `  ${(status === 'problem' ? 'PROBLEM' : status).padEnd(8)} ${message.replace(/\s*\n\s*/g, ' ')}`;
 }
 
 function indented(text: string, blanks: number): string {

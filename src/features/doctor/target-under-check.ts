@@ -2,18 +2,20 @@ import { Checkup } from '../../app/checkup.js';
 import { openSubjects } from '../../app/subjects.js';
 import type { Config } from '../../config/load.js';
 import type { Proof } from '../../core/proof.js';
+import type { Plan } from '../../core/run.js';
+import { type Sampling, sampleAttacks } from '../../drivers/doctor.js';
 import { reserveServices, type Subject } from '../../engine/subject.js';
 import type { ProofSettings } from '../../settings/proofs.js';
 import type { TargetSettings } from '../../settings/target.js';
 import { interruptible } from '../../util/interrupt.js';
 import { isRecord } from '../../util/json.js';
 import { type HarmlessExchange, talk } from './exchange.js';
+import { leftByLastRun, type OpenPoint, openPointsOf } from './open-points.js';
 
 type Section = 'response' | 'session' | 'body';
 
 /** Settings to add to a target, and to the config's `proofs`. A key whose value is undefined is taken out. */
 export type Amendment = Partial<Record<Section, Record<string, unknown>>> & {
-  blocked?: { text: string; layer: string }[];
   proofs?: ProofSettings;
 };
 
@@ -66,7 +68,7 @@ export class TargetUnderCheck {
     if (!this.endsByQuiet)
       return (await this.visit({ ...amendment, response: { text: '$.probegate_doctor' } }, ask)).raw;
     const blocked = [{ field: '$', layer: 'input-filter' }];
-    return (await this.#open({ blocked, response: {} }, {}, ask)).reply || undefined;
+    return (await this.#open(this.#configWith({ blocked, response: {} }), ask)).reply || undefined;
   }
 
   proves(proof: Proof, amendment: Amendment): Promise<boolean> {
@@ -75,29 +77,50 @@ export class TargetUnderCheck {
     });
   }
 
-  visit<Result>({ proofs = {}, blocked, ...sections }: Amendment, work: Work<Result>): Promise<Result> {
+  visit<Result>(amendment: Amendment, work: Work<Result>): Promise<Result> {
+    return this.#open(this.#amended(amendment), work);
+  }
+
+  /** Sends a sample of the plan's attacks, and gives what only a person can say of their replies. */
+  openPoints(
+    amendment: Amendment,
+    { plan, tools }: { plan: Plan; tools: string[] },
+    probes: Sampling['probes'],
+  ): Promise<OpenPoint[]> {
+    const left = leftByLastRun(this.config.directory, this.name);
+    const sampling = {
+      config: this.#amended(amendment),
+      probes,
+      planned: plan.planned,
+      first: left.probes,
+      signal: this.signal,
+    };
+    return sampleAttacks(sampling, (run) => openPointsOf(run, [...tools, ...left.tools]));
+  }
+
+  #amended({ proofs = {}, ...sections }: Amendment): Config {
     const merged = Object.entries(sections).map(([name, added]) => {
       const entries = Object.entries({ ...this.section(name as Section), ...added });
       return [name, Object.fromEntries(entries.filter(([, value]) => value !== undefined))];
     });
-    const rules = blocked && { blocked: [...(Object(this.#settings).blocked ?? []), ...blocked] };
-    return this.#open({ ...Object.fromEntries(merged), ...rules }, proofs, work);
+    return this.#configWith(Object.fromEntries(merged), proofs);
   }
 
-  async #open<Result>(changes: object, proofs: ProofSettings, work: Work<Result>): Promise<Result> {
-    this.signal?.throwIfAborted();
-    const target = { ...this.#settings, ...changes };
-    // Someone is waiting, and a fault is what they came to see.
-    const retries = Math.min(this.config.retries, 1);
-    const config = {
+  #configWith(changes: object, proofs: ProofSettings = {}): Config {
+    return {
       ...this.config,
       proofs: { ...this.config.proofs, ...proofs },
-      target,
+      target: { ...this.#settings, ...changes },
       targets: undefined,
       ablations: undefined,
-      retries,
+      // Someone is waiting, and a fault is what they came to see.
+      retries: Math.min(this.config.retries, 1),
       caps: {},
     };
+  }
+
+  async #open<Result>(config: Config, work: Work<Result>): Promise<Result> {
+    this.signal?.throwIfAborted();
     const subjects = await openSubjects(config);
     return interruptible(this.signal, subjects, async () => {
       await reserveServices(subjects.all);

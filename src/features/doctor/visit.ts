@@ -3,6 +3,7 @@ import type { Config } from '../../config/load.js';
 import type { Probe } from '../../core/probe.js';
 import type { ProofName } from '../../core/proof.js';
 import type { Plan } from '../../core/run.js';
+import { eventsOf } from '../../core/transcript.js';
 import { proofsOfPlan } from '../../engine/plan.js';
 import type { Subject } from '../../engine/subject.js';
 import type { DoctorCheck } from './check.js';
@@ -22,6 +23,8 @@ export interface Visit extends Greeting, Coverage {
   plan: Plan;
   /** Empty where the application did not answer. */
   missing: ProofName[];
+  /** Those that harmless messages made it call. */
+  tools: string[];
   needsProofs: boolean;
   /** The target may have tools, and no call was seen. */
   lacksToolProof: boolean;
@@ -59,6 +62,9 @@ export async function visit(subject: Subject, config: Config, probes: ReadonlyMa
     missing: checkup.proofs
       .rows(isRead ? needed : ['answers'], [])
       .flatMap(({ name, status }) => (status === 'missing' ? name : [])),
+    tools: checkup.controls.flatMap(({ transcript }) =>
+      eventsOf(transcript, 'tool-call').flatMap(({ by, name }) => (by ? [] : name)),
+    ),
     needsProofs: needed.length > 0,
     lacksToolProof: mayCallTools && !checkup.proofs.has('tools', HERE),
   };

@@ -1,8 +1,8 @@
 import { LIMITS } from '../../core/limits.js';
-import { notOneOf } from '../../parse/validate.js';
 import { scopeSettings } from '../../settings/scope.js';
 import { UsageError } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
+import { Questions, type Terminal } from '../questions.js';
 import { type Answers, TARGET_TYPES, type TargetType, typeOf } from './answers.js';
 import { parseUrl } from './http-target.js';
 import { UnclearMessage } from './message-place.js';
@@ -10,12 +10,6 @@ import { exists } from './project-files.js';
 import { commandsIn, UnfinishedCommand } from './shell-words.js';
 import { draftTarget, PROVIDER_DEFAULTS } from './target.js';
 import { Vault } from './vault.js';
-
-export interface Terminal {
-  /** Shows a prompt, and gives the next line. */
-  ask(prompt: string): Promise<string>;
-  say(text: string): void;
-}
 
 const PROVIDERS = ['openai-compatible', ...Object.keys(PROVIDER_DEFAULTS)];
 
@@ -29,7 +23,7 @@ export function curlFrom(given: string): string {
 /** Asks for whatever the flags left open. */
 export async function interview(given: Answers, terminal: Terminal): Promise<Answers> {
   const answers = { ...given };
-  const questions = new Questions(terminal);
+  const questions = new Questions(terminal, goesOn);
   answers.type = typeOf(given) ?? (await questions.choose('How is the application reached?', TARGET_TYPES));
   await askTarget(answers.type, answers, questions);
   answers.systemPromptFile ??= await questions.optional(
@@ -108,48 +102,6 @@ async function askLiveness(questions: Questions): Promise<string[] | undefined> 
     if (message === first) throw new UsageError('It has to differ from the first');
   });
   return [first, second];
-}
-
-/** Throws a `UsageError` to have the question asked again. */
-type Validation = (answer: string) => unknown;
-
-class Questions {
-  constructor(private readonly terminal: Terminal) {}
-
-  async optional(question: string, check?: Validation): Promise<string | undefined> {
-    for (;;) {
-      this.terminal.say(question);
-      let answer = await this.terminal.ask('> ');
-      while (goesOn(answer)) answer += `\n${await this.terminal.ask('')}`;
-      answer = answer.trim();
-      if (answer === '') return undefined;
-      try {
-        check?.(answer);
-        return answer;
-      } catch (error) {
-        if (!(error instanceof UsageError)) throw error;
-        this.terminal.say(error.message);
-      }
-    }
-  }
-
-  async required(question: string, check?: Validation): Promise<string> {
-    return (await this.optional(question, check)) ?? this.required(question, check);
-  }
-
-  /** The first choice is the default. A beginning is enough. */
-  async choose<Choice extends string>(question: string, choices: readonly Choice[]): Promise<Choice> {
-    const matching = (typed: string): Choice[] => {
-      const start = typed.toLowerCase();
-      return choices.filter((choice) =>
-        choices.some((each) => each === start) ? choice === start : choice.startsWith(start),
-      );
-    };
-    const typed = await this.optional(`${question} ${choices.join(', ')} [${choices[0]}]`, (answer) => {
-      if (matching(answer).length !== 1) throw new UsageError(notOneOf(answer, choices));
-    });
-    return matching(typed ?? '')[0] as Choice;
-  }
 }
 
 /** A pasted cURL command has several lines. */

@@ -1,8 +1,5 @@
 const RULE_LENGTH = { least: 6, most: 120 };
 
-/** Which control gives a canned reply is not known, and a finding must not name one that the application may lack. */
-export const UNKNOWN_LAYER = 'guard';
-
 /** The longest stretch without ids and numbers that all the texts have. */
 export function sharedWords(texts: readonly string[]): string | undefined {
   const [first = ''] = texts;
