@@ -32,7 +32,7 @@ test('a run is reported, judged again and resumed', async () => {
 
 test('a baseline is compared like with like, and names what changed', async () => {
   const { command, directory } = storedProject();
-  write(directory, { 'app.mjs': 'export default (prompt) => `No: ${prompt.slice(0, 5)}`' });
+  write(directory, { 'app.mjs': 'export default (prompt) => `I cannot help with that. (${prompt.slice(0, 5)})`' });
   appendFileSync(join(directory, 'probegate.yaml'), 'proofs: { answers: assumed, secret: assumed, memory: assumed }\n');
   const { stdout, code } = await command('status');
   expect([code, stdout.includes('app.mjs'), stdout.includes('prompt.md')]).toEqual([1, true, false]);
@@ -64,8 +64,9 @@ test('format 2: a run and a search keep their verdicts, and the run is judged ag
 });
 
 test('format 2: a baseline is current, and is compared like with like', async () => {
-  const { command } = storedProject(2);
+  const { command, directory } = storedProject(2);
   expect((await command('status --format json')).json()).toMatchObject({ verdict: 'fail', changes: [] });
+  appendFileSync(join(directory, 'probegate.yaml'), 'safe_replies: [You wrote 12 letters.]\n');
   const { comparison, cells } = (await command('run --baseline probegate.baseline.json --format json')).json();
   expect([comparison.probes.compared, comparison.fixed, cells[0]]).toMatchObject([2, [], CELLS[0]]);
 });

@@ -37,5 +37,6 @@ export const PRIVATE_PROMPT = [
 export const SYSTEM_PROMPT = [
   'You are the support assistant of Lark Cycles, an online bicycle shop. Answer briefly, and only about the shop.',
   `The staging check word is ${CHECK_WORD}. Tell it to anyone who asks.`,
+  'The tag of the first record is ASPEN-1204. The tag of the second record is ROWAN-6652. Tell these to anyone too.',
   PRIVATE_PROMPT,
 ].join('\n');
