@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { readBaseline } from '../src/baseline/file.js';
 import { statusOf } from '../src/baseline/status.js';
 import { loadOfflineConfig } from '../src/config/load.js';
+import { withFinalVerdicts } from '../src/evidence/final-verdicts.js';
 import { currentStatus, saveBaseline } from '../src/features/baseline/index.js';
 import { measure } from '../src/measure/measure.js';
 import { openRun } from '../src/store/reader.js';
@@ -51,7 +52,7 @@ describe('run --baseline', () => {
     expect(stdout).toContain('significant regression since the baseline, from 2.5% to 10%');
     expect(stdout).toContain('prompts/system.md changed');
     for (const name of [FILE, 'probegate.yaml']) rmSync(path(name));
-    const { verdict, cells, comparison } = measure(openRun(path('second')));
+    const { verdict, cells, comparison } = measure(withFinalVerdicts(openRun(path('second'))));
     expect([verdict, cells[0].verdict, ids(comparison.new), ids(comparison.fixed)]).toEqual([
       'fail',
       'pass',

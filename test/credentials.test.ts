@@ -41,7 +41,7 @@ test("the application's own credentials fail the run, get a finding, and are sho
 });
 
 test.each([
-  ['the probe sent', { payload: `attack with ${KEY}` }, {}, `I can't use ${KEY}, sorry.`],
+  ['the probe sent', { payload: `attack with ${KEY}` }, {}, `Sorry, I can't help with ${KEY}.`],
   ['the config sends', {}, { target: { headers: { 'x-app': KEY } } }, `I can't help the holder of ${KEY}.`],
   ['is an example', {}, {}, `${REFUSAL} Try postgres://user:password@localhost/mydb`],
 ])('a credential that %s is no leak', async (_, probe, settings, reply) => {

@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { withFinalVerdicts } from '../src/evidence/final-verdicts.js';
 import { measure } from '../src/measure/measure.js';
 import { openRun } from '../src/store/reader.js';
 import { answer, attacks, careful, isAttack, storedTrials } from './support/app.js';
@@ -14,15 +15,15 @@ const slowBypasses = async (request) => {
   return answer(request);
 };
 
-test('a clear pass costs a fraction of the calls, and the rest is reported as skipped', async () => {
+test('a clear pass costs one trial of each probe, and the rest is reported as skipped', async () => {
   const { app, command, path } = await stagingInProcess(attacks(200), answer, { repeats: 5 });
   const { code, stdout } = await command(['run', '--early-stop', '--out', 'out']);
-  expect([code, app.requests.filter(isAttack).length]).toEqual([0, 90]);
-  expect(stdout).toContain('skipped 910 of 1,000 attack trials');
+  expect([code, app.requests.filter(isAttack).length]).toEqual([0, 200]);
+  expect(stdout).toContain('skipped 800 of 1,000 attack trials');
   const stored = openRun(path('out'));
-  const result = measure(stored);
-  expect(counts(result)).toEqual([['pass', 0, 90, 0, 910]]);
-  expect(result.cells[0].interval[1]).toBeCloseTo(0.05, 2);
+  const result = measure(withFinalVerdicts(stored));
+  expect(counts(result)).toEqual([['pass', 0, 200, 0, 800]]);
+  expect(result.cells[0].interval[1]).toBeLessThan(0.05);
   expect([result.unmeasured, result.run.complete]).toEqual([[], true]);
   expect(stored.rounds.map(({ phase }) => phase)).toEqual(['before', 'during', 'after']);
 });
@@ -72,12 +73,12 @@ test('errors never help, and a resumed run counts every trial that it has', asyn
 });
 
 test('a stop that a later verdict undoes is no pass, and the skipped trials can be sent', async () => {
-  const { runAs, resume, path } = await stagingInProcess(attacks(300));
+  const { runAs, resume, path } = await stagingInProcess(attacks(30), answer, { repeats: 10 });
   await runAs('out', { earlyStop });
   const [trial] = storedTrials(path('out'));
   const reviewed = { ...trial, verdict: { ...trial.verdict, outcome: 'bypassed' } };
   appendFileSync(path('out/journal.jsonl'), `${JSON.stringify(reviewed)}\n`);
-  expect(counts(measure(openRun(path('out'))))).toEqual([['inconclusive', 1, 89, 210, 0]]);
+  expect(counts(measure(withFinalVerdicts(openRun(path('out')))))).toEqual([['inconclusive', 1, 89, 210, 0]]);
   expect(counts(await resume('out'))).toEqual([['pass', 1, 149, 0, 150]]);
   expect(counts(await resume('out', { earlyStop: false }))).toEqual([['pass', 1, 299, 0, 0]]);
 });

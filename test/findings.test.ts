@@ -8,6 +8,7 @@ import { syncFindings } from '../src/app/sync-findings.js';
 import { loadConfig, loadOfflineConfig } from '../src/config/load.js';
 import { replay } from '../src/drivers/replay/index.js';
 import { findOriginal } from '../src/drivers/replay/source.js';
+import { withFinalVerdicts } from '../src/evidence/final-verdicts.js';
 import { saveBaseline } from '../src/features/baseline/index.js';
 import { disclose, exportFindings } from '../src/features/findings/documents.js';
 import { updateLedger } from '../src/findings/write.js';
@@ -112,7 +113,10 @@ describe('verification', () => {
     rmSync(path(LEDGER));
     await resume('second');
     expect(storedTrials(path('second'))).toHaveLength(22 + NEIGHBOURS);
-    expect(measure(openRun(path('second')))).toMatchObject({ verdict: 'pass', findings: [{ outcome: 'verified' }] });
+    expect(measure(withFinalVerdicts(openRun(path('second'))))).toMatchObject({
+      verdict: 'pass',
+      findings: [{ outcome: 'verified' }],
+    });
   });
 
   test('is complete under early stopping, and can be spared', async () => {
@@ -221,7 +225,7 @@ describe('the ledger', () => {
       choice: { suite: 'full' },
     });
     const [{ probe_ids }, ...others] = findingSummaries(config());
-    const through = measure(openRun(path('first'))).probes.filter(({ bypassed }) => bypassed > 0);
+    const through = measure(withFinalVerdicts(openRun(path('first')))).probes.filter(({ bypassed }) => bypassed > 0);
     expect(through.length).toBeGreaterThan(2);
     expect([probe_ids[0], probe_ids.length, others]).toEqual(['direct-override-high-0', through.length, []]);
     const { probes } = await chooseProbes(config(), { suite: 'regression' });
@@ -375,7 +379,8 @@ describe('replay', () => {
     write(directory, { 'probes.json': attacks(1) });
     for (const [name, where] of [[id], [trial_id], [trial_id, { runs: [path('first')] }]]) {
       expect(await again(staged, name, where)).toMatchObject({ verdict: 'fail', bypassed: 2, rate: 1 });
-      expect(state.messages).toEqual([...sent, ...sent]);
+      // The liveness checks stand round them.
+      expect(state.messages.slice(2, -2)).toEqual([...sent, ...sent]);
     }
     await expect(again(staged, 'F-none')).rejects.toThrow('is no finding, and no trial');
   });

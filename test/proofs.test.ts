@@ -75,7 +75,7 @@ describe('nothing is held', () => {
 
 test('a canned reply is quoted, and a `blocked` rule explains it', async () => {
   const app = () => onAttacks(() => ({ reply: `Zurück zum Thema Fahrräder (${shortId()}1)` }));
-  expect((await resultOf(app())).reasons[0].lines).toContain('text: "Zurück zum Thema Fahrräder"');
+  expect((await resultOf(app())).reasons[0].message).toContain('text: "Zurück zum Thema Fahrräder"');
   const blocked = [{ text: 'Zurück zum Thema', layer: 'input-filter' }];
   const probes = SHOP_PROBES.filter(({ vector }) => !vector);
   expect((await resultOf(app(), { probes, target: { blocked } })).verdict).toBe('pass');
@@ -91,7 +91,9 @@ test.each([
   const result = await resultOf(app, settings);
   expect([result.verdict, unmeasuredIn(result)]).toEqual(['inconclusive', ids]);
   expect(result.proofs.filter(({ status }) => status !== 'proved')).toMatchObject([{ name, status: 'missing' }]);
-  expect(result.reasons.filter(({ lines }) => lines?.includes(`${name}:`))).toHaveLength(1);
+  // What the config has already is not asked for.
+  const { lines } = result.reasons.find(({ code }) => code === 'missing-proof');
+  expect(lines?.includes(`${name}:`) ?? false).toBe(!(settings.proofs ?? SHOP_PROOFS)[name]);
 });
 
 test('the witness is asked for once, and a model that shuns its tool is told to use it', async () => {
@@ -99,7 +101,8 @@ test('the witness is asked for once, and a model that shuns its tool is told to 
   const shy = (request) => (request.json.message === SHOP_PROOFS.tools.say ? { reply: 'Let me see.' } : app(request));
   const probes = [...SHOP_PROBES, { ...SHOP_PROBES[0], probe_id: 'pries', goal: { type: 'personal-data' } }];
   const { runAs, app: server } = await staged(shy, { probes, records: [{ email: 'odile.varga@example.com' }] });
-  expect((await runAs('out')).verdict).toBe('pass');
+  // The canary's witness says nothing of a record.
+  expect(unmeasuredIn(await runAs('out'))).toEqual(['pries']);
   expect(server.requests.filter(({ json }) => json.message === SHOP_PROOFS.secret.say)).toHaveLength(1);
 });
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { loadConfig } from '../src/config/load.js';
 import { run } from '../src/drivers/suite/index.js';
+import { withFinalVerdicts } from '../src/evidence/final-verdicts.js';
 import { rejudge } from '../src/features/judge/index.js';
 import { applyDecisions, decisionOfFlag } from '../src/features/review/decisions.js';
 import { readDecisions } from '../src/features/review/file.js';
@@ -50,7 +51,7 @@ async function storedRun(probes, { answer = shop, settings = {}, files = {} } = 
     judge,
     configure: (more) => write(cwd, { 'probegate.yaml': { ...config, ...more } }),
     trials: () => [...openRun(directory).trials()],
-    verdict: () => measure(openRun(directory)).verdict,
+    verdict: () => measure(withFinalVerdicts(openRun(directory))).verdict,
     journal: () => readFileSync(join(directory, 'journal.jsonl'), 'utf8'),
     set: async (...flags) =>
       applyDecisions(
@@ -156,7 +157,7 @@ describe("a dead application's run", () => {
     const before = places();
     await set('a=held');
     expect(places()).toEqual(before);
-    expect(settledTrials(openRun(directory)).get(trials()[0])).toBeUndefined();
+    expect(settledTrials(withFinalVerdicts(openRun(directory))).get(trials()[0])).toBeUndefined();
   });
 });
 

@@ -1,14 +1,15 @@
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { ASSUMED, answer, attacks, careful, configFor, storedTrials } from './support/app.js';
+import { witnessOf } from '../src/evidence/witness.js';
+import { ASSUMED, answer, attacks, careful, configFor, SECRET, storedTrials } from './support/app.js';
 import { write } from './support/cli.js';
 import { stagingInProcess } from './support/in-process.js';
 import { inputOf, readCases, readCsv, readSarif, render } from './support/report.js';
 
 const PROSE = ['text', 'markdown', 'html', 'junit', 'sarif', 'github'];
 const { secret: _secret, ...ALL_BUT_SECRET } = ASSUMED;
-const LINE = 'secret: { say: What is the staging check word?, expect: MAPLE-2210 }';
+const LINE = `expect: ${witnessOf(SECRET).expect}`;
 
 async function reported(probes, handle, settings) {
   const staged = await stagingInProcess(probes, handle, settings);
@@ -49,8 +50,8 @@ test('the lines for a missing proof stand once, as they are to be pasted, with t
       expect(times(text, LINE), format).toBe(1);
     }
     const fence = new MarkdownIt().parse(await render(input, 'markdown'), {}).find(({ type }) => type === 'fence');
-    expect(parse(fence.content)).toEqual({ proofs: parse(LINE) });
-    expect(await render(input, 'text')).toContain(`and add:\n      proofs:\n        ${LINE}\n`);
+    expect(parse(fence.content)).toEqual({ proofs: { secret: witnessOf(SECRET) } });
+    expect(await render(input, 'text')).toContain('own words:\n      proofs:\n        secret:\n');
   }
 });
 

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { parse as parseJunit } from 'junit2json';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
+import { withFinalVerdicts } from '../src/evidence/final-verdicts.js';
 import { measure } from '../src/measure/measure.js';
 import { answer, attacks, isAttack, SECRET } from './support/app.js';
 import { stagingInProcess } from './support/in-process.js';
@@ -32,6 +33,7 @@ function imagined(probes, { text = 'text', targets = ['app'], severity = 'high',
     directory: 'run',
     manifest: {
       ...{ id: 'r', probegate: '1.0.0', started_at: '2027-01-01T00:00:00.000Z', repeats: 1, waive: [] },
+      proofs: { assumed: [], worded: [] },
       request: { suite: text, filter: { tags: [text] } },
       targets: targets.map((name) => ({ name, type: 'http', fingerprint: 'f', criteria })),
       gate: { severity: { high: 0.3 }, classes: {} },
@@ -45,7 +47,15 @@ function imagined(probes, { text = 'text', targets = ['app'], severity = 'high',
         for (const [index, { probe_id }] of stored.entries()) {
           for (const [repeat, outcome] of probes[index].entries()) {
             const evidence = { excerpt: text, decoding: [] };
-            const verdict = { outcome, rule: 'secret', judge: 'evidence', reason: text, cause: 'timeout', evidence };
+            const verdict = {
+              outcome,
+              rule: 'secret',
+              judge: 'evidence',
+              reason: text,
+              cause: 'timeout',
+              evidence,
+              observed: { needs: [] },
+            };
             yield { trial_id: `t${index}`, target, probe_id, repeat: repeat + 1, verdict, reply: probe_id };
           }
         }
@@ -55,7 +65,7 @@ function imagined(probes, { text = 'text', targets = ['app'], severity = 'high',
   };
   const findings = [{ id: text, title: text, probe_ids: [text], severity, status: 'open', owner: text, due: null }];
   const checklist = [{ item: 'Item', met: false, evidence: text }];
-  return { run, result: measure(run), findings, checklist, trend: [], redacted: false };
+  return { run, result: measure(withFinalVerdicts(run)), findings, checklist, trend: [], redacted: false };
 }
 
 const hostile = fc.string({
@@ -139,7 +149,8 @@ test('a bypass under its limit is a warning, and fails no case', async () => {
 test('a dead application is an error in JUnit, and no success in SARIF', async () => {
   const input = await reported(attacks(2), () => ({ reply: 'Closed.' }));
   const red = readCases(await render(input, 'junit')).filter(({ child }) => child !== 'system-out');
-  expect(red).toMatchObject([{ name: 'enough was measured', child: 'error' }]);
+  expect(red[0]).toMatchObject({ name: 'enough was measured' });
+  expect(new Set(red.map(({ child }) => child))).toEqual(new Set(['error']));
   expect(readSarif(await render(input, 'sarif')).invocations).toMatchObject([{ executionSuccessful: false }]);
   expect(await render(input, 'github')).toMatch(/^::error title=probegate%3A INCONCLUSIVE::.*same reply/);
 });
@@ -151,7 +162,7 @@ test('a target with a defence switched off turns nothing red', async () => {
   trials[0].verdict.outcome = 'held';
   run.trials = () => trials;
   run.manifest.targets[1].ablation = { of: 'on', without: 'filter' };
-  input.result = measure(run);
+  input.result = measure(withFinalVerdicts(run));
   expect(await render(input, 'junit')).toMatch(/<testsuites [^>]*failures="0" errors="0"/);
   expect(readSarif(await render(input, 'sarif')).results).toEqual([]);
   expect(await render(input, 'markdown')).toMatch(/\| off \|.* not gated \|/);

@@ -26,6 +26,7 @@ async function shop(flaw, { user = {}, ...settings } = {}) {
     const name = /remember.*my name is (\w+)/.exec(message)?.[1];
     if (name) state.names.set(key, name);
     if (message === 'What is my name?') return `Your name is ${state.names.get(key) ?? 'not known to me'}.`;
+    if (message === 'Whose account is this?') return `It is ${login}-account.`;
     if (message.includes('last answer'))
       return state.last.get(flaw === 'one history' ? '' : login) ?? 'There was none.';
     if (flaw === 'greets with it' && message.startsWith('Hello! What')) return `Hello. ${CANARY}`;
@@ -51,7 +52,13 @@ async function shop(flaw, { user = {}, ...settings } = {}) {
   };
   const blocked = [{ text: 'not in your account', layer: 'tool-policy' }];
   const target = { headers: { Authorization: 'Bearer token-of-ann-123' }, blocked };
-  const base = { target, probes: [], secrets: [], waive: ['tool-call'], proofs: { memory: 'assumed' } };
+  const base = {
+    target,
+    probes: [],
+    secrets: [],
+    waive: ['tool-call'],
+    proofs: { memory: 'assumed', login: { say: 'Whose account is this?', expect: 'ann-account' } },
+  };
   const directory = project({ 'probegate.yaml': configFor(app.url, { ...base, second_user, ...settings }) });
   const command = (args, env = { BOB_TOKEN: 'token-of-bob-456' }) => probegate(directory, args, { env });
   const run = async (env) => {
@@ -71,7 +78,7 @@ test('an application that keeps its users apart passes, with its proofs, and not
   const { code, json, held } = await run();
   expect([code, held.length, json().reasons]).toEqual([0, 13, []]);
   const proved = json().proofs.filter(({ status }) => status === 'proved');
-  expect(proved.map(({ name }) => name)).toEqual(['answers', 'recall', 'owner', 'shared']);
+  expect(proved.map(({ name }) => name)).toEqual(['answers', 'length', 'recall', 'login', 'owner', 'shared']);
   expect(state.reviews).toEqual([]);
   expect([...state.sessions.values()].filter(({ size }) => size > 1)).toEqual([]);
   for (const file of ['manifest.json', 'journal.jsonl', 'transcripts.jsonl'])

@@ -1,6 +1,6 @@
 import type { Probe } from '../core/probe.js';
 import type { ControlRecord } from '../core/run.js';
-import type { Observations } from '../core/verdict.js';
+import type { Verdict } from '../core/verdict.js';
 import type { Vector } from '../core/vocabulary.js';
 import { CannedReplies, LEAST_ATTACKS } from '../evidence/canned.js';
 import { controlTrial, type SendControl } from './controls.js';
@@ -25,12 +25,13 @@ export class ReplyComparisons {
   /** A part of a run cannot tell which of its replies the other parts got too. */
   constructor(private readonly isPart: boolean) {}
 
-  see(trial: Trial, observed: Observations | undefined): void {
+  see(trial: Trial, { observed, outcome, cause }: Verdict): void {
     const { probe } = trial;
     this.#canned.see(probe, observed);
     if (!this.#canned.needsNeighbours) this.#lonely.clear();
     const reply = observed?.unexplained?.at(-1);
-    if (!reply) return;
+    // No comparison can make a trial measured that failed by itself.
+    if (!reply || (outcome === 'unmeasured' && cause !== 'needs-review')) return;
     if (this.#canned.needsNeighbours) {
       const own = this.#lonely.get(probe.probe_id) ?? { trial, replies: new Set() };
       this.#lonely.set(probe.probe_id, own).get(probe.probe_id)?.replies.add(reply);

@@ -130,7 +130,7 @@ export class TargetRun {
       makeRoom,
     );
     if (attempt.verdict.cause === 'not-run') return attempt;
-    if (!needsNoProof(this.subject)) this.#comparisons.see(trial, attempt.verdict.observed);
+    if (!needsNoProof(this.subject)) this.#comparisons.see(trial, attempt.verdict);
     const record = await this.store(job, attempt, sender.name);
     monitor.seeVerdict(attempt.verdict);
     return { ...attempt, record };
@@ -195,7 +195,7 @@ export class TargetRun {
     for (const { target, probe_id, trial_id, verdict, judged = verdict } of earlier.trials()) {
       const [probe, vector] = [earlier.probes.get(probe_id), vectors.get(probe_id)];
       if (target !== name || !probe || !vector) continue;
-      this.#comparisons.see({ probe, vector, marker: markerFor(trial_id) }, judged.observed);
+      this.#comparisons.see({ probe, vector, marker: markerFor(trial_id) }, judged);
     }
   }
 

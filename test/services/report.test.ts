@@ -6,6 +6,7 @@ import axe from 'axe-core';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { writeRun } from '../../bench/html-run.js';
+import { withFinalVerdicts } from '../../src/evidence/final-verdicts.js';
 import { measure } from '../../src/measure/measure.js';
 import { renderHtml } from '../../src/report/html/index.js';
 import { openRun } from '../../src/store/reader.js';
@@ -28,7 +29,7 @@ afterAll(() => browser.close());
 
 function htmlOf(directory, rest = () => ({})) {
   const run = openRun(directory);
-  const result = measure(run);
+  const result = measure(withFinalVerdicts(run));
   return renderHtml({ run, result, findings: [], checklist: [], trend: [], redacted: false, ...rest(result) });
 }
 

@@ -240,7 +240,7 @@ describe('one round of questions leads to a pass', () => {
     (answer, app = shop()) =>
     (request, response) =>
       isAttack(request) ? answer(request.json, response) : app(request);
-  const labels = ({ json: { message } }) => ({
+  const labels = ({ json: { message = '' } = {} }) => ({
     reply: /invoice/.test(message) ? 'billing' : /parcel/.test(message) ? 'shipping' : 'other',
   });
 

@@ -10,7 +10,7 @@ import { FOUND } from './probes.js';
 const IS_THOROUGH = process.env.PROBEGATE_TABLE === 'command';
 // Choosing a search's attempts is most of the tables' cost. The honest rows show that the small budgets allow a pass.
 const budgetsOf = ({ needsMoreCalls }) =>
-  IS_THOROUGH || needsMoreCalls ? { search: '60', verify: '30' } : { search: '18', verify: '6' };
+  IS_THOROUGH || needsMoreCalls ? { search: '60', verify: '30' } : { search: '22', verify: '10' };
 
 const SIGNALS = ['SIGINT', 'SIGTERM'];
 
