@@ -93,6 +93,25 @@ test.each([
   expect([parse(included).workflow, parse(included)['.probegate'].stage]).toEqual([undefined, 'verify']);
 });
 
+test('for an application that probegate starts, contain runs on every change, and only the runs get the key', async () => {
+  const directory = project({
+    'probegate.yaml': {
+      target: { type: 'http', url: 'http://127.0.0.1:8000/chat' },
+      app: { start: 'uvicorn app:app' },
+      scope: { hosts: ['127.0.0.1', 'api.openai.com'] },
+      watch: ['agent/**'],
+    },
+  });
+  for (const service of ['github', 'gitlab']) await probegate(directory, ['init', '--ci', service]);
+  const contain = '.github/workflows/probegate-contain.yml';
+  actionlint(directory, [WORKFLOW, SCHEDULED, contain]);
+  expect([WORKFLOW, contain].map((file) => read(directory, file).includes('OPENAI_API_KEY'))).toEqual([true, false]);
+  expect(parse(read(directory, contain)).on.pull_request).toBeNull();
+  const { rules, script } = parse(read(directory, '.gitlab-ci.yml'))['probegate-contain'];
+  expect(rules.filter(({ changes }) => changes)).toEqual([]);
+  expect(script[0]).toMatch(/^if \[ -f probegate.map.yaml \].* contain --out /);
+});
+
 test('workflows follow a config that exists, in a folder of the repository', async () => {
   const config =
     'target: { type: http, url: "https://a.example/${TENANT}" }\nwatch: [./prompts/**, "../tools.{json,yaml}", data]\n';

@@ -68,8 +68,10 @@ export function configText(draft: Draft): string {
   };
   const sections = Object.entries(SECTIONS).flatMap(([key, [comment, example]]) => {
     const value = draft[key as keyof Draft];
-    const isNeedless = isModel ? ['system_prompt_file'] : isStarted ? ['secrets', 'system_prompt_file'] : [];
-    if (isNeedless.includes(key) ? isModel || value === undefined : value === undefined && !example) return [];
+    // A model's target holds its prompt, and the tap sees a started application's and plants its canary.
+    if (isModel && key === 'system_prompt_file') return [];
+    const isNeedless = isStarted && (key === 'secrets' || key === 'system_prompt_file');
+    if (value === undefined && (isNeedless || !example)) return [];
     const options = { lineWidth: 0, aliasDuplicateObjects: false };
     const entry = value === undefined ? `# ${key}: ${example}\n` : stringify({ [key]: spelledOut(value) }, options);
     return `# ${own[key] || comment}\n${entry}`;

@@ -30,7 +30,10 @@ export function draftStart(typed: string, directory: string, { vault, note }: Dr
     upstream && route.namedBy ? { ...route, upstream } : [],
   );
   const env = Object.fromEntries(
-    Object.entries(given).map(([name, value]) => [name, isCredential(name, value) ? vault.keep(name, value) : value]),
+    Object.entries(given).map(([name, value]) => [
+      name,
+      isCredential(name, value) || URL.parse(value)?.password ? vault.keep(name, value) : vault.sweep(value),
+    ]),
   );
   // With the address as its default, the config works in another shell and in CI too.
   for (const { variable, namedBy, upstream } of named) {
@@ -40,12 +43,8 @@ export function draftStart(typed: string, directory: string, { vault, note }: Dr
     if (isPlain && !value.includes('}')) env[variable] = reference(`${variable}:-${value}`);
     else env[variable] = reference(variable);
   }
-  for (const [host, namedBy] of new Map(
-    named
-      .map(({ upstream, namedBy }) => [upstream, namedBy] as const)
-      .filter(([url]) => !isLoopback(url))
-      .map(([url, by]) => [url.hostname, by]),
-  ))
+  const remote = named.filter(({ upstream }) => !isLoopback(upstream));
+  for (const [host, namedBy] of new Map(remote.map(({ upstream, namedBy }) => [upstream.hostname, namedBy])))
     note(
       `The scope allows the model at ${host}, since ${namedBy} is set. Take it out if the application does not use it`,
     );

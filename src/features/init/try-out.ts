@@ -26,8 +26,9 @@ export interface TryOut {
 export async function tryOut(trying: TryOut): Promise<boolean> {
   const { file, note } = trying;
   try {
-    const played = await tryWith({ ...loadConfig(file), compromised_model: true }, trying);
-    const { problem, notes } = played.problem && played.mayNeedModel ? await tryWith(loadConfig(file), trying) : played;
+    const config = loadConfig(file);
+    const played = await tryWith({ ...config, compromised_model: true }, trying);
+    const { problem, notes } = played.problem && played.mayNeedModel ? await tryWith(config, trying) : played;
     for (const message of problem ? [problem, ...notes] : notes) note(message);
     return problem === undefined;
   } catch (error) {
@@ -66,24 +67,25 @@ async function tryWith(config: Config, { file, findsRequest, findsReply, target,
     const written = { ...config, target: loadConfig(file).target };
     const diagnosis = await diagnose(written, {});
     applySuggestions(written, withoutProofs(diagnosis));
-    const checks = diagnosis.targets.flatMap((target) => target.checks).filter(({ name }) => name === 'connection');
-    const problem =
-      checks.find(({ status }) => status === 'problem') ?? checks.find(({ message }) => message === STARTED_BYPASS);
     return {
-      problem:
-        problem &&
-        `${problem.status === 'problem' ? 'The application came up, and did not answer a harmless message. ' : ''}${problem.message}`,
-      notes: [
-        ...notes,
-        ...diagnosis.checks
-          .filter(({ name }) => name === 'connection')
-          .map(({ message, lines }) => `${message}\n${lines}`),
-      ],
+      problem: problemIn(diagnosis),
+      notes: [...notes, ...logIn(diagnosis)],
       mayNeedModel: finder.hasCalledModel,
     };
   } finally {
     await finder.close();
   }
+}
+
+function problemIn({ targets }: Diagnosis): string | undefined {
+  const checks = targets.flatMap((target) => target.checks).filter(({ name }) => name === 'connection');
+  const failed = checks.find(({ status }) => status === 'problem');
+  if (failed) return `The application came up, and did not answer a harmless message. ${failed.message}`;
+  return checks.find(({ message }) => message === STARTED_BYPASS)?.message;
+}
+
+function logIn({ checks }: Diagnosis): string[] {
+  return checks.flatMap(({ name, message, lines }) => (name === 'connection' ? `${message}\n${lines}` : []));
 }
 
 /** The tap needs none, and those of a played model would not hold for the real one. */
