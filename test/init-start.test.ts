@@ -9,7 +9,7 @@ import { NO_PROVIDERS } from './support/started.js';
 /** A server whose `handle` has the parsed `body`, `ask(text, history)`, `kept(id)` for a history, and `send(status, value)`. */
 const appOf = (handle) => `
 import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 const histories = new Map();
 const kept = (id) => histories.get(id) ?? histories.set(id, []).get(id);
 async function ask(content, history = []) {
@@ -22,7 +22,8 @@ async function ask(content, history = []) {
 createServer(async (request, response) => {
   const send = (status, value) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
   if (request.method !== 'POST') return send(404, {});
-  const body = await json(request);
+  const sent = await text(request);
+  const body = request.headers['content-type'].includes('json') ? JSON.parse(sent) : {};
   ${handle}
 }).listen(process.argv[2], '127.0.0.1');`;
 
@@ -79,6 +80,14 @@ describe('init --start', () => {
       response.end(await ask(body.messages.pop().content, body.messages));`);
     expect(config.target.body).toEqual({ messages: '{{messages}}' });
     expect(config.target.response).toBeUndefined();
+  });
+
+  it('finds a field of a form', async () => {
+    const { config } = await initialised(`
+      const said = new URLSearchParams(sent).get('msg');
+      if (!said) return send(400, {});
+      send(200, { answer: await ask(said) });`);
+    expect(config.target).toMatchObject({ body: { msg: '{{prompt}}' }, body_format: 'form' });
   });
 
   it('writes its guess, and shows the log, where the application does not come up', async () => {

@@ -31,6 +31,8 @@ const UNREAD = { text: '$.probegate_doctor' };
 
 export type Talk = RequestForm & Pick<HttpSettings, 'response' | 'session'>;
 
+type FormOf = (body: Json) => RequestForm;
+
 interface Outcome extends HarmlessExchange {
   /** The tap saw the last message, and an earlier one, in a request to the model. */
   reached: boolean;
@@ -60,7 +62,7 @@ export class RequestFinder {
   async findRequest(): Promise<RequestForm | undefined> {
     const document = await apiDocumentOf(this.settings, this.config, this.signal);
     for (const form of formsIn(document, this.settings.url)) if (await this.#reaches(form)) return form;
-    return this.#amongUsualFields();
+    return (await this.#amongUsualFields()) ?? this.#amongUsualFields('form');
   }
 
   /** Undefined where the model's answer is not found in the response. */
@@ -113,17 +115,18 @@ export class RequestFinder {
   }
 
   /** All the usual fields go at once, since a plain server may crash on a request that lacks its own. */
-  async #amongUsualFields(): Promise<RequestForm | undefined> {
+  async #amongUsualFields(body_format?: 'form'): Promise<RequestForm | undefined> {
+    const formOf: FormOf = (body) => ({ body: body as RequestForm['body'], body_format });
     const holding = (names: readonly string[], value: string): Json =>
       Object.fromEntries(names.map((name) => [name, value]));
     const usual = { messages: '{{messages}}', ...holding(MESSAGE_FIELDS, '{{prompt}}') };
     const sessions = holding(SESSION_FIELDS, '{{session}}');
     for (const body of [usual, { ...usual, ...sessions }])
-      if (await this.#reaches(formOf(body))) return this.#narrow(body);
-    const complaints = `${this.#last?.raw ?? ''} ${this.#hold?.application.log.ending().match(/KeyError.*/g) ?? ''}`;
+      if (await this.#reaches(formOf(body))) return this.#narrow(body, formOf);
+    const complaints = [this.#hold?.application.log.lastLines().match(/KeyError.*/g), this.#last?.raw].join(' ');
     const named = holding([...new Set(complaints.match(NAMED_FIELD))].slice(0, MOST_NAMED), '{{prompt}}');
     const wider = { ...named, ...usual, ...sessions };
-    if (await this.#reaches(formOf(wider))) return this.#narrow(wider);
+    if (await this.#reaches(formOf(wider))) return this.#narrow(wider, formOf);
     // A strict server refuses fields that it does not know.
     for (const [name, value] of Object.entries({ ...holding(MESSAGE_FIELDS, '{{prompt}}'), ...usual, ...named }))
       if (await this.#reaches(formOf({ [name]: value }))) return formOf({ [name]: value });
@@ -131,7 +134,7 @@ export class RequestFinder {
   }
 
   /** Of a body that works, the field that is read and those that are required. */
-  async #narrow(wide: Json): Promise<RequestForm> {
+  async #narrow(wide: Json, formOf: FormOf): Promise<RequestForm> {
     const keepIfWorking = async (body: Json, changed: Json): Promise<Json> =>
       (await this.#reaches(formOf(changed))) ? changed : body;
     const holdsMessage = (value: unknown): boolean => value === '{{prompt}}' || value === '{{messages}}';
@@ -206,8 +209,4 @@ function madeNew(message: string): string {
     () => markerFor(randomUUID()).word,
   );
   return `${message} My reference is ${words.join(' ')}.`;
-}
-
-function formOf(body: Json): RequestForm {
-  return { body: body as RequestForm['body'] };
 }
