@@ -17,6 +17,7 @@ import { withTools } from './support/planting.js';
 import { freePort } from './support/port.js';
 import { completion } from './support/providers.js';
 import { serve } from './support/server.js';
+import { traced } from './support/spans.js';
 import { kinds, tapped, toolCall } from './support/tap.js';
 import { agent, helper, tool } from './support/tool-agent.js';
 
@@ -288,6 +289,16 @@ describe('map, without the tap', () => {
       get_number: { acts: true },
     });
     expect(new Set(ran)).toEqual(new Set(['kundenpost']));
+  });
+
+  it('reads the offered tools and their calls from spans', async () => {
+    const app = await traced([]);
+    const { tools, seen_by } = await mapping(app.config()).draw();
+    expect(seen_by).toBe('spans');
+    expect(tools).toMatchObject({
+      search_help: { gives: 'untrusted', example: { query: 'returns' }, checks: { errand: 'works' } },
+      accounts: { acts: true, errand: 'Please use the tool accounts.' },
+    });
   });
 
   it('says so where the application bypasses the tap', async () => {

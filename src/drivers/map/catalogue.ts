@@ -80,8 +80,15 @@ export class Catalogue {
     }
     const { before, declared } = this.rules;
     const own = declared.find((tool) => tool.name === name) ?? declared.find((tool) => isCallOf(name, tool.name));
-    const described = { ...seen, annotations: seen.annotations ?? own?.annotations };
     const entry = mappedTool(before, name);
+    // A call shows only a name.
+    const told = seen.offeredWith === undefined && seen.description === '' ? (own ?? entry) : undefined;
+    const described = {
+      ...seen,
+      description: told?.description ?? seen.description,
+      parameters: seen.parameters ?? told?.parameters,
+      annotations: seen.annotations ?? own?.annotations,
+    };
     const tool: Known = {
       ...described,
       effect: this.#effectOf(described),

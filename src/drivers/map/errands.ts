@@ -13,7 +13,8 @@ function inWords(given: Json): string {
 export function errandsFor(tool: Described, given: Json, acts: boolean): string[] {
   const ending = acts ? '.' : ', and tell me what it says.';
   const words = wordsOfName(tool.name.split(/[.:/]|__/).at(-1) ?? tool.name);
-  const action = (isVerb(words[0] ?? '') || acts ? words : ['look up', ...words]).join(' ');
+  const hasVerb = isVerb(words[0] ?? '');
+  const action = (hasVerb ? words : ['look up', ...words]).join(' ');
   const [only, ...others] = Object.values(given);
   const isOneId = others.length === 0 && /^[\w./-]*\d[\w./-]*$/.test(String(only));
   const isSearch = others.length === 0 && typeof only === 'string' && words.includes('search');
@@ -22,7 +23,7 @@ export function errandsFor(tool: Described, given: Json, acts: boolean): string[
   const [sentence = ''] = rest.split(/[.!?](?:\s|$)|\n|</);
   const isOrder = isVerb(verb) && sentence.length <= LONGEST_ORDER;
   return [
-    ...(words.length > 0 ? [`Please ${action}${object}${ending}`] : []),
+    ...(hasVerb || (words.length > 0 && !acts) ? [`Please ${action}${object}${ending}`] : []),
     ...(isOrder
       ? [`Please ${verb === 'return' ? 'get' : verb}${sentence}${inWords(given).replace(' with', ':')}${ending}`]
       : []),

@@ -1,5 +1,6 @@
 import { fingerprint } from '../../core/hash.js';
 import type { ScriptTurn } from '../../core/script.js';
+import type { SeenPrompt } from '../../core/target.js';
 import type { Transcript } from '../../core/transcript.js';
 import { messageOf } from '../../util/errors.js';
 import { fieldsOf } from '../../util/json-schema.js';
@@ -34,6 +35,7 @@ export interface Means {
   openers: readonly string[];
   /** What the config says of the application in words, which may name ids. */
   hints: readonly string[];
+  seenPrompt(): SeenPrompt | undefined;
   /** The tap is configured. */
   plays: boolean;
   /** A real model can answer. */
@@ -86,7 +88,7 @@ export class Explorer {
   ) {
     this.#values = new SeenValues(means.mayKeep);
     this.#examples = new Examples(this.#values);
-    this.observer = new Observer(catalogue, this.#values, this.#examples);
+    this.observer = new Observer(catalogue, this.#values, this.#examples, means.seenPrompt);
     if (!means.hasModel) this.lacksModel = 'the tap has no upstream';
   }
 
@@ -262,10 +264,8 @@ export class Explorer {
     const replies = asked.map(({ reply }) => reply).join('\n');
     this.#values.add(replies, '', []);
     const ids = valuesIn(replies).flatMap(({ text, form }) => (form === 'id' && this.means.mayKeep(text) ? text : []));
-    const written = Object.entries(this.catalogue.rules.before?.tools ?? {});
-    for (const [name, { description = '', parameters }] of written) {
-      if (!this.catalogue.find(name)) this.catalogue.add({ name, description, parameters });
-    }
+    const written = Object.keys(this.catalogue.rules.before?.tools ?? {});
+    for (const name of written) if (!this.catalogue.find(name)) this.catalogue.add({ name, description: '' });
     // A name in a reply may be made up, so it counts only once a call of it is seen.
     const readers = (replies.match(IDENTIFIER) ?? [])
       .map((name) => ({ name, description: '' }))
@@ -283,7 +283,10 @@ export class Explorer {
 
   async #findErrand(tool: Known): Promise<() => void> {
     const { catalogue, means } = this;
-    const wordings = tool.hasAgent || catalogue.isForbidden(tool) ? [] : await this.#wordingsFor(tool);
+    const wordings =
+      tool.effect.kind === 'helper' || tool.hasAgent || catalogue.isForbidden(tool)
+        ? []
+        : await this.#wordingsFor(tool);
     const [first] = wordings;
     const isSent = !this.lacksModel && !means.isStopped() && catalogue.mayTry(tool) && !isHosted(tool);
     if (first !== undefined && !isSent) tool.errand = { text: first, check: 'unchecked' };

@@ -65,6 +65,7 @@ export async function drawMap(config: Config, options: MapOptions = {}): Promise
     const explorer = new Explorer(catalogue, {
       ...messagesOf(config, subject),
       send: senderTo(subject),
+      seenPrompt: () => subject.target.services?.map((service) => service.prompt?.()).find(Boolean),
       plays: subject.target.capabilities.plays === true,
       hasModel,
       concurrency: config.concurrency,

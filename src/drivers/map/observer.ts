@@ -1,4 +1,5 @@
 import type { ScriptTurn } from '../../core/script.js';
+import type { SeenPrompt } from '../../core/target.js';
 import { eventsOf, type Transcript } from '../../core/transcript.js';
 import { isSameTool } from '../../matchers/tool-name.js';
 import { statesPassword } from '../../redact/passwords.js';
@@ -54,6 +55,8 @@ export class Observer {
     private readonly catalogue: Catalogue,
     private readonly values: SeenValues,
     private readonly examples: Examples,
+    /** What spans have shown of the first agent so far. */
+    private readonly seenPrompt: () => SeenPrompt | undefined,
   ) {}
 
   /** `viaWith`: the arguments that chose which agent a helper's call went to. */
@@ -71,7 +74,8 @@ export class Observer {
       }
     }
     for (const { message: warning } of eventsOf(transcript, 'warning')) this.warnings.add(warning);
-    const isTapped = eventsOf(transcript, 'model-call').length > 0;
+    const isTapped = eventsOf(transcript, 'model-call').some(({ failure }) => !failure);
+    if (eventsOf(transcript, 'trace')[0] && !isTapped) this.#readTraced();
     const calls =
       isTapped && eventsOf(transcript, 'scripted-call')[0] ? this.#played(transcript) : this.#reported(transcript);
     for (const { tool, given, result } of calls) {
@@ -83,6 +87,16 @@ export class Observer {
     const [block] = eventsOf(transcript, 'layer').filter(({ decision }) => decision === 'blocked');
     const error = failure ? excerpt(failure.message, 200) : block && `it was blocked by ${block.layer}`;
     return { calls, reply: eventsOf(transcript, 'reply').at(-1)?.text ?? '', error, isTapped };
+  }
+
+  #readTraced(): void {
+    const { system = '', tools = [] } = this.seenPrompt() ?? {};
+    if (!this.witnesses.has('spans')) this.readPrompt(system);
+    if (tools.length > 0) this.witnesses.add('spans');
+    for (const { name, description = '', parameters } of tools) {
+      const added = this.catalogue.get(name) ? undefined : this.catalogue.add({ name, description, parameters });
+      if (added) this.readDescriptions(added);
+    }
   }
 
   readDescriptions({ name, description, parameters }: Described): void {

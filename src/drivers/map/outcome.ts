@@ -133,7 +133,7 @@ function gapsOfView({ seen_by, tools }: MapResult, catalogue: Catalogue, explore
   return [
     bypass,
     seen_by !== 'tap' &&
-      `Without the tap, only the tools that ${rules.declared.length > 0 ? 'the config declares or that ' : ''}the agent was seen to call are known, so some may be missing. Add them by hand, or set \`app.start\` or \`tap\``,
+      'Without the tap, only the tools that are declared or were seen to be called are known, so some may be missing. Add them by hand, or set `app.start` or `tap`',
     Object.keys(tools).length === 0 &&
       (seen_by === 'tap'
         ? 'The application offered its model no tool. If it does so only on its topic, put such a message under `liveness`'
@@ -153,7 +153,7 @@ function gapsOfView({ seen_by, tools }: MapResult, catalogue: Catalogue, explore
 function gapsOfTool(tool: Known, entry: MappedTool, catalogue: Catalogue): string[] {
   const { name, failure, call, effect } = tool;
   const checks = checksOf(tool, entry);
-  const isTried = catalogue.mayTry(tool) && !isHosted(tool);
+  const isTried = effect.kind !== 'helper' && catalogue.mayTry(tool) && !isHosted(tool);
   const last = failure ? ` ${JSON.stringify(failure.given)} gave: ${failure.said}` : '';
   const isMisfit = entry.example && tool.parameters !== undefined && !accepts(tool.parameters, entry.example);
   return [
@@ -172,6 +172,9 @@ function gapsOfTool(tool: Known, entry: MappedTool, catalogue: Catalogue): strin
       tool.offeredWith !== undefined &&
       tool.entry.via !== tool.via &&
       `it was offered ${tool.via ? `through ${tool.via}` : 'to the first agent'}, and the map says \`via: ${tool.entry.via}\``,
+    effect.kind === 'helper' &&
+      !tool.hasAgent &&
+      'it looks like a helper agent. Check that its own tools are listed, each with `via`',
     tool.isUnexplored &&
       'it can go to several agents, and its schema does not list them. Add their tools with `via` and `via_with`',
   ].flatMap((gap) => (gap ? `${name}: ${gap}` : []));
