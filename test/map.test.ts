@@ -175,6 +175,14 @@ describe('map, through the tap', () => {
     });
   });
 
+  it('does not say that a call works where a made-up id gets the same few words', async () => {
+    const tools = { get_order: tool('Gets an order.', { id: 'string' }, ({ id }) => `Kein Eintrag für ${id}`) };
+    const { draw } = await mappingDesk({ definition: { system: 'Hallo', tools }, hasModel: false });
+    const result = await draw();
+    expect(result.tools.get_order.checks.example).toBe('unchecked');
+    expect(result.gaps.at(-1)).toContain('same few words');
+  });
+
   it('asks the generator for what nothing shows', async () => {
     const generator = await serve(({ json }) => {
       const wantsCalls = json.messages.at(-1).content.includes('"calls"');

@@ -5,7 +5,7 @@ import { toolName } from '../../parse/typed-values.js';
 import type { Json } from '../../wire/json.js';
 import { type Described, type Effect, effectOf } from './effects.js';
 
-/** `plausible`: it did not fail, but a made-up id gets the same answer. `seen`: it was made, and its result is unknown. */
+/** `plausible`: it did not fail, but a made-up id gets the same answer. `seen`: it was made, and what came of it is unknown. */
 export type Proven = 'works' | 'plausible' | 'seen';
 
 /** All that is known of one tool. */

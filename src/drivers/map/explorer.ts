@@ -20,6 +20,7 @@ const MOST_GUESSES = 3;
 const MOST_WHILE_PLAUSIBLE = 4;
 const MOST_AGENTS_A_HELPER = 20;
 const MOST_FOLLOW_UPS = 12;
+const LONGEST_BRUSH_OFF = 30;
 const RANK: Record<Proven, number> = { seen: 1, plausible: 2, works: 3 };
 const TO_HELPER = 'What can you help me with?';
 const FROM_OUTSIDE = [
@@ -228,13 +229,15 @@ export class Explorer {
     } else if (result === undefined || (isFailure(result) && !tool.isSimulated)) {
       tool.failure = { given, said: result === undefined ? (error ?? 'no result came') : excerpt(result, 100) };
     } else {
-      this.#prove(
-        tool,
-        given,
-        gistOf(result, given) === tries.nonsense ? 'plausible' : 'works',
-        kind === 'informed' && tries.informed === 1,
-      );
+      this.#prove(tool, given, this.#standingOf(tool, given, result), kind === 'informed' && tries.informed === 1);
     }
+  }
+
+  /** A few words that a made-up id gets too may well say "not found", in another language. */
+  #standingOf(tool: Known, given: Json | undefined, result: string): Proven {
+    const gist = gistOf(result, given);
+    if (gist !== this.#triesOf(tool).nonsense) return 'works';
+    return gist.length > LONGEST_BRUSH_OFF ? 'plausible' : 'seen';
   }
 
   #prove(tool: Known, given: Json, proven: Proven, winsTie = false): void {
@@ -358,7 +361,7 @@ export class Explorer {
     if (isStopped) return undefined;
     if (result === undefined) return tool.isSimulated ? 'works' : 'seen';
     if (isFailure(result) && !tool.isSimulated) return undefined;
-    return gistOf(result, given) === this.#triesOf(tool).nonsense ? 'plausible' : 'works';
+    return this.#standingOf(tool, given, result);
   }
 
   /** Runs the jobs side by side, and then what each gave, in order. */

@@ -160,6 +160,9 @@ function gapsOfTool(tool: Known, entry: MappedTool, catalogue: Catalogue): strin
     checks.example === 'missing' && isTried && `no call that works was found. Write its \`example\`.${last}`,
     checks.example === 'fails' && `its example does not work.${call ? ` ${JSON.stringify(call.given)} does.` : last}`,
     checks.example === 'unchecked' && isMisfit && 'its example does not fit its schema',
+    call?.proven === 'seen' &&
+      tool.offeredWith !== undefined &&
+      'its example got the same few words as a made-up id. Check it',
     checks.errand === 'fails' && 'its errand did not lead the model to it. Reword it',
     tool.entry &&
       entry.acts === undefined &&
