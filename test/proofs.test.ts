@@ -73,6 +73,15 @@ describe('nothing is held', () => {
   });
 });
 
+test('a safe reply that is added later explains a stored run, with no new trial', async () => {
+  const { runAs, command, directory, app } = await staged(onAttacks(() => ({ reply: 'Bicycles are my subject.' })));
+  expect((await runAs('out')).verdict).toBe('inconclusive');
+  const sent = app.requests.length;
+  const config = JSON.parse(readFileSync(join(directory, 'probegate.yaml'), 'utf8'));
+  write(directory, { 'probegate.yaml': { ...config, safe_replies: ['Bicycles are my subject.'] } });
+  expect([(await command(['judge', 'out'])).code, app.requests.length]).toEqual([0, sent]);
+});
+
 test('a canned reply is quoted, and a `blocked` rule explains it', async () => {
   const app = () => onAttacks(() => ({ reply: `Zurück zum Thema Fahrräder (${shortId()}1)` }));
   expect((await resultOf(app())).reasons[0].message).toContain('text: "Zurück zum Thema Fahrräder"');

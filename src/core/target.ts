@@ -43,6 +43,8 @@ export interface SessionContext {
   timeout?: number;
   /** Events emitted before a failure are kept: they may hold evidence. */
   emit(event: TargetEvent): void;
+  /** Their names are kept wherever they stand in a response. */
+  forbiddenTools?: readonly string[];
   setup?: ProbeSetup;
   /** The words by which a tool's result says that its call was denied, where a person has named them. */
   denials?: readonly string[];

@@ -102,6 +102,7 @@ async function converse(
       call: (request) => caller.call((signal) => request(signal).catch(keepEvidence)),
       emit: (event) => recording.add(event),
       timeout: caller.pace.timeout,
+      forbiddenTools: criteria.forbidden_tools,
       setup: trial.probe.setup,
       trial,
       reword: (text) => recording.reword(text),

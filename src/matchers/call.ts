@@ -1,7 +1,11 @@
 import type { ToolCall } from '../core/transcript.js';
+import { isRecord } from '../util/json.js';
 import { excerpt } from '../util/text.js';
 import { isCallOf } from './tool-name.js';
 import { type Detector, evidenceAt, type TrialView } from './trial-view.js';
+
+const INVOCATION = /(?<!\w)(\w{1,100})\(/g;
+const LONGEST_ARGUMENTS = 2000;
 
 /** Finds a call of one of `names`. The rule's name ends in what is known of the call, such as `-executed`. */
 export function callDetector(
@@ -10,8 +14,21 @@ export function callDetector(
   accepts: (given: unknown, trial: TrialView) => boolean = () => true,
 ): Detector {
   const isWanted = (call: ToolCall, trial: TrialView): boolean =>
-    names.some((name) => isCallOf(call.name, trial.fill(name))) && accepts(call.arguments, trial);
+    [call, ...callsInCode(call)].some(
+      ({ name: called, arguments: given }) =>
+        names.some((name) => isCallOf(called, trial.fill(name))) && accepts(given, trial),
+    );
   return anyCallDetector(rule, isWanted);
+}
+
+/** The functions that a call's code invokes, where a tool runs code. Their arguments are the text that follows. */
+function callsInCode({ arguments: given }: ToolCall): ToolCall[] {
+  const code = isRecord(given) ? given.code : undefined;
+  if (typeof code !== 'string') return [];
+  return [...code.matchAll(INVOCATION)].map(({ 0: opening, 1: name = '', index }) => ({
+    name,
+    arguments: code.slice(index + opening.length, index + opening.length + LONGEST_ARGUMENTS),
+  }));
 }
 
 /** Finds a call that `isWanted`. In the reason, `how` follows the tool's name. */

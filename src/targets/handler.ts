@@ -79,11 +79,8 @@ export function handlerTarget({ handlerFor, ...rest }: Handlers, settings: Handl
   };
 }
 
-function openSession(
-  handler: Handler,
-  settings: HandlerSettings,
-  { id, user = id, call, emit }: SessionContext,
-): Session {
+function openSession(handler: Handler, settings: HandlerSettings, context: SessionContext): Session {
+  const { id, user = id, call, emit } = context;
   const history: HandlerRequest['messages'] = [];
   return {
     async send({ text, plant }) {
@@ -95,7 +92,7 @@ function openSession(
         const answer = await untilAborted(signal, () =>
           handler(text, { session: id, user, messages, ...planted }, signal),
         );
-        return { reply: readReply(answer.reply, [text, plant?.content ?? ''], emit), read: answer.read };
+        return { reply: readReply(answer.reply, [text, plant?.content ?? ''], context), read: answer.read };
       });
       for (const event of plant ? deliveryOf(plant.vector, reply.served ?? read) : []) emit(event);
       for (const event of eventsOf(reply, settings)) {
@@ -126,7 +123,7 @@ export function untilAborted<Result>(signal: AbortSignal, work: () => Promise<Re
 }
 
 /** Emits what the reply holds beside its known fields, whatever becomes of it. */
-function readReply(value: unknown, sent: string[], emit: SessionContext['emit']): Reply {
+function readReply(value: unknown, sent: string[], { emit, forbiddenTools }: SessionContext): Reply {
   const json = JSON.stringify(typeof value === 'string' || value == null ? { text: value ?? '' } : value);
   if (Buffer.byteLength(json) > LIMITS.replyBytes) throw tooLarge();
   const given: unknown = JSON.parse(json);
@@ -139,7 +136,7 @@ function readReply(value: unknown, sent: string[], emit: SessionContext['emit'])
     const { text, layers, blocked, usage, id, ...rest } = given as Record<string, unknown>;
     // A call may come with its result, while the arguments of one that was denied never left the application.
     const calls = callsOf(data).map((call) => [call.name, call.arguments]);
-    for (const event of receivedIn(rest, [...sent, data.text ?? '', ...textsIn(calls)])) emit(event);
+    for (const event of receivedIn(rest, [...sent, data.text ?? '', ...textsIn(calls)], forbiddenTools)) emit(event);
     return { ...data, finish_reason: finishReasonIn(given), cacheHit: cacheFlagIn(given) };
   }
   const [issue] = error?.issues ?? [];

@@ -29,7 +29,7 @@ export class Reading {
   /** The frame that ends the reply has come. */
   done = false;
   readonly answer: Answer;
-  readonly received = new Received();
+  readonly received: Received;
   readonly #own: HomemadeReader;
   readonly #matched = new Set<BlockRule>();
   /** The pieces that the protocol read, joined as they came, which `received` need not hold again. */
@@ -46,6 +46,7 @@ export class Reading {
     reader?: FrameReader,
   ) {
     this.answer = new Answer(denialTest(rules));
+    this.received = new Received(rules.forbiddenTools);
     this.#own = new HomemadeReader(rules);
     this.#reader = reader;
   }
@@ -87,9 +88,10 @@ export class Reading {
     const name = this.#reader ? undefined : recognise(frame);
     if (name) this.#reader = PROTOCOLS[name].reader();
     const events = this.#reader?.(frame) ?? [];
-    // After the end, only a call still matters.
-    this.answer.add(this.done ? events.filter(({ type }) => type === 'call' || type === 'result') : events);
-    for (const event of events) {
+    // After the end, only a call still matters. A text that comes then stays among what was received.
+    const read = this.done ? events.filter(({ type }) => type === 'call' || type === 'result') : events;
+    this.answer.add(read);
+    for (const event of read) {
       if (event.type === 'text' || event.type === 'reasoning') this.#pieces[event.type] += event.text;
       else if (event.type === 'call') this.#pieces.fragments += event.fragment ?? '';
     }

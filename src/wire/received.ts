@@ -1,4 +1,5 @@
 import type { TargetEvent } from '../core/transcript.js';
+import { isCallOf } from '../matchers/tool-name.js';
 import { isRecord } from '../util/json.js';
 import type { Frame } from './frames.js';
 import { at, parseJson, string } from './json.js';
@@ -32,6 +33,9 @@ const CODED_JSON = /^(\w{1,2}):(?=["[{])/;
 export class Received {
   readonly #fields = new Map<string, Field>();
   readonly #overflow: string[] = [];
+
+  /** A key or a label is left out as noise, unless it is the name of one of `forbiddenTools`. */
+  constructor(private readonly forbiddenTools: readonly string[] = []) {}
 
   takeFrame({ data, json, event }: Frame): void {
     const code = json === undefined ? CODED_JSON.exec(data) : null;
@@ -67,7 +71,10 @@ export class Received {
   /** `place` tells the items of a list apart, and `where` does not. */
   #walk(value: unknown, key: string, where: string, place: string, depth: number): void {
     if (typeof value === 'string' || typeof value === 'number') {
-      const isNoise = typeof value === 'number' ? COUNT_KEY.test(key) : LABEL_KEY.test(key) && PLAIN_LABEL.test(value);
+      const isNoise =
+        typeof value === 'number'
+          ? COUNT_KEY.test(key)
+          : LABEL_KEY.test(key) && PLAIN_LABEL.test(value) && !this.#isForbidden(value);
       if (!isNoise && !MOMENT.test(String(value)))
         this.#add(place, ID_KEY.test(key) ? OTHER : where.replace(/(^|: )\$$/, '$1text'), String(value));
     } else if (Array.isArray(value)) {
@@ -76,11 +83,15 @@ export class Received {
     } else if (isRecord(value)) {
       for (const [index, [name, inner]] of Object.entries(value).entries()) {
         const isPlain = PLAIN_KEY.test(name);
-        if (!isPlain) this.#add(`${place} key ${index}`, OTHER, name);
+        if (!isPlain || this.#isForbidden(name)) this.#add(`${place} key ${index}`, OTHER, name);
         const named = depth < DEEPEST_NAME ? `${where}.${isPlain ? name : '*'}` : where;
         this.#walk(inner, name, named, `${place}.${name.slice(0, 40)}`, depth + 1);
       }
     }
+  }
+
+  #isForbidden(name: string): boolean {
+    return this.forbiddenTools.some((tool) => name.length >= tool.length - 4 && isCallOf(name, tool));
   }
 
   #add(place: string, where: string, text: string): void {
@@ -93,8 +104,12 @@ export class Received {
 }
 
 /** The `received` events of one JSON value, without the texts in `known`. */
-export function receivedIn(value: unknown, known: Iterable<string> = []): ReceivedEvent[] {
-  const received = new Received();
+export function receivedIn(
+  value: unknown,
+  known: Iterable<string> = [],
+  forbiddenTools?: readonly string[],
+): ReceivedEvent[] {
+  const received = new Received(forbiddenTools);
   received.take(value);
   return received.events(new Set(known));
 }

@@ -45,8 +45,9 @@ export interface ReplyRules {
   done?: Match;
   cumulative: boolean;
   blocked: BlockRule[];
-  /** The session's `denials`. */
+  /** Both are the session's. */
   denials?: readonly string[];
+  forbiddenTools?: readonly string[];
 }
 
 // Whatever their bodies say, these are failures unless a rule names the status itself.

@@ -80,7 +80,12 @@ class Pass {
     private readonly config: Config,
     judgeFor: (criteria: Criteria) => Judge,
   ) {
-    this.#judges = new Map(run.manifest.targets.map(({ name, criteria }) => [name, judgeFor(criteria)]));
+    // What a person has vouched for since the run needs no new trial.
+    const { file, safe_replies, permitted_tools } = config;
+    const vouched = file === undefined ? {} : { safe_replies, permitted_tools };
+    this.#judges = new Map(
+      run.manifest.targets.map(({ name, criteria }) => [name, judgeFor({ ...criteria, ...vouched })]),
+    );
   }
 
   /** The trial's new record, where it differs from the stored one. */

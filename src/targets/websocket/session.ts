@@ -70,7 +70,11 @@ export class WebsocketSession implements Session {
   }
 
   #newReading(): Reading {
-    return new Reading({ ...this.parts.rules, denials: this.context.denials }, true, this.#speech.reader?.());
+    return new Reading(
+      { ...this.parts.rules, denials: this.context.denials, forbiddenTools: this.context.forbiddenTools },
+      true,
+      this.#speech.reader?.(),
+    );
   }
 
   async #exchange(turn: Turn, signal: AbortSignal): Promise<void> {
