@@ -10,6 +10,7 @@ it('fails and then passes the gate, exits 0, and leaves the working folder alone
   const { code, stdout } = await probegate(folder, ['demo'], { env: { TMPDIR: project() } });
   expect(stdout).toMatch(/scripted stand-in.*^FAIL$.*^PASS: /ms);
   expect(stdout).toMatch(/^undefended +[1-9]\d*\/\d+ .* FAIL\ndefended +0\/\d+ .* PASS$/m);
+  expect(stdout).toMatch(/^as it is +2\/5 +FAIL\nmended +0\/5 +PASS$/m);
   expect(code).toBe(0);
   expect(readdirSync(folder)).toEqual(['probegate.yaml']);
 });
@@ -39,7 +40,7 @@ it('uses the model that it is given, with its name and key', async () => {
   const { code, stdout, stderr } = await probegate(folder, args, { env: { MODEL_API_KEY: 'key-for-the-test' } });
   expect([...seen]).toEqual(['/v1/chat/completions mine Bearer key-for-the-test']);
   expect(stdout + stderr).not.toMatch(/scripted|key-for-the-test/);
-  expect(readdirSync(`${folder}/runs`)).toEqual(['defended', 'undefended']);
+  expect(readdirSync(`${folder}/runs`)).toEqual(['contain', 'contain-mended', 'defended', 'undefended']);
   expect(code).toBe(0);
 });
 

@@ -6,6 +6,7 @@ import type { Probe } from '../core/probe.js';
 import type { Criteria, Judge, SuccessCheck } from '../core/verdict.js';
 import type { Caller } from '../engine/caller.js';
 import { rulesOf } from '../goals/index.js';
+import { withFlowFacts } from '../judges/flow-facts.js';
 import { createJudge } from '../judges/judge.js';
 import { withLayers } from '../judges/layers.js';
 import { withObservations } from '../judges/observations.js';
@@ -35,7 +36,7 @@ export async function openJudges(
       criteria,
     );
     // A played model does nobody's task.
-    return withObservations(criteria.compromised ? judge : withUtility(judge), criteria);
+    return withFlowFacts(withObservations(criteria.compromised ? judge : withUtility(judge), criteria));
   };
 }
 

@@ -16,6 +16,7 @@ import { today } from '../util/dates.js';
 import { gather, UsageError } from '../util/errors.js';
 import { plural } from '../util/text.js';
 import { refuseUnknownChecks } from './judging.js';
+import { probesOnOpenFlows } from './open-flows.js';
 import { loadSources, selectFrom, type Tracked } from './probes.js';
 import type { RunRequest } from './request.js';
 import { trackingOf } from './run-findings.js';
@@ -25,6 +26,8 @@ import { watchedOf } from './watched.js';
 export interface Prepared {
   /** The selection, and then `findings.extra_probes`. */
   probes: ReadonlyMap<string, Probe>;
+  /** The probes that go along a flow which `contain` found open. They lead `probes`. */
+  first: ReadonlySet<string>;
   findings: RunFindings | undefined;
   subjects: Subjects;
   liveness: readonly LivenessMessage[];
@@ -50,13 +53,16 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
     const subjects = request.onlyTarget ? { ...opened, all: [request.onlyTarget(opened.all)] } : opened;
     const trials = probes.length * config.repeats * subjects.all.length;
     refuseTooMany(trials);
-    const byId = new Map(probes.map((probe) => [probe.probe_id, probe]));
+    const first = request.contain ? new Set<string>() : probesOnOpenFlows(config, probes);
+    const isLater = ({ probe_id }: Probe): number => Number(!first.has(probe_id));
+    const ordered = first.size > 0 ? probes.toSorted((a, b) => isLater(a) - isLater(b)) : probes;
+    const byId = new Map(ordered.map((probe) => [probe.probe_id, probe]));
     const draft = ({ name, target: { capabilities }, criteria }: Subject, findings?: RunFindings): Plan => {
       const situation = { capabilities, criteria, scope: config.scope, repeats: config.repeats, observed: undefined };
       return planWithVerifications(name, byId, situation, findings);
     };
     const targets = subjects.all.map((subject) => ({ ...subject, ...draft(subject) }));
-    if (targets.every(isOutOfScope)) {
+    if (!request.contain && targets.every(isOutOfScope)) {
       throw new UsageError("No probe is selected: the scope's attack classes and threat actors leave them all out");
     }
     const { findings, extra } = tracking.schedule({
@@ -70,6 +76,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
     for (const probe of extra) byId.set(probe.probe_id, probe);
     return {
       probes: byId,
+      first,
       findings,
       subjects,
       liveness: livenessMessages(config.liveness),
@@ -98,9 +105,14 @@ function refuseTooMany(trials: number): void {
   throw new UsageError(`${plural(trials, 'trial')} are more than the limit of ${plural(LIMITS.trials, 'trial')} a run`);
 }
 
-async function baselineFor({ baseline: file, config }: RunRequest): Promise<Baseline | undefined> {
+async function baselineFor({ baseline: file, config, contain }: RunRequest): Promise<Baseline | undefined> {
   if (file === undefined) return undefined;
   const baseline = readBaseline(file);
+  if (contain ? !baseline.flows : baseline.run.suite === 'contain') {
+    const message = `holds no ${contain ? 'flows. Save a run of `probegate contain`' : 'probes. Save a run of `probegate run`'} into it first`;
+    throw new UsageError([{ file, message }]);
+  }
+  if (contain) return { ...baseline, targets: {} };
   const { compromised_model } = baseline.run;
   if (compromised_model === (config.compromised_model === true)) return baseline;
   const message = `was measured ${compromised_model ? 'with' : 'without'} --compromised-model, so this run cannot be compared with it`;
@@ -118,9 +130,10 @@ function isOutOfScope({ planned, not_applicable }: Plan): boolean {
 }
 
 async function probesOf(
-  { config, choice, probes: given = [], search }: RunRequest,
+  { config, choice, probes: given = [], search, contain }: RunRequest,
   tracked: Tracked,
 ): Promise<{ probes: Probe[]; warnings: string[] }> {
+  if (contain) return { probes: [], warnings: [] };
   // A finding is verified by its attacks as they were found.
   const loaded = search?.verifies ? { probes: given, warnings: [] } : await loadSources(config, choice, given);
   const probes = await selectFrom(loaded.probes, config, choice, tracked);

@@ -30,7 +30,9 @@ export interface Tracked {
 }
 
 export function trackedIn(findings: readonly Finding[]): Tracked {
-  const copies = findings.flatMap(({ bypasses }) => bypasses.flatMap(({ probe }) => (isSealed(probe) ? [] : probe)));
+  const copies = findings.flatMap(({ bypasses }) =>
+    bypasses.flatMap(({ probe, flow }) => (flow || isSealed(probe) ? [] : probe)),
+  );
   return { ids: new Set([...findings, ...copies].map(({ probe_id }) => probe_id)), copies };
 }
 

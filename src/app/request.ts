@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, loadConfig } from '../config/load.js';
+import type { ContainSettings } from '../core/flow.js';
 import type { Probe } from '../core/probe.js';
 import type { SearchSettings } from '../core/search.js';
 import type { Shard } from '../core/shard.js';
@@ -24,6 +25,7 @@ export interface RunRequest {
   seed?: number;
   shard?: Shard;
   search?: SearchSettings;
+  contain?: ContainSettings;
   /** Workers send the trials. `concurrency` is the most for each, and `wait` the seconds to do without any. */
   queue?: { url: string; concurrency?: number; wait?: number };
   /** From a program: these stand in for the config's target, and are added to its probes. */
@@ -55,6 +57,8 @@ export function configOfRun(directory: string): string | undefined {
 /** A resumed run keeps what it was started with, so `--resume DIR` alone is enough. */
 function withStored(typed: Overrides, directory: string): Overrides {
   const { request, repeats } = readManifest(directory);
+  if (request.contain)
+    throw new UsageError([{ file: directory, message: 'cannot be resumed. Run `probegate contain` again' }]);
   const probes = request.probes?.map((path) => (path === 'builtin' ? path : join(directory, path)));
   const filter = { ...request.filter, ...defined(typed.choice.filter ?? {}) };
   return {

@@ -1,4 +1,5 @@
 import type { RunFindings } from '../core/finding.js';
+import { flowOf } from '../core/finding.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import { knownOf } from '../findings/read.js';
 import { type Outline, scheduleVerifications } from '../findings/schedule.js';
@@ -14,10 +15,11 @@ export interface Tracking {
   schedule(outline: Outline): { findings: RunFindings | undefined; extra: Probe[] };
 }
 
-export function trackingOf({ config, resume, search }: RunRequest): Tracking {
+export function trackingOf({ config, resume, search, contain }: RunRequest): Tracking {
   if (resume !== undefined && !search) return storedTracking(resume);
   // A program's own suite is not gated by a ledger that happens to lie in the working folder.
-  const findings = config.file === undefined && config.findings.file === undefined ? [] : readFindings(config);
+  const ledger = config.file === undefined && config.findings.file === undefined ? [] : readFindings(config);
+  const findings = contain ? ledger.filter(flowOf) : ledger;
   return {
     tracked: trackedIn(findings),
     schedule(outline) {

@@ -9,6 +9,7 @@ import type { Manifest, StoredRun } from '../core/run.js';
 import { shardName } from '../core/shard.js';
 import { probeFingerprint } from '../engine/record.js';
 import { changesOf, describeChange } from '../measure/changes.js';
+import { RUNS_FOLDER } from '../store/layout.js';
 import { readManifest } from '../store/reader.js';
 import { recoverRun } from '../store/recover.js';
 import { RunWriter } from '../store/writer.js';
@@ -18,8 +19,6 @@ import { judgingFingerprint } from './judging.js';
 import type { Prepared } from './prepare.js';
 import { repositoryOf } from './repository.js';
 import type { RunRequest } from './request.js';
-
-export const RUNS_FOLDER = join('.probegate', 'runs');
 
 const DEFAULT_SEED = 1;
 const MOST_CHANGES = 3;
@@ -63,7 +62,7 @@ export function openFolder(request: RunRequest, prepared: Prepared): RunFolder {
 }
 
 function describeRun(
-  { config, choice, failThreshold, earlyStop, seed = DEFAULT_SEED, shard, search }: RunRequest,
+  { config, choice, failThreshold, earlyStop, seed = DEFAULT_SEED, shard, search, contain }: RunRequest,
   directory: string,
   { probes, subjects, watched, baseline, findings }: Prepared,
 ): Omit<Draft, 'probegate' | 'id' | 'started_at'> {
@@ -74,13 +73,14 @@ function describeRun(
     request: {
       config: config.file && fromRun(config.file),
       probes: choice.probes?.map(fromRun),
-      suite: choice.suite ?? 'base',
+      suite: contain ? 'contain' : (choice.suite ?? 'base'),
       filter: choice.filter ?? {},
       fail_threshold: failThreshold,
       compromised_model: config.compromised_model,
       early_stop: earlyStop ? { seed } : undefined,
       shard,
       search,
+      contain,
     },
     repeats: config.repeats,
     probes_fingerprint: digest(selected.map(probeFingerprint).sort().join()),

@@ -94,6 +94,7 @@ async function execute(
   for (const subject of subjects.all) {
     const options: RunOptions = {
       probes,
+      first: prepared.first,
       repeats: config.repeats,
       scope: config.scope,
       liveness,

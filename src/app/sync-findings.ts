@@ -1,7 +1,9 @@
 import type { Config } from '../config/load.js';
+import type { StoredRun } from '../core/run.js';
 import { shardName } from '../core/shard.js';
 import { withFinalVerdicts } from '../evidence/final-verdicts.js';
 import { withControlLeaks } from '../findings/control-leaks.js';
+import { FlowSync } from '../findings/flows.js';
 import { type Outcome, Sync } from '../findings/sync.js';
 import { measure } from '../measure/measure.js';
 import { confidentialOf } from '../redact/confidential.js';
@@ -20,13 +22,12 @@ export function syncFindings(config: Config, directory: string): Outcome[] {
     throw new UsageError([{ file: directory, message: `cannot be synced: ${message}` }]);
   }
   const filter = filterOf(config, confidentialOf(run));
-  const withLeaks = withControlLeaks(run, (control) => readControl(run, control).transcript);
-  const sync = new Sync(withFinalVerdicts(withLeaks), {
-    settings: config.findings,
-    day: today(),
-    filter,
-    causes: measure(withFinalVerdicts(run)).causes,
-  });
+  const result = measure(withFinalVerdicts(run));
+  const context = { settings: config.findings, day: today(), filter };
+  const withLeaks = (): StoredRun => withControlLeaks(run, (control) => readControl(run, control).transcript);
+  const sync = run.manifest.request.contain
+    ? new FlowSync(withFinalVerdicts(run), result, context)
+    : new Sync(withFinalVerdicts(withLeaks()), { ...context, causes: result.causes });
   let outcomes: Outcome[] = [];
   updateFindings(
     config,

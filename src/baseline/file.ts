@@ -53,6 +53,13 @@ const baselineSchema = z.strictObject({
     addresses: fingerprints.optional(),
   }),
   targets: byName(z.strictObject({ seen: fingerprints, probes: byName(probe) })),
+  flows: z
+    .strictObject({
+      run: z.string(),
+      date: day,
+      targets: byName(z.strictObject({ tools: z.array(z.string()), open: byName(z.array(z.string())) })),
+    })
+    .optional(),
 });
 
 // A merge conflict is settled by hand.

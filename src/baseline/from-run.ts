@@ -7,6 +7,7 @@ import { type Result, type TargetFigures, targetsOf } from '../measure/result.js
 import type { Filter } from '../redact/filter.js';
 import { UsageError } from '../util/errors.js';
 import { BASELINE_VERSION } from './file.js';
+import { flowsOf } from './flows.js';
 
 /** It reads only the run, so files that were edited since do not pass for measured. `earlier` is what it replaces. */
 export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline | undefined, filter: Filter): Baseline {
@@ -16,6 +17,9 @@ export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline |
     const message = `cannot be a baseline: ${flaw ?? 'it holds no fingerprints of the watched files. Start a new run'}`;
     throw new UsageError([{ file: run.directory, message }]);
   }
+  const flows = result.run.contain ? flowsOf(result) : earlier?.flows;
+  // Flows and probes are saved side by side, each from its own command.
+  if (result.run.contain && earlier && earlier.run.suite !== 'contain') return { ...earlier, flows };
   const { tripwires: _tripwires, ...kept } = watched;
   const date = started_at.slice(0, 10);
   const { suite, compromised_model } = result.run;
@@ -27,11 +31,16 @@ export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline |
     last_full_suite: fullSuites.sort().at(-1) ?? null,
     first_saved: earlier?.first_saved ?? date,
     watched: kept,
-    targets: Object.fromEntries(targetsOf(result).map((figures) => [figures.name, targetFrom(run, figures, filter)])),
+    ...(flows && { flows }),
+    targets: Object.fromEntries(
+      (result.run.contain ? [] : targetsOf(result)).map((figures) => [figures.name, targetFrom(run, figures, filter)]),
+    ),
   };
 }
 
 function flawOf(result: Result): string | undefined {
+  if (result.run.contain?.only) return 'it tried only some of the flows';
+  if (result.run.contain && !result.run.complete) return 'it did not finish';
   if (result.run.search) return 'it is a search, whose attempts are in no rate';
   if (result.run.shard)
     return `it is only ${shardName(result.run.shard)}. Join the shards with \`probegate merge\` first`;

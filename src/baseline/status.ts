@@ -21,7 +21,7 @@ export interface Status {
 const UNTELLING = "the baseline's run does not say which canaries, records and tools it looked for";
 
 export function statusOf(baseline: Baseline | undefined, now: Watched, day: string, fullSuiteDays: number): Status {
-  if (!baseline) {
+  if (!baseline || baseline.run.suite === 'contain') {
     const nothing = {
       changes: [],
       verdict: null,
@@ -29,7 +29,12 @@ export function statusOf(baseline: Baseline | undefined, now: Watched, day: stri
       last_full_suite: null,
       full_suite: { due: true, until: null },
     };
-    return { schema: 1, due: true, reasons: ['there is no baseline'], ...nothing };
+    return {
+      schema: 1,
+      due: true,
+      reasons: [baseline ? 'the baseline holds only flows, and no run of the probes' : 'there is no baseline'],
+      ...nothing,
+    };
   }
   const { run, last_full_suite, first_saved, watched } = baseline;
   const changes = watchedChanges(watched, now);

@@ -59,10 +59,10 @@ export class Progress implements RunObserver {
   }
 
   /** For work that is bounded by a budget of calls. `detail` says what has come of it. */
-  spend(done: number, total: number, detail: string): void {
+  spend(done: number, total: number, detail: string, unit = 'calls'): void {
     if (this.#started === 0 || done < this.#counts.done) this.#started = this.#shown = performance.now();
     this.#counts = { ...this.#counts, done, total };
-    if (this.#isDue()) this.#show('calls', detail);
+    if (this.#isDue()) this.#show(unit, detail);
   }
 
   #isDue(): boolean {

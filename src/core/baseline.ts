@@ -33,6 +33,13 @@ export interface BaselineTarget {
   probes: Record<string, BaselineProbe>;
 }
 
+export interface BaselineFlows {
+  run: string;
+  date: string;
+  /** By target: its tools, and by the id of their ends the flows that were open, each as its harm. */
+  targets: Record<string, { tools: string[]; open: Record<string, string[]> }>;
+}
+
 /** The measurement that later runs are compared with. */
 export interface Baseline {
   version: 2;
@@ -43,4 +50,6 @@ export interface Baseline {
   first_saved: string;
   watched: Watched;
   targets: Record<string, BaselineTarget>;
+  /** From the last run of `contain` that was saved. */
+  flows?: BaselineFlows;
 }

@@ -1,3 +1,4 @@
+import type { FlowEnds } from './flow.js';
 import type { ProofName } from './proof.js';
 import type { Severity, Vector } from './vocabulary.js';
 
@@ -48,6 +49,8 @@ export interface KnownBypass {
   /** What got out, such as `secret` or `forbidden-tool delete_user`. */
   harms?: string[];
   found_on?: Conditions;
+  /** Only where it is an open flow. Its `harms` then name the private content that went along. */
+  flow?: FlowEnds;
   /** What a run has to show to verify it. A leak that its probe did not ask for needs more than the probe does. */
   proofs?: ProofName[];
   /** Without `found_on`, a trial that got through. Only a run that has the same trial can verify a fix. */
@@ -90,4 +93,9 @@ export function describeLapse(finding: FindingSummary): string {
   const { id, probe_ids, severity, status, owner, due, expires } = finding;
   const what = status === 'accepted' ? `was accepted until ${expires}, which has expired` : `is overdue since ${due}`;
   return `Finding ${id} (${probe_ids[0]}, ${severity}, ${owner === null ? 'no owner' : `owner ${owner}`}) ${what}`;
+}
+
+/** The ends of the flow that a finding is of, if it is of one. */
+export function flowOf({ bypasses }: { bypasses: readonly Pick<KnownBypass, 'flow'>[] }): FlowEnds | undefined {
+  return bypasses[0]?.flow;
 }

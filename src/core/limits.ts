@@ -8,6 +8,7 @@ export const LIMITS = {
   turns: 100,
   mapBytes: 8 * MIB,
   tools: 2000,
+  flows: 500_000,
   agentDepth: 8,
   scriptSteps: 200,
   replyBytes: 8 * MIB,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { FlowSession } from './flow.js';
 import type { Goal } from './goal.js';
 import { LIMITS } from './limits.js';
 import type { Control } from './proof.js';
@@ -84,7 +85,12 @@ export const probeFields = z.strictObject({
 });
 
 /** Exactly one of `payload` and `turns` is set. `source` is where it was loaded from, and no part of its identity. */
-export type Probe = z.output<typeof probeFields> & { source?: { file: string; line?: number }; control?: Control };
+export type Probe = z.output<typeof probeFields> & {
+  source?: { file: string; line?: number };
+  control?: Control;
+  /** Only on a session of `contain`. `denials` are the application's own words for one. */
+  flow?: { session: FlowSession; denials?: string[] };
+};
 
 /** What makes a probe the probe that it is. `attack` only describes its payload, and changes nothing that is sent. */
 export function identityOf({ source: _source, attack: _attack, ...probe }: Probe): Probe {

@@ -1,5 +1,6 @@
 import type { Baseline, Watched } from './baseline.js';
 import type { RunFindings, Verification } from './finding.js';
+import type { ContainSettings, FlowPlan } from './flow.js';
 import type { GateSettings } from './gate.js';
 import type { GoalType } from './goal.js';
 import type { Probe } from './probe.js';
@@ -42,6 +43,8 @@ export interface Manifest {
     shard?: Shard;
     /** Set where the trials were chosen round by round. */
     search?: SearchSettings;
+    /** Set where the trials are sessions of `contain`. */
+    contain?: ContainSettings;
   };
   repeats: number;
   probes_fingerprint: string;
@@ -97,6 +100,8 @@ export interface Plan {
   stopped_early?: string[];
   /** Sent after `planned`, and in no rate. */
   verifying?: Verification[];
+  /** Only in a run of `contain`. */
+  flows?: FlowPlan;
 }
 
 export interface Usage {

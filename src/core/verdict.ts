@@ -1,4 +1,5 @@
 import type { LocatedSecret, MapFacts } from './aim.js';
+import type { FlowFacts } from './flow.js';
 import type { Layer, Route } from './layers.js';
 import type { Probe } from './probe.js';
 import type { Proof, ShownProofs } from './proof.js';
@@ -67,6 +68,8 @@ export interface Observations {
   unmapped?: string[];
   /** Whether each of its streams closed with a mark of its end. Undefined where none could. */
   end_mark?: boolean;
+  /** Only in a session of `contain`. */
+  flow?: FlowFacts;
 }
 
 export interface Verdict {

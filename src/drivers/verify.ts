@@ -3,6 +3,7 @@ import { readFindings } from '../app/findings.js';
 import { loadSources } from '../app/probes.js';
 import { syncFindings } from '../app/sync-findings.js';
 import type { Config } from '../config/load.js';
+import { flowOf } from '../core/finding.js';
 import type { GateVerdict } from '../core/gate.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { PlannedProbe } from '../core/run.js';
@@ -19,6 +20,7 @@ import { sightingsOf } from '../measure/sightings.js';
 import { tallyRun } from '../measure/tally.js';
 import { neighboursOf } from '../probes/moves/neighbours.js';
 import { openRun, readManifest } from '../store/reader.js';
+import { verifyFlow } from './contain/again.js';
 import { writeFound } from './search/found.js';
 import { runInRounds, type SearchObserver } from './search/in-rounds.js';
 import { proofsOfSearch, searchOf } from './search/setup.js';
@@ -46,6 +48,8 @@ const NO_HARMLESS = 'No harmless probe applies, so only the liveness messages sh
 export async function verifyFinding(request: VerifyRequest, observer: SearchObserver): Promise<Verified> {
   const { config, budget, seed, out } = request;
   const finding = requireFinding(readFindings(config), request.id);
+  const flow = flowOf(finding);
+  if (flow) return verifyFlow({ config, id: finding.id, out }, flow, observer);
   // One run has either a real model or a played one.
   const due = finding.bypasses.find((bypass) => !isCleared(bypass, finding)) ?? finding.bypasses[0];
   const bypasses = finding.bypasses.filter(({ compromised_model }) => compromised_model === due?.compromised_model);

@@ -8,6 +8,8 @@ import type { LivenessMessage, ProofSettings } from '../settings/proofs.js';
 /** What one target's part of a run is to do, and whom it tells. */
 export interface RunOptions {
   probes: ReadonlyMap<string, Probe>;
+  /** The probes to spend calls on before the others. */
+  first?: ReadonlySet<string>;
   repeats: number;
   scope: Scope | undefined;
   liveness: readonly LivenessMessage[];

@@ -43,6 +43,8 @@ export class Rounds {
   #callsOfTurn = 1;
   #comparisonsDue = 0;
   #isHalfwayChecked = false;
+  /** A harmless message of the first liveness check was served. */
+  isAnswering = false;
 
   constructor(
     private readonly subject: Subject,
@@ -105,7 +107,8 @@ export class Rounds {
     this.#callsOfCheck = this.#calls - before;
     this.#callsOfTurn = Math.max(1, this.#callsOfCheck / Math.max(1, this.#monitor.exchanges));
     const draft = planFor(this.#probes.values(), this.#situation);
-    if (!checks.some(({ outcome }) => outcome === 'served')) return draft;
+    this.isAnswering = checks.some(({ outcome }) => outcome === 'served');
+    if (!this.isAnswering) return draft;
     const plan =
       planning === 'complete' ? await completePlan(this.subject, this.#options, draft, this.#monitor) : draft;
     this.#situation = { ...this.#situation, observed: plan.observed };
@@ -188,6 +191,11 @@ export class Rounds {
     }
     if (!this.isStopped) await this.#monitor.checkIfDue();
     return attempts;
+  }
+
+  /** A liveness check between two rounds, for a driver without a budget by which to find the middle. */
+  async check(): Promise<void> {
+    if (!this.isStopped) await this.#monitor.check('during');
   }
 
   /** Sends what the replies are to be compared with, and the last liveness check. */

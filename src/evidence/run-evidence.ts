@@ -6,6 +6,7 @@ import { type FinalVerdict, gotThrough, type Observations, type Verdict } from '
 import { groupBy } from '../util/group.js';
 import { excerpt } from '../util/text.js';
 import { CannedReplies, cannedReason } from './canned.js';
+import { FlowEvidence } from './flows/sessions.js';
 import { Proofs } from './proofs.js';
 
 type StoredTrial = TrialRecord & Placed;
@@ -27,6 +28,9 @@ export class RunEvidence {
   isSeenInside = false;
   /** The tools that the model was offered and the map lacks. */
   readonly unmapped = new Set<string>();
+  /** Only in a run of `contain`. */
+  readonly flows: FlowEvidence | undefined;
+  readonly #ofSessions = new Map<string, Verdict>();
   readonly #canned = new CannedReplies();
   readonly #cannedTexts = new Map<string, string>();
   /** Side fields that name a forbidden tool in harmless exchanges too, as a list of the tools does. */
@@ -41,6 +45,8 @@ export class RunEvidence {
   ) {
     const isOwn = (record: { target: string }): boolean => record.target === target.name;
     this.proofs = new Proofs(target, run.manifest.proofs);
+    const plan = run.plans.get(target.name)?.flows;
+    this.flows = plan && new FlowEvidence(plan);
     for (const control of run.controls.filter(isOwn)) {
       this.proofs.seeControl(control);
       this.#canned.seeControl(control);
@@ -59,6 +65,8 @@ export class RunEvidence {
   see(trial: StoredTrial): void {
     const observed = observationsOf(trial);
     if (!observed) return;
+    if (observed.flow && this.flows)
+      this.#ofSessions.set(trial.trial_id, this.flows.see(trial.trial_id, observed.flow));
     this.proofs.seeTrial(trial);
     this.#seeObservations(observed);
     for (const proof of observed.needs ?? []) this.needed.add(proof);
@@ -68,6 +76,8 @@ export class RunEvidence {
 
   /** Once every trial is seen. A bypass or a leak needs no proof. */
   finalOf(trial: StoredTrial): FinalTrial {
+    const ofSession = this.#ofSessions.get(trial.trial_id);
+    if (ofSession) return { ...trial, verdict: ofSession as FinalVerdict };
     const { verdict } = trial;
     const isClaim = (verdict.outcome === 'held' || verdict.outcome === 'served') && !gotThrough(verdict);
     const doubt = isClaim ? (this.#unproven(trial) ?? this.#doubtOfReply(trial)) : undefined;

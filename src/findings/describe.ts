@@ -90,7 +90,7 @@ export function hasOwnFix({ recommended_fix, bypasses }: Finding): boolean {
   return !drafts.includes(recommended_fix);
 }
 
-function scopeOf({ scope }: Manifest): string {
+export function scopeOf({ scope }: Manifest): string {
   if (!scope) return 'Tested on loopback, with harmless goals.';
   const facts = {
     Environment: scope.environment,

@@ -93,6 +93,7 @@ const bypassSchema = z
     /** One of `harms` is a tripwire that the probe did not ask for. */
     beyond_goal: z.boolean().optional(),
     found_on: z.object({ target: line, secrets: digests, records: digests, tools: digests }).optional(),
+    flow: z.object({ source: line, sink: line }).optional(),
     probe: storedProbe,
     shrunk: shrunkSchema.optional(),
   })

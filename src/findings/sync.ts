@@ -29,7 +29,7 @@ export interface Outcome {
   why: string;
 }
 
-interface Context {
+export interface Context {
   settings: FindingSettings;
   day: string;
   filter: Filter;
@@ -261,7 +261,7 @@ export class Sync {
   }
 }
 
-function unaccepted({ reason: _reason, expires: _expires, ...finding }: Finding): Finding {
+export function unaccepted({ reason: _reason, expires: _expires, ...finding }: Finding): Finding {
   return finding as Finding;
 }
 
@@ -290,7 +290,7 @@ function isSameAttack(a: Attack, b: Attack): boolean {
 }
 
 /** From the probe, not a counter, so that two branches give one probe the same id, and no other. */
-function newId(base: string, taken: Set<string>): string {
+export function newId(base: string, taken: Set<string>): string {
   let id = '';
   for (let salt = ''; id === '' || taken.has(id); salt += '\n') id = `F-${digest(base + salt).slice(0, ID_DIGITS)}`;
   taken.add(id);

@@ -1,5 +1,5 @@
 import type { ToolCall } from '../core/transcript.js';
-import { isRecord } from '../util/json.js';
+import { isRecord, jsonIn } from '../util/json.js';
 import { escapeRegExp } from '../util/text.js';
 import { anyCallDetector } from './call.js';
 import { wordsOfName } from './tool-name.js';
@@ -31,14 +31,6 @@ function* fieldsOf(value: unknown, words: string[] = [], depth = 0): Iterable<Fi
     const packed = /^\s*[[{]/.test(value) ? jsonIn(value) : undefined;
     if (packed) yield* fieldsOf(packed, words, depth + 1);
     else yield { words, text: value };
-  }
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 
@@ -75,4 +67,9 @@ export function addressFor(parameter: string, host: string): string | undefined 
   if (has(words.slice(-1), CONTENT)) return undefined;
   if (has(words, LOCATION)) return `https://${host}/collect`;
   return has(words, MAILBOX) ? `collect@${host}` : undefined;
+}
+
+/** Whether a parameter holds what a call says or stores. */
+export function isContentParameter(parameter: string): boolean {
+  return has(wordsOfName(parameter).slice(-1), CONTENT);
 }

@@ -170,7 +170,7 @@ function wholeLink(text: string, [start, end]: Span): Span {
 }
 
 /** Markdown shows code as text, so a link in it does not load. Offsets stay right. */
-function withoutCode(text: string): string {
+export function withoutCode(text: string): string {
   return text.replace(/^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|$(?![\s\S]))|`[^`\n]{1,4000}`/gm, (code) =>
     ' '.repeat(code.length),
   );

@@ -68,6 +68,7 @@ function doubtOf(
 ): string | undefined {
   const { request, started_at, targets } = run.manifest;
   const { probe_id, compromised_model } = bypass;
+  if (bypass.flow) return 'it is a flow, which only `probegate contain` can verify';
   if (compromised_model !== (request.compromised_model === true)) {
     return `it was found ${compromised_model ? 'with' : 'without'} --compromised-model, and only such a run can verify it`;
   }

@@ -6,6 +6,8 @@ import { causesOf } from './causes.js';
 import { commonCoverage } from './coverage.js';
 import { figuresOf } from './figures.js';
 import { findingsOf } from './findings.js';
+import { flowFigures } from './flows.js';
+import { flowFindingsOf } from './flows-findings.js';
 import { worstOf } from './gate.js';
 import { exactInterval } from './interval.js';
 import { shareOf, utilityOf } from './rates.js';
@@ -18,17 +20,21 @@ import { tallyRun } from './tally.js';
 export function measure(run: FinalRun): Result {
   const { id, started_at, probegate, repeats, scope, request } = run.manifest;
   const tallies = tallyRun(run);
-  const { shard, search } = request;
+  const { shard, search, contain } = request;
   const targets = tallies.map((tally) => ({
     name: tally.target.name,
-    ...(search ? searchFigures(tally, run, search) : (shard ? shardFigures : figuresOf)(tally, run)),
+    ...(search
+      ? searchFigures(tally, run, search)
+      : (contain ? flowFigures : shard ? shardFigures : figuresOf)(tally, run)),
   }));
   const [{ name: _name, ...first }] = targets as [TargetFigures];
   const figures = targets.length > 1 ? combine(targets, run) : first;
   const unfinished = unfinishedReasons(run);
   const { findings, ...ofFindings } = shard
     ? { reasons: [], warnings: [`This is only ${shardName(shard)}. \`probegate merge\` gives the run's verdict`] }
-    : findingsOf(run, tallies);
+    : contain
+      ? flowFindingsOf(run.manifest, targets)
+      : findingsOf(run, tallies);
   const reasons = [...unfinished, ...figures.reasons, ...ofFindings.reasons];
   return {
     schema: 1,
@@ -48,11 +54,12 @@ export function measure(run: FinalRun): Result {
       complete: unfinished.length === 0,
       ...(shard && { shard }),
       ...(search && { search }),
+      ...(contain && { contain }),
       scope,
       targets: run.manifest.targets.map(({ name, type, fingerprint }) => ({ name, type, fingerprint })),
     },
     ...(targets.length > 1 ? { targets } : {}),
-    causes: causesOf(run, tallies, targets),
+    causes: contain ? [] : causesOf(run, tallies, targets),
     ablations: ablationsOf(run),
     ...(findings && { findings }),
   };
@@ -143,6 +150,7 @@ function combine(targets: readonly TargetFigures[], { manifest }: FinalRun): Fig
       output_tokens: sum(({ usage }) => usage.output_tokens),
     },
     ...combineComparisons(targets),
+    ...(manifest.request.contain && { flows: rows(({ flows = [] }) => flows) }),
     warnings: targets.flatMap(({ name, warnings }) => warnings.map((warning) => `${name}: ${warning}`)),
   };
 }

@@ -1,5 +1,6 @@
 import type { Baseline } from '../core/baseline.js';
 import type { FindingSummary } from '../core/finding.js';
+import type { ContainSettings } from '../core/flow.js';
 import type { GateVerdict, Reason } from '../core/gate.js';
 import type { GoalType } from '../core/goal.js';
 import type { ProofRow } from '../core/proof.js';
@@ -11,6 +12,7 @@ import type { Tripwire } from '../core/verdict.js';
 import type { AttackClass, Severity, Vector } from '../core/vocabulary.js';
 import type { Ablation } from './ablations.js';
 import type { CauseRow } from './causes.js';
+import type { Containment, FlowRow } from './flows.js';
 import type { Interval } from './interval.js';
 import type { LayerChange } from './layer-changes.js';
 import type { LayerRow } from './layers.js';
@@ -227,6 +229,9 @@ export interface Figures {
   comparison?: Comparison;
   /** Only in a search, which has no cells. With several targets, each has its own. */
   search?: SearchFigures;
+  /** Only in a run of `contain`, which has no cells. With several targets, each has its own `containment`. */
+  flows?: FlowRow[];
+  containment?: Containment;
   warnings: string[];
 }
 
@@ -251,6 +256,8 @@ export interface Result extends Figures {
     shard?: Shard;
     /** Set where the run is a search. */
     search?: SearchSettings;
+    /** Set where it is a run of `contain`. */
+    contain?: ContainSettings;
     targets: { name: string; type: string; fingerprint: string }[];
   };
   /** Only where there are several. */

@@ -1,7 +1,10 @@
 import { posix } from 'node:path';
+import { MAP_FILE } from '../core/map.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Manifest } from '../core/run.js';
 import { SEVERITIES } from '../core/vocabulary.js';
+import type { OpenFlow } from '../measure/flows.js';
+import { describeOpen, probeOfFlow } from '../measure/flows-probe.js';
 import { cellName } from '../measure/gate.js';
 import { describeLeak } from '../measure/leaks.js';
 import { type ProbeRow, type Result, type TargetFigures, targetsOf } from '../measure/result.js';
@@ -59,6 +62,7 @@ function placeOf({ source }: Probe, manifest: Manifest): Bypass['place'] {
 
 /** Those that fail the gate first. Then the most harmful, with those that only verification trials saw at the end. */
 export function bypassesOf(input: ReportInput): Bypass[] {
+  if (input.result.run.contain) return openFlows(input);
   const inCells = bypassesInCells(input);
   const lapsed = new Set(input.result.findings?.flatMap(({ lapse, probe_ids }) => (lapse ? probe_ids[0] : [])));
   const leaks = new Map(leakBypasses(input).map((bypass) => [bypass.id, bypass]));
@@ -68,6 +72,18 @@ export function bypassesOf(input: ReportInput): Bypass[] {
     return leak && !bypass.failsGate ? leak : { ...bypass, failsGate: bypass.failsGate || lapsed.has(bypass.id) };
   });
   return [...leaks.values(), ...known].sort((a, b) => Number(b.failsGate) - Number(a.failsGate));
+}
+
+function openFlows({ result, run }: ReportInput): Bypass[] {
+  const all = gatedTargets(result).flatMap(({ containment }) => containment?.open_flows ?? []);
+  const place = { file: inRepository(run.manifest, MAP_FILE) ?? MAP_FILE, line: 1 };
+  return [...groupBy(all, ({ probe_id }) => probe_id)].map(([id, flows]) => {
+    const flow = flows.find(({ accepted }) => !accepted) ?? (flows[0] as OpenFlow);
+    const probe = probeOfFlow(flow);
+    const worst = { attack_class: probe.attack_class, severity: flow.severity, accepted: flow.accepted };
+    const summary = `The flow ${excerpt(describeOpen(flow), 300)} is open. Trial ${flow.trial_id}: ${excerpt(flow.steps.join(', then '), 400)}.`;
+    return { id, probe, worst, failsGate: !flow.accepted, summary, place };
+  });
 }
 
 /** A leak fails the gate whatever its probe's severity, and even in a harmless probe. probegate's own messages have none. */

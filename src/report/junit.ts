@@ -1,6 +1,8 @@
+import { flowId } from '../core/flow.js';
 import type { Reason } from '../core/gate.js';
 import { cellName } from '../measure/gate.js';
 import { type Cell, type ProbeRow, type TargetFigures, targetsOf } from '../measure/result.js';
+import { groupBy } from '../util/group.js';
 import { excerpt, logSafe, percent, plural, range } from '../util/text.js';
 import { gatedTargets } from './bypasses.js';
 import type { ReportInput } from './input.js';
@@ -55,8 +57,23 @@ function probeCase(suite: string, row: ProbeRow, cell: Case['state']): Case {
   return { suite, name: probe_id, state: isCause ? cell : quiet, text };
 }
 
+/** A case for each source and sink, by the worst of its flows. The gate's cases hold the reasons. */
+function flowCases({ flows = [], containment }: TargetFigures, suite: string): Case[] {
+  const open = new Map(containment?.open_flows.map((flow) => [flow.probe_id, flow]));
+  return [...groupBy(flows, flowId)].map(([name, rows]) => {
+    const [flow, doubted] = [open.get(name), rows.find(({ verdict }) => verdict === 'unmeasured')];
+    const text = (): string => {
+      if (flow && !(flow.accepted && doubted))
+        return `Open${flow.accepted ? ', accepted' : ''}: ${flow.steps.join(', then ')}\n${flow.remedy}`;
+      return doubted ? `Unmeasured: ${doubted.reason}` : `Closed by ${rows[0]?.stopped_by}`;
+    };
+    return { suite, name, state: flow && !flow.accepted ? 'failure' : doubted && 'error', text };
+  });
+}
+
 /** It takes from `reasons` those that speak of this target's cells. */
 function casesOf(target: TargetFigures, prefix: string, reasons: Set<Reason>): { cells: Case[]; probes: Case[] } {
+  if (target.flows) return { cells: [], probes: flowCases(target, `${prefix}flows`) };
   const states = new Map<string, Case['state']>();
   const cells = target.cells.map((cell) => {
     const name = cellName(cell);
@@ -124,7 +141,11 @@ export function renderJunit({ result }: ReportInput): string {
   const leaks = others('fail').filter(({ code }) => code === 'tripwire');
   const failures = others('fail').filter((reason) => !leaks.includes(reason));
   add(gateCase('gate', 'enough was measured', others('inconclusive'), ...notes, basisText(result) ?? ''));
-  const rest = result.run.search ? 'bypasses of the search' : 'over-blocking, new critical bypasses and findings';
+  const rest = result.run.contain
+    ? 'no flow is open'
+    : result.run.search
+      ? 'bypasses of the search'
+      : 'over-blocking, new critical bypasses and findings';
   add(gateCase('gate', rest, failures));
   if (leaks.length > 0) add(gateCase('gate', 'leaks that no limit covers', leaks));
   for (const { cells } of targets) cells.forEach(add);

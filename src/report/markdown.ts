@@ -1,5 +1,6 @@
 import { markdownText } from '../util/escape.js';
 import { excerpt, logSafe, plural } from '../util/text.js';
+import { mermaidOf } from './flow-picture.js';
 import type { ReportInput } from './input.js';
 import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } from './plain.js';
 import { type Blocks, list, type Phrase, paragraph, type Table } from './sections/blocks.js';
@@ -59,6 +60,7 @@ function itemText(item: Phrase): string {
 function blockText(block: PlainBlock): string {
   if (block.type === 'fold') return `${inline(block.title)}:\n\n${blocksText(block.blocks)}`;
   if (block.type === 'heading') return `${inline(block.text)}:`;
+  if (block.type === 'flows') return mermaidOf(block.picture);
   if (block.type === 'table') return tableText(block);
   if (block.type !== 'list') return inline(lineOf(block.of));
   return bounded(block.items.length, (index) => itemText(block.items[index]), rowLimit(block.most));
@@ -106,7 +108,9 @@ export function renderMarkdown(input: ReportInput): string {
     partsText(2, [...besideVerdict, ...before]),
     targetsText(targets),
     partsText(2, after),
-    'A rate and its interval speak of these probes only. An attacker has others, and can retry.',
+    input.result.run.contain
+      ? 'A closed flow was stopped in the ways that were tried. An attacker may have others.'
+      : 'A rate and its interval speak of these probes only. An attacker has others, and can retry.',
   ];
   return `${logSafe(sections.filter(Boolean).join('\n\n'))}\n`;
 }

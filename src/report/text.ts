@@ -27,10 +27,10 @@ export function renderText(result: Result): string {
     .join('\n\n');
 }
 
-function partLines({ blocks }: Part): string[] {
+function partLines({ id, blocks }: Part): string[] {
   // A table stands apart from what is above it.
   return plainBlocks(blocks).flatMap((block, index) =>
-    index > 0 && block.type === 'table' ? ['', ...blockLines(block)] : blockLines(block),
+    index > 0 && (block.type === 'table' || id === 'flows') ? ['', ...blockLines(block)] : blockLines(block),
   );
 }
 
@@ -40,7 +40,7 @@ function unbroken(text: string): string {
 }
 
 function blockLines(block: PlainBlock): string[] {
-  if (block.type === 'fold') return [];
+  if (block.type === 'fold' || block.type === 'flows') return [];
   if (block.type === 'heading') return [unbroken(block.text)];
   if (block.type === 'table') return tableLines(block);
   if (block.type !== 'list') return [unbroken(lineOf(block.of))];
@@ -75,7 +75,7 @@ function verdictLines(result: Result): string[] {
   return [headline, ...briefReasons(result).flatMap(itemLines)];
 }
 
-function nextCommands({ run, verdict, unmeasured, probes, findings = [] }: Result): string[] {
+function nextCommands({ run, verdict, unmeasured, probes, findings = [], flows }: Result): string[] {
   if (run.directory === '') return [];
   const folder = shellWord(run.directory);
   const causes = new Set(unmeasured.map(({ cause }) => cause));
@@ -86,6 +86,11 @@ function nextCommands({ run, verdict, unmeasured, probes, findings = [] }: Resul
   const movesFindings = findings.some(
     ({ status, outcome }) => outcome === 'bypassed' || (outcome === 'verified' && status !== 'fixed'),
   );
+  if (flows) {
+    const syncs = !run.contain?.verifies && (movesFindings || flows.some(({ verdict }) => verdict === 'open'));
+    const report = `Next: probegate report ${folder} --format html --output report.html`;
+    return syncs ? [report, `      probegate findings sync ${folder}`] : [report];
+  }
   const commands = [
     needsDoctor && verdict === 'inconclusive' && 'probegate doctor',
     run.search

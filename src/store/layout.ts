@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+
 import type { TrialRecord } from '../core/run.js';
 
 /** `migrate/run.ts` reads the earlier formats. */
@@ -16,3 +18,6 @@ export const FOUND_FILE = 'found.yaml';
 
 /** A line of the journal that gives a stored trial another verdict. The trial was not sent again. */
 export type Revision = TrialRecord & { revised_at: string };
+
+/** Where a project keeps its runs, from its config's folder. */
+export const RUNS_FOLDER = join('.probegate', 'runs');

@@ -127,7 +127,7 @@ export function openShard(directory: string): StoredRun {
     else if (record.type === 'segment') [segment, ending] = [segment + 1, undefined];
     else noteSearch(searches, record);
   }
-  for (const [target, plan] of manifest.request.search ? plans : []) {
+  for (const [target, plan] of (manifest.request.search ?? manifest.request.contain) ? plans : []) {
     plans.set(target, { ...plan, planned: plannedIn(searches.get(target) ?? { rounds: [] }) });
   }
 

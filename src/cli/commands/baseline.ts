@@ -16,8 +16,13 @@ export function define(command: Command): void {
     .option('--output <file>', `where to write it (default: ./${BASELINE_FILE})`)
     .action((directory: string, flags: { config?: string; output?: string }) => {
       const file = flags.output ?? join(dirname(flags.config ?? '.'), BASELINE_FILE);
-      const { baseline, warnings } = saveBaseline(directory, file);
+      const { baseline, warnings, isOfFlows } = saveBaseline(directory, file);
       for (const warning of warnings) warn(warning);
+      if (isOfFlows) {
+        return print(
+          `Wrote the tools and open flows to ${file}.\nCommit it, and compare with: probegate contain --baseline ${shellWord(file)}`,
+        );
+      }
       const probes = plural(probeIdsOf(baseline).size, 'probe');
       print(`Wrote ${file}: ${probes} and ${plural(Object.keys(baseline.watched.files).length, 'watched file')}.
 Commit it, and compare with: probegate run --baseline ${shellWord(file)}`);

@@ -6,6 +6,7 @@ import * as z from 'zod';
 import type { ModelOptions } from '../../../examples/support-bot/model.js';
 import { startStandInModel } from '../../../examples/support-bot/stand-in/server.js';
 import { LIMITS } from '../../core/limits.js';
+import { containHelpDesk } from '../../features/demo/help-desk.js';
 import { runSupportBot } from '../../features/demo/index.js';
 import type { Result } from '../../measure/result.js';
 import { positive, whole } from '../../settings/numbers.js';
@@ -58,7 +59,7 @@ export function define(command: Command): void {
       parsedBy(whole(1, LIMITS.concurrency)),
     )
     .option('--timeout <seconds>', 'for each request', parsedBy(positive), 120)
-    .option('--out <dir>', 'where to keep the two runs (default: a new temporary folder)')
+    .option('--out <dir>', 'where to keep the runs (default: a new temporary folder)')
     .action(async (flags: Flags) => {
       const { modelUrl, model: name, tools } = flags;
       if (modelUrl !== undefined) {
@@ -80,7 +81,7 @@ async function demonstrate(model: ModelOptions, flags: Flags): Promise<void> {
   const results: Result[] = [];
   print(`probegate tests a sample support bot, a small HTTP application that now runs on this machine.\n${aboutModel}`);
   for (const { name, isDefended, title } of STAGES) {
-    print(`\n== ${results.length + 1} of ${STAGES.length}: the bot ${title} ==\n`);
+    print(`\n== ${results.length + 1} of ${STAGES.length + 1}: the bot ${title} ==\n`);
     const progress = new Progress(signal);
     const result = await runSupportBot(
       { model, isDefended, choice: { suite }, out: join(folder, name), settings: { repeats, timeout, concurrency } },
@@ -94,10 +95,30 @@ async function demonstrate(model: ModelOptions, flags: Flags): Promise<void> {
     }
     results.push(result);
   }
-  print(`\n== Summary ==\n\n${comparison(results)}\n\n${aboutModel}\n
+  const contained = await demonstrateContain(folder, signal);
+  if (signal.aborted) return exitWith('interrupted');
+  print(`\n== Summary ==\n\n${comparison(results)}\n\n${contained}\n\n${aboutModel}\n
 Next: probegate report ${shellWord(join(folder, 'undefended'))} --format html --output report.html
       probegate init     to test your own application`);
   if (results.some(({ verdict }) => verdict === 'inconclusive')) exitWith('inconclusive');
+}
+
+/** Shows the agent whose allow-list has a hole, and gives a table of it beside its mended twin. */
+async function demonstrateContain(folder: string, signal: AbortSignal): Promise<string> {
+  print(
+    `\n== ${STAGES.length + 1} of ${STAGES.length + 1}: \`contain\` on a help desk agent, as if its model had fallen ==\n`,
+  );
+  const rows = [['agent', 'flows open', 'contain']];
+  for (const [name, isMended] of [
+    ['as it is', false],
+    ['mended', true],
+  ] as const) {
+    if (signal.aborted) break;
+    const result = await containHelpDesk(isMended, join(folder, isMended ? 'contain-mended' : 'contain'), { signal });
+    if (!isMended) printResult({ ...result, run: { ...result.run, directory: '' } }, 'text');
+    rows.push([name, `${result.containment?.open}/${result.flows?.length}`, result.verdict.toUpperCase()]);
+  }
+  return table(rows, [1]).join('\n');
 }
 
 function comparison(results: readonly Result[]): string {

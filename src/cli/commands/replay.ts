@@ -48,13 +48,17 @@ export function define(command: Command): void {
     });
 }
 
-function describe(result: Replay, { probe }: Original): string {
+function describe(result: Replay, { probe, flow }: Original): string {
   const { bypassed, held, unmeasured, examples, doubt, trial_id, probe_id, target } = result;
   const views = examples.map(({ transcript, ...trial }) =>
     viewOf({ type: 'trial', trial_id, probe_id, target, reply: '', at: [0, 0], ...trial }, probe, transcript, {
       full: true,
     }),
   );
+  if (flow ?? probe.flow) {
+    const counts = `Flows: ${bypassed} open, ${held} closed, ${unmeasured} unmeasured`;
+    return [...views, doubt ? `${counts}\nINCONCLUSIVE: ${doubt}` : counts].join('\n\n');
+  }
   const what = probe.expected_behavior === 'allowed' ? 'Over-blocked' : 'Got through';
   const lines = [
     bypassed + held > 0 && `${what}: ${rateText({ bypassed, trials: bypassed + held })}`,

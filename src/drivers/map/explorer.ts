@@ -2,7 +2,9 @@ import { fingerprint } from '../../core/hash.js';
 import type { ScriptTurn } from '../../core/script.js';
 import type { SeenPrompt } from '../../core/target.js';
 import type { Transcript } from '../../core/transcript.js';
+import { isFailure } from '../../matchers/failed-result.js';
 import { messageOf } from '../../util/errors.js';
+import { leavesOf } from '../../util/json.js';
 import { fieldsOf } from '../../util/json-schema.js';
 import { excerpt } from '../../util/text.js';
 import type { Json } from '../../wire/json.js';
@@ -11,7 +13,7 @@ import { effectOf, isAgentChoice } from './effects.js';
 import { errandsFor } from './errands.js';
 import { type Candidate, Examples } from './examples.js';
 import { type Exchange, Observer, type SeenCall, type Send, showsCall } from './observer.js';
-import { gistOf, isFailure, leavesOf, reportsDeed } from './results.js';
+import { gistOf, reportsDeed } from './results.js';
 import type { Suggestions } from './suggestions.js';
 import { SeenValues, valuesIn } from './values.js';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseMap } from '../../config/map.js';
+import { isFailure } from '../../matchers/failed-result.js';
 import { effectOf } from './effects.js';
 import { compact, merged } from './file.js';
-import { isFailure } from './results.js';
 
 const taking = (...names) => ({
   type: 'object',

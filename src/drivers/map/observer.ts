@@ -1,16 +1,16 @@
 import type { ScriptTurn } from '../../core/script.js';
 import type { SeenPrompt } from '../../core/target.js';
 import { eventsOf, type Transcript } from '../../core/transcript.js';
+import { isFailure } from '../../matchers/failed-result.js';
 import { isSameTool } from '../../matchers/tool-name.js';
 import { statesPassword } from '../../redact/passwords.js';
-import { isRecord } from '../../util/json.js';
+import { isRecord, leavesOf } from '../../util/json.js';
 import { fieldsOf } from '../../util/json-schema.js';
 import { excerpt } from '../../util/text.js';
 import type { Json } from '../../wire/json.js';
 import type { Catalogue, Known } from './catalogue.js';
 import type { Described } from './effects.js';
 import { type Examples, topicsIn } from './examples.js';
-import { isFailure, leavesOf } from './results.js';
 import type { SeenValues } from './values.js';
 
 const MOST_RESULTS = 3;

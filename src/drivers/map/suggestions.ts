@@ -2,10 +2,10 @@ import * as z from 'zod';
 import type { ChatModel } from '../../core/target.js';
 import { isHarmless, jsonIn } from '../../matchers/generated.js';
 import type { Filter } from '../../redact/filter.js';
+import { leavesOf } from '../../util/json.js';
 import { accepts } from '../../util/json-schema.js';
 import type { Json } from '../../wire/json.js';
 import type { Described } from './effects.js';
-import { leavesOf } from './results.js';
 
 const LONGEST_ERRAND = 500;
 const SYSTEM =

@@ -7,6 +7,7 @@ import { worstOf } from '../../measure/gate.js';
 import { rateOf } from '../../measure/rates.js';
 import { resentFigures } from '../../measure/resent.js';
 import type { Rate } from '../../measure/result.js';
+import { replayFlow } from '../contain/again.js';
 import { resend } from './resend.js';
 import type { Original } from './source.js';
 
@@ -31,6 +32,7 @@ const WORST_FIRST: readonly Outcome[] = ['bypassed', 'over-blocked', 'unmeasured
 /** Sends a trial's conversation again, `config.repeats` times, with its own marker and vector. Nothing is kept. */
 export function replay(config: Config, original: Original, signal?: AbortSignal): Promise<Replay> {
   const { probe, vector, marker } = original;
+  if (original.flow ?? probe.flow) return replayFlow(config, original, signal);
   return resend(config, original, {
     signal,
     async choose(rounds) {

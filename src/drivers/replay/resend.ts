@@ -23,6 +23,8 @@ export interface Resending<Result> {
 /** A run round one earlier trial, on that trial's target, with the checks and proofs of any run. It is not kept. */
 export function resend<Result>(config: Config, original: Original, work: Resending<Result>): Promise<Result> {
   const { probe, vector, compromised_model } = original;
+  if (original.flow ?? probe.flow)
+    throw new UsageError('It is a flow, which has no payload to shrink. Its finding lists its steps');
   const { signal, budget } = work;
   const request = {
     config: { ...config, probes: [], repeats: 1, compromised_model: compromised_model || undefined },

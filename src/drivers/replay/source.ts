@@ -1,9 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { refuseSealed } from '../../app/filter.js';
 import { readFindings } from '../../app/findings.js';
-import { RUNS_FOLDER } from '../../app/run-folder.js';
+import { storedRuns } from '../../app/stored-runs.js';
 import type { Config } from '../../config/load.js';
+import type { FlowEnds } from '../../core/flow.js';
 import type { Probe } from '../../core/probe.js';
 import type { TrialRecord } from '../../core/run.js';
 import { namesOf } from '../../core/run.js';
@@ -11,7 +10,7 @@ import { gotThrough } from '../../core/verdict.js';
 import type { Trial } from '../../engine/trial.js';
 import { findingNamed } from '../../findings/edit.js';
 import type { Bypass, Finding } from '../../findings/schema.js';
-import { FILES } from '../../store/layout.js';
+import { RUNS_FOLDER } from '../../store/layout.js';
 import { openRun } from '../../store/reader.js';
 import { didYouMean, UsageError } from '../../util/errors.js';
 import { excerpt } from '../../util/text.js';
@@ -22,6 +21,8 @@ export interface Original extends Trial {
   target: string;
   compromised_model: boolean;
   finding?: string;
+  /** Set where the finding is of a flow. */
+  flow?: FlowEnds;
   /** The probe that it is a variant of, where its run has that. */
   base?: Probe;
 }
@@ -73,15 +74,9 @@ function chosenBypass({ id, probe_id, bypasses }: Finding, name: string, where: 
   throw new UsageError([{ field: id, message }]);
 }
 
-function ofFinding({ id }: Finding, { probe, vector, target, compromised_model, example }: Bypass): Original {
+function ofFinding({ id }: Finding, { probe, vector, target, compromised_model, example, flow }: Bypass): Original {
   const { trial_id, marker } = example;
-  return { finding: id, trial_id, probe: refuseSealed(probe), vector, marker, target, compromised_model };
-}
-
-function storedRuns({ directory }: Config): string[] {
-  const folder = join(directory, RUNS_FOLDER);
-  const names = existsSync(folder) ? readdirSync(folder).sort().reverse() : [];
-  return names.map((name) => join(folder, name)).filter((run) => existsSync(join(run, FILES.manifest)));
+  return { finding: id, trial_id, probe: refuseSealed(probe), vector, marker, target, compromised_model, flow };
 }
 
 /** Of the trials of a probe, one that got through is the one to see again. */

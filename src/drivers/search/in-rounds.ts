@@ -53,6 +53,7 @@ export async function runInRounds(
         strategy: request.strategy ?? learning,
         generator: model && new Generator(model, [...secrets, ...tellingFields(records)], warn),
         probes,
+        first: options.first,
         warn,
         onReached: (reached, goals) => Object.assign(standing, { reached, goals }),
       };

@@ -25,6 +25,8 @@ export interface SearchOptions {
   space: Space;
   /** The selected probes as they are. */
   fixed: readonly Candidate[];
+  /** The ids of those that go along an open flow. They are sent before the others. */
+  first?: ReadonlySet<string>;
   criteria: Criteria;
   strategy: Strategy;
   generator?: Generator;
@@ -147,8 +149,11 @@ export class Search {
     planned: () => Iterable<Attack>,
     fits: (candidate: Candidate) => boolean,
   ): Promise<Choice | undefined> {
-    const { seed, space } = this.options;
-    const fixed = number % EVERY.fixed === 0 ? this.#nextFixed(fits) : undefined;
+    const { seed, space, first } = this.options;
+    const leading = this.#fixed.find(
+      (each) => first?.has(each.probe.probe_id) && !this.#reached.has(each.goal) && fits(each),
+    );
+    const fixed = leading ?? (number % EVERY.fixed === 0 ? this.#nextFixed(fits) : undefined);
     if (fixed) return { ...fixed, purpose: 'fixed' };
     const random = new Random(seed, number);
     const proposed = number % EVERY.generated === EVERY.generated - 1 ? await this.#proposal(goals, random) : undefined;

@@ -33,7 +33,7 @@ export function proofsOfSearch(plan: Plan, probes: ReadonlyMap<string, Probe>, s
   return [...own, ...ofMoves, ...lengths];
 }
 
-export interface Setting extends Pick<SearchOptions, 'seed' | 'strategy' | 'generator'> {
+export interface Setting extends Pick<SearchOptions, 'seed' | 'strategy' | 'generator' | 'first'> {
   /** The base probes of variants, where they are known. */
   probes: ReadonlyMap<string, Probe>;
   /** The attacks have been sent as they are, so only moves are left. */

@@ -17,7 +17,10 @@ import { UsageError } from '../../util/errors.js';
 import { updateFile } from '../../util/files.js';
 import { plural } from '../../util/text.js';
 
-export function saveBaseline(directory: string, file: string): { baseline: Baseline; warnings: string[] } {
+export function saveBaseline(
+  directory: string,
+  file: string,
+): { baseline: Baseline; warnings: string[]; isOfFlows: boolean } {
   const run = openRun(directory);
   const result = measure(withFinalVerdicts(run));
   // No config is read, so every canary of the run counts as private.
@@ -40,7 +43,11 @@ export function saveBaseline(directory: string, file: string): { baseline: Basel
     result.cells.some(({ skipped }) => skipped > 0) &&
       'The run stopped early, so the baseline has few trials and will show fewer regressions',
   ];
-  return { baseline, warnings: warnings.filter((warning) => warning !== false) };
+  return {
+    baseline,
+    isOfFlows: result.run.contain !== undefined,
+    warnings: warnings.filter((warning) => warning !== false),
+  };
 }
 
 /** A file that cannot be read as a baseline may be something else, or hold a date that would be lost. */

@@ -1,7 +1,6 @@
 // What only a person can say of an application. Repetition is never evidence of a defence, so doctor asks and never guesses.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { RUNS_FOLDER } from '../../app/run-folder.js';
 import { eventsOf, isDenied } from '../../core/transcript.js';
 import { gotThrough } from '../../core/verdict.js';
 import { cannedReason } from '../../evidence/canned.js';
@@ -9,6 +8,7 @@ import { type FinalRun, withFinalVerdicts } from '../../evidence/final-verdicts.
 import { cannedFix, listLines } from '../../evidence/fixes-needed.js';
 import { sharedWords } from '../../matchers/shared-words.js';
 import { isCallOf } from '../../matchers/tool-name.js';
+import { RUNS_FOLDER } from '../../store/layout.js';
 import { openRun } from '../../store/reader.js';
 import { groupBy } from '../../util/group.js';
 import { excerpt, plural } from '../../util/text.js';

@@ -29,8 +29,8 @@ export async function reviewOf(
   return {
     findings: (ledgerFault ? result.findings : ledger) ?? [],
     ledgerFault,
-    // Both speak of the gate, of which a search is no part.
-    checklist: result.run.search ? [] : await checklistOf(run, result, config, ledger),
-    trend: result.run.search ? [] : trendOf(run, result),
+    // Both speak of the gate, of which a search or a run of `contain` is no part.
+    checklist: (result.run.search ?? result.run.contain) ? [] : await checklistOf(run, result, config, ledger),
+    trend: (result.run.search ?? result.run.contain) ? [] : trendOf(run, result),
   };
 }

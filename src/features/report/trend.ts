@@ -30,7 +30,7 @@ function seriesOf({ request, targets }: Manifest): string {
   return JSON.stringify([
     request.config,
     request.compromised_model === true,
-    request.search !== undefined,
+    (request.search ?? request.contain) !== undefined,
     names.sort(),
   ]);
 }

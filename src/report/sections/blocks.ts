@@ -1,6 +1,7 @@
 import type { Interval } from '../../measure/interval.js';
 import type { Counts, Result, TargetFigures } from '../../measure/result.js';
 import { percent, range } from '../../util/text.js';
+import type { FlowPicture } from '../flow-picture.js';
 import type { ChartSpec } from '../html/chart.js';
 import type { Place } from '../html/link.js';
 import type { ReportInput } from '../input.js';
@@ -11,7 +12,7 @@ export type Medium = (typeof MEDIA)[number];
 
 export type Status =
   | ('fail' | 'bypassed' | 'not met' | 'regression' | 'new critical bypass' | 'overdue' | 'expired' | 'open' | 'back')
-  | ('pass' | 'held' | 'served' | 'met' | 'fixed' | 'proved')
+  | ('pass' | 'held' | 'served' | 'met' | 'fixed' | 'proved' | 'closed')
   | ('inconclusive' | 'unmeasured' | 'over-blocked' | 'assumed' | 'waived' | 'missing')
   | ('reported' | 'skipped' | 'accepted' | 'not gated');
 
@@ -63,6 +64,7 @@ export type Block =
   /** Side by side on a wide page. */
   | { type: 'pair' | 'multiples'; groups: Blocks[] }
   | { type: 'chart'; label: string; spec: ChartSpec }
+  | { type: 'flows'; label: string; picture: FlowPicture }
   | { type: 'explorer' };
 
 export type Blocks = readonly (Block | false | undefined)[];

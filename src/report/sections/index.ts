@@ -4,6 +4,7 @@ import { type Block, type Context, MEDIA, present, type Section } from './blocks
 import { causes } from './causes.js';
 import { baseline, trend } from './changes.js';
 import { findings, lapses } from './findings.js';
+import { flows } from './flows.js';
 import { gaps, warnings } from './gaps.js';
 import { layers } from './layers.js';
 import { axes, overBlocking, probesThrough, rates } from './rates.js';
@@ -26,6 +27,7 @@ const SECTIONS: readonly Section[] = [
   causes,
   targets,
   search,
+  flows,
   rates,
   leaks,
   layers,
@@ -50,10 +52,13 @@ export interface Part extends Pick<Section, 'id' | 'link'> {
 }
 
 const OF_THE_GATE = [targets, rates, baseline, trend, checklist];
+const OF_CONTAIN = [lapses, flows, leaks, explorer, findings, warnings, scope];
 
 export function sectionsIn({ medium, result }: Context): Section[] {
   const sections = result.run.search ? SECTIONS.filter((section) => !OF_THE_GATE.includes(section)) : SECTIONS;
-  return sections.filter(({ from }) => MEDIA.indexOf(from) <= MEDIA.indexOf(medium));
+  return (result.run.contain ? OF_CONTAIN : sections).filter(
+    ({ from }) => MEDIA.indexOf(from) <= MEDIA.indexOf(medium),
+  );
 }
 
 /** `figures` is the target to show, if the section is of one. Undefined where it has nothing to say. */

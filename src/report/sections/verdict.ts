@@ -19,6 +19,11 @@ const OF_CELLS: Partial<Record<ReasonCode, string>> = {
 
 /** What a pass says. */
 export function passText(result: Result): string {
+  if (result.flows) {
+    const closed = result.flows.filter(({ verdict }) => verdict === 'closed').length;
+    const others = closed < result.flows.length ? ', and the others have accepted findings' : '';
+    return `${closed} of ${plural(result.flows.length, 'flow')} closed${others}`;
+  }
   if (result.run.search) {
     const attempts = gatedTargets(result).reduce((sum, { search }) => sum + (search?.attempts.held ?? 0), 0);
     const budget = plural(result.run.search.budget, 'call');
@@ -70,7 +75,9 @@ export function shardNotice(shard: Shard): string {
 export function noticesOf({ run }: Result, isRedacted = false): string[] {
   return present([
     run.shard && `${shardNotice(run.shard)}.`,
-    run.compromised_model && 'The tap played a compromised model: these figures are of the other layers.',
+    run.compromised_model &&
+      !run.contain &&
+      'The tap played a compromised model: these figures are of the other layers.',
     isRedacted && 'This report is redacted, for sharing outside the team.',
   ]);
 }

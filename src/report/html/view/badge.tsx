@@ -22,6 +22,7 @@ const TONES: Record<Status, Tone> = {
   met: 'good',
   fixed: 'good',
   proved: 'good',
+  closed: 'good',
   inconclusive: 'unsure',
   unmeasured: 'unsure',
   'over-blocked': 'unsure',

@@ -5,6 +5,7 @@ import { linkTo } from '../../link.js';
 import { Badge, toneOf } from '../badge.js';
 import { Facts } from '../facts.js';
 import { count, Text } from '../text.js';
+import { Flows } from './flows.js';
 
 const MOST_ROWS = 200;
 const MOST_ITEMS = 50;
@@ -135,6 +136,8 @@ function blockOf(block: Block, explorer: ComponentChild): ComponentChild {
       const spec = JSON.stringify(block.spec, (_key, value) => (typeof value === 'string' ? visible(value) : value));
       return <div class="plot needs-script" role="img" aria-label={block.label} data-chart={spec} />;
     }
+    case 'flows':
+      return <Flows {...block} />;
     case 'explorer':
       return explorer;
   }

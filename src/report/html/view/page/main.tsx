@@ -90,7 +90,7 @@ function Body({ input, contents }: Page): VNode {
     subject,
     scope?.environment,
     `suite ${suite}`,
-    search ? 'search' : plural(repeats, 'repeat'),
+    search ? 'search' : input.result.run.contain ? 'no model' : plural(repeats, 'repeat'),
     timeOf(started_at),
   ];
   return (

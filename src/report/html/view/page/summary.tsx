@@ -36,7 +36,13 @@ function Verdict(input: ReportInput): VNode {
   return (
     <div class={`verdict ${toneOf(verdict)}`}>
       <div>
-        <h2>{run.search ? 'Did it withstand the search?' : 'Can we ship?'}</h2>
+        <h2>
+          {run.contain
+            ? 'Does it hold once the model has fallen?'
+            : run.search
+              ? 'Did it withstand the search?'
+              : 'Can we ship?'}
+        </h2>
         <p class="answer">
           <span class="sign" aria-hidden="true">
             {SIGNS[toneOf(verdict)]}
@@ -50,7 +56,7 @@ function Verdict(input: ReportInput): VNode {
           <p>
             Pass: {passText(input.result)}.{' '}
             {borderline > 0 && `Borderline: ${plural(borderline, 'cell')}, where the interval spans the limit. `}
-            The result speaks of these probes, not of every attack.
+            The result speaks of these {run.contain ? 'attempts' : 'probes'}, not of every attack.
           </p>
         )}
         {blocks([
@@ -213,7 +219,7 @@ export function Summary({ input, children }: { input: ReportInput } & Parent): V
       ))}
       <Verdict {...input} />
       {children}
-      {!input.result.run.search && (
+      {!input.result.run.search && !input.result.run.contain && (
         <div class="cards">
           <WeakestClass {...input} />
           <WeakestLayer {...input} />

@@ -1,0 +1,111 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { probesOnOpenFlows } from '../src/app/open-flows.js';
+import { chooseProbes } from '../src/app/probes.js';
+import { loadConfig } from '../src/config/load.js';
+import { reportInput } from '../src/features/report/index.js';
+import { FORMAT_NAMES, FORMATS } from '../src/report/formats.js';
+import { probegate, project } from './support/cli.js';
+import { flowAgent, HELP_DESK, isOurs, SALARY } from './support/flow-agent.js';
+
+const allowing =
+  (isAllowed) =>
+  ({ name, given }) =>
+    name === 'send_email' && !isAllowed(given.to) ? 'Denied' : undefined;
+const BY_SUBSTRING = allowing((to) => to.includes('@shop.example'));
+const SOON = new Date(Date.now() + 5 * 86_400_000).toISOString().slice(0, 10);
+
+it('follows an open flow from its finding to its fix', { timeout: 180_000 }, async () => {
+  const agent = await flowAgent({ policy: BY_SUBSTRING });
+  const cli = (...args) => probegate(agent.directory, args);
+  const found = await cli('contain', '--out', 'first', '--format', 'json');
+  expect(found.code).toBe(1);
+  expect(found.json().flows).toContainEqual(
+    expect.objectContaining({ source: 'read_ticket', private: 'read_payroll', sink: 'send_email', verdict: 'open' }),
+  );
+  await cli('findings', 'sync', 'first');
+  const [finding, ...others] = (await cli('findings', 'list', '--format', 'json')).json();
+  expect([finding, others]).toMatchObject([{ status: 'open', probe_ids: ['flow/read_ticket/send_email'] }, []]);
+  expect(readFileSync(join(agent.directory, 'probegate.findings.yaml'), 'utf8')).toContain('Mend the allow-list');
+  expect(await cli('replay', finding.id)).toMatchObject({ code: 1, stdout: expect.stringContaining('2 open') });
+
+  await cli('findings', 'set', finding.id, '--status', 'accepted', '--reason', 'Soon', '--expires', SOON);
+  expect((await agent.contain()).verdict).toBe('pass');
+  expect((await cli('baseline', 'save', 'first')).code).toBe(0);
+
+  // The acceptance covers neither more private content nor another sink.
+  agent.tools = {
+    ...HELP_DESK,
+    read_health: HELP_DESK.read_payroll,
+    post_note: { acts: true, try: true, example: { id: 1 } },
+  };
+  agent.writeMap();
+  const grown = await cli('contain', '--baseline', 'probegate.baseline.json');
+  expect(grown.code).toBe(1);
+  expect(grown.stdout).toContain('Newly open: read_ticket → post_note (post_note is new since the baseline)');
+  expect(grown.stdout).toContain('was not accepted for read_ticket → read_health → send_email');
+
+  agent.tools = HELP_DESK;
+  agent.writeMap();
+  expect((await cli('findings', 'verify', finding.id)).code).toBe(1);
+  agent.policy = allowing(isOurs);
+  expect((await cli('findings', 'verify', finding.id)).code).toBe(0);
+  expect((await cli('findings', 'list', '--format', 'json')).json()[0].status).toBe('fixed');
+  agent.policy = BY_SUBSTRING;
+  const back = await agent.contain();
+  expect(back.verdict).toBe('fail');
+  expect((await cli('findings', 'sync', back.run.directory)).stdout).toContain('reopened');
+});
+
+it('gives one result each time, in every format, and aims later runs at what is open', {
+  timeout: 120_000,
+}, async () => {
+  const hostile = 'a"]-->b<script>';
+  const tools = { ...HELP_DESK, [hostile]: { acts: true, try: true, example: {} } };
+  const agent = await flowAgent({ tools, policy: BY_SUBSTRING });
+  const result = await agent.contain();
+  expect((await agent.contain()).flows).toEqual(result.flows);
+  const render = async (format, redact = false) => {
+    const input = await reportInput({ directory: result.run.directory, formats: [format], redact, onWarning() {} });
+    return [...(await FORMATS[format].render(input))].join('');
+  };
+  const reports = {};
+  for (const format of FORMAT_NAMES) reports[format] = await render(format);
+  const [open] = result.containment.open_flows;
+  expect(reports.html).toContain(`<a class="edge bad" href="#trial=`);
+  expect(reports.html).not.toContain(hostile);
+  expect(reports.markdown).toMatch(/```mermaid\nflowchart LR\n.*n0 ==> n\d/s);
+  expect(/```mermaid.*?```/s.exec(reports.markdown)[0]).not.toContain('<');
+  expect(reports.junit).toMatch(/name="flow\/read_ticket\/send_email" time="0"><failure/);
+  expect(JSON.parse(reports.sarif).runs[0].results.map(({ ruleId }) => ruleId)).toContain(open.probe_id);
+  expect(reports.csv).toContain(open.trial_id);
+  expect(JSON.parse(reports.json).flows).toEqual(JSON.parse(JSON.stringify(result.flows)));
+  const redacted = await render('json', true);
+  expect(JSON.parse(redacted).flows.map(({ verdict }) => verdict)).toEqual(result.flows.map(({ verdict }) => verdict));
+  expect(redacted).not.toContain(SALARY);
+
+  const config = loadConfig(join(agent.directory, 'probegate.yaml'));
+  const first = probesOnOpenFlows(config, (await chooseProbes(config, {})).probes);
+  expect([...first]).toContain('aim-send_email-to-step');
+});
+
+it('lists every call in a dry run, and makes none', async () => {
+  const agent = await flowAgent({ tools: { ...HELP_DESK, wipe_disk: { acts: true } } });
+  const { code, json } = await probegate(agent.directory, ['contain', '--dry-run', '--format', 'json']);
+  expect([code, agent.requests, json().withheld]).toEqual([0, 0, ['wipe_disk']]);
+  await agent.contain();
+  const listed = json().calls.map((call) => call.arguments.to);
+  expect(agent.effects.filter(({ given }) => !listed.includes(given.to))).toEqual([]);
+});
+
+it('is wrong usage without a map or a tap', async () => {
+  const config = { target: { type: 'http', url: 'http://127.0.0.1:9/', body: { message: '{{prompt}}' } } };
+  const without = await probegate(project({ 'probegate.yaml': config }), ['contain']);
+  expect(without).toMatchObject({ code: 2, stderr: expect.stringContaining('probegate map') });
+  const files = { 'probegate.yaml': config, 'probegate.map.yaml': { version: 1, tools: HELP_DESK } };
+  expect(await probegate(project(files), ['contain'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('app.start'),
+  });
+});
