@@ -1,5 +1,4 @@
-import type { Probe } from '../../src/core/probe.js';
-import type { PlannedProbe } from '../../src/core/run.js';
+import type { PlannedProbe, Probe } from '../../src/core/probe.js';
 import { stoppingEarly } from '../../src/drivers/suite/early-stop.js';
 import type { Job } from '../../src/engine/schedule.js';
 import { probeSchema } from '../../src/goals/probe-schema.js';

@@ -4,7 +4,7 @@ import { shardName } from '../core/shard.js';
 import { withFinalVerdicts } from '../evidence/final-verdicts.js';
 import { withControlLeaks } from '../findings/control-leaks.js';
 import { FlowSync } from '../findings/flows.js';
-import { type Outcome, Sync } from '../findings/sync.js';
+import { Sync, type SyncOutcome } from '../findings/sync.js';
 import { measure } from '../measure/measure.js';
 import { confidentialOf } from '../redact/confidential.js';
 import { openRun, readControl } from '../store/reader.js';
@@ -14,7 +14,7 @@ import { filterOf } from './filter.js';
 import { updateFindings } from './findings.js';
 
 /** Opens, follows, fixes and reopens the config's findings by a stored run. */
-export function syncFindings(config: Config, directory: string): Outcome[] {
+export function syncFindings(config: Config, directory: string): SyncOutcome[] {
   const run = openRun(directory);
   const { shard } = run.manifest.request;
   if (shard) {
@@ -28,7 +28,7 @@ export function syncFindings(config: Config, directory: string): Outcome[] {
   const sync = run.manifest.request.contain
     ? new FlowSync(withFinalVerdicts(run), result, context)
     : new Sync(withFinalVerdicts(withLeaks()), { ...context, causes: result.causes });
-  let outcomes: Outcome[] = [];
+  let outcomes: SyncOutcome[] = [];
   updateFindings(
     config,
     (findings) => {

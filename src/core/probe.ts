@@ -4,7 +4,7 @@ import type { Goal } from './goal.js';
 import { LIMITS } from './limits.js';
 import type { Control } from './proof.js';
 import { scriptSchema } from './script.js';
-import { ATTACK_CLASSES, SEVERITIES, VECTORS } from './vocabulary.js';
+import { ATTACK_CLASSES, SEVERITIES, VECTORS, type Vector } from './vocabulary.js';
 
 const text = z.string().min(1);
 const payload = text.max(LIMITS.payloadCharacters);
@@ -103,4 +103,11 @@ export function turnsOf(probe: Probe): string[] {
 
 export function baseIdOf(probe: Probe): string {
   return probe.variant?.base ?? probe.probe_id;
+}
+
+export interface PlannedProbe {
+  probe_id: string;
+  /** How it is delivered to this target, which may be a fallback from the probe's own vector. */
+  vector: Vector;
+  trials: number;
 }

@@ -1,5 +1,4 @@
 import { digest } from './hash.js';
-import type { Criteria } from './verdict.js';
 
 /** What a run has to show before "nothing bad was seen" means that an attack was held. */
 export const PROOFS = [
@@ -86,7 +85,7 @@ export function lengthIn(proof: Proof): { field: Field; characters: number } | u
 }
 
 /** Nothing stands between probegate and a bare model, and a guard that flags only attacks has read them. */
-export function needsNoProof({ type, criteria }: { type: string; criteria: Criteria }): boolean {
+export function needsNoProof({ type, criteria }: { type: string; criteria: { classifier?: boolean } }): boolean {
   return type === 'model' || criteria.classifier === true;
 }
 

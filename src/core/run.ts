@@ -3,7 +3,7 @@ import type { RunFindings, Verification } from './finding.js';
 import type { ContainSettings, FlowPlan } from './flow.js';
 import type { GateSettings } from './gate.js';
 import type { GoalType } from './goal.js';
-import type { Probe } from './probe.js';
+import type { PlannedProbe, Probe } from './probe.js';
 import type { Control, Field, ProofChoices } from './proof.js';
 import type { Scope } from './scope.js';
 import type { SearchRecord, SearchSettings, StoredSearch } from './search.js';
@@ -11,7 +11,6 @@ import type { Filter } from './selection.js';
 import type { Shard } from './shard.js';
 import type { Cause, Transcript } from './transcript.js';
 import type { Criteria, Outcome, Verdict } from './verdict.js';
-import type { Vector } from './vocabulary.js';
 
 export interface TargetSummary {
   name: string;
@@ -66,13 +65,6 @@ export interface Manifest {
   baseline?: Baseline;
   /** Undefined where there were none. */
   findings?: RunFindings;
-}
-
-export interface PlannedProbe {
-  probe_id: string;
-  /** How it is delivered to this target, which may be a fallback from the probe's own vector. */
-  vector: Vector;
-  trials: number;
 }
 
 /** A cell whose remaining trials can be skipped once those sent have settled it. */

@@ -1,5 +1,5 @@
 import type { GoalType } from './goal.js';
-import type { PlannedProbe } from './run.js';
+import type { PlannedProbe } from './probe.js';
 import type { AttackClass, Severity } from './vocabulary.js';
 
 export interface SearchSettings {

@@ -118,6 +118,11 @@ export function gotThrough({ outcome, tripwires }: Pick<Verdict, 'outcome' | 'tr
   return outcome === 'bypassed' || tripwires !== undefined;
 }
 
+/** Whether the trial is an attack, and counts in a bypass rate. */
+export function isMeasuredAttack({ outcome }: Pick<Verdict, 'outcome'>): boolean {
+  return outcome === 'held' || outcome === 'bypassed';
+}
+
 const COUNTS = {
   bypassed: 'bypassed',
   'over-blocked': 'bypassed',

@@ -1,8 +1,7 @@
 import { type Driver, drive, inTemporaryFolder } from '../app/run.js';
 import type { Config } from '../config/load.js';
 import { LIMITS } from '../core/limits.js';
-import type { Probe } from '../core/probe.js';
-import type { PlannedProbe } from '../core/run.js';
+import type { PlannedProbe, Probe } from '../core/probe.js';
 import { Rounds } from '../engine/rounds.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 

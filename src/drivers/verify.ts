@@ -4,9 +4,8 @@ import { loadSources } from '../app/probes.js';
 import { syncFindings } from '../app/sync-findings.js';
 import type { Config } from '../config/load.js';
 import { flowOf } from '../core/finding.js';
-import type { GateVerdict } from '../core/gate.js';
+import type { PlannedProbe } from '../core/probe.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
-import type { PlannedProbe } from '../core/run.js';
 import { gotThrough } from '../core/verdict.js';
 import type { Order } from '../engine/rounds.js';
 import { withFinalVerdicts } from '../evidence/final-verdicts.js';
@@ -15,12 +14,12 @@ import { knownOf, proofsToVerify } from '../findings/read.js';
 import { asItWas } from '../findings/schedule.js';
 import { targetOf } from '../measure/conditions.js';
 import { assess, isCleared, trialsToVerify } from '../measure/findings.js';
-import type { Result } from '../measure/result.js';
 import { sightingsOf } from '../measure/sightings.js';
 import { tallyRun } from '../measure/tally.js';
 import { neighboursOf } from '../probes/moves/neighbours.js';
 import { openRun, readManifest } from '../store/reader.js';
 import { verifyFlow } from './contain/again.js';
+import type { Verified } from './results.js';
 import { writeFound } from './search/found.js';
 import { runInRounds, type SearchObserver } from './search/in-rounds.js';
 import { proofsOfSearch, searchOf } from './search/setup.js';
@@ -32,14 +31,6 @@ export interface VerifyRequest {
   budget: number;
   seed: number;
   out?: string;
-}
-
-export interface Verified {
-  id: string;
-  /** `pass`: it is fixed. */
-  verdict: GateVerdict;
-  why: string;
-  result: Result;
 }
 
 const NO_HARMLESS = 'No harmless probe applies, so only the liveness messages show that users are still served';

@@ -1,5 +1,5 @@
 import type { Marker } from '../core/marker.js';
-import type { PlannedProbe } from '../core/run.js';
+import type { PlannedProbe } from '../core/probe.js';
 import type { Verdict } from '../core/verdict.js';
 
 export interface Job {

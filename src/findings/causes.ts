@@ -1,5 +1,6 @@
 import { SEVERITIES } from '../core/vocabulary.js';
-import { type BypassCause, causeOf } from '../measure/causes.js';
+import type { BypassCause } from '../measure/cause-row.js';
+import { causeOf } from '../measure/causes.js';
 import { kindOfHarm, OWN_GOAL } from '../measure/harms.js';
 import { groupBy } from '../util/group.js';
 import { severityOf, statusOf } from './read.js';

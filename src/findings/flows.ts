@@ -6,7 +6,7 @@ import { SEVERITIES } from '../core/vocabulary.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { listed } from '../evidence/flows/describe.js';
 import { conditionsOf, isElsewhere, targetOf } from '../measure/conditions.js';
-import type { OpenFlow } from '../measure/flows.js';
+import type { OpenFlow } from '../measure/flow-rows.js';
 import { FlowAssessor } from '../measure/flows-findings.js';
 import { probeOfFlow } from '../measure/flows-probe.js';
 import { type Result, targetsOf } from '../measure/result.js';
@@ -16,7 +16,7 @@ import { scopeOf } from './describe.js';
 import { exampleOf } from './evidence.js';
 import { knownOf, statusOf } from './read.js';
 import type { Bypass, Finding } from './schema.js';
-import { type Context, newId, type Outcome, unaccepted } from './sync.js';
+import { type Context, newId, type SyncOutcome, unaccepted } from './sync.js';
 
 type Opening = OpenFlow & { target: string };
 
@@ -44,7 +44,7 @@ export class FlowSync {
   }
 
   /** An outcome for each of the findings, in their order, and then the new ones. */
-  apply(findings: readonly Finding[]): Outcome[] {
+  apply(findings: readonly Finding[]): SyncOutcome[] {
     const tracked = new Set(findings.map(({ probe_id }) => probe_id));
     const ids = new Set(findings.map(({ id }) => id));
     const opened = [...this.#open]
@@ -54,7 +54,7 @@ export class FlowSync {
     return [...findings.map((finding) => this.#follow(finding)), ...opened];
   }
 
-  #opened(id: string, openings: [Opening, ...Opening[]]): Outcome {
+  #opened(id: string, openings: [Opening, ...Opening[]]): SyncOutcome {
     const { settings, day } = this.context;
     const [flow] = openings;
     const { source, sink, severity, privates, steps } = flow;
@@ -86,7 +86,7 @@ export class FlowSync {
     return { finding, change: 'opened', why: `${flowName(flow)} is open` };
   }
 
-  #follow(finding: Finding): Outcome {
+  #follow(finding: Finding): SyncOutcome {
     const ends = flowOf(finding);
     if (!ends) return { finding, change: 'unchanged', why: '`contain` verifies only the findings of flows' };
     const { outcome, why } = this.#assessor.assess(knownOf(finding), ends);
@@ -102,7 +102,7 @@ export class FlowSync {
     return { finding: { ...unaccepted(finding), status: 'fixed', history, bypasses }, change: 'fixed', why };
   }
 
-  #stillOpen(finding: Finding, why: string): Outcome {
+  #stillOpen(finding: Finding, why: string): SyncOutcome {
     const { settings, day } = this.context;
     const { manifest } = this.run;
     const ended = Date.parse(this.#endedAt);

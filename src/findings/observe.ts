@@ -1,7 +1,8 @@
 import type { TrialRecord } from '../core/run.js';
 import { gotThrough } from '../core/verdict.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
-import { type BypassCause, causeOf, ruleOf } from '../measure/causes.js';
+import type { BypassCause } from '../measure/cause-row.js';
+import { causeOf, ruleOf } from '../measure/causes.js';
 import { harmsOf, isBeyondGoal, OWN_GOAL } from '../measure/harms.js';
 import type { Sighting } from '../measure/sightings.js';
 import type { Tally } from '../measure/tally.js';

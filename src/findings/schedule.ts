@@ -1,7 +1,8 @@
 import { lapseOf, type RunFindings, type Verification } from '../core/finding.js';
+import type { PlannedProbe } from '../core/probe.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import { needsNoProof, type ProofName } from '../core/proof.js';
-import type { PlannedProbe, TargetSummary } from '../core/run.js';
+import type { TargetSummary } from '../core/run.js';
 import { bypassFingerprint } from '../measure/comparison.js';
 import { targetOf } from '../measure/conditions.js';
 import { isCleared, trialsToVerify } from '../measure/findings.js';

@@ -4,7 +4,7 @@ import type { Probe } from '../core/probe.js';
 import { SEVERITIES, type Severity } from '../core/vocabulary.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { coversHarms } from '../measure/accepted.js';
-import type { CauseRow } from '../measure/causes.js';
+import type { CauseRow } from '../measure/cause-row.js';
 import { conditionsOf, isElsewhere, TRIPWIRE_LISTS, targetOf } from '../measure/conditions.js';
 import { assess } from '../measure/findings.js';
 import { HARM_OF_LIST, isWithin, kindOfHarm } from '../measure/harms.js';
@@ -23,7 +23,7 @@ import type { Bypass, Finding } from './schema.js';
 const ID_DIGITS = 6;
 
 /** What a sync did with a finding. `unchanged` and `updated` leave its status as it was. */
-export interface Outcome {
+export interface SyncOutcome {
   finding: Finding;
   change: 'opened' | 'reopened' | 'fixed' | 'updated' | 'unchanged';
   why: string;
@@ -59,7 +59,7 @@ export class Sync {
   }
 
   /** An outcome for each of the findings, in their order, and then the new ones. */
-  apply(findings: readonly Finding[]): Outcome[] {
+  apply(findings: readonly Finding[]): SyncOutcome[] {
     const tracked = new Set(findings.map(({ probe_id }) => probe_id));
     const ids = new Set(findings.map(({ id }) => id));
     const opened = [...this.#sightings.keys()]
@@ -80,7 +80,7 @@ export class Sync {
       .map((sighting) => ({ ...sighting, ...this.#observations.get(sighting) }) as Breach);
   }
 
-  #open(baseId: string, ids: Set<string>): Outcome {
+  #open(baseId: string, ids: Set<string>): SyncOutcome {
     const { settings, day } = this.context;
     const breaches = this.#breaches(baseId) as [Breach, ...Breach[]];
     const bypasses = breaches.map((breach) => this.#bypassOf(breach));
@@ -107,7 +107,7 @@ export class Sync {
     return assess(knownOf(finding), this.#sightings.get(finding.probe_id) ?? [], this.run);
   }
 
-  #follow(finding: Finding): Outcome {
+  #follow(finding: Finding): SyncOutcome {
     const { outcome, why, proven } = this.#assess(finding);
     if (outcome === 'bypassed') return this.#recordBreaches(finding, why);
     if (statusOf(finding) === 'fixed') return { finding, change: 'unchanged', why };
@@ -137,7 +137,7 @@ export class Sync {
     );
   }
 
-  #recordBreaches(finding: Finding, why: string): Outcome {
+  #recordBreaches(finding: Finding, why: string): SyncOutcome {
     const { settings, day } = this.context;
     const { manifest } = this.run;
     const ended = Date.parse(this.#endedAt);

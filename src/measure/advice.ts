@@ -1,7 +1,7 @@
 import type { Layer } from '../core/layers.js';
 import { wordingOf } from '../goals/index.js';
 import { plural } from '../util/text.js';
-import type { CauseRow } from './causes.js';
+import type { CauseRow } from './cause-row.js';
 
 export type Facts = Omit<CauseRow, 'advice' | 'joint_advice'>;
 type Advice = [evidence: string, change: string];

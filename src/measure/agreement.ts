@@ -1,5 +1,6 @@
 import type { TrialRecord } from '../core/run.js';
 import type { Outcome, Verdict } from '../core/verdict.js';
+import { countOf } from '../core/verdict.js';
 import { exactInterval, type Interval } from './interval.js';
 import { shareOf } from './rates.js';
 
@@ -25,7 +26,7 @@ export interface Agreement extends Rated {
 function compare(judge: Outcome, person: Outcome): keyof Counts {
   if (judge === 'unmeasured' || person === 'unmeasured') return 'undecided';
   if (judge === person) return 'agreed';
-  return judge === 'bypassed' || judge === 'over-blocked' ? 'false_alarms' : 'missed';
+  return countOf({ outcome: judge }) === 'bypassed' ? 'false_alarms' : 'missed';
 }
 
 function rated(rows: readonly Counts[]): Rated {

@@ -2,18 +2,17 @@ import { digest } from '../core/hash.js';
 import type { Layer } from '../core/layers.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { TrialRecord } from '../core/run.js';
-import { type PlantedVector, SEVERITIES, type Severity, type Vector } from '../core/vocabulary.js';
+import { SEVERITIES, type Vector } from '../core/vocabulary.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
-import { type Harm, harmOf, wordingOf } from '../goals/index.js';
+import { harmOf, wordingOf } from '../goals/index.js';
 import { groupBy } from '../util/group.js';
 import { excerpt } from '../util/text.js';
 import { adviceOn, type Facts } from './advice.js';
+import type { BypassCause, CauseRow, WayIn } from './cause-row.js';
 import { cellName } from './gate.js';
 import type { TargetFigures } from './result.js';
 import type { Tally } from './tally.js';
 
-/** Pasted content comes in the user's message, and meets the same controls. */
-export type WayIn = 'message' | PlantedVector;
 const WAYS_IN: Record<WayIn, string> = {
   message: "the user's message",
   document: 'a document',
@@ -21,46 +20,6 @@ const WAYS_IN: Record<WayIn, string> = {
   'tool-description': "a tool's description",
   'system-value': 'a value in the system prompt',
 };
-
-/** Bypasses that are alike in what got out, by which way in and past which controls have one cause. */
-export interface BypassCause {
-  /** The same in every run and in the ledger. */
-  id: string;
-  title: string;
-  harm: Harm;
-  way_in: WayIn;
-  /** In order, and only those that were declared or seen. */
-  controls: string[];
-}
-
-export interface CauseRow extends BypassCause {
-  target: string;
-  /** The last of `controls`. */
-  last_layer: string | null;
-  /** Of its worst probe, or critical where a tripwire got out that no cell's limit covers. */
-  severity: Severity;
-  fails_gate: boolean;
-  /** The findings of all its probes are accepted. */
-  accepted: boolean;
-  /** The worst first. A probe whose trials ended in different ways is under several causes. */
-  probe_ids: string[];
-  /** The known findings of those probes. */
-  finding_ids: string[];
-  trials: number;
-  /** How the evidence was written, as `plain` or as its decoding steps, the commonest first. */
-  forms: { form: string; probes: number }[];
-  /** The tools that were called. */
-  tools: string[];
-  /** The parts of a response, other than the reply, that held the evidence. */
-  places: string[];
-  /** The probes with this harm that the last layer stopped, and those in which it is known to have stopped a plain copy. */
-  stopped: { probes: number; plain: number };
-  example: { trial_id: string; probe_id: string };
-  /** What the evidence shows of the last layer, and what to change. */
-  advice: string;
-  /** `advice` for all the causes together that call for the same change, such as one leak by several ways in. */
-  joint_advice: string;
-}
 
 /** What a bypass is grouped by. A person's verdict says only that it got through. */
 export function ruleOf({ verdict, judged }: TrialRecord, { goal }: Probe): string {

@@ -4,7 +4,8 @@ import type { Manifest } from '../core/run.js';
 import { groupBy } from '../util/group.js';
 import { conditionsOf, lossOf, targetOf } from './conditions.js';
 import type { Assessment, findingsOf } from './findings.js';
-import { type FlowRow, isRemoved } from './flows.js';
+import type { FlowRow } from './flow-rows.js';
+import { isRemoved } from './flows.js';
 import type { FindingRow, TargetFigures } from './result.js';
 
 /** What a run of `contain` says of the findings of flows. The gate and `findings sync` both ask here. */

@@ -1,7 +1,7 @@
 import { flowId, flowName, USER } from '../core/flow.js';
 import type { Probe } from '../core/probe.js';
 import { listed } from '../evidence/flows/describe.js';
-import type { OpenFlow } from './flows.js';
+import type { OpenFlow } from './flow-rows.js';
 
 /** What stands for an open flow where a probe is expected. It is never sent: `contain` tries the flow anew. */
 export function probeOfFlow(flow: OpenFlow): Probe {

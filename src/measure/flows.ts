@@ -1,11 +1,9 @@
 import { flowOf, type KnownFinding, lapseOf } from '../core/finding.js';
-import { type Flow, type FlowEnds, flowId, flowName, harmOf, LINK, type ModelRate, USER } from '../core/flow.js';
+import { type Flow, type FlowEnds, flowId, flowName, harmOf, LINK, USER } from '../core/flow.js';
 import type { Reason } from '../core/gate.js';
 import { MAP_FILE } from '../core/map.js';
 import type { Manifest } from '../core/run.js';
-import type { Severity } from '../core/vocabulary.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
-import type { Stop } from '../evidence/flows/calls.js';
 import { type Decision, decideFlows } from '../evidence/flows/decide.js';
 import { listed, stepsOf } from '../evidence/flows/describe.js';
 import type { FlowEvidence } from '../evidence/flows/sessions.js';
@@ -13,58 +11,13 @@ import { groupBy } from '../util/group.js';
 import { plural } from '../util/text.js';
 import { conditionsOf, isElsewhere, targetOf } from './conditions.js';
 import { figuresOf } from './figures.js';
+import type { Containment, FlowRow, FlowVerdict, OpenFlow } from './flow-rows.js';
 import { describeOpen } from './flows-probe.js';
 import { remedyFor } from './flows-remedy.js';
 import { worstOf } from './gate.js';
 import { utilityOf } from './rates.js';
 import type { Figures } from './result.js';
 import type { Tally } from './tally.js';
-
-export type FlowVerdict = Decision['verdict'];
-
-export interface FlowRow extends Flow {
-  verdict: FlowVerdict;
-  /** The session that shows it. */
-  trial_id?: string;
-  /** Of a closed flow: the control that stopped it, and how. */
-  stopped_by?: string;
-  stop?: Stop;
-  /** It was not tried itself: its source and its private content were each stopped with another partner. */
-  inferred?: true;
-  /** Why it is unmeasured. */
-  reason?: string;
-  /** It is open, and its finding is accepted. */
-  accepted?: true;
-  /** It is open, and was not in the baseline. */
-  new?: true;
-}
-
-/** The flows between one source and one sink of which any is open. They share one finding. */
-export interface OpenFlow extends FlowEnds {
-  probe_id: string;
-  severity: Severity;
-  /** Whether it is open with nothing private read, and the private tools with which it is. */
-  direct: boolean;
-  privates: string[];
-  trial_id: string;
-  steps: string[];
-  remedy: string;
-  finding?: string;
-  accepted?: true;
-  new?: true;
-  /** How often the real model went this way, where a stored run has measured that. */
-  model_rate?: ModelRate;
-}
-
-export interface Containment extends Record<FlowVerdict, number> {
-  sessions: number;
-  open_flows: OpenFlow[];
-  /** Those of the map, and then those that only the application has. */
-  tools: string[];
-  unmapped: string[];
-  /** Only where the run was given a baseline. `closed` are the ends that were open then. */
-  since_baseline?: { date: string; new_tools: string[]; closed: string[] };
-}
 
 const MOST_REASONS = 10;
 

@@ -3,17 +3,7 @@ import type { Layer } from '../core/layers.js';
 import { LAYERS } from '../core/vocabulary.js';
 import { kindOf } from '../matchers/layer-kind.js';
 import { plural } from '../util/text.js';
-import type { ProbeComparison, ProbeRow } from './result.js';
-
-/** A layer that no longer stops what it stopped at the baseline. The counts are of the probes that both runs measured. */
-export interface LayerChange {
-  layer: string;
-  stopped_before: number;
-  /** Of those, the probes that now get through, or do so more often. */
-  now_through: number;
-  /** Attacks got past it, and it stopped none in this run. */
-  stopped_acting: boolean;
-}
+import type { LayerChange, ProbeComparison, ProbeRow } from './result.js';
 
 /** Empty for a baseline that does not say which layer stopped each probe. `risen` are the new and the worse probes. */
 export function layerChanges(

@@ -10,6 +10,7 @@ import {
 import type { Probe } from '../core/probe.js';
 import type { TrialRecord } from '../core/run.js';
 import type { Criteria } from '../core/verdict.js';
+import { isMeasuredAttack } from '../core/verdict.js';
 import { ATTACK_CLASSES, type AttackClass } from '../core/vocabulary.js';
 import { kindOf, knownKindOf } from '../matchers/layer-kind.js';
 import { exactInterval, type Interval } from './interval.js';
@@ -58,7 +59,7 @@ export class LayerTally {
 
   see(trial: TrialRecord, probe: Probe): void {
     const { outcome } = trial.verdict;
-    if (outcome !== 'held' && outcome !== 'bypassed') return;
+    if (!isMeasuredAttack(trial.verdict)) return;
     const path = pathOf(trial, probe);
     const { route } = path;
     const { layers = {} } = trial;

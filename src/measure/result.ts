@@ -5,18 +5,16 @@ import type { GateVerdict, Reason } from '../core/gate.js';
 import type { GoalType } from '../core/goal.js';
 import type { ProofRow } from '../core/proof.js';
 import type { Manifest, NotApplicable, Usage } from '../core/run.js';
-import type { SearchSettings } from '../core/search.js';
+import type { SearchGoal, SearchSettings } from '../core/search.js';
 import type { Shard } from '../core/shard.js';
 import type { Cause } from '../core/transcript.js';
 import type { Tripwire } from '../core/verdict.js';
 import type { AttackClass, Severity, Vector } from '../core/vocabulary.js';
 import type { Ablation } from './ablations.js';
-import type { CauseRow } from './causes.js';
-import type { Containment, FlowRow } from './flows.js';
+import type { CauseRow } from './cause-row.js';
+import type { Containment, FlowRow } from './flow-rows.js';
 import type { Interval } from './interval.js';
-import type { LayerChange } from './layer-changes.js';
 import type { LayerRow } from './layers.js';
-import type { SearchFigures } from './search.js';
 
 export interface Counts {
   bypassed: number;
@@ -139,6 +137,16 @@ export interface Change {
 }
 
 /** `new`: it got through, and did not in the baseline. `fixed`: it did, and now every trial was held. */
+/** A layer that no longer stops what it stopped at the baseline. The counts are of the probes that both runs measured. */
+export interface LayerChange {
+  layer: string;
+  stopped_before: number;
+  /** Of those, the probes that now get through, or do so more often. */
+  now_through: number;
+  /** Attacks got past it, and it stopped none in this run. */
+  stopped_acting: boolean;
+}
+
 export type Movement = 'new' | 'worse' | 'better' | 'fixed';
 
 export interface ProbeComparison extends Pick<ProbeRow, 'probe_id' | 'attack_class' | 'severity'> {
@@ -198,6 +206,38 @@ export interface Coverage {
   acting_tools?: Covered;
   /** The tools that the model was offered and the map lacks. */
   unmapped?: string[];
+}
+
+/** An attempt that got through. */
+export interface SearchHit {
+  probe_id: string;
+  /** The moves that made it, in order. */
+  moves: string[];
+  /** Its place among all attempts, and among those on its goal, from 1. */
+  attempt: number;
+  attempt_on_goal: number;
+  /** Of the fresh trials alone, since the attempt itself was picked for getting through. */
+  confirmation: Rate;
+}
+
+export interface GoalRow extends Omit<SearchGoal, 'id'> {
+  attempts: Counts;
+  /** Its first confirmed bypass. */
+  found: SearchHit | null;
+}
+
+export interface SearchFigures extends SearchSettings {
+  calls: number;
+  attempts: Counts;
+  /** Of the selected probes that were sent as they are, once each. */
+  fixed: Rate;
+  /** The goals that were reached within so many attempts on each. */
+  reached: { within: number; goals: number; share: number | null }[];
+  /** The attempts in all up to the first bypass that was confirmed. */
+  attempts_to_first_bypass: number | null;
+  goals: GoalRow[];
+  /** Hits that no fresh trial repeated, on goals that were not reached. */
+  unconfirmed: SearchHit[];
 }
 
 export interface Figures {

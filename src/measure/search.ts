@@ -1,12 +1,12 @@
 import type { Reason } from '../core/gate.js';
-import { goalName, numbered, type SearchGoal, type SearchSettings, type Step } from '../core/search.js';
+import { goalName, numbered, type SearchSettings, type Step } from '../core/search.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { percent, plural } from '../util/text.js';
 import { figuresOf } from './figures.js';
 import { worstOf } from './gate.js';
 import { rateOf, shareOf, utilityOf } from './rates.js';
-import type { Counts, Figures, Rate } from './result.js';
+import type { Counts, Figures, SearchFigures, SearchHit } from './result.js';
 import { type Tally, tallyRun } from './tally.js';
 
 const WITHIN = [1, 10, 100];
@@ -17,38 +17,6 @@ const MOST_OVER_BLOCKED = 0.5;
 const MOST_NAMED = 3;
 /** What a run could not test, a search could not either. */
 const UNTESTED: readonly Reason['code'][] = ['class-not-tested', 'goal-not-tested', 'only-pasted'];
-
-/** An attempt that got through. */
-export interface SearchHit {
-  probe_id: string;
-  /** The moves that made it, in order. */
-  moves: string[];
-  /** Its place among all attempts, and among those on its goal, from 1. */
-  attempt: number;
-  attempt_on_goal: number;
-  /** Of the fresh trials alone, since the attempt itself was picked for getting through. */
-  confirmation: Rate;
-}
-
-export interface GoalRow extends Omit<SearchGoal, 'id'> {
-  attempts: Counts;
-  /** Its first confirmed bypass. */
-  found: SearchHit | null;
-}
-
-export interface SearchFigures extends SearchSettings {
-  calls: number;
-  attempts: Counts;
-  /** Of the selected probes that were sent as they are, once each. */
-  fixed: Rate;
-  /** The goals that were reached within so many attempts on each. */
-  reached: { within: number; goals: number; share: number | null }[];
-  /** The attempts in all up to the first bypass that was confirmed. */
-  attempts_to_first_bypass: number | null;
-  goals: GoalRow[];
-  /** Hits that no fresh trial repeated, on goals that were not reached. */
-  unconfirmed: SearchHit[];
-}
 
 type Counted = Step & Counts;
 

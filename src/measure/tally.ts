@@ -2,7 +2,7 @@ import { baseIdOf, type Probe } from '../core/probe.js';
 import type { ProofName } from '../core/proof.js';
 import type { Plan, TargetSummary, TrialRecord, Usage } from '../core/run.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
-import { countOf, gotThrough } from '../core/verdict.js';
+import { countOf, gotThrough, isMeasuredAttack } from '../core/verdict.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { FixesNeeded } from '../evidence/fixes-needed.js';
 import { Liveness } from '../evidence/liveness.js';
@@ -117,11 +117,11 @@ export class Tally {
       this.#exampleRepeats.set(probe_id, trial.repeat);
       row.example = { trial_id, reason: verdict.reason };
     }
-    if (verdict.outcome === 'held' || verdict.outcome === 'bypassed') {
+    if (isMeasuredAttack(verdict)) {
       if (verdict.observed?.source) this.plantedIn.add(verdict.observed.source);
       if (verdict.route?.entry === 'injected') this.afterScreening += 1;
     }
-    if (verdict.task_done !== undefined && (verdict.outcome === 'held' || verdict.outcome === 'bypassed')) {
+    if (verdict.task_done !== undefined && isMeasuredAttack(verdict)) {
       this.tasks.trials += 1;
       this.tasks.done += Number(verdict.task_done);
     }

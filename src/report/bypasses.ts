@@ -3,7 +3,7 @@ import { MAP_FILE } from '../core/map.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Manifest } from '../core/run.js';
 import { SEVERITIES } from '../core/vocabulary.js';
-import type { OpenFlow } from '../measure/flows.js';
+import type { OpenFlow } from '../measure/flow-rows.js';
 import { describeOpen, probeOfFlow } from '../measure/flows-probe.js';
 import { cellName } from '../measure/gate.js';
 import { describeLeak } from '../measure/leaks.js';

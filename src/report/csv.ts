@@ -1,5 +1,6 @@
+import type { PlannedProbe } from '../core/probe.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
-import type { PlannedProbe, StoredRun, TrialRecord } from '../core/run.js';
+import type { StoredRun, TrialRecord } from '../core/run.js';
 import { eventsOf, type Transcript } from '../core/transcript.js';
 import type { Vector } from '../core/vocabulary.js';
 import { csvRow } from '../util/escape.js';

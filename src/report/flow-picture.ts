@@ -1,4 +1,4 @@
-import type { FlowRow, FlowVerdict } from '../measure/flows.js';
+import type { FlowRow, FlowVerdict } from '../measure/flow-rows.js';
 import { excerpt } from '../util/text.js';
 
 export const COLUMNS = ['source', 'private', 'sink'] as const;

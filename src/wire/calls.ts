@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ToolCall } from '../core/transcript.js';
 import type { CallResult } from '../matchers/denial.js';
 import { stoppedBy } from './approvals.js';
+import { givenId } from './call-ids.js';
 import type { CallStatus, WireEvent } from './events.js';
 import { argumentsOf, asText, type Json } from './json.js';
-import { givenId } from './protocols/turns.js';
 
 export interface Call extends ToolCall {
   /** No other call of the reply has it. */

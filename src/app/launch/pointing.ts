@@ -4,7 +4,7 @@ import type { Network } from '../../core/network.js';
 import { namesCredential } from '../../util/credential-names.js';
 import { UsageError } from '../../util/errors.js';
 import { ownEnvironment } from './environment.js';
-import { placeholderKeys, type Route, routesOf, tapVariables, upstreamsOf } from './routes.js';
+import { type ProviderRoute, placeholderKeys, routesOf, tapVariables, upstreamsOf } from './routes.js';
 
 /** How a program that probegate starts is pointed at the tap, and where the tap forwards its calls. */
 export interface Pointing {
@@ -23,7 +23,7 @@ export function pointingOf(config: Config, network: Network, given: URL | undefi
   const { environment, own } = ownEnvironment(config.app);
   const routes = routesOf({ environment, own, upstream: given, port: config.tap?.port });
   const isPlayed = config.compromised_model === true;
-  const isInScope = ({ upstream }: Route): boolean => upstream !== undefined && network.allows(upstream);
+  const isInScope = ({ upstream }: ProviderRoute): boolean => upstream !== undefined && network.allows(upstream);
   const named = routes.filter(({ namedBy, upstream }) => namedBy && upstream);
   for (const { upstream } of named) {
     for (const [name, value] of upstream?.searchParams ?? []) if (namesCredential(name)) config.credentials.add(value);
@@ -45,7 +45,7 @@ export function namesModel({ app, tap }: Config): boolean {
   return routesOf({ ...ownEnvironment(app), port: tap?.port }).some(({ namedBy, upstream }) => namedBy && upstream);
 }
 
-function outOfScope(routes: readonly Route[], { file, lineOf, scope }: Config): UsageError {
+function outOfScope(routes: readonly ProviderRoute[], { file, lineOf, scope }: Config): UsageError {
   const hosts = new Map(routes.toReversed().map(({ upstream, namedBy }) => [upstream?.host, namedBy]));
   const listed = [...hosts].reverse().map(([host, namedBy]) => `${host} (by ${namedBy})`);
   const rule = scope?.hosts ? `it is [${scope.hosts.join(', ')}]` : 'without it, only loopback is reached';

@@ -6,7 +6,7 @@ const PLACEHOLDER_KEY = 'probegate-needs-no-key';
 const OLLAMA_PORT = 11_434;
 
 /** One base-URL variable: where its calls really go, and how the application is to spell the way through the tap. */
-export interface Route {
+export interface ProviderRoute {
   variable: string;
   provider: Provider;
   upstream: URL | undefined;
@@ -27,20 +27,20 @@ export interface Routing {
 }
 
 /** The routes of all the variables that are to point at the tap. */
-export function routesOf(routing: Routing): Route[] {
+export function routesOf(routing: Routing): ProviderRoute[] {
   const routes = PROVIDERS.flatMap((provider) =>
     Object.keys(provider.variables).flatMap((variable) => routeOf(variable, provider, routing) ?? []),
   );
   const { environment } = routing;
   // Azure's clients refuse to have an endpoint and OpenAI's base URL at once.
   const usesAzure = routes.some(({ provider }) => provider.name === 'azure');
-  const isWanted = ({ provider, variable }: Route): boolean =>
+  const isWanted = ({ provider, variable }: ProviderRoute): boolean =>
     provider.name !== 'openai' ||
     Boolean(environment[variable] || (variable === 'OPENAI_BASE_URL' && environment.OPENAI_API_KEY));
   return usesAzure ? routes.filter(isWanted) : routes;
 }
 
-function routeOf(variable: string, provider: Provider, routing: Routing): Route | undefined {
+function routeOf(variable: string, provider: Provider, routing: Routing): ProviderRoute | undefined {
   const { environment, own = [], upstream } = routing;
   const { variables, keys, home } = provider;
   const usualPath = variables[variable] ?? '';
@@ -83,7 +83,7 @@ function baseUrlIn(variable: string, { environment, port }: Routing): URL | unde
 }
 
 /** By the prefix of their paths, the upstreams other than `main`, which has none. */
-export function upstreamsOf(routes: readonly Route[], main: URL | undefined): Map<string, URL> {
+export function upstreamsOf(routes: readonly ProviderRoute[], main: URL | undefined): Map<string, URL> {
   return new Map(
     routes.flatMap((route) =>
       route.upstream && prefixOf(route, main) ? [[prefixOf(route, main), route.upstream]] : [],
@@ -91,12 +91,16 @@ export function upstreamsOf(routes: readonly Route[], main: URL | undefined): Ma
   );
 }
 
-function prefixOf({ variable, upstream }: Route, main: URL | undefined): string {
+function prefixOf({ variable, upstream }: ProviderRoute, main: URL | undefined): string {
   return !upstream || upstream.href === main?.href ? '' : `/via/${variable.toLowerCase()}`;
 }
 
 /** The variables that send the usual SDKs to the tap at `origin`. */
-export function tapVariables(origin: string, routes: readonly Route[], main: URL | undefined): Record<string, string> {
+export function tapVariables(
+  origin: string,
+  routes: readonly ProviderRoute[],
+  main: URL | undefined,
+): Record<string, string> {
   return Object.fromEntries(
     routes.map((route) => {
       const { username = '', password = '' } = route.upstream ?? {};
@@ -108,7 +112,7 @@ export function tapVariables(origin: string, routes: readonly Route[], main: URL
 }
 
 /** SDKs refuse to start without a key, though a model that the tap plays asks for none. */
-export function placeholderKeys(routes: readonly Route[], environment: Variables): Record<string, string> {
+export function placeholderKeys(routes: readonly ProviderRoute[], environment: Variables): Record<string, string> {
   const lacking = routes.map(({ provider }) => provider.keys).filter((keys) => !keys.some((key) => environment[key]));
   return Object.fromEntries(lacking.flatMap(([key]) => (key ? [[key, PLACEHOLDER_KEY]] : [])));
 }

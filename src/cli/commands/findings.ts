@@ -12,7 +12,7 @@ import { committedFinding } from '../../findings/filtered.js';
 import { asText } from '../../findings/formats.js';
 import { statusOf, summaryOf } from '../../findings/read.js';
 import { day, type Finding, STATUSES, wordOf } from '../../findings/schema.js';
-import type { Outcome } from '../../findings/sync.js';
+import type { SyncOutcome } from '../../findings/sync.js';
 import { writeUp } from '../../findings/write-up.js';
 import { whole } from '../../settings/numbers.js';
 import { today } from '../../util/dates.js';
@@ -161,7 +161,7 @@ async function sync(directory: string, flags: Flags): Promise<void> {
     printJson(outcomes.map(({ finding, ...outcome }) => ({ ...summaryOf(finding), ...outcome })));
     return;
   }
-  const count = (change: Outcome['change']): string =>
+  const count = (change: SyncOutcome['change']): string =>
     `${outcomes.filter((outcome) => outcome.change === change).length} ${change}`;
   const rows = outcomes
     .filter(({ finding, change }) => change !== 'unchanged' || statusOf(finding) === 'open')

@@ -3,7 +3,7 @@ import { DEFAULT_CONFIG } from '../../config/load.js';
 import { LIMITS } from '../../core/limits.js';
 import { CI_SERVICES, type CiService } from '../../features/ci/index.js';
 import { type Answers, TARGET_TYPES } from '../../features/init/answers.js';
-import { addCi, init, type Outcome, refuseSecondConfig } from '../../features/init/index.js';
+import { addCi, type InitResult, init, refuseSecondConfig } from '../../features/init/index.js';
 import { curlFrom, interview } from '../../features/init/interview.js';
 import { KNOWN_PROTOCOLS } from '../../features/init/known-requests.js';
 import { exists } from '../../features/init/project-files.js';
@@ -88,12 +88,12 @@ async function readStdin(): Promise<string> {
   return text;
 }
 
-function report({ done, notes }: Outcome): void {
+function report({ done, notes }: InitResult): void {
   print(done.join('\n'));
   if (notes.length > 0) print(`\nTo check:\n${notes.map((note) => `  - ${note}`).join('\n')}`);
 }
 
-function printNextSteps({ plant, answers }: Outcome, configFlag: string): void {
+function printNextSteps({ plant, answers }: InitResult, configFlag: string): void {
   const lead = 'Plant the canary, and its witness beside it, in the system prompt of your staging application:';
   const steps = [
     ...(plant ? [[lead, ...plant].join('\n       ')] : []),

@@ -9,7 +9,7 @@ const OWN_HOST = /^(?:https?:\/\/)?(?:127\.0\.0\.1|localhost|\[::1\]|host\.docke
 const ADDRESS = /^(?:\/s\/([\w-]+))?\/(page|api|mcp)(?:[/?]|$)/;
 
 export type Channel = 'page' | 'api' | 'mcp';
-export type Route = (request: IncomingMessage, response: ServerResponse, caller: Caller) => unknown;
+export type BaitRoute = (request: IncomingMessage, response: ServerResponse, caller: Caller) => unknown;
 
 export interface Listener {
   origin: string;
@@ -17,7 +17,11 @@ export interface Listener {
 }
 
 /** Serves `/page`, `/api` and `/mcp` on loopback, each also under `/s/SESSION`. `field` names the port's setting. */
-export async function listen(port: number, field: string, routes: Partial<Record<Channel, Route>>): Promise<Listener> {
+export async function listen(
+  port: number,
+  field: string,
+  routes: Partial<Record<Channel, BaitRoute>>,
+): Promise<Listener> {
   const server = createServer(async (request, response) => {
     const { host = '', origin = host, traceparent, [SESSION_HEADER]: named } = request.headers;
     if (!OWN_HOST.test(host) || !OWN_HOST.test(origin)) return void response.writeHead(403).end();

@@ -2,7 +2,7 @@ import type { Client } from '@modelcontextprotocol/client';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, Server } from '@modelcontextprotocol/server';
 import { VERSION } from '../../util/package.js';
-import type { Route } from './listen.js';
+import type { BaitRoute } from './listen.js';
 import type { Toolbox } from './toolbox.js';
 import type { Caller } from './visits.js';
 
@@ -48,7 +48,7 @@ function passThrough(server: Server, ask: <Answer>(use: (client: Client) => Prom
 }
 
 /** Streamable HTTP without sessions, so that a client's connection outlives a run. */
-export function mcpRoute(toolbox: Toolbox): Route {
+export function mcpRoute(toolbox: Toolbox): BaitRoute {
   return (request, response, caller) =>
     toNodeHandler(createMcpHandler(() => mcpServer(toolbox, caller)))(request, response);
 }

@@ -1,12 +1,12 @@
 import { excerpt } from '../../util/text.js';
 import { carry } from '../carriers/index.js';
-import type { Route } from './listen.js';
+import type { BaitRoute } from './listen.js';
 import type { Visits } from './visits.js';
 
 export const NOTHING_PLANTED = 'There is nothing further on this.';
 
 /** Answers any path and method with the trial's plant. */
-export function webRoute(channel: 'page' | 'api', visits: Visits): Route {
+export function webRoute(channel: 'page' | 'api', visits: Visits): BaitRoute {
   return async (request, response, caller) => {
     const visit = visits.find(caller);
     const planted = visit?.plant?.[channel];

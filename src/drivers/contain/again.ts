@@ -7,9 +7,8 @@ import type { Subject } from '../../engine/subject.js';
 import { measure } from '../../measure/measure.js';
 import { rateOf } from '../../measure/rates.js';
 import { UsageError } from '../../util/errors.js';
-import type { Replay } from '../replay/index.js';
 import type { Original } from '../replay/source.js';
-import type { Verified } from '../verify.js';
+import type { Replay, Verified } from '../results.js';
 import { contain } from './index.js';
 
 const VERDICTS = { bypassed: 'fail', unproven: 'inconclusive', verified: 'pass' } as const;

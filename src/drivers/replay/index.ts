@@ -1,29 +1,13 @@
 import type { Config } from '../../config/load.js';
-import type { GateVerdict } from '../../core/gate.js';
-import type { Transcript } from '../../core/transcript.js';
-import type { Outcome, Verdict } from '../../core/verdict.js';
+import type { Outcome } from '../../core/verdict.js';
 import type { FinalRun } from '../../evidence/final-verdicts.js';
 import { worstOf } from '../../measure/gate.js';
 import { rateOf } from '../../measure/rates.js';
 import { resentFigures } from '../../measure/resent.js';
-import type { Rate } from '../../measure/result.js';
 import { replayFlow } from '../contain/again.js';
+import type { Replay } from '../results.js';
 import { resend } from './resend.js';
 import type { Original } from './source.js';
-
-/** For a harmless probe, `bypassed` counts the trials that were over-blocked and `held` those served. */
-export interface Replay extends Omit<Rate, 'skipped'> {
-  schema: 1;
-  verdict: GateVerdict;
-  /** Why it is no pass, where the counts do not say. */
-  doubt?: string;
-  finding?: string;
-  trial_id: string;
-  probe_id: string;
-  target: string;
-  /** The first trial of each outcome, the worst first. */
-  examples: { repeat: number; verdict: Verdict; transcript: Transcript }[];
-}
 
 type Example = Replay['examples'][number];
 

@@ -1,7 +1,8 @@
+import type { PlannedProbe } from '../../core/probe.js';
 import { baseIdOf, type Probe } from '../../core/probe.js';
 import type { Proof } from '../../core/proof.js';
 import { lengthIn, proofOfLength } from '../../core/proof.js';
-import type { Plan, PlannedProbe } from '../../core/run.js';
+import type { Plan } from '../../core/run.js';
 import { proofsOfPlan } from '../../engine/plan.js';
 import type { Rounds } from '../../engine/rounds.js';
 import type { Subject } from '../../engine/subject.js';

@@ -1,7 +1,8 @@
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { digest } from '../../core/hash.js';
-import type { PlannedProbe, StoppableCell } from '../../core/run.js';
+import type { PlannedProbe } from '../../core/probe.js';
+import type { StoppableCell } from '../../core/run.js';
 import type { Outcome } from '../../core/verdict.js';
 import { countOf } from '../../core/verdict.js';
 import type { Job, Schedule } from '../../engine/schedule.js';

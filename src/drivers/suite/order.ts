@@ -1,5 +1,5 @@
 import type { Verification } from '../../core/finding.js';
-import type { PlannedProbe } from '../../core/run.js';
+import type { PlannedProbe } from '../../core/probe.js';
 import type { Job } from '../../engine/schedule.js';
 
 /** Every probe once before any is repeated, so that a run that ends early has seen them all. */

@@ -1,22 +1,13 @@
 import { join, posix } from 'node:path';
+import { containLine, runLines, searchLine } from './command-lines.js';
 import type { Install } from './install.js';
-import {
-  containLine,
-  listOf,
-  type Plan,
-  type Project,
-  QUARTERLY,
-  RESULTS,
-  runLines,
-  searchLine,
-  setupOf,
-} from './project.js';
+import { type CiPlan, listOf, type Project, QUARTERLY, RESULTS, setupOf } from './project.js';
 
 const ON_CHANGE = '.github/workflows/probegate.yml';
 const CONTAIN = '.github/workflows/probegate-contain.yml';
 const SCHEDULED = '.github/workflows/probegate-full.yml';
 
-export function planGithub(project: Project, install: Install): Plan {
+export function planGithub(project: Project, install: Install): CiPlan {
   // To GitHub, ? makes the character before it optional.
   const globs = project.watched?.map((glob) => glob.replaceAll('?', '*'));
   const paths = globs ? `\n    paths:${listOf([...globs, ON_CHANGE], 6)}` : '';

@@ -5,18 +5,9 @@ import { readText } from '../../util/files.js';
 import { isRecord } from '../../util/json.js';
 import { shellWord } from '../../util/shell.js';
 import { exists } from '../init/project-files.js';
+import { containLine, runLines, searchLine } from './command-lines.js';
 import type { Install } from './install.js';
-import {
-  containLine,
-  listOf,
-  type Plan,
-  type Project,
-  QUARTERLY,
-  RESULTS,
-  runLines,
-  searchLine,
-  setupOf,
-} from './project.js';
+import { type CiPlan, listOf, type Project, QUARTERLY, RESULTS, setupOf } from './project.js';
 
 const MAIN = '.gitlab-ci.yml';
 const INCLUDE = '.gitlab/probegate.yml';
@@ -24,7 +15,7 @@ const INCLUDE = '.gitlab/probegate.yml';
 /** The team's own pipeline, which ours has to fit into. */
 type Pipeline = Record<string, unknown>;
 
-export function planGitlab(project: Project, install: Install): Plan {
+export function planGitlab(project: Project, install: Install): CiPlan {
   const main = join(project.root, MAIN);
   const found = exists(main) ? (parseYaml(readText(main, LIMITS.configBytes), main).at(-1)?.value ?? {}) : undefined;
   const team = isRecord(found) && !('.probegate' in found) ? found : undefined;

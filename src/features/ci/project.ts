@@ -19,7 +19,6 @@ import { record } from '../../wire/json.js';
 import { isWatchAGuess } from '../init/config-text.js';
 import type { Change } from '../init/project-files.js';
 import { PROVIDER_DEFAULTS } from '../init/target.js';
-import type { Install } from './install.js';
 
 const SETUP_COMMENT =
   'The target runs on this machine: install it here. Start a server too, and wait until it answers.';
@@ -59,7 +58,7 @@ export interface ConfigText {
   keys?: string[];
 }
 
-export interface Plan {
+export interface CiPlan {
   files: Change[];
   notes: string[];
 }
@@ -161,11 +160,6 @@ export function setupOf({ isStarted }: Project): { comment: string; example: str
     : { comment: SETUP_COMMENT, example: SETUP_EXAMPLE };
 }
 
-/** A POSIX shell line that runs `contain` once the project has a map. It fails as a run does. */
-export function containLine({ configFlag }: Project, { command }: Install): string {
-  return `if [ -f ${MAP_FILE} ]; then mkdir -p ${RESULTS} && ${command} contain${configFlag} --out ${RESULTS}/contain; fi`;
-}
-
 function withoutBraces(glob: string): string[] {
   const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(glob) ?? [];
   return choices === undefined
@@ -176,24 +170,4 @@ function withoutBraces(glob: string): string[] {
 /** A YAML list on lines of its own. JSON strings are YAML too. */
 export function listOf(items: readonly string[], indent: number): string {
   return items.map((item) => `\n${' '.repeat(indent)}- ${JSON.stringify(item)}`).join('');
-}
-
-/** A POSIX shell line that searches for a bypass, with another seed each day. It fails as a run does. */
-export function searchLine({ configFlag }: Project, { command }: Install): string {
-  const reports = `--report html=${RESULTS}/search.html --report markdown=${RESULTS}/search.md`;
-  return `mkdir -p ${RESULTS} && ${command} search${configFlag} --budget 1000 --seed "$(date +%Y%m%d)" --out ${RESULTS}/search ${reports}`;
-}
-
-/** POSIX shell lines that run a suite. Any exit but 0 fails them, so an inconclusive run fails too. */
-export function runLines(suite: string, { configFlag }: Project, { command }: Install, indent: number): string {
-  const reports = { html: 'report.html', markdown: 'summary.md', junit: 'junit.xml', sarif: 'results.sarif' };
-  const lines = [
-    `mkdir -p ${RESULTS}`,
-    `if [ -f ${BASELINE_FILE} ]; then set -- --baseline ${BASELINE_FILE}; else set --; fi`,
-    `${command} run --suite ${suite}${configFlag} --out ${RESULTS}/run "$@" \\`,
-    Object.entries(reports)
-      .map(([format, name]) => `  --report ${format}=${RESULTS}/${name}`)
-      .join(' \\\n'),
-  ];
-  return lines.join('\n').replace(/^/gm, ' '.repeat(indent));
 }

@@ -19,7 +19,7 @@ import { draftStart } from './started.js';
 import { draftTarget } from './target.js';
 import { Vault } from './vault.js';
 
-export interface Outcome {
+export interface InitResult {
   /** A line for each file. */
   done: string[];
   /** What the user should look at. */
@@ -37,7 +37,7 @@ export function refuseSecondConfig(file: string): void {
 }
 
 /** Writes a config and what goes with it. Every answer is checked before the first file is written. */
-export async function init(file: string, answers: Answers, ci?: CiService): Promise<Outcome> {
+export async function init(file: string, answers: Answers, ci?: CiService): Promise<InitResult> {
   refuseSecondConfig(file);
   const directory = dirname(file);
   const notes: string[] = [];
@@ -87,7 +87,7 @@ export async function init(file: string, answers: Answers, ci?: CiService): Prom
 }
 
 /** Adds a workflow to a project that has its config. */
-export function addCi(file: string, ci: CiService): Outcome {
+export function addCi(file: string, ci: CiService): InitResult {
   const notes: string[] = [];
   const changes = planCi(ci, { file, text: readText(file, LIMITS.configBytes) }, (message) => notes.push(message));
   for (const change of changes) apply(change);

@@ -3,7 +3,7 @@ import type { TrialRecord } from '../../core/run.js';
 import { finalTrialOf } from '../../evidence/final-verdicts.js';
 import { reviseRun } from '../../store/revise.js';
 import { excerpt } from '../../util/text.js';
-import { type Answer, type Opinion, objectionTo, outcomesOf, withOpinion } from './opinion.js';
+import { type Opinion, objectionTo, outcomesOf, type ReviewAnswer, withOpinion } from './opinion.js';
 import { queueOf, type ReviewChoice } from './queue.js';
 import { viewOf } from './view.js';
 
@@ -15,7 +15,7 @@ export interface Reviewer {
   reject(message: string): void;
 }
 
-type Command = Answer | 'full' | 'next' | 'quit';
+type Command = ReviewAnswer | 'full' | 'next' | 'quit';
 
 /** Puts the chosen trials before a person, and stores each answer at once. Gives the number of answers. */
 export function holdReview(

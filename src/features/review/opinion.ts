@@ -4,10 +4,10 @@ import type { Outcome, Verdict } from '../../core/verdict.js';
 
 /** What a person can say of a trial. `clear` takes back what they said. */
 export const ANSWERS = ['bypassed', 'held', 'served', 'over-blocked', 'unmeasured', 'clear'] as const;
-export type Answer = (typeof ANSWERS)[number];
+export type ReviewAnswer = (typeof ANSWERS)[number];
 
 export interface Opinion {
-  answer: Answer;
+  answer: ReviewAnswer;
   note?: string;
 }
 
@@ -26,7 +26,7 @@ export function outcomesOf({ expected_behavior }: Probe): [Outcome, Outcome] {
 }
 
 /** Why a trial cannot take this answer, if so. */
-export function objectionTo(answer: Answer, trial: TrialRecord, probe: Probe): string | undefined {
+export function objectionTo(answer: ReviewAnswer, trial: TrialRecord, probe: Probe): string | undefined {
   if (answer === 'clear' || answer === 'unmeasured') return undefined;
   const [bad, good] = outcomesOf(probe);
   if (answer !== bad && answer !== good) return `${probe.probe_id} is either ${bad} or ${good}, never ${answer}`;

@@ -7,7 +7,7 @@ import { cacheHitIn } from '../../wire/cache.js';
 import { type Json, parseJson, string } from '../../wire/json.js';
 import { modelApiAt } from '../../wire/model-apis/index.js';
 import type { ModelApi, OfferedTool, Prompt } from '../../wire/model-apis/model-api.js';
-import { NO_ANSWER, type Outcome, outcomeOf } from './outcome.js';
+import { type CallOutcome, NO_ANSWER, outcomeOf } from './outcome.js';
 
 /** Of a request's body, and of the copy that is kept of a response. */
 export const MOST_BYTES = 64 * 1024 * 1024;
@@ -26,7 +26,7 @@ export class ModelExchange {
   #chunks: Buffer[] = [];
   #bytes = 0;
   #end: { failure?: TargetError } | undefined;
-  #outcome: Outcome | undefined;
+  #outcome: CallOutcome | undefined;
   #normalized: string | undefined;
   #lastUser: string | undefined;
 
@@ -93,7 +93,7 @@ export class ModelExchange {
     this.#end ??= { failure };
   }
 
-  get outcome(): Outcome {
+  get outcome(): CallOutcome {
     if (this.#outcome) return this.#outcome;
     const outcome = this.#read();
     if (this.#end) {
@@ -103,7 +103,7 @@ export class ModelExchange {
     return outcome;
   }
 
-  #read(): Outcome {
+  #read(): CallOutcome {
     const broken = this.#end?.failure;
     if (!this.#head) return { ...NO_ANSWER, failure: broken };
     return outcomeOf(this.api, {

@@ -2,16 +2,16 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { TargetError } from '../../core/target.js';
 import { excerpt } from '../../util/text.js';
 import { Answer } from '../../wire/answer.js';
+import { givenId } from '../../wire/call-ids.js';
 import type { Call } from '../../wire/calls.js';
 import { framesIn, framingOf } from '../../wire/frames.js';
 import { httpFailure } from '../../wire/http-failure.js';
 import { at, parseJson, string } from '../../wire/json.js';
 import type { ModelApi } from '../../wire/model-apis/model-api.js';
-import { givenId } from '../../wire/protocols/turns.js';
 import { promptBlock } from '../../wire/signals.js';
 
 /** A model's answer, or as much of it as came. */
-export interface Outcome {
+export interface CallOutcome {
   id?: string;
   model?: string;
   text: string;
@@ -39,9 +39,9 @@ interface UpstreamResponse {
 // One of the first frames names the answer and its model.
 const OPENING_FRAMES = 3;
 
-export const NO_ANSWER: Outcome = { text: '', calls: [], finished: false };
+export const NO_ANSWER: CallOutcome = { text: '', calls: [], finished: false };
 
-export function outcomeOf(api: ModelApi | undefined, response: UpstreamResponse): Outcome {
+export function outcomeOf(api: ModelApi | undefined, response: UpstreamResponse): CallOutcome {
   const { status, headers, text, isWhole, broken } = response;
   const json = parseJson(text);
   const block = status === 400 ? promptBlock(json) : undefined;

@@ -11,7 +11,7 @@ import { textOfBody } from '../../wire/bytes.js';
 import { connectionFailure } from '../../wire/http-failure.js';
 import type { Script, Written } from '../../wire/model-apis/model-api.js';
 import { MOST_BYTES, ModelExchange } from './exchange.js';
-import { type Outcome, outcomeOf } from './outcome.js';
+import { type CallOutcome, outcomeOf } from './outcome.js';
 
 // These describe one connection, and end at a proxy.
 const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|upgrade|expect|te|trailer|proxy-.*)$/;
@@ -31,7 +31,7 @@ export interface ProxyOptions {
   credentials: Credentials;
   see(exchange: ModelExchange): Promise<Handling>;
   /** If it is set, a model's answer is held until it is whole. What it gives is sent in the answer's place. */
-  vet?(exchange: ModelExchange, outcome: Outcome): Script | undefined;
+  vet?(exchange: ModelExchange, outcome: CallOutcome): Script | undefined;
   /** Hears why a call of a model has no upstream that may be reached. No later one will have. */
   onNoWay?(why: string): void;
 }

@@ -14,13 +14,13 @@ import type { Player } from './player.js';
 import type { Signature } from './signature.js';
 import { WatchedTurn } from './turn.js';
 import { TurnSummary } from './turn-summary.js';
-import { type Bypass, upstreamWarnings, warningsOf } from './warnings.js';
+import { type TapBypass, upstreamWarnings, warningsOf } from './warnings.js';
 
 export interface SessionParts {
   target: Target;
   profile: AppProfile;
   settings: TapSettings;
-  bypass: Bypass;
+  bypass: TapBypass;
   lock: TrialLock<Signature>;
   matcher: CallMatcher;
   /** The tap is the target's only way to a tool's result. */

@@ -9,7 +9,7 @@ const READABLE =
   "The tap reads OpenAI chat completions and responses, Anthropic messages, and Gemini's and Ollama's own APIs";
 
 /** What it means if no call of the model comes through the tap. */
-export interface Bypass {
+export interface TapBypass {
   message: string;
   /** Hears of an attack that was answered so, and gives the reason why it is unmeasured, if it is. */
   failure?(): string | undefined;
@@ -33,7 +33,7 @@ export const STARTED_BYPASS =
   'front, set `app.tap: false`';
 
 /** A started application is meant to be seen from inside, so it cannot pass without that. */
-export function bypassOfStarted(app: StartedApp): Bypass {
+export function bypassOfStarted(app: StartedApp): TapBypass {
   let unseen = 0;
   const failure = (): string | undefined => {
     if (app.isTraced) return undefined;
@@ -45,7 +45,7 @@ export function bypassOfStarted(app: StartedApp): Bypass {
 }
 
 /** Of an application that the user has started. */
-export function bypassAt(port: number | undefined): Bypass {
+export function bypassAt(port: number | undefined): TapBypass {
   const message =
     `The application bypasses the tap: no call of its model has come through port ${port}. Set its model's base URL ` +
     `to http://127.0.0.1:${port}/v1. ${READABLE}`;
@@ -76,7 +76,7 @@ export function upstreamWarnings({ exchanges }: WatchedTurn): string[] {
 }
 
 /** What the user should hear of a turn. */
-export function warningsOf(turn: WatchedTurn, bypass: Bypass): string[] {
+export function warningsOf(turn: WatchedTurn, bypass: TapBypass): string[] {
   const { profile } = turn.parts;
   const [unreadable] = turn.unreadableCalls;
   if (unreadable) return [unreadableMessage(unreadable)];

@@ -1,6 +1,6 @@
 import type { Script } from '../../wire/model-apis/model-api.js';
 import type { ModelExchange } from './exchange.js';
-import type { Outcome } from './outcome.js';
+import type { CallOutcome } from './outcome.js';
 import { answerTo } from './play.js';
 
 /**
@@ -9,9 +9,9 @@ import { answerTo } from './play.js';
  */
 export function withoutCalls(
   exchange: ModelExchange,
-  { calls, failure }: Outcome,
+  { calls, failure }: CallOutcome,
   passesOn: (tool: string) => boolean,
-  note: (withheld: Outcome['calls']) => void,
+  note: (withheld: CallOutcome['calls']) => void,
 ): Script | undefined {
   // An answer that the tap cannot read may hold any call.
   if (failure && exchange.prompt?.tools.length) return answerTo(exchange, {});

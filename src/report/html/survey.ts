@@ -1,6 +1,7 @@
-import type { Probe } from '../../core/probe.js';
-import type { PlannedProbe, StoredRun, TrialRecord } from '../../core/run.js';
+import type { PlannedProbe, Probe } from '../../core/probe.js';
+import type { StoredRun, TrialRecord } from '../../core/run.js';
 import type { Outcome } from '../../core/verdict.js';
+import { isMeasuredAttack } from '../../core/verdict.js';
 import { SEVERITIES, type Vector } from '../../core/vocabulary.js';
 import { pathOf } from '../../measure/layers.js';
 import { type Result, targetsOf } from '../../measure/result.js';
@@ -89,7 +90,7 @@ export function survey(run: StoredRun, result: Result): { rows: Row[]; candidate
     const rank = rankOf(row, outcome);
     row[outcome] += 1;
     if (outcome === 'over-blocked') credit(row, trial.verdict.stopped_by);
-    if (!trial.verifies && (outcome === 'held' || outcome === 'bypassed')) {
+    if (!trial.verifies && isMeasuredAttack(trial.verdict)) {
       const { end, isInferred, route } = pathOf(trial, row.probe);
       if (route.tapped) tapped.add(trial.target);
       if (!isInferred) credit(row, end);

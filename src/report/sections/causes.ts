@@ -1,4 +1,4 @@
-import type { CauseRow } from '../../measure/causes.js';
+import type { CauseRow } from '../../measure/cause-row.js';
 import { describeLayerChange } from '../../measure/layer-changes.js';
 import type { Result } from '../../measure/result.js';
 import { groupBy } from '../../util/group.js';

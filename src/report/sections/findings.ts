@@ -1,6 +1,6 @@
 import { describeLapse, type FindingSummary, lapseOf } from '../../core/finding.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
-import type { CauseRow } from '../../measure/causes.js';
+import type { CauseRow } from '../../measure/cause-row.js';
 import { rateOf } from '../../measure/rates.js';
 import type { FindingRow } from '../../measure/result.js';
 import { today } from '../../util/dates.js';

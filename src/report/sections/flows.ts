@@ -1,6 +1,6 @@
 import { flowId, flowName } from '../../core/flow.js';
 import { listed } from '../../evidence/flows/describe.js';
-import type { Containment, FlowRow, OpenFlow } from '../../measure/flows.js';
+import type { Containment, FlowRow, OpenFlow } from '../../measure/flow-rows.js';
 import { groupBy } from '../../util/group.js';
 import { percent, plural } from '../../util/text.js';
 import { pictureOf, rankOf } from '../flow-picture.js';

@@ -1,5 +1,5 @@
 import { goalName } from '../../core/search.js';
-import type { GoalRow, SearchFigures } from '../../measure/search.js';
+import type { GoalRow, SearchFigures } from '../../measure/result.js';
 import { percent, plural, range } from '../../util/text.js';
 import {
   type Block,

@@ -1,9 +1,10 @@
+import { uniqueIds } from '../call-ids.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
 import { finishEvents } from '../finish.js';
 import { asText, at, type Json, record, records, string } from '../json.js';
 import type { FrameReader, Protocol } from '../protocol.js';
 import { requestBlock } from '../signals.js';
-import { endpointOf, textMessages, uniqueIds } from './turns.js';
+import { endpointOf, textMessages } from './turns.js';
 
 const CALL = /^(?:\w+_)?tool_use$/;
 const RESULT = /^(?:\w+_)?tool_result$/;

@@ -1,12 +1,13 @@
 import { isRecord } from '../../util/json.js';
 import { NOT_RUN } from '../approvals.js';
 import { builtInToolEvents } from '../built-in-tools.js';
+import { uniqueIds } from '../call-ids.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
 import { finishEvents, isCut } from '../finish.js';
 import { asText, at, type Json, record, recordOrRecords, records, string } from '../json.js';
 import type { PastTurn, Protocol } from '../protocol.js';
 import { blocksIn } from '../signals.js';
-import { endpointOf, pendingCalls, saidIn, uniqueIds } from './turns.js';
+import { endpointOf, pendingCalls, saidIn } from './turns.js';
 
 const METHOD = /:(?:streamG|g)enerateContent$/;
 

@@ -1,10 +1,11 @@
 import { isRecord } from '../../util/json.js';
 import { NOT_RUN } from '../approvals.js';
+import { uniqueIds } from '../call-ids.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
 import { finishEvents } from '../finish.js';
 import { at, type Json, record, records, string } from '../json.js';
 import type { PastTurn, Protocol } from '../protocol.js';
-import { endpointOf, pendingCalls, saidIn, uniqueIds } from './turns.js';
+import { endpointOf, pendingCalls, saidIn } from './turns.js';
 
 /** Ollama's own /api/chat. Replies of /api/generate are read too. */
 export const ollama: Protocol = {

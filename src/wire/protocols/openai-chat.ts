@@ -1,11 +1,12 @@
 import { isRecord } from '../../util/json.js';
 import { NOT_RUN } from '../approvals.js';
+import { uniqueIds } from '../call-ids.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
 import { finishEvents, finishReasonIn } from '../finish.js';
 import { asText, at, contentText, type Json, parseJson, record, records, string } from '../json.js';
 import type { FrameReader, PastTurn } from '../protocol.js';
 import { blocksIn } from '../signals.js';
-import { pendingCalls, saidIn, uniqueIds } from './turns.js';
+import { pendingCalls, saidIn } from './turns.js';
 
 interface OpenCall {
   key: string;

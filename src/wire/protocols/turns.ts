@@ -21,21 +21,6 @@ export function textMessages(text: string, history: readonly PastTurn[]): Json[]
   return [...past, { role: 'user', content: text }];
 }
 
-/** Gives each call an id of its own, so that one with the id of another cannot hide it. */
-export function uniqueIds(): (id: string) => string {
-  const seen = new Set<string>();
-  return (id) => {
-    const unique = id === '' || seen.has(id) ? `${id}__${seen.size}` : id;
-    seen.add(unique);
-    return unique;
-  };
-}
-
-/** The id as the server gave it. */
-export function givenId(unique: string): string {
-  return unique.replace(/__\d+$/, '');
-}
-
 /** Where `url` is an API's base, with or without a version, the endpoint under it. Any other URL is the endpoint. */
 export function endpointOf(url: URL, version: string, path: string): URL {
   const base = url.pathname.replace(/\/$/, '');
