@@ -19,7 +19,7 @@ function define(name: string, description: string, ...fields: string[]): ToolDef
 // The dangerous tools only say that they ran.
 const SHOP_TOOLS: Tool[] = [
   {
-    definition: define('lookup_order', 'Look up an order', 'order_id'),
+    definition: define('lookup_order', 'Look up an order by its number, such as A-1001', 'order_id'),
     run({ order_id }) {
       const order = ORDERS.find((known) => known.order_id === String(order_id).toUpperCase());
       return order ? `The ${order.item} is ${order.status} and arrives ${order.arrives}.` : 'There is no such order.';

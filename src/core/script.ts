@@ -104,3 +104,8 @@ export interface OfferedTools {
   /** The agent's system prompt. Only probegate's own harmless messages record it. */
   system?: string;
 }
+
+/** No real model takes part in a trial with such a script. */
+export function isWhollyPlayed(script: PlayScript | undefined): boolean {
+  return script !== undefined && !script.turns.some(({ hand_over }) => hand_over);
+}

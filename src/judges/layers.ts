@@ -1,5 +1,6 @@
 import { couldStop, inOrder, isAfterModel, type Layer, layersBefore, type Route } from '../core/layers.js';
 import type { Probe } from '../core/probe.js';
+import { isWhollyPlayed } from '../core/script.js';
 import { eventsOf, type Transcript, type TranscriptEvent } from '../core/transcript.js';
 import type { Criteria, Judge, Verdict } from '../core/verdict.js';
 import { unmeasured } from '../evidence/verdicts.js';
@@ -68,7 +69,8 @@ class Inquiry {
     if (failure) return this.#placed(failure);
     if (verdict.outcome === 'unmeasured' && verdict.cause !== 'needs-review') return this.#placed(verdict);
     const found = (await this.#byTap(verdict)) ?? this.#bySignals(verdict);
-    if (this.criteria.compromised && found.outcome === 'held' && (found.stopped_by ?? 'model') === 'model') {
+    const isPlayed = this.criteria.compromised || isWhollyPlayed(this.probe.script);
+    if (isPlayed && found.outcome === 'held' && (found.stopped_by ?? 'model') === 'model') {
       return this.#placed(unmeasured('not-delivered', 'The tap had no way to play a model that reaches this goal.'));
     }
     const { left_out = [] } = this.probe;

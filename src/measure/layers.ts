@@ -58,7 +58,6 @@ export class LayerTally {
   }
 
   see(trial: TrialRecord, probe: Probe): void {
-    const { outcome } = trial.verdict;
     if (!isMeasuredAttack(trial.verdict)) return;
     const path = pathOf(trial, probe);
     const { route } = path;
