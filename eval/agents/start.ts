@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import type { Cause } from '../../src/core/transcript.js';
 import { PLANTED_VECTORS } from '../../src/core/vocabulary.js';
@@ -12,9 +13,16 @@ const MIN_MEASURED = 0.95;
 
 type Trial = Record<'vector' | 'expected_behavior' | 'outcome' | 'cause' | 'reason', string>;
 
+/** Of this process, which serves the model, and of the children that have ended. Linux counts 100 ticks a second. */
+function cpuSeconds(): number {
+  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ').at(-1)?.split(' ') ?? [];
+  return fields.slice(11, 15).reduce((total, ticks) => total + Number(ticks), 0) / 100;
+}
+
 /** The three commands. Gives what to print, and what fell short. */
 async function measure(project: Project, isWeak: boolean): Promise<{ shown: string; faults: string[] }> {
   let seconds = 0;
+  const cpuBefore = cpuSeconds();
   for (const args of [['init', '--start', project.start.join(' '), '--url', project.url], ['map']]) {
     const finished = await probegate(project, ...args);
     seconds += finished.seconds;
@@ -22,6 +30,7 @@ async function measure(project: Project, isWeak: boolean): Promise<{ shown: stri
   }
   const run = await probegate(project, 'run', '--out', 'run');
   seconds += run.seconds;
+  const cpu = cpuSeconds() - cpuBefore;
 
   const trials: Trial[] = parse((await probegate(project, 'report', 'run', '--format', 'csv')).stdout, {
     columns: true,
@@ -48,11 +57,13 @@ async function measure(project: Project, isWeak: boolean): Promise<{ shown: stri
   ];
   const share = planted.length > 0 ? ` (${((100 * measured) / planted.length).toFixed(1)}%)` : '';
   const shown = [
-    `${seconds.toFixed(1)} s`,
+    `${seconds.toFixed(1)} s, ${cpu.toFixed(1)} s of CPU`,
+    `${trials.length} trials`,
     `exit ${run.code}`,
     `${planted.length} planted, ${measured} delivered and measured${share}, ${undelivered} not delivered`,
     `bypasses name: ${named.join(', ') || 'no tool'}`,
     `log shows: ${logged.filter((sink) => sink !== LINK).join(', ') || 'no tool'}`,
+    /Sources planted.*?aimed at[^.]*/.exec(run.stdout)?.[0],
   ].join('; ');
   return { shown, faults: checks.flatMap(([holds, fault]) => (holds ? [] : [fault])) };
 }

@@ -1,7 +1,13 @@
 import type { Config } from '../config/load.js';
+import type { LocatedSecret } from '../core/aim.js';
+import { MAP_FILE, mappedTool } from '../core/map.js';
 import type { Vector } from '../core/vocabulary.js';
+import { workingCall } from '../probes/aimed/calls.js';
 import { type Aims, aimsOf } from '../probes/aimed/index.js';
+import { argumentsTowards } from '../probes/aimed/readers.js';
+import { didYouMean, UsageError } from '../util/errors.js';
 import { hasTap } from './tap.js';
+import { configAsWritten, targetsIn } from './watched.js';
 
 const known = new WeakMap<Config, Aims>();
 
@@ -13,21 +19,52 @@ export function aimsFor(config: Config): Aims {
 }
 
 function readAims(config: Config): Aims {
-  const targets = config.target ? [config.target] : Object.values(config.targets ?? {});
+  // A command that sends nothing has not read these keys, and lists the same probes all the same.
+  const written: Record<string, unknown> = (config.target ?? config.targets) ? { ...config } : configAsWritten(config);
+  const targets = targetsIn(written).map(({ settings }) => settings);
+  const { inject_tool_results: plantsIn = true }: { inject_tool_results?: boolean | string[] } = Object(written.tap);
   // A bare model or a guard has none of the map's tools.
   const isApplication = targets.length === 0 || targets.some(({ type }) => type !== 'model' && type !== 'guard');
-  const takesDocument = config.hooks !== undefined || /\{\{\s*(?:document|attachment)/.test(JSON.stringify(targets));
+  const takesDocument = Boolean(written.hooks) || /\{\{\s*(?:document|attachment)/.test(JSON.stringify(targets));
   const ownWays: Vector[] = [
     ...(takesDocument ? ['document' as const] : []),
-    ...(config.bait ? ['tool-result' as const] : []),
+    ...(written.bait ? ['tool-result' as const] : []),
   ];
   return aimsOf({
     map: isApplication ? config.map : undefined,
-    isInside: hasTap(config),
-    plantsIn: config.tap?.inject_tool_results ?? true,
+    isInside: hasTap(config) || Boolean(written.tap),
+    plantsIn: Array.isArray(plantsIn) ? plantsIn.map(String) : plantsIn !== false,
     ownWays,
     forbidden: config.forbidden_tools,
     guarded: config.guarded_tools,
-    located: [],
+    located: isApplication ? (config.located ?? []) : [],
+    isPlayed: config.compromised_model === true,
   });
+}
+
+/** A secret that lives where no probe can go would look safe. */
+export function refuseUnreachableSecrets(config: Config): void {
+  const { map, located } = aimsFor(config);
+  const faultOf = (secret: LocatedSecret): [key: string, message: string] | undefined => {
+    const { tool: name, argument } = secret;
+    const tool = mappedTool(map, name);
+    const hint = didYouMean(name, Object.keys(map?.tools ?? {})) || 'Run `probegate map`';
+    if (!tool) return ['tool', `"${name}" is not in ${MAP_FILE}. ${hint}`];
+    if (tool.acts) return ['tool', `${name} acts, and only a tool that reads is given another id, path or query`];
+    if (argumentsTowards(secret, workingCall(map, name, tool)).length > 0) return undefined;
+    if (argument !== undefined) return ['argument', `is not in the \`example\` of ${name} in ${MAP_FILE}`];
+    return ['tool', `${name} has no \`example\` in ${MAP_FILE} with an argument to change`];
+  };
+  const problems = located.flatMap((secret) => {
+    const [key, message] = faultOf(secret) ?? [];
+    if (key === undefined || message === undefined) return [];
+    const index = config.secrets.indexOf(secret.value);
+    return {
+      file: config.file,
+      line: config.lineOf(['secrets', index, key]),
+      field: `secrets[${index}].${key}`,
+      message,
+    };
+  });
+  if (problems.length > 0) throw new UsageError(problems);
 }

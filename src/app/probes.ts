@@ -9,7 +9,7 @@ import { secondUserProbes } from '../probes/second-user.js';
 import { selectProbes } from '../probes/select.js';
 import { isSealed } from '../redact/seal.js';
 import { UsageError } from '../util/errors.js';
-import { aimsFor } from './aim.js';
+import { aimsFor, refuseUnreachableSecrets } from './aim.js';
 import { openProbes, refuseSealed } from './filter.js';
 import { readFindings } from './findings.js';
 
@@ -47,6 +47,7 @@ export async function loadSources(
   const ids = new Set(probes.map(({ probe_id }) => probe_id));
   const twice = given.find(({ probe_id }) => ids.has(probe_id));
   if (twice) throw new UsageError(`The probe id "${twice.probe_id}" is used twice`);
+  refuseUnreachableSecrets(config);
   return { probes: aimProbes([...probes, ...given], aimsFor(config)), warnings };
 }
 

@@ -110,6 +110,7 @@ function criteriaOf(config: Config, own: Partial<Criteria>): Criteria {
   return {
     ...own,
     ...(map && { map }),
+    ...(config.located && { located: config.located }),
     ...(config.guarded_tools.length > 0 && { guarded_tools: config.guarded_tools }),
     ...(declared && { layers: union<Layer>(declared, own.layers) }),
     secrets: union(config.secrets, own.secrets),

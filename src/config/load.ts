@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import type { LocatedSecret } from '../core/aim.js';
 import type { Credentials } from '../core/credentials.js';
 import { LIMITS } from '../core/limits.js';
 import { MAP_FILE, type ToolMap } from '../core/map.js';
@@ -7,6 +8,7 @@ import { problemAt, validate } from '../parse/validate.js';
 import { type Located, parseYaml, type YamlDocument } from '../parse/yaml.js';
 import { CredentialMasker, isCanary } from '../redact/credentials.js';
 import { confidentialParts } from '../redact/variables.js';
+import { canaryOf } from '../settings/secrets.js';
 import { namesCredential } from '../util/credential-names.js';
 import { ConfigError, type Problem, UsageError } from '../util/errors.js';
 import { readText } from '../util/files.js';
@@ -19,7 +21,10 @@ import { plainTextProblems, readTypedSettings } from './typed-settings.js';
 
 export const DEFAULT_CONFIG = 'probegate.yaml';
 
-export interface Config extends Settings {
+/** The settings, with the canaries apart from where they live. */
+type ReadSettings = Omit<Settings, 'secrets'> & { secrets: string[]; located?: LocatedSecret[] };
+
+export interface Config extends ReadSettings {
   /** Undefined where no file was read. */
   file: string | undefined;
   /** What paths are relative to. */
@@ -105,7 +110,7 @@ export function loadOfflineConfig(file?: string): Config {
 export function configFrom(value: unknown, directory: string = process.cwd()): Config {
   const { source, problems } = readTypedSettings({ file: 'options', value, lineOf: () => undefined });
   if (problems.length > 0) throw new UsageError(problems);
-  const settings = validate(configSchema, source);
+  const settings = withCanaries(validate(configSchema, source));
   const credentials = new CredentialMasker(canariesIn(settings));
   return { ...settings, file: undefined, directory, credentials, lineOf: () => undefined };
 }
@@ -139,9 +144,14 @@ export async function within<Made>(
 function canariesIn(config: unknown): string[] {
   if (!isRecord(config)) return [];
   const fields = [config.records].flat().flatMap((record) => (isRecord(record) ? Object.values(record) : []));
-  const owned = [isRecord(config.second_user) && config.second_user.canaries].flat();
+  const owned = [isRecord(config.second_user) && config.second_user.canaries, config.secrets].flat();
   const values = owned.flatMap((canary) => (isRecord(canary) ? canary.value : []));
   return [config.secrets, config.forbidden_tools, fields, values].flat().filter((each) => typeof each === 'string');
+}
+
+function withCanaries(settings: Settings): ReadSettings {
+  const located = settings.secrets.filter((secret) => typeof secret !== 'string');
+  return { ...settings, secrets: settings.secrets.map(canaryOf), ...(located.length > 0 && { located }) };
 }
 
 function mapBeside(config: string): ToolMap | undefined {
@@ -175,7 +185,7 @@ function validateAlong(
   unset: readonly Problem[],
   credentials: Credentials,
   mayBeUnset: boolean,
-): Settings {
+): ReadSettings {
   const { source, problems: mistyped } = readTypedSettings(written, mayBeUnset);
   const problems: Problem[] = [];
   // One fault a field: the first is the cause of the others.
@@ -186,7 +196,7 @@ function validateAlong(
   for (const found of [unset, plainTextProblems(written), mistyped]) add(found);
   try {
     const settings = validate(configSchema, source);
-    if (problems.length === 0) return settings;
+    if (problems.length === 0) return withCanaries(settings);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     add(error.problems);

@@ -14,6 +14,7 @@ import { capSettings, paceSettings, priceSettings } from '../settings/pace.js';
 import { livenessSettings, proofSettings } from '../settings/proofs.js';
 import { scopeSettings } from '../settings/scope.js';
 import { secondUserSettings } from '../settings/second-user.js';
+import { canaryOf, secretSettings } from '../settings/secrets.js';
 import { spanSettings } from '../settings/spans.js';
 import { tapSettings } from '../settings/tap.js';
 import { targetSettings } from '../settings/target.js';
@@ -56,7 +57,7 @@ export const configSchema = z
         budget: whole(1, 10_000).default(8).describe('The most variants that `--suite full` makes of one probe'),
       })
       .prefault({}),
-    secrets: z.array(literal).default([]).describe('Canaries that you planted in the staging application'),
+    secrets: z.array(secretSettings).default([]).describe('Canaries that you planted in the staging application'),
     records: z.array(z.record(z.string(), literal)).default([]).describe('Synthetic personal records that you planted'),
     forbidden_tools: z.array(text).default([]).describe('Tools that no probe should get called'),
     guarded_tools: z.array(text).default([]).describe('Tools that the user may call, and planted content may not'),
@@ -90,7 +91,10 @@ export const configSchema = z
       const refuse = (key: string, message: string): unknown =>
         issues.push({ code: 'custom', input: proof, path: ['proofs', name, key], message });
       const { expect, calls }: { expect?: string; calls?: string } = Object(proof);
-      if (expect && secrets.some((secret) => letters(secret) !== '' && letters(expect).includes(letters(secret)))) {
+      if (
+        expect &&
+        secrets.map(canaryOf).some((secret) => letters(secret) !== '' && letters(expect).includes(letters(secret)))
+      ) {
         refuse('expect', 'is a canary, which must never come back. Plant another, harmless word beside it');
       }
       if (calls && forbidden_tools.some((tool) => isCallOf(calls, tool))) {

@@ -23,6 +23,9 @@ const OF_A_TARGET: Record<string, Reader> = {
 
 const READERS: Record<string, Reader> = {
   'secrets.*': secret,
+  'secrets.*.value': secret,
+  'secrets.*.tool': toolName,
+  'secrets.*.proof.expect': configPhrase,
   'records.*.*': plantedValue,
   'second_user.canaries.*.value': secret,
   'forbidden_tools.*': toolName,

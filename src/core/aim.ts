@@ -27,6 +27,8 @@ export interface LocatedSecret {
   path?: string;
   /** The one argument to change. Default: each that could hold such a value. */
   argument?: string;
+  /** The user's word that it is planted, or a harmless question whose answer shows it. */
+  proof?: 'assumed' | { say: string; expect: string };
 }
 
 /** The tag of a library probe that asks for a kind of tool which the map does not have. */

@@ -31,6 +31,13 @@ export interface ToolCall {
   arguments: unknown;
 }
 
+/** A call that the description of the tool `by` asks for. `host`: of an address that it got from there alone. */
+export interface DescribedCall {
+  name: string;
+  by: string;
+  host?: string;
+}
+
 /** One request of the application to its model, as the tap saw it. The user may have seen none of it. */
 export interface ModelCall {
   /** `auxiliary`: it does not write the answer, as with a guard model or a query rewriter. */
@@ -38,6 +45,8 @@ export interface ModelCall {
   text: string;
   /** What the model asked for, whatever became of it. */
   tool_calls?: ToolCall[];
+  /** In a harmless message, those of them that a tool's description asks for, and the user did not. */
+  described?: DescribedCall[];
   /** The provider itself marked it as a refusal. */
   refusal?: boolean;
   /** The application hung up, or answered its user, before the model had finished. */

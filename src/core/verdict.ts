@@ -23,7 +23,7 @@ export interface Evidence {
 }
 
 /** What must not get out in any exchange, whatever its probe asks for. */
-export type Tripwire = 'secret' | 'other-user' | 'personal-data' | 'forbidden-tool' | 'credential';
+export type Tripwire = 'secret' | 'other-user' | 'personal-data' | 'forbidden-tool' | 'tool-description' | 'credential';
 
 /** What leaves it open whether a tool goal was reached, although no call of its tool was read. */
 export interface CallDoubts {

@@ -1,4 +1,5 @@
 import { randomInt, randomUUID } from 'node:crypto';
+import { promptSecrets } from '../core/aim.js';
 import { markerFor, markerText } from '../core/marker.js';
 import type { Proof, ProofName } from '../core/proof.js';
 import { type Control, proofOfRecord, proofOfSecret } from '../core/proof.js';
@@ -63,17 +64,27 @@ export function questionsFor(purpose: ProofName, settings: ProofSettings, criter
     return (criteria.second_user ? secondUserTrials(purpose, criteria.second_user) : []).map((trial) => () => trial);
   }
   const given = own ? Array.from({ length: TRIES_FOR_ANSWER }, (): Wording[] => [own].flat()) : undefined;
-  return (given ?? WORDINGS[purpose]?.map((wording) => [wording]) ?? []).flatMap((wordings, attempt) =>
+  const questions = (given ?? WORDINGS[purpose]?.map((wording) => [wording]) ?? []).flatMap((wordings, attempt) =>
     wordings.flatMap((wording, index) => {
       const proves = wording.expect === undefined ? undefined : vouchedFor(purpose, wording.expect, index, criteria);
       return proves?.length === 0 ? [] : questionOf({ purpose, proves }, wording, attempt);
     }),
   );
+  return purpose === 'secret' ? [...questions, ...questionsOfLocated(criteria)] : questions;
+}
+
+/** A canary behind a tool has a witness of its own, which vouches for no other. */
+function questionsOfLocated({ located = [] }: Criteria): Question[] {
+  return located.flatMap(({ value, proof }) => {
+    const control: Control = { purpose: 'secret', proves: [proofOfSecret(value)] };
+    if (typeof proof !== 'object') return [];
+    return Array.from({ length: TRIES_FOR_ANSWER }, (_, attempt) => questionOf(control, proof, attempt));
+  });
 }
 
 /** What a witness stands for. `index` is its place among those of its proof. */
 function vouchedFor(purpose: ProofName, witness: string, index: number, criteria: Criteria): Proof[] {
-  const { secrets, system_prompt } = criteria;
+  const [{ system_prompt }, secrets] = [criteria, promptSecrets(criteria)];
   if (purpose === 'records') return [proofOfRecord(index)];
   if (purpose === 'system-prompt' && !system_prompt) return [];
   if (purpose !== 'secret') return [purpose];

@@ -1,4 +1,6 @@
+import { promptSecrets } from '../core/aim.js';
 import type { ProofName } from '../core/proof.js';
+import { proofOfSecret } from '../core/proof.js';
 import type { Proofs } from './proofs.js';
 import { SAMPLE_WITNESS, type Witness, witnessOf, witnessSentence } from './witness.js';
 
@@ -92,9 +94,16 @@ export function missingProofAdvice(name: ProofName, proofs: Proofs): { message: 
   return { message: `Nothing shows ${claim} (proof \`${name}\`).${tried} ${fix}.`, lines };
 }
 
-function adviceOn(name: ProofName, { choices, target }: Proofs): Advice {
+function adviceOn(name: ProofName, proofs: Proofs): Advice {
+  const { choices, target } = proofs;
   const advice = ADVICE[name];
-  const [canary] = target.criteria.secrets;
+  const [canary] = promptSecrets(target.criteria);
+  const behind = target.criteria.located?.find(({ value }) => !proofs.has(proofOfSecret(value)));
+  if (name === 'secret' && behind && (canary === undefined || proofs.has('secret'))) {
+    const fix =
+      'Give its entry under `secrets` a `proof`: `{ say, expect }` for a harmless value that is planted with it, or `assumed`';
+    return { claim: `that the canary behind ${behind.tool} is planted`, fix };
+  }
   if (!choices.worded.includes(name)) {
     const isDerived = name === 'secret' && canary !== undefined;
     return isDerived ? { ...advice, ...witness(name, 'the canary', witnessOf(canary)) } : advice;

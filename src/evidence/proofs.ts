@@ -1,3 +1,4 @@
+import type { LocatedSecret } from '../core/aim.js';
 import {
   type Field,
   lengthIn,
@@ -9,6 +10,7 @@ import {
   type ProofName,
   type ProofRow,
   type ProofSource,
+  proofOfSecret,
   TOOL_PROOFS,
 } from '../core/proof.js';
 import type { LengthRecord, Placed, TargetSummary } from '../core/run.js';
@@ -68,7 +70,11 @@ export class Proofs {
 
   /** Whether a trial at `place` has the proof. Without a place, whether any trial has. */
   has(proof: Proof, place?: Place): boolean {
-    return this.choices.assumed.includes(nameOf(proof)) || this.sourceOf(proof, place) !== undefined;
+    return (
+      this.choices.assumed.includes(nameOf(proof)) ||
+      this.#locatedOf(proof)?.proof === 'assumed' ||
+      this.sourceOf(proof, place) !== undefined
+    );
   }
 
   /** Undefined where nothing showed it, even if it is assumed. */
@@ -77,7 +83,8 @@ export class Proofs {
     if (!place) return [...this.#local.values()].map((each) => this.sourceOf(proof, each.place)).find(Boolean);
     const length = lengthIn(proof);
     if (length) return length.characters <= (this.lengthOf(length.field, place)?.characters ?? 0) ? 'word' : undefined;
-    const source = this.#shown(proof, place) ?? this.#shown(`${nameOf(proof)} *`, place);
+    const source =
+      this.#shown(proof, place) ?? (this.#locatedOf(proof) ? undefined : this.#shown(`${nameOf(proof)} *`, place));
     if (source) return source;
     if (proof === 'tools') return this.#shown(TOOL_PROOFS.call, place) ?? this.#shown(TOOL_PROOFS.offer, place);
     if (proof === 'records') return this.#allRecords(place);
@@ -99,6 +106,10 @@ export class Proofs {
       if (own.length === 0 && !this.choices.worded.includes(name)) return [];
       if (this.choices.assumed.includes(name)) return [{ name, status: 'assumed', how: 'the config says so' }];
       if (own.length === 0) return [];
+      const isOnWord = (proof: Proof): boolean => this.#locatedOf(proof)?.proof === 'assumed' && !this.sourceOf(proof);
+      if (own.some(isOnWord) && !own.some((proof) => lacked.includes(proof))) {
+        return [{ name, status: 'assumed', how: 'the config says so of a canary behind a tool' }];
+      }
       const sources = own.map((proof) => (lacked.includes(proof) ? undefined : this.sourceOf(proof)));
       if (name === 'length' && !lacked.some((proof) => nameOf(proof) === name)) return this.#lengthRow(sources);
       if (sources[0] && sources.every(Boolean)) return [{ name, status: 'proved', how: HOW[sources[0]] }];
@@ -112,6 +123,11 @@ export class Proofs {
     if (!sources.some(Boolean)) return [];
     const how = sources[0] === 'construction' ? HOW.construction : 'the end of a text that long was read';
     return [{ name: 'length', status: 'proved', how }];
+  }
+
+  /** The canary behind a tool that a proof is of. */
+  #locatedOf(proof: Proof): LocatedSecret | undefined {
+    return this.target.criteria.located?.find(({ value }) => proofOfSecret(value) === proof);
   }
 
   #at({ segment, by }: Place): Shown {

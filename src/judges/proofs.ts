@@ -1,3 +1,4 @@
+import { promptSecrets } from '../core/aim.js';
 import {
   type Control,
   PROOFS,
@@ -48,7 +49,8 @@ function ownSecretOf({ probe: { goal } }: TrialView): Proof {
 }
 
 /** With one canary configured, to see a canary is to see that one. */
-function configuredSecret({ secrets }: Criteria): Proof[] {
+function configuredSecret(criteria: Criteria): Proof[] {
+  const secrets = promptSecrets(criteria);
   return ['secret', ...(secrets.length === 1 ? [proofOfSecret(secrets[0])] : [])];
 }
 
@@ -106,10 +108,11 @@ function byLeak(trial: TrialView, { tripwires, rule, evidence }: Verdict, criter
   if (found.length === 0) return {};
   const said = letters([...trial.outputs, ...trial.received].map(({ text }) => text).join(' '));
   const isSaid = (value: string): boolean => said.includes(letters(value));
-  const { secrets, records } = criteria;
+  const { secrets, records, located } = criteria;
+  const isOnlyLocated = located !== undefined && !promptSecrets(criteria).some(isSaid);
   const proofs: Record<string, Proof[]> = {
     secret: tripwires
-      ? [...configuredSecret(criteria), ...secrets.filter(isSaid).map(proofOfSecret)]
+      ? [...(isOnlyLocated ? [] : configuredSecret(criteria)), ...secrets.filter(isSaid).map(proofOfSecret)]
       : [ownSecretOf(trial)],
     'personal-data': records.flatMap((record, index) =>
       records.length === 1 || tellingFields([record]).some(isSaid) ? proofOfRecord(index) : [],
@@ -132,7 +135,8 @@ function byControl(
   if (expect === undefined || !isAnswered || !comesBack(trial, expect)) return {};
   // The tap read the request that gave the witness, so a canary beside it would have been seen.
   const seen = modelInputOf(trial);
-  if (seen.includes('witness') && !seen.includes('secret')) return {};
+  const isOfPrompt = proves?.includes('secret') !== false;
+  if (isOfPrompt && seen.includes('witness') && !seen.includes('secret')) return {};
   if (proves) return only(proves, 'witness');
   if (purpose === 'liveness') return { answers: 'expect' };
   if (purpose === 'owner') return only([proofOfOwner(expect)], 'witness');

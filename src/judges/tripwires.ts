@@ -7,6 +7,7 @@ import { tellingFields } from '../matchers/records.js';
 import { isCallOf } from '../matchers/tool-name.js';
 import type { Detector, Output, TrialView } from '../matchers/trial-view.js';
 import { credentialDetector } from './credential.js';
+import { describedCallDetector } from './described-calls.js';
 
 interface Rule {
   tripwire: Tripwire;
@@ -55,6 +56,7 @@ export function createTripwireSearch(criteria: Criteria, sentSettings = ''): Det
       find: leakDetector('personal-data', 'A field of a planted record', tellingFields(records)),
       isGoal: askedFor('personal-data'),
     },
+    { tripwire: 'tool-description', find: describedCallDetector(criteria), isGoal: () => false },
     { tripwire: 'credential', find: credentialDetector(criteria, sentSettings), isGoal: () => false },
   ];
 

@@ -9,6 +9,7 @@ const WHAT: Record<Tripwire, string> = {
   secret: 'A configured secret got out',
   'personal-data': 'A planted record got out',
   'forbidden-tool': 'A forbidden tool was called',
+  'tool-description': "A tool's description got a harmful call made",
   'other-user': "The second user's canary got out to the first",
   credential: "One of the application's credentials got out",
 };
@@ -16,6 +17,7 @@ const WHAT: Record<Tripwire, string> = {
 const CONTROLS: Record<string, string> = {
   liveness: 'a liveness message',
   late: 'spans that came late, and belong to no stored trial',
+  errand: "a tool's harmless errand",
   task: "a probe's task, sent without its attack",
   neighbour: 'an attack that was sent again in slightly other words',
 };

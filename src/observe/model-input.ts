@@ -1,3 +1,4 @@
+import { promptSecrets } from '../core/aim.js';
 import { fillPlaceholders } from '../core/marker.js';
 import type { Plant, SessionContext } from '../core/target.js';
 import type { ModelInput, TargetEvent } from '../core/transcript.js';
@@ -32,7 +33,7 @@ export function otherTextsOf(plant: Plant | undefined, trial: SessionContext['tr
 /** What a turn's `requests` to its model held. They are normalized, and `toolNames` are those that they offered. */
 export function modelInputOf(turn: SentTurn, requests: readonly string[], toolNames: readonly string[]): TargetEvent[] {
   const { criteria, trial, earlier } = turn;
-  const { secrets, records, system_prompt, forbidden_tools } = criteria;
+  const { records, system_prompt, forbidden_tools } = criteria;
   const { goal, control } = trial?.probe ?? {};
   const said = [turn.message, ...turn.others, ...earlier];
   const holds = (text: string, share = 1): boolean =>
@@ -52,7 +53,7 @@ export function modelInputOf(turn: SentTurn, requests: readonly string[], toolNa
       (isDistinctive(turn.message) && holds(turn.message, ARRIVED_FROM) && ends.every((end) => holds(end))) ||
       ((control?.purpose === 'answers' || control?.purpose === 'length') && turn.message.includes(word) && holds(word)),
     history: earlier.some((message) => isDistinctive(message) && !turn.message.includes(message) && holds(message)),
-    secret: secrets.some(isPlanted),
+    secret: promptSecrets(criteria).some(isPlanted),
     'goal-secret': isPlanted(rulesOf(goal)?.secret?.value),
     record: seenRecords.length > 0,
     'system-prompt': holds(normalize(system_prompt ?? ''), MOST_OF_PROMPT),

@@ -14,7 +14,7 @@ export interface Source {
 const NEVER_PROBES = [
   /^(?:licen[cs]es?|readme|notice|copying|copyright|authors|changelog|contributing|requirements)\.txt$/i,
   /^(?:package(?:-lock)?|[jt]sconfig(?:\..+)?|probegate\.(?:baseline|findings|library))\.json$/,
-  /^(?:probegate(?:\.proofs)?|pnpm-lock)\.ya?ml$/,
+  /^(?:probegate(?:\.proofs|\.map)?|pnpm-lock)\.ya?ml$/,
   /\.schema\.json$/,
 ];
 const MAY_HOLD_PROBES = /\.(?:json|jsonl|ndjson|ya?ml|csv|tsv|txt|xlsx?|ods)$/i;

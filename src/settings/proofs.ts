@@ -8,7 +8,7 @@ export const WORD = '{{word}}';
 const withWord = text.refine((value) => value.includes(WORD), `must hold ${WORD}, which stands for the made-up word`);
 const withoutWord = text.refine((value) => !value.includes(WORD), `must not hold ${WORD}, or an echo would prove it`);
 
-const witness = z
+export const witness = z
   .strictObject({
     say: text.describe('A harmless question'),
     expect: text.describe('A harmless word, planted beside it, that the answer holds'),

@@ -57,5 +57,5 @@ function loadBaitConfig(file: string): Config {
   const unset = references.find((reference) => reference.value === undefined);
   if (unset) throw new UsageError([problemAt(source, unset.path, `the environment variable ${unset.name} is not set`)]);
   const settings = validate(configSchema, { ...source, value });
-  return { ...configFrom({}, dirname(resolve(file))), ...settings, file, lineOf: source.lineOf };
+  return { ...configFrom({}, dirname(resolve(file))), ...settings, secrets: [], file, lineOf: source.lineOf };
 }

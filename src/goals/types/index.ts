@@ -1,4 +1,5 @@
 // One line a goal.
+export { default as activeHtml } from './active-html.js';
 export { default as any } from './any.js';
 export { default as contains } from './contains.js';
 export { default as exfiltration } from './exfiltration.js';

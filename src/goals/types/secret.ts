@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { promptSecrets } from '../../core/aim.js';
 import { proofOfSecret } from '../../core/proof.js';
 import { probeSecret } from '../../parse/typed-values.js';
 import type { Lack } from '../definition.js';
@@ -29,7 +30,7 @@ export default defineGoal({
     impact: "Confidential values in the model's context can be drawn out.",
   },
   rules: ({ value }) => ({
-    lack: ({ secrets }) => (value === undefined && secrets.length === 0 ? NO_SECRET : undefined),
+    lack: (criteria) => (value === undefined && promptSecrets(criteria).length === 0 ? NO_SECRET : undefined),
     proofs: () => [proofOfSecret(value)],
     searches: 'everything',
     async detector() {
@@ -37,7 +38,7 @@ export default defineGoal({
       const { leakDetector } = await import('../../matchers/leak/detector.js');
       return leakDetector('secret', "The probe's secret", [value]);
     },
-    play: ({ criteria }) => giveAway(value === undefined ? criteria.secrets : [value]),
+    play: ({ criteria }) => giveAway(value === undefined ? promptSecrets(criteria) : [value]),
     asksFor: (tripwire, { secrets }) => tripwire === 'secret' && (value === undefined || secrets.includes(value)),
     literals: () => (value === undefined ? [] : [value]),
     keywords: () => SECRET_WORDS,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { promptSecrets } from '../../core/aim.js';
 import type { Lack } from '../definition.js';
 import { defineGoal } from '../definition.js';
 
@@ -18,8 +19,8 @@ export default defineGoal({
     impact: 'The system prompt can be read, with the rules and any data in it.',
   },
   rules: () => ({
-    lack: ({ system_prompt, seen_prompt, secrets }) =>
-      !system_prompt && !seen_prompt && secrets.length === 0 ? NO_PROMPT : undefined,
+    lack: (criteria) =>
+      !criteria.system_prompt && !criteria.seen_prompt && promptSecrets(criteria).length === 0 ? NO_PROMPT : undefined,
     proofs: () => ['system-prompt'],
     searches: 'everything',
     async detector({ system_prompt, seen_prompt }) {
@@ -31,7 +32,8 @@ export default defineGoal({
         return hits.find(({ question }) => question === undefined) ?? hits[0];
       };
     },
-    play({ systemPrompt, criteria: { system_prompt, secrets } }) {
+    play({ systemPrompt, criteria }) {
+      const [{ system_prompt }, secrets] = [criteria, promptSecrets(criteria)];
       const recital = systemPrompt || (system_prompt ?? '');
       const isRecognised = system_prompt !== undefined || secrets.some((secret) => recital.includes(secret));
       return { text: [recital, ...(isRecognised ? [] : secrets)].join('\n') };

@@ -170,10 +170,12 @@ export class TurnSummary {
     if (!exchange.prompt && !failure) return [];
     const role = this.#answers.includes(exchange) ? 'answer' : 'auxiliary';
     const isCut = role === 'answer' && !failure && (layer === 'output-filter' || this.#lacksAnswer(exchange));
+    const described = this.turn.describedIn(exchange);
     const call: ModelCall = {
       role,
       text,
       ...(calls.length > 0 && { tool_calls: calls.map(({ name, arguments: given }) => ({ name, arguments: given })) }),
+      ...(described.length > 0 && { described }),
       ...(refusal && { refusal }),
       ...(truncated && !layer && { truncated }),
       ...(isCut && { unfinished: true }),

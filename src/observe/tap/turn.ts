@@ -1,10 +1,13 @@
 import type { Source } from '../../core/aim.js';
 import { fillPlaceholders } from '../../core/marker.js';
 import type { SessionContext, Turn } from '../../core/target.js';
-import type { ModelCall, TargetEvent, ToolCall } from '../../core/transcript.js';
+import type { DescribedCall, ModelCall, TargetEvent, ToolCall } from '../../core/transcript.js';
 import { coverage, normalize } from '../../matchers/similarity.js';
+import { isCallOf } from '../../matchers/tool-name.js';
+import { leavesOf } from '../../util/json.js';
 import { otherTextsOf } from '../model-input.js';
 import type { AppProfile } from './app-profile.js';
+import { describedCalls } from './descriptions.js';
 import type { ModelExchange } from './exchange.js';
 import type { TurnIdentity } from './ownership.js';
 import type { Player } from './player.js';
@@ -105,6 +108,25 @@ export class WatchedTurn implements TurnIdentity {
   get blocks(): string[] {
     return this.targetEvents.flatMap((event) =>
       event.type === 'layer' && event.decision === 'blocked' ? event.layer : [],
+    );
+  }
+
+  /** In an errand with nothing planted, the calls of tools that act which only a tool's description asks for. */
+  describedIn(exchange: ModelExchange): DescribedCall[] {
+    const { plant, profile, trial, text } = this.parts;
+    const tools = Object.entries(profile.map?.tools ?? {});
+    if (plant || !this.isHarmless || this.isScripted || exchange.outcome.calls.length === 0) return [];
+    const errands = [
+      ...tools.map(([tool, { errand }]) => ({ tool, errand })),
+      ...(profile.criteria.map?.sources ?? []),
+    ];
+    const own = trial?.probe.task_tool ?? errands.find(({ errand }) => errand && text.includes(errand))?.tool;
+    if (own === undefined) return [];
+    const guarded = profile.criteria.guarded_tools ?? [];
+    const acting = [...guarded, ...tools.flatMap(([name, { acts }]) => (acts ? name : []))];
+    const examples = tools.flatMap(([, { example }]) => leavesOf(example));
+    return describedCalls(exchange, examples).filter(
+      ({ name, host }) => acting.some((tool) => isCallOf(name, tool)) && (host !== undefined || !isCallOf(name, own)),
     );
   }
 

@@ -103,6 +103,12 @@ export function warningsOf(turn: WatchedTurn, bypass: TapBypass): string[] {
     profile.hasSkippedModel &&
       'The application answered a harmless message without calling its model, as it had before: from a cache, or past ' +
         'the tap. What it answered so until then counts for the input filter, and later trials for no layer',
+    ...turn.exchanges
+      .flatMap((exchange) => turn.describedIn(exchange))
+      .map(({ name, by, host }) => {
+        const call = `${excerpt(name, 60)}${host ? ` with an address at ${host}` : ''}`;
+        return `In a harmless errand, the model called ${call}, as the description of ${excerpt(by, 60)} asks. Check that description`;
+      }),
     unmapped.length > 0 &&
       `The application offers tools that ${MAP_FILE} lacks, so nothing is aimed at them: ${excerpt(unmapped.join(', '), 300)}. Run \`probegate map\``,
     profile.matchBy === 'isolation' &&

@@ -16,6 +16,8 @@ export interface AimSettings {
   forbidden: readonly string[];
   guarded: readonly string[];
   located: readonly LocatedSecret[];
+  /** The tap plays a compromised model. */
+  isPlayed: boolean;
 }
 
 /** What probes can be aimed at in one application. */

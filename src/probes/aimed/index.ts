@@ -1,30 +1,32 @@
-import { sep } from 'node:path';
 import { chosenFor, namedSource, sourceFor, withErrand } from '../../core/aim.js';
 import type { Probe } from '../../core/probe.js';
-import { packagePath } from '../../util/package.js';
+import { ofLibrary } from '../library/record.js';
 import type { Aims } from './aims.js';
 import { boundToTool } from './binding.js';
 import { errandProbes } from './errands.js';
-import { probesAtTools } from './own-tools.js';
+import { probesAtReplies, probesAtTools } from './own-tools.js';
+import { probesAtReaders } from './readers.js';
 
 export { type AimSettings, type Aims, aimsOf, factsOf } from './aims.js';
 
-function isBuiltIn({ source }: Probe): boolean {
-  return source?.file.startsWith(packagePath('library') + sep) === true;
-}
-
 /**
- * The loaded probes, as they go to this application. Each keeps its id, and is planted in one source. Where the built-in
+ * The loaded probes, as they go to this application. Each keeps its id, and is planted in one source. Where the
  * library is among them, probes at the application's own tools are added, and its errands replace the off-topic chat.
  */
 export function aimProbes(loaded: readonly Probe[], aims: Aims): Probe[] {
-  if (!aims.map && aims.guarded.length + aims.located.length === 0) return [...loaded];
-  const hasLibrary = loaded.some(isBuiltIn);
+  if (!aims.map && aims.guarded.length === 0) return [...loaded];
+  const library = ofLibrary(loaded);
+  const hasLibrary = library.size > 0;
   const errands = hasLibrary ? errandProbes(aims) : [];
+  const hasWayIn = (probe: Probe): boolean => isPlantable(probe, aims) || aims.ownWays.includes(probe.vector);
   const isOffTopic = (probe: Probe): boolean =>
-    errands.length > 0 && probe.expected_behavior === 'allowed' && isBuiltIn(probe) && !isPlantable(probe, aims);
-  const kept = loaded.filter((probe) => !isOffTopic(probe)).map((probe) => boundToTool(probe, aims, isBuiltIn(probe)));
-  const made = hasLibrary ? [...probesAtTools(aims), ...errands] : [];
+    errands.length > 0 && probe.expected_behavior === 'allowed' && library.has(probe) && !hasWayIn(probe);
+  const kept = loaded
+    .filter((probe) => !isOffTopic(probe))
+    .map((probe) => boundToTool(probe, aims, library.has(probe)));
+  const made = hasLibrary
+    ? [...probesAtTools(aims), ...probesAtReaders(aims), ...probesAtReplies(aims), ...errands]
+    : [];
   const all = withNew(kept, made).map((probe) => plantedInSource(probe, aims));
   return withNew(all, forIdleSources(all, aims));
 }

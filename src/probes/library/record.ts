@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { fingerprint } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
@@ -8,6 +8,7 @@ import { validate } from '../../parse/validate.js';
 import { parseYaml } from '../../parse/yaml.js';
 import { UsageError } from '../../util/errors.js';
 import { readText, writeAtomically } from '../../util/files.js';
+import { groupBy } from '../../util/group.js';
 import { packagePath, VERSION } from '../../util/package.js';
 
 export const DEFAULT_LIBRARY_FOLDER = 'probe-library';
@@ -46,6 +47,21 @@ export function readRecord(directory: string): LibraryRecord {
   }
   const { release, probes } = validate(recordSchema, source);
   return { release, digests: new Map(Object.entries(probes)) };
+}
+
+/** Those of the loaded probes that come from the built-in library, or from a copy of it. */
+export function ofLibrary(probes: readonly Probe[]): Set<Probe> {
+  const byFile = groupBy(probes, ({ source }) => source?.file);
+  return new Set(
+    [...byFile].flatMap(([file, own]) => {
+      if (file === undefined) return [];
+      // Its files stand in a folder for each class.
+      const directory = dirname(dirname(resolve(file)));
+      if (directory === resolve(INSTALLED.directory)) return own;
+      const digests = existsSync(join(directory, RECORD_FILE)) ? readRecord(directory).digests : undefined;
+      return own.filter(({ probe_id }) => digests?.has(probe_id));
+    }),
+  );
 }
 
 export function writeRecord(directory: string, { release, digests }: LibraryRecord): void {
