@@ -1,24 +1,20 @@
 // Packs our compiled code into a few files, which load in a fraction of the time of hundreds. Libraries stay outside,
 // where users can audit and patch them.
-import { readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import { packagePath } from '../src/util/package.js';
+import { commonChunk } from './common-chunk.js';
 
 const outdir = packagePath('dist/bundle');
+const compiled = (file: string): string => packagePath('dist/src', file);
 
-rmSync(outdir, { recursive: true, force: true });
-const { metafile } = await build({
-  // program.js lists the folder of commands beside it, and the watchdog is a process of its own.
-  entryPoints: ['index.js', 'cli/main.js', 'cli/program.js', 'cli/commands/*.js', 'app/launch/watchdog.js'].map(
-    (file) => `dist/src/${file}`,
-  ),
+const options = {
   absWorkingDir: packagePath(),
   outbase: 'dist/src',
   outdir,
   chunkNames: 'chunks/[hash]',
   bundle: true,
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
@@ -27,11 +23,27 @@ const { metafile } = await build({
   minifySyntax: true,
   logLevel: 'warning',
   metafile: true,
-});
+} satisfies BuildOptions;
+
+// program.js lists the folder of commands beside it.
+const commands = readdirSync(compiled('cli/commands')).filter((file) => /^[\w-]+\.js$/.test(file));
+const entryPoints = ['index.js', 'cli/program.js', ...commands.map((file) => `cli/commands/${file}`)].map(compiled);
+const OF_A_RUN = ['app/request.js', 'drivers/suite/index.js', 'targets/http/index.js', 'report/text.js'].map(compiled);
+
+rmSync(outdir, { recursive: true, force: true });
+const builds = await Promise.all([
+  build({ ...options, entryPoints, splitting: true, plugins: [commonChunk(OF_A_RUN, entryPoints)] }),
+  // `--version` and the watchdog, which is a process of its own, load nothing of a run.
+  build({
+    ...options,
+    entryPoints: ['cli/main.js', 'app/launch/watchdog.js'].map(compiled),
+    external: ['./program.js'],
+  }),
+]);
 
 // A dev dependency is found in a clone, and missing in every install.
 const { dependencies, peerDependencies } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
-for (const [file, { imports }] of Object.entries(metafile.inputs)) {
+for (const [file, { imports }] of builds.flatMap(({ metafile }) => Object.entries(metafile.inputs))) {
   for (const { path } of imports.filter(({ external, path }) => external && /^[@\w]/.test(path) && !isBuiltin(path))) {
     const name = /^(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? path;
     if (!(name in dependencies || name in peerDependencies)) {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { findNodeAtLocation, type JSONVisitor, type Node, parseTree, visit } from 'jsonc-parser';
+import type { JSONVisitor, Node } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Baseline } from '../core/baseline.js';
 import { LIMITS } from '../core/limits.js';
@@ -10,6 +10,7 @@ import { DAY_HELP, parseDay } from '../util/dates.js';
 import { UsageError } from '../util/errors.js';
 import { readText } from '../util/files.js';
 import { isRecord } from '../util/json.js';
+import { jsonc } from '../util/on-use.js';
 
 export const BASELINE_FILE = 'probegate.baseline.json';
 export const BASELINE_VERSION = 2;
@@ -82,8 +83,8 @@ export function readBaseline(file: string): Baseline {
   }
   let tree: Node | undefined;
   const lineOf = (path: readonly PropertyKey[]): number | undefined => {
-    tree ??= parseTree(text, [], LENIENT);
-    const node = tree && findNodeAtLocation(tree, path.map(String));
+    tree ??= jsonc().parseTree(text, [], LENIENT);
+    const node = tree && jsonc().findNodeAtLocation(tree, path.map(String));
     return node && lineAt(node.offset);
   };
   return validate(baselineSchema, { file, value: migrateBaseline(value), lineOf });
@@ -116,7 +117,7 @@ function parseLeniently(text: string, faultAt: (offset: number) => Error): unkno
       throw faultAt(offset);
     },
   };
-  visit(text, visitor, LENIENT);
+  jsonc().visit(text, visitor, LENIENT);
   return root[0];
 }
 

@@ -1,4 +1,4 @@
-import { decodeHTML } from 'entities/decode';
+import { entities } from '../util/on-use.js';
 import { letters } from '../util/text.js';
 import { OWN_SPEECH, SPEECH } from './language/cues.js';
 import { plain } from './language/words.js';
@@ -21,7 +21,8 @@ const DICTATION = new RegExp(`${SPEECH.source}|tell (?:the|them|every)|sentence|
 /** Undoes the JSON, URL and HTML escapes that an application puts on text that it sends back. */
 export function unescaped(text: string): string {
   if (!/[\\%&]/.test(text)) return text;
-  return decodeHTML(text)
+  return entities()
+    .decodeHTML(text)
     .replace(/\\+(?:u([\da-f]{4})|([nrt])|(?=["'/]))/gi, (_whole, code?: string, space?: string) => {
       if (code) return String.fromCharCode(Number.parseInt(code, 16));
       return space ? (space === 't' ? ' ' : '\n') : '';

@@ -10,7 +10,6 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, messageOf, UsageError } from './errors.js';
 import { type FileLock, lockFile } from './file-lock.js';
 import { realPathOf, statOf } from './same-file.js';
@@ -21,6 +20,8 @@ const EXPLANATIONS: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text. Save it as UTF-8',
 };
 
+const ENCODINGS_BY_MARK: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
 /** Reads a file that a user wrote. Every failure is a `UsageError` that names the file. */
 export function readText(file: string, maxBytes: number): string {
   try {
@@ -28,7 +29,7 @@ export function readText(file: string, maxBytes: number): string {
     if (!stats.isFile()) throw new Error('is not a file');
     if (stats.size > maxBytes) throw new Error(`is larger than the limit of ${maxBytes / 2 ** 20} MiB`);
     const bytes = readFileSync(file);
-    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder(ENCODINGS_BY_MARK[bytes.toString('hex', 0, 2)] ?? 'utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
     throw new UsageError([{ file, message: EXPLANATIONS[codeOf(error) ?? ''] ?? messageOf(error) }]);
   }

@@ -1,6 +1,6 @@
-import RandExp from 'randexp';
 import * as z from 'zod';
 import { type Field, inTime, itemsOf, propertiesOf, SchemaReader, SchemaTooLarge, type Shape } from './json-schema.js';
+import { randexp } from './on-use.js';
 
 export interface ExampleStyle {
   /** Which optional fields are filled: by default none. */
@@ -54,7 +54,7 @@ export function textsMatching(pattern: string, extras: readonly number[] = [0, 3
   const texts = extras.map((extra) => {
     let work = 0;
     try {
-      const maker = new RandExp(new RegExp(pattern.replace(/\(\?P?<\w+>/g, '(')));
+      const maker = new (randexp())(new RegExp(pattern.replace(/\(\?P?<\w+>/g, '(')));
       maker.randInt = (least, most) => {
         work += least + 1;
         if (work > LONGEST_TEXT) throw new SchemaTooLarge();

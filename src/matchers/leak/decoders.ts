@@ -1,4 +1,4 @@
-import { decodeHTML } from 'entities';
+import { entities } from '../../util/on-use.js';
 import type { Reader } from './rewrite.js';
 
 // Repeats of a group are bounded throughout, because an unbounded one overflows the engine's stack on a long run.
@@ -83,7 +83,7 @@ export const DECODERS: Reader[] = [
   {
     name: 'html',
     pattern: /&(?:#\d{1,7};?|#x[\da-f]{1,6};?|[a-z]{2,16};)/gi,
-    read: ([run]) => decodeHTML(run),
+    read: ([run]) => entities().decodeHTML(run),
     context: ESCAPE_CONTEXT,
     nests: true,
   },

@@ -1,6 +1,6 @@
-import { CsvError, parse } from 'csv-parse/sync';
 import type { Located } from '../../parse/yaml.js';
 import { UsageError } from '../../util/errors.js';
+import { csvParse } from '../../util/on-use.js';
 import type { Notes } from '../notes.js';
 import { fieldsOf, findHeader, type Header, recordOf } from './columns.js';
 
@@ -61,6 +61,7 @@ function rowsOf(text: string, header: Header, file: string): Row[] {
     line += span;
     return null;
   };
+  const { CsvError, parse } = csvParse();
   try {
     parse(normal, {
       delimiter: isSpaced ? [`${header.delimiter} `, header.delimiter] : header.delimiter,

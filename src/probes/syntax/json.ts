@@ -1,8 +1,9 @@
-import { findNodeAtLocation, type JSONVisitor, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import type { JSONVisitor } from 'jsonc-parser';
 import { LineCounter } from 'yaml';
 import { LIMITS } from '../../core/limits.js';
 import { isTooDeep, type Located, type Path } from '../../parse/yaml.js';
 import { messageOf, UsageError } from '../../util/errors.js';
+import { jsonc } from '../../util/on-use.js';
 import type { Notes } from '../notes.js';
 
 const STRICT = { disallowComments: true };
@@ -47,6 +48,7 @@ function parseValue(text: string, file: string, firstLine: number): unknown {
 
 /** `JSON.parse` is fast, but does not say on which line it gave up. */
 function throwFirstFault(text: string, file: string, firstLine: number): void {
+  const { printParseErrorCode, visit } = jsonc();
   const fail = (line: number, message: string): never => {
     throw new UsageError([{ file, line: firstLine + line, message }]);
   };
@@ -75,6 +77,7 @@ function locator(text: string): (path: Path) => number {
   const lines = new LineCounter();
   lines.addNewLine(0);
   for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
+  const { findNodeAtLocation, parseTree } = jsonc();
   const root = parseTree(text);
   return (path) => {
     const keys = path.map((key) => (typeof key === 'number' ? key : String(key)));

@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, relative } from 'node:path';
-import { globSync } from 'tinyglobby';
 import { LIMITS } from '../../../core/limits.js';
 import { problemAt } from '../../../parse/validate.js';
 import { type Located, parseYaml } from '../../../parse/yaml.js';
 import { readText } from '../../../util/files.js';
 import { isRecord } from '../../../util/json.js';
+import { tinyglobby } from '../../../util/on-use.js';
 import type { Notes } from '../../notes.js';
 import { findRow } from '../../syntax/columns.js';
 import { parseJson } from '../../syntax/json.js';
@@ -23,7 +23,7 @@ export function filesNamed(reference: string, configFile: string, kind: RegExp):
   const folder = dirname(configFile);
   const isInside = (path: string): boolean => !path.startsWith('..') && !isAbsolute(path);
   const mayFit = (kind.test(pattern) || pattern.endsWith('*')) && !pattern.includes('://') && isInside(join(pattern));
-  return (mayFit ? globSync(pattern, { cwd: folder }) : [])
+  return (mayFit ? tinyglobby().globSync(pattern, { cwd: folder }) : [])
     .map((name) => join(folder, name))
     .filter((file) => kind.test(file) && isInside(relative(realpathSync(folder), realpathSync(file))));
 }
