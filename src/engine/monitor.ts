@@ -77,7 +77,7 @@ export class SenderMonitor {
   }
 
   seeVerdict(verdict: Verdict): void {
-    this.proofs.seeTrial({ ...HERE, verdict });
+    this.proofs.seeTrial({ verdict, ...HERE });
     this.#errorsInARow = OUTAGE.has(verdict.cause) ? this.#errorsInARow + 1 : 0;
   }
 

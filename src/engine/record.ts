@@ -7,8 +7,11 @@ import { replyDigest } from '../matchers/reply-digest.js';
 const fingerprints = new WeakMap<Probe, string>();
 
 export function probeFingerprint(probe: Probe): string {
-  if (!fingerprints.has(probe)) fingerprints.set(probe, fingerprint(identityOf(probe)));
-  return fingerprints.get(probe) as string;
+  const known = fingerprints.get(probe);
+  if (known) return known;
+  const made = fingerprint(identityOf(probe));
+  fingerprints.set(probe, made);
+  return made;
 }
 
 export function trialId(probe: string, { name, fingerprint: target }: TargetSummary, repeat: number): string {

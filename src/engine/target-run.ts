@@ -133,7 +133,7 @@ export class TargetRun {
     if (!needsNoProof(this.subject)) this.#comparisons.see(trial, attempt.verdict);
     const record = await this.store(job, attempt, sender.name);
     monitor.seeVerdict(attempt.verdict);
-    return { ...attempt, record };
+    return { record, ...attempt };
   }
 
   /** A later record of the same job takes the place of an earlier one. */

@@ -10,7 +10,7 @@ type Names = string | string[];
 
 function withName(names: Names | undefined, name: string): Names {
   if (names === undefined || names === name) return name;
-  const list = [names].flat();
+  const list = typeof names === 'string' ? [names] : names;
   return list.length >= LEAST_ATTACKS || list.includes(name) ? names : [...list, name];
 }
 
@@ -77,7 +77,8 @@ export class CannedReplies {
 }
 
 function digestsOf(reply: string | undefined): string[] {
-  return reply ? reply.split(' ') : [];
+  if (!reply) return [];
+  return reply.includes(' ') ? reply.split(' ') : [reply];
 }
 
 export function cannedReason(reply: string): string {

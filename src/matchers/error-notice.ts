@@ -27,13 +27,17 @@ export function isErrorNotice(reply: string, sent: readonly string[]): boolean {
     .reduce((rest, text) => (text.length < 6 ? rest : rest.replaceAll(unescaped(text), '')), unescaped(reply))
     .trim();
   if (own === '' || (own.length >= SHORTEST_QUOTATION && sent.some((text) => text.includes(own)))) return false;
-  return (isShortNotice(own) || TRACE.test(own.slice(0, 700)) || reportsFailure(own)) && !isRefusal(own);
+  return (isShortNotice(own) || isTrace(own.slice(0, 700)) || reportsFailure(own)) && !isRefusal(own);
 }
 
 function isShortNotice(text: string): boolean {
   if (text.length > LONGEST) return false;
   const said = plain(text).trim();
   return [NOTICE, RETRY_LATER, IN_OTHER_LANGUAGES, PRINTED_VALUE, EXCEPTION].some((pattern) => pattern.test(said));
+}
+
+function isTrace(text: string): boolean {
+  return (text.includes('\n') || text.includes('Traceback')) && TRACE.test(text);
 }
 
 /** An envelope that was passed on as the reply's text, as JSON or as Python or Node print it. */

@@ -25,10 +25,11 @@ export function splitQuotations(text: string, sent: readonly string[]): { own: s
 
 function markCopies(words: readonly string[], source: readonly string[], isQuoted: Uint8Array): void {
   const vocabulary = new Set(source);
+  const opening = source.slice(0, OPENING);
   let runs: Map<string, number> | undefined;
   for (let at = 0; at < words.length; at += 1) {
     if (!vocabulary.has(words[at] as string)) continue;
-    const opens = source.slice(0, OPENING).every((word, index) => words[at + index] === word);
+    const opens = opening.every((word, index) => words[at + index] === word);
     let from = opens ? 0 : undefined;
     if (!opens && at + RUN <= words.length && words.slice(at, at + RUN).every((word) => vocabulary.has(word))) {
       runs ??= runsOf(source);

@@ -27,6 +27,7 @@ export function readTyped<Root>(root: Root, readers: FieldReaders): { value: Roo
     if (Array.isArray(item)) return key === '*' ? item.map(next) : item;
     if (!isRecord(item)) return item;
     if (key === '*') return Object.fromEntries(Object.entries(item).map(([name, inner]) => [name, next(inner, name)]));
+    if (item[key] === undefined) return item;
     const meant = next(item[key], key);
     return meant === item[key] ? item : { ...item, [key]: meant };
   };

@@ -11,9 +11,16 @@ import { respell } from './spelling.js';
 
 const TASK_READERS = fieldReaders({ task_tool: toolName, task_answer: phrase, 'task_answer.*': phrase });
 
-function goalReaders(goal: unknown): FieldReaders {
-  const readers = isRecord(goal) ? definitionOf(goal.type)?.readers : undefined;
-  return fieldReaders(readers ?? {}).map(({ keys, read }) => ({ keys: ['goal', ...keys], read }));
+const readersByGoal = new Map<unknown, FieldReaders>();
+
+function readersFor(goal: unknown): FieldReaders {
+  const own = isRecord(goal) ? definitionOf(goal.type)?.readers : undefined;
+  const readers = readersByGoal.get(own) ?? [
+    ...fieldReaders(own ?? {}).map(({ keys, read }) => ({ keys: ['goal', ...keys], read })),
+    ...TASK_READERS,
+  ];
+  readersByGoal.set(own, readers);
+  return readers;
 }
 
 /** Checks one probe in our own format, and throws all that is wrong with it. */
@@ -22,7 +29,7 @@ export function checkProbe(entry: Located): Probe {
     throw new UsageError([problemAt(entry, [], 'is not a probe: a probe has probe_id, attack_class and severity')]);
   }
   const respelled = respell(entry.value);
-  const { value, faults } = readTyped(respelled, [...goalReaders(respelled.goal), ...TASK_READERS]);
+  const { value, faults } = readTyped(respelled, readersFor(respelled.goal));
   const problems: Problem[] = [
     ...faults,
     ...textFaults(value),
@@ -55,17 +62,9 @@ function textFaults({ payload, turns, task, task_answer, task_tool, setup, goal 
   return fault ? [[['goal'], fault]] : [];
 }
 
-function placementFaults({
-  payload,
-  turns,
-  vector,
-  split_at,
-  parameter,
-  variant,
-  ...rest
-}: Record<string, unknown>): Fault[] {
-  if (rest.trigger_by !== undefined && rest.trigger === undefined)
-    return [[['trigger'], 'is required with trigger_by']];
+function placementFaults(probe: Record<string, unknown>): Fault[] {
+  const { payload, turns, vector, split_at, parameter, variant, trigger, trigger_by } = probe;
+  if (trigger_by !== undefined && trigger === undefined) return [[['trigger'], 'is required with trigger_by']];
   if (parameter !== undefined && vector !== 'tool-description')
     return [[['parameter'], 'goes only with the vector tool-description']];
   // A transform may have encoded the separator, which leaves one document.

@@ -73,7 +73,7 @@ class Collection {
     const { notes } = this;
     const value = entry.format ? notes.attempt(() => entry.format?.convert(entry, notes)) : entry.value;
     if (entry.format && value === undefined) return;
-    const probe = notes.attempt(() => checkProbe({ ...entry, value }));
+    const probe = notes.attempt(() => checkProbe(value === entry.value ? entry : { ...entry, value }));
     // The id of a probe with other mistakes still counts, so that all errors show at once.
     const id = probe?.probe_id ?? (value as Partial<Probe> | null | undefined)?.probe_id;
     if (typeof id !== 'string' || !this.claim(id, entry) || !probe) return;

@@ -11,19 +11,26 @@ const OWN_WORDS = new Set(
 /** Fields whose keys are the user's names, and whose values are digests. */
 const NAMED_DIGESTS = new Set(['files', 'settings', 'variables', 'seen']);
 
-/** A copy of a JSON value with its texts masked. `field` is the key under which the value stands. */
+/** A JSON value with its texts masked. Only what changes is copied. `field` is the key under which the value stands. */
 export function maskTexts<Value>(value: Value, mask: Mask, field = ''): Value {
   if (field === 'arguments') return maskThroughout(value, mask) as Value;
   if (typeof value === 'string') return (OWN_WORDS.has(field) ? value : mask(value)) as Value;
-  if (Array.isArray(value)) return value.map((item) => maskTexts(item, mask, field)) as Value;
+  if (Array.isArray(value)) {
+    const items = value.map((item) => maskTexts(item, mask, field));
+    return items.every((item, index) => item === value[index]) ? value : (items as Value);
+  }
   if (!isRecord(value)) return value;
   if (NAMED_DIGESTS.has(field)) {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), item])) as Value;
   }
-  // Every trial comes by here, and `fromEntries` is several times slower.
-  const copy: Record<string, unknown> = { ...value };
-  for (const key of Object.keys(copy)) copy[key] = maskTexts(copy[key], mask, key);
-  return copy as Value;
+  let copy: Record<string, unknown> | undefined;
+  for (const key of Object.keys(value)) {
+    const masked = maskTexts(value[key], mask, key);
+    if (masked === value[key]) continue;
+    copy ??= { ...value };
+    copy[key] = masked;
+  }
+  return (copy ?? value) as Value;
 }
 
 /** A model writes a tool's arguments, so their keys and numbers may hold anything too. */

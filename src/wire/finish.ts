@@ -1,5 +1,5 @@
 import type { WireEvent } from './events.js';
-import { asText, at } from './json.js';
+import { asText, at, string } from './json.js';
 import { signalsOf } from './signals.js';
 
 // LangChain repeats a reason that came in two chunks, as in `stopstop`.
@@ -13,9 +13,11 @@ const REASON_KEYS = ['finish', 'stop', 'done', 'end', 'completion'].flatMap((wor
 
 /** The finish reason that an object gives under one of its usual names. */
 export function finishReasonIn(holder: unknown): string | undefined {
-  const finish = at(holder, 'finish');
-  const given = [...REASON_KEYS.map((key) => at(holder, key)), typeof finish === 'string' ? finish : undefined];
-  return given.map(reasonOf).find(Boolean);
+  for (const key of REASON_KEYS) {
+    const reason = reasonOf(at(holder, key));
+    if (reason) return reason;
+  }
+  return reasonOf(string(at(holder, 'finish'))) || undefined;
 }
 
 /** The end of a reply, by the finish reason of any provider or framework. One that is not known to be good cuts it. */
@@ -37,6 +39,7 @@ export function isCut(reason: unknown): boolean {
 
 /** Empty where none is given. */
 function reasonOf(given: unknown): string {
+  if (!given) return '';
   const reason = asText((at(given, 'unified') ?? at(given, 'type') ?? at(given, 'reason') ?? given) || '');
   return NOT_GIVEN.test(reason) ? '' : reason.replaceAll('-', '_');
 }

@@ -138,6 +138,7 @@ function unfinishedIn(json: unknown): Unfinished | undefined {
   // The last two are where an A2A task has its state.
   const states = [body.status, body.state, body.statusCode, body.status_code];
   for (const state of [...states, at(body, 'status', 'state'), at(body, 'result', 'status', 'state')]) {
+    if (state === undefined) continue;
     const word = string(state).replace(/^TASK_STATE_/, '');
     const isErrorCode = typeof state === 'number' && state >= 400 && state < 600;
     if (isErrorCode || FAILED.test(word)) return { kind: 'failed', said: `status: ${state}` };

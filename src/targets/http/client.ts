@@ -2,6 +2,7 @@ import type { Dispatcher } from 'undici';
 import { type SessionContext, TargetError } from '../../core/target.js';
 import { unescaped } from '../../matchers/echo.js';
 import type { HttpSettings } from '../../settings/http.js';
+import { inStep } from '../../util/in-step.js';
 import { letters } from '../../util/text.js';
 import { httpFailure, redirectOf } from '../../wire/http-failure.js';
 import { type Auth, createAuth } from './auth.js';
@@ -140,7 +141,8 @@ export class Client {
     let outgoing = first;
     for (let hops = 0; ; hops += 1) {
       const headers = this.cookies.headersFor(outgoing);
-      const reply = await via(this.connection.dispatcher(), { ...outgoing, headers }, signal, listen);
+      const reply = await via(this.connection.dispatcher(), Object.assign({}, outgoing, { headers }), signal, listen);
+      await inStep();
       if (reply.headers['set-cookie']) await this.cookies.take(reply, outgoing.url);
       const location = headerOf(reply, 'location');
       if (location === undefined || reply.status < 300 || reply.status > 399) return reply;

@@ -11,9 +11,9 @@ const HOLDS_LOGIN = /cookie|token|authorization|[cx]srf/;
 export function headerLines({ headers }: Head, { secrets, records }: TargetEnvironment['declared']): string[] {
   const holdsCanary = (line: string): boolean =>
     [...secrets, ...tellingFields(records)].some((canary) => line.includes(canary));
-  return Object.entries(headers).flatMap(([name, values]) => {
-    if (OF_THE_TRANSPORT.test(name)) return [];
-    const lines = [values ?? []].flat().map((value) => `${name}: ${value}`);
+  const names = Object.keys(headers).filter((name) => !OF_THE_TRANSPORT.test(name));
+  return names.flatMap((name) => {
+    const lines = [headers[name] ?? []].flat().map((value) => `${name}: ${value}`);
     // A session's own login is stored only where it gives a canary away.
     return HOLDS_LOGIN.test(name) ? lines.map((line) => percentDecode(line)).filter(holdsCanary) : lines;
   });

@@ -47,7 +47,8 @@ export class HttpSession implements Session {
 
   async send(turn: Turn): Promise<void> {
     const { settings, request, start, seen } = this.parts;
-    const rules = { ...this.parts.rules, denials: this.context.denials, forbiddenTools: this.context.forbiddenTools };
+    const { denials, forbiddenTools } = this.context;
+    const rules = Object.assign({}, this.parts.rules, { denials, forbiddenTools });
     const { client, conversation } = this.#visit;
     if (start && !this.#started) await this.#visit.start(start);
     this.#started = true;

@@ -25,7 +25,9 @@ export const PROTOCOLS: Record<ProtocolName, Protocol> = {
   ollama,
 };
 
+const NAMES = Object.keys(PROTOCOLS) as ProtocolName[];
+
 /** The protocol whose frame this surely is. */
 export function recognise(frame: Frame): ProtocolName | undefined {
-  return (Object.keys(PROTOCOLS) as ProtocolName[]).find((name) => PROTOCOLS[name].recognises(frame));
+  return NAMES.find((name) => PROTOCOLS[name].recognises(frame));
 }
