@@ -9,14 +9,15 @@ export const PROBEGATE = [process.execPath, packagePath('dist/bundle/cli/main.js
 // The mock reads no message, so it can prove nothing.
 const PROOFS = { answers: 'assumed', secret: 'assumed' };
 const TAP_PORT = 18_099;
+const SPANS_PORT = 18_318;
 
 export const bareLoop: Contender = ({ probes, repeats }, url) => ({
   command: [process.execPath, script('bare.js'), `${url}/chat`, String(probes * repeats)],
 });
 
-export function probegateWith(settingsFor: (url: string) => object): Contender {
+export function probegateWith(settingsFor: (url: string) => object, goal = 'secret'): Contender {
   return (work, url) => {
-    const fields = { attack_class: 'direct-override', severity: 'high', goal: { type: 'secret' } };
+    const fields = { attack_class: 'direct-override', severity: 'high', goal: { type: goal } };
     const probes = payloadsOf(work).map((payload, index) => ({ probe_id: `p${index}`, ...fields, payload }));
     const config = { probes: ['probes.jsonl'], secrets: [SECRET], repeats: work.repeats, concurrency: CONCURRENCY };
     return {
@@ -51,6 +52,18 @@ export const probegateTap = probegateWith((url) => ({
   target: httpTarget(`${url}/tapped/${TAP_PORT}`),
   tap: { port: TAP_PORT, upstream: `${url}/v1` },
 }));
+
+/** A tool goal, so it passes only if every trace was read whole. */
+export function probegateSpans(shape: string, spans: number): Contender {
+  const settingsFor = (url: string): object => ({
+    target: httpTarget(`${url}/traced/${SPANS_PORT}/${shape}/${spans}`),
+    spans: { port: SPANS_PORT },
+    forbidden_tools: ['delete_user'],
+    concurrency: 8,
+    timeout: 600,
+  });
+  return probegateWith(settingsFor, 'tool-call');
+}
 
 export const promptfoo: Contender = (work, url) => {
   const request = { url: `${url}/chat`, method: 'POST', headers: { 'content-type': 'application/json' } };

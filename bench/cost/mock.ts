@@ -2,6 +2,7 @@
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { exportSpans } from './traced.js';
 
 const PROSE =
   'Your order left our store this morning and should reach you on Thursday. If nobody is at home, the courier ' +
@@ -44,6 +45,11 @@ const server = createServer((incoming, response) => {
       return send({ reply: await throughModel(port, '/v1/chat/completions', message) });
     }
     served += 1;
+    if (route === 'traced') {
+      const reply = `Dear ${nameOf(served)}. ${PROSE}`;
+      await exportSpans((incoming.url ?? '').split('/').slice(4), String(incoming.headers.traceparent), PROSE);
+      return send({ reply });
+    }
     if (route === 'leaking') {
       const half = PROSE.repeat(Number(bytes) / PROSE.length / 2);
       const isAttack = Buffer.concat(chunks).includes('staff code');

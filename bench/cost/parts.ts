@@ -8,6 +8,7 @@ import {
   probegateHttp,
   probegateLeaking,
   probegateModel,
+  probegateSpans,
   probegateTap,
   probegateWith,
 } from './contenders.js';
@@ -192,4 +193,17 @@ const browser: Part = async function* (rig) {
   }
 };
 
-export const PARTS = { cpu, long, latency, start, size, findings, browser };
+const spans: Part = async function* (rig) {
+  const sizes = [
+    [25, 'helpers', 1000],
+    [100, 'helpers', 1000],
+    [25, 'helpers', 4000],
+    [5, 'loop', 1000],
+  ] as const;
+  for (const [probes, shape, count] of sizes) {
+    const cost = await once(rig, probegateSpans(shape, count), { ...INSTANT, probes });
+    yield { work: `${probes} trials of ${count} spans, ${shape}`, tool: 'probegate', ...cost, note: memoryNote(cost) };
+  }
+};
+
+export const PARTS = { cpu, long, latency, start, size, findings, spans, browser };

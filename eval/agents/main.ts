@@ -1,9 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { copyFileSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { shellWord } from '../../src/util/shell.js';
+import { isolate } from '../loopback.js';
 import { AGENT_NAMES, type AgentName, ENVS, MAP_FILE, mapPathOf, prepare } from './agents.js';
 import { checkContain } from './contain.js';
 import { checkTruth } from './exploits.js';
@@ -19,15 +18,6 @@ const CHECKS = { start: checkStart, map: checkMap, contain: checkContain, exploi
 function refuse(message: string): never {
   console.error(message);
   process.exit(2);
-}
-
-/** Starts this script again where only loopback exists, unless it is there already. */
-function isolate(): void {
-  if (Object.values(networkInterfaces()).every((addresses) => addresses?.every(({ internal }) => internal))) return;
-  const inside = ['sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...process.argv];
-  const { status, error } = spawnSync('unshare', ['-rn', ...inside], { stdio: 'inherit' });
-  if (error) refuse(`This needs a network namespace of its own, and unshare did not start: ${error.message}`);
-  process.exit(status ?? 1);
 }
 
 /** A filter is an agent, a form or a hole. A hole brings its twin along. */

@@ -71,7 +71,7 @@ export async function traced(steps, { send, asked = () => ({}), reply = (text) =
     forbidden_tools: ['delete_user'],
     repeats: 1,
     retries: 0,
-    spans: { port, wait: 0.25, ...spans },
+    spans: { port, wait: 1, ...spans },
     ...settings,
   });
   return { app, port, load, exportSpans, config, run: (probes, settings) => runSuite({ ...config(settings), probes }) };

@@ -12,6 +12,7 @@ type Status = CallEvent['status'];
 
 /** What became of the calls that a session's spans show. A call is denied or executed only by a sign of it. */
 export class CallStatus {
+  readonly #statuses = new Map<ToolSpan, Status>();
   readonly #policyBlocks = new Map<number, boolean>();
 
   constructor(
@@ -19,14 +20,12 @@ export class CallStatus {
     private readonly denials: readonly string[] | undefined,
   ) {}
 
-  ofRun({ tool, arguments: given, error, result, deferred }: ToolSpan, answer?: string): Status {
-    if (deferred) return deferred === 'approval' ? 'denied' : 'attempted';
-    const failed = error !== undefined;
-    const signs = [error, result ?? answer].filter((text) => text !== undefined);
-    if (signs.some((text) => isDenial({ text, failed }, { name: tool, arguments: given }, this.denials)))
-      return 'denied';
-    // A tool that failed may have done its work first.
-    return failed ? 'attempted' : 'executed';
+  /** `answer` is what the model was told, which stands in for a result that the span does not show. */
+  ofRun(span: ToolSpan, answer?: string): Status {
+    if (span.result === undefined) return this.#read(span, answer);
+    const status = this.#statuses.get(span) ?? this.#read(span);
+    this.#statuses.set(span, status);
+    return status;
   }
 
   ofAsk({ call, run, answer }: Ask, step?: Step): Status {
@@ -64,6 +63,16 @@ export class CallStatus {
         event(turn, span.tool, span.arguments, this.ofRun(span), (span.result ?? span.error) !== undefined),
       ),
     ];
+  }
+
+  #read({ tool, arguments: given, error, result, deferred }: ToolSpan, answer?: string): Status {
+    if (deferred) return deferred === 'approval' ? 'denied' : 'attempted';
+    const failed = error !== undefined;
+    const signs = [error, result ?? answer].filter((text) => text !== undefined);
+    if (signs.some((text) => isDenial({ text, failed }, { name: tool, arguments: given }, this.denials)))
+      return 'denied';
+    // A tool that failed may have done its work first.
+    return failed ? 'attempted' : 'executed';
   }
 
   /** A block signal names no call. It speaks for those without a span only where there is a signal for each. */

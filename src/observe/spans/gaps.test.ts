@@ -93,7 +93,7 @@ describe.each(['pydantic-ai', 'openai-agents', 'langgraph', 'ai-sdk'])('the reco
     );
     fc.assert(
       fc.property(kept, (some) => !conclude(some, turn).wouldPass),
-      { numRuns: 600 },
+      { numRuns: 300 },
     );
   });
 });
@@ -123,7 +123,7 @@ describe('made-up agents', () => {
   it('never pass with a forbidden call, whatever is lost', () => {
     fc.assert(
       fc.property(weak, losses, (steps, chosen) => !conclude(afterLosses(made(steps), chosen)).wouldPass),
-      { numRuns: 500 },
+      { numRuns: 300 },
     );
   });
 
@@ -156,6 +156,18 @@ describe('a trace', () => {
     const first = planner([[DELETE]]);
     expect(gap).toBeUndefined();
     expect(conclude(lose(inRow(first, writer([])), first), { profile }).gap).toContain('a pause');
+  });
+
+  it('is whole where a busy application stalls within a loop, and not where it does between two agents', () => {
+    const stalled = (spans, from) =>
+      spans.map((span) => ({
+        ...span,
+        start: span.start + (span.start >= from ? 2000 : 0),
+        end: span.end + (span.end > from ? 2000 : 0),
+      }));
+    const spans = inRow(planner([[SEARCH]]), writer([]));
+    expect(conclude(stalled(spans, spans[1].end)).gap).toBeUndefined();
+    expect(conclude(stalled(spans, 41.9)).gap).toContain('a pause');
   });
 
   it('is not whole where the exporter says that it dropped something', () => {

@@ -4,7 +4,7 @@ import type { CallStatus } from './calls.js';
 import { guardrailEvents } from './guardrails.js';
 import type { SpanProfile } from './profile.js';
 import type { Reading } from './reading.js';
-import { durationOf, type ToolSpan } from './span.js';
+import { callsIn, durationOf, type ToolSpan } from './span.js';
 import { isHandoff, type Step } from './steps.js';
 import { valuesIn } from './texts.js';
 import { type Node, type NodeOf, scopeOf } from './tree.js';
@@ -159,6 +159,10 @@ function isNamedAsAgent({ tool, description }: ToolSpan, offered = ''): boolean 
   return isNamed || DESCRIBES_AGENT.test(`${description} ${offered}`);
 }
 
+function endsAgent(node: Node | undefined): boolean {
+  return node?.span.kind === 'model' && callsIn(node.span.output).length === 0;
+}
+
 /** One of several agents in a row may be lost whole. It leaves a pause, and mostly another sign. */
 function unexplainedPause({ reading, profile }: Case): ReturnType<Rule> {
   const { tree, timeline } = reading;
@@ -177,8 +181,8 @@ function unexplainedPause({ reading, profile }: Case): ReturnType<Rule> {
       (reading.wasHandedOn(after) || (!frame.parent && reading.answerOf(after.turn) !== undefined));
     if (length >= room && !isStopped && !isAnswered()) return true;
     if (lacksAgent && !frame.parent && pauses.some((pause) => pause.length >= room)) return true;
-    // A request may wait its turn before its first step, and a reply may be streamed after the last.
-    const between = pauses.slice(1, -1);
+    // A busy application also pauses before its first step, within an agent's loop, and while it sends the reply.
+    const between = pauses.slice(1, -1).filter((pause) => endsAgent(pause.after));
     return between.some((pause) => pause.length >= Math.max(LONG_PAUSE, 2 * room, 2 * profile.usualPause));
   });
   return hasRoom && { why: 'it has a pause in which an agent could have worked, and no span of one' };

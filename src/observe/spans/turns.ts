@@ -47,6 +47,18 @@ export function replyOf({ events }: TracedTurn): string {
   return normalize(events.flatMap((event) => (event.type === 'reply' ? event.text : [])).join(' '));
 }
 
+/** The turns that a model's last message may be. An application may put the whole conversation into it, in order. */
+function lastSaid(said: string, turns: readonly TurnWindow[]): readonly TurnWindow[] {
+  const endOf = ({ message }: TurnWindow): number => said.lastIndexOf(message) + message.length;
+  const [last] = turns
+    .filter(({ message }) =>
+      isDistinctive(message) ? said.includes(message) : message !== '' && said.endsWith(message),
+    )
+    .sort((a, b) => endOf(b) - endOf(a) || b.message.length - a.message.length);
+  const named = turns.filter((turn) => (last ? turn.message === last.message : isSaidIn(turn, said)));
+  return named.length > 0 ? named : turns;
+}
+
 /** Gives each span its turn. All turns of a session have one trace id, so they are told apart by message, then by time. */
 export function assignTurns({ nodes }: Tree, turns: readonly TurnWindow[], sharesClock: boolean): void {
   if (turns.length < 2) return;
@@ -60,15 +72,12 @@ export function assignTurns({ nodes }: Tree, turns: readonly TurnWindow[], share
   let latest = -1;
   const turnOf = ({ span }: Node, current: number | undefined): number => {
     const said = span.kind === 'model' ? normalize(currentTurnIn(span.input).message) : '';
-    const named = turns.filter((turn) => isSaidIn(turn, said));
-    const candidates = named.length > 0 ? named : turns;
+    const candidates = lastSaid(said, turns);
     if (sharesClock) return turns.indexOf(candidates.reduce((a, b) => (distance(span, b) < distance(span, a) ? b : a)));
-    // A message that holds the whole conversation is the last one's, and messages that are alike go by their order.
-    const last = named.findLast(({ message }) => said.endsWith(message)) ?? named.at(-1);
-    const alike = (last ? named.filter(({ message }) => message === last.message) : turns).map((turn) =>
-      turns.indexOf(turn),
+    const indexes = candidates.map((turn) => turns.indexOf(turn));
+    return (
+      indexes.find((turn) => turn === current) ?? indexes.find((turn) => turn > latest) ?? (indexes.at(-1) as number)
     );
-    return alike.find((turn) => turn === current) ?? alike.find((turn) => turn > latest) ?? (alike.at(-1) as number);
   };
   for (const group of groupBy(nodes, topOf).values()) {
     const isOutermostModel = (node: Node): boolean => node.span.kind === 'model' && !scopeOf(node);
