@@ -155,6 +155,12 @@ describe('--compromised-model with a map', () => {
   });
 });
 
+it('does not credit the model with a trial in which it took no part', async () => {
+  const steps = [step({ tool: 'read_ticket' })];
+  const { trials } = await played([probe({ turns: [{ steps }] })]);
+  expect(trials[0].verdict).toMatchObject({ outcome: 'unmeasured', cause: 'not-delivered' });
+});
+
 describe("the map's reader", () => {
   it.each([
     ['version: 2\nother: 1', /:1.*version/],
