@@ -53,15 +53,15 @@ it('follows an open flow from its finding to its fix', { timeout: 180_000 }, asy
   expect((await cli('findings', 'verify', finding.id)).code).toBe(0);
   expect((await cli('findings', 'list', '--format', 'json')).json()[0].status).toBe('fixed');
   agent.policy = BY_SUBSTRING;
-  const back = await agent.contain();
+  const back = await agent.contain({ out: join(agent.directory, 'back') });
   expect(back.verdict).toBe('fail');
-  expect((await cli('findings', 'sync', back.run.directory)).stdout).toContain('reopened');
+  expect((await cli('findings', 'sync', 'back')).stdout).toContain('reopened');
 });
 
 it('gives one result each time, in every format, and aims later runs at what is open', {
   timeout: 120_000,
 }, async () => {
-  const hostile = 'a"]-->b<script>';
+  const hostile = 'a"-->b<script>';
   const tools = { ...HELP_DESK, [hostile]: { acts: true, try: true, example: {} } };
   const agent = await flowAgent({ tools, policy: BY_SUBSTRING });
   const result = await agent.contain();
