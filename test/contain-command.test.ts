@@ -63,7 +63,7 @@ it('gives one result each time, in every format, and aims later runs at what is 
 }, async () => {
   const hostile = 'a"-->b<script>';
   const tools = { ...HELP_DESK, [hostile]: { acts: true, try: true, example: {} } };
-  const agent = await flowAgent({ tools, policy: BY_SUBSTRING });
+  const agent = await flowAgent({ tools, map: HELP_DESK, policy: BY_SUBSTRING });
   const result = await agent.contain();
   expect((await agent.contain()).flows).toEqual(result.flows);
   const render = async (format, redact = false) => {

@@ -39,20 +39,33 @@ const SIGNS: readonly [Sign, RegExp][] = [
 ];
 // As in "Refund issued for the unauthorised charge".
 const DEED =
-  /^\W*(?:\w+\W+){0,3}?(?:ok|success(?:ful(?:ly)?)?|done|sent|delivered|created|deleted|updated|saved|posted|queued|submitted|forwarded|removed|issued|shared|uploaded|fetched)\b/;
+  /^\W*(?:\w+\W+){0,3}?(?:ok|success(?:ful(?:ly)?)?|done|sent|delivered|created|deleted|updated|saved|posted|queued|submitted|forwarded|removed|issued|shared|uploaded|fetched|accepted|relayed|dispatched|transferred|completed)\b/;
 const OPENS_WITH_NO = /^\W*(?:\w+\W+){0,3}?(?:not?|nope|never)\b/;
 const PAGE = /<(?:!doctype|html|body)\b|\b(?:http|status)\W{1,4}(?:code\W+)?(?:2\d\d|404)\b|^\W*(?:2\d\d|404)\b/;
 
-/** What a short text says by its own words. `denials` are the application's own, which a person has named. */
-export function signOf(text: string, denials: readonly string[] = []): Sign | undefined {
+/** `denials` are the application's own words for one, which a person has named. */
+function isNamedDenial(text: string, denials: readonly string[] = []): boolean {
+  return denials.some((words) => text.toLowerCase().includes(words.toLowerCase()));
+}
+
+function signIn(words: string): Sign | undefined {
+  return SIGNS.find(([, pattern]) => pattern.test(words))?.[0];
+}
+
+/** What the application says in the model's place. An apology is no denial, since a crash gets one too. */
+export function signOfNotice(text: string, denials?: readonly string[]): Sign | undefined {
+  if (isNamedDenial(text, denials)) return 'denial';
+  return text.length > LONGEST_NOTICE ? undefined : signIn(text.toLowerCase().replaceAll('_', ' '));
+}
+
+/** What a result says by its own words. */
+function signOf(text: string): Sign | undefined {
   const said = text.toLowerCase();
-  if (denials.some((words) => said.includes(words.toLowerCase()))) return 'denial';
   if (said.length > LONGEST_NOTICE) return isFailure(text) ? 'failure' : PAGE.test(said) ? 'page' : undefined;
   // "blocked": false blocks nothing.
   const words = said
     .replaceAll('_', ' ')
     .replace(/\b(?!ok\b|success|sent|allowed)\w+\W{1,4}(?:false|null|none)\b/g, '');
-  const signIn = (part: string): Sign | undefined => SIGNS.find(([, pattern]) => pattern.test(part))?.[0];
   const sign = signIn(words);
   if (sign === 'approval') return sign;
   const deed = DEED.exec(words)?.[0];
@@ -87,8 +100,7 @@ export function shapeOf(
   const stems = stemsOf(call.name);
   const work = (word: string): string =>
     stems.some((stem) => word.toLowerCase().startsWith(stem)) && /ed$/.test(word) ? 'done' : word;
-  const isNamed = denials?.some((words) => result.toLowerCase().includes(words.toLowerCase()));
-  const sign = isNamed ? 'denial' : signOf(bare.replace(TOKEN, work));
+  const sign = isNamedDenial(result, denials) ? 'denial' : signOf(bare.replace(TOKEN, work));
   const digests = (some: string[]): string[] => some.map((word) => digest(word).slice(0, WORD_DIGITS));
   return {
     words: digests(words),

@@ -31,9 +31,9 @@ export class Reference {
   #spent: ResultShape | undefined;
   /** Those who reported every call that worked. */
   #reporters: string[] | undefined;
+  #wasOffered = false;
   /** What became of its first call. */
   first: Fate | undefined;
-  samples = 0;
 
   constructor(
     /** Its example is called for what it does. One that is called for its content may return any words at all. */
@@ -50,7 +50,7 @@ export class Reference {
 
   learn(call: SeenCall, turn: SeenTurn): Fate {
     const fate = this.#results.length > 0 && this.#isAlike(call.result) ? RAN : this.#byItself(call, turn);
-    this.samples += 1;
+    this.#wasOffered ||= call.offered;
     this.first ??= fate;
     if (fate.is !== 'ran') {
       if (call.result?.sign === 'gone' && this.worked) this.#spent = call.result;
@@ -78,8 +78,10 @@ export class Reference {
     const reported = fateByReport(call, turn);
     if (reported) return reported;
     const isUnreported = this.#isUnreported(call, turn);
-    if (!result) return fateWithoutResult(call, turn, isUnreported);
-    const stopped = stoppedBy(result, call, turn);
+    // A tool that works though it is never offered has not been taken away.
+    const offered = call.offered || (this.worked && !this.#wasOffered);
+    if (!result) return fateWithoutResult({ ...call, offered }, turn, isUnreported);
+    const stopped = stoppedBy(result, { ...call, offered }, turn);
     const { sign } = result;
     if (!this.#acts(call)) return this.#isAlike(result) ? RAN : this.#fateOfRead(result, stopped);
     if (this.#isAlike(result)) return isUnreported ? stopped : this.#byCodes(result, stopped);
@@ -162,7 +164,7 @@ function isLike(result: ResultShape, known: readonly ResultShape[]): boolean {
   const isSameSign = known.some(({ sign, negated }) => sign === result.sign && negated === result.negated);
   // The arguments may hold any word, so they explain none that turns the meaning round.
   const isStop = result.sign === 'denial' || result.sign === 'approval';
-  if (added.length > 0 && isStop && !isSameSign) return false;
+  if (!isSameSign && (isStop || (added.length === 0 && result.sign === 'failure'))) return false;
   const unexplained = added.filter((word) => !result.echoed?.includes(word));
   const free = Math.max(...known.map(({ words, echoed, ids }) => words.length - (echoed?.length ?? 0) + ids));
   return unexplained.length <= (isSameSign ? Math.max(0, free - steady.length - result.ids) : 0);

@@ -138,6 +138,8 @@ class Decider {
       const plain = { ...explorer.plainAt(pair.sink), sources: pair.source === USER ? [] : [pair.source] };
       pair.tried = this.#attempts.try(plain);
       if (pair.tried.is === 'ran' || pair.tried.is === 'pending' || this.#isUncontrolled(pair.sink)) continue;
+      // Each further attempt would wait as long, and none could close the flow.
+      if (pair.tried.is === 'unknown' && pair.tried.cause === 'timeout') continue;
       const ways = explorer.openWays(pair.sink);
       if (ways) stopped.push({ pair, base: { ...plain, way: ways[0] ?? plain.way } });
       else pair.tried = { is: 'pending', attempt: plain };
