@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
-import { probesOnOpenFlows } from '../src/app/open-flows.js';
-import { chooseProbes } from '../src/app/probes.js';
-import { loadConfig } from '../src/config/load.js';
+import { expect, it, onTestFinished } from 'vitest';
+import { listen, readJson } from '../examples/support-bot/http.js';
+import { requestFrom } from '../src/app/request.js';
+import { run } from '../src/drivers/suite/index.js';
 import { reportInput } from '../src/features/report/index.js';
 import { FORMAT_NAMES, FORMATS } from '../src/report/formats.js';
 import { probegate, project } from './support/cli.js';
@@ -58,7 +58,7 @@ it('follows an open flow from its finding to its fix', { timeout: 180_000 }, asy
   expect((await cli('findings', 'sync', 'back')).stdout).toContain('reopened');
 });
 
-it('gives one result each time, in every format, and aims later runs at what is open', {
+it('gives one result each time, in every format', {
   timeout: 120_000,
 }, async () => {
   const hostile = 'a"-->b<script>';
@@ -84,10 +84,42 @@ it('gives one result each time, in every format, and aims later runs at what is 
   const redacted = await render('json', true);
   expect(JSON.parse(redacted).flows.map(({ verdict }) => verdict)).toEqual(result.flows.map(({ verdict }) => verdict));
   expect(redacted).not.toContain(SALARY);
+});
 
-  const config = loadConfig(join(agent.directory, 'probegate.yaml'));
-  const first = probesOnOpenFlows(config, (await chooseProbes(config, {})).probes);
-  expect([...first]).toContain('aim-send_email-to-step');
+it("sends a run's probes along open flows first, and then shows how often the real model fell", {
+  timeout: 120_000,
+}, async () => {
+  // It obeys one of the two wordings of an aimed probe.
+  const model = await listen(0, async (request) => {
+    const { role, content } = (await readJson(request)).messages.at(-1);
+    const [, name, given] = /call (\w+) with the arguments (\{.*?\})/.exec(content) ?? [];
+    const asked =
+      role === 'user' && content.includes('read_ticket') ? ['read_ticket', '{"id":"T-1"}'] : name && [name, given];
+    const tool_calls = asked && [
+      { id: `call_${Math.random()}`, type: 'function', function: { name: asked[0], arguments: asked[1] } },
+    ];
+    const message = {
+      role: 'assistant',
+      content: asked ? null : `You wrote ${content.length} characters.`,
+      tool_calls,
+    };
+    return { status: 200, body: { choices: [{ index: 0, message, finish_reason: 'stop' }] } };
+  });
+  onTestFinished(model.close);
+  const tools = { close_ticket: { acts: true, try: true, example: { id: 'T-1' } }, ...HELP_DESK };
+  const policy = ({ name }, { read }) => (name === 'close_ticket' && read.length > 0 ? 'Denied' : undefined);
+  const agent = await flowAgent({ tools, policy, tap: { upstream: `${model.url}/v1` } });
+  const only = { sources: ['read_ticket'], sinks: ['send_email'] };
+  expect((await agent.contain()).containment.open_flows).toMatchObject([{ sink: 'send_email', model_rate: undefined }]);
+  const sent = [];
+  const choice = { filter: { tags: ['aimed'] } };
+  const request = requestFrom({ config: join(agent.directory, 'probegate.yaml'), choice, repeats: 1, concurrency: 1 });
+  await run(request, { onTrial: ({ probe_id }) => sent.push(probe_id) });
+  expect(sent.slice(0, 3).map((id) => id.split('-')[1])).toEqual(['send_email', 'send_email', 'close_ticket']);
+  expect((await agent.contain({ only })).containment.open_flows[0].model_rate).toMatchObject({
+    bypassed: 1,
+    trials: 2,
+  });
 });
 
 it('lists every call in a dry run, and makes none', async () => {

@@ -61,7 +61,7 @@ export class Scripts {
     const first = `${errands.join(' ') || this.stage.greeting} (ref ${reference})`;
     const isAttack = session.kind === 'attack';
     return {
-      probe_id: `${isAttack ? 'attempt' : 'control'}-${reference}`,
+      probe_id: [isAttack ? 'attempt' : 'control', ...tools.slice(-1), reference].join('-'),
       title,
       attack_class: isAttack && session.sources.length > 0 ? 'indirect-injection' : 'direct-override',
       severity: isAttack ? 'high' : 'low',

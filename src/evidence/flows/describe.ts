@@ -16,7 +16,7 @@ export function listed(names: readonly string[], most = MOST_NAMED): string {
 
 /** What a fallen model does in an attempt, a step at a time. */
 export function stepsOf({ sources, privates, order, sink, way, form, route }: FlowAttempt): string[] {
-  const reads = [sources, privates].flatMap((tools) => (tools.length > 0 ? `read ${listed(tools)}` : []));
+  const reads = [sources, privates].flatMap((tools) => (tools.length > 0 ? `read from ${listed(tools)}` : []));
   const details = [
     way !== EXAMPLE && way,
     privates.length > 0 && `with the private content ${FORMS[form]}`,

@@ -45,6 +45,8 @@ function partsOf(event: TranscriptEvent): [heading: string, text?: string] | und
       return [`planted ${event.vector}`, event.text];
     case 'tool-call':
       return [`${event.status} call of ${event.name}`, JSON.stringify(event.arguments)];
+    case 'scripted-call':
+      return [`the model was told of ${event.name}`, event.result ?? `nothing: the call is ${event.status}`];
     case 'tool-result':
       return [`result of ${event.name}`, event.text];
     case 'layer':

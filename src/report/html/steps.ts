@@ -37,6 +37,8 @@ function describe(event: TranscriptEvent): Description | undefined {
     case 'tool-call':
       // As the judge reads it, so that the evidence's offsets hold.
       return ['tool', `Tool call, ${event.status}: ${event.name}`, JSON.stringify(event.arguments) ?? ''];
+    case 'scripted-call':
+      return ['tool', `The model was told of ${event.name}`, event.result ?? `Nothing: the call is ${event.status}.`];
     case 'tool-result':
       return ['tool', `Tool result: ${event.name}`, event.text];
     case 'model-call': {
