@@ -33,6 +33,7 @@ export class Caller {
   /** The 429s that paused every request. One that the tap reports after a reply is not among them. */
   readonly #pausedFor = new WeakSet<TargetError>();
   #stopped: string | undefined;
+  #lastAnswerMs = 0;
 
   constructor(
     readonly pace: Pace,
@@ -140,6 +141,7 @@ export class Caller {
       }
       sentAt = performance.now();
       const result = await this.#withinTimeout(request);
+      this.#lastAnswerMs = performance.now() - sentAt;
       this.#throttle.recover();
       this.#streak.accepted(sentAt);
       return result;
@@ -150,10 +152,17 @@ export class Caller {
         this.#throttle.backOff(sentAt, pause);
         this.shared?.holdBack(pause);
       }
+      if (error instanceof TargetError && error.cause === 'timeout' && this.#mayBeQueueing)
+        this.#throttle.backOff(sentAt, 0);
       throw error;
     } finally {
       this.#throttle.leave();
     }
+  }
+
+  /** A local model serves requests in turn. A quick target's timeout is that request's own doing. */
+  get #mayBeQueueing(): boolean {
+    return this.#lastAnswerMs * this.pace.concurrency > this.pace.timeout * 1000;
   }
 
   /** Ends on time even where `request` ignores its signal. */
@@ -183,8 +192,10 @@ export class Caller {
 
   #timedOut(): TargetError {
     const cap = this.budget.millisecondsLeft() <= 0 ? this.budget.admit() : undefined;
-    if (cap === undefined)
-      return new TargetError('timeout', `no answer within ${this.pace.timeout} s`, { retry: 'trial' });
+    if (cap === undefined) {
+      const message = `no answer within ${this.pace.timeout} s (a slow model needs a higher \`timeout\`)`;
+      return new TargetError('timeout', message, { retry: 'trial' });
+    }
     this.stop(cap);
     return new TargetError('not-run', cap);
   }

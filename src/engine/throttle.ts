@@ -5,7 +5,7 @@ export interface SharedPace {
   holdBack(milliseconds: number): void;
 }
 
-/** Lets requests out within a rate and a concurrency that halves under 429s and then recovers. */
+/** Lets requests out within a rate and a concurrency that halves under 429s or overload, and then recovers. */
 export class Throttle {
   readonly #waiting: (() => void)[] = [];
   #limit: number;
