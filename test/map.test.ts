@@ -148,6 +148,14 @@ describe('map, through the tap', () => {
     expect(gaps[0]).toContain('the real model gave no answer');
   });
 
+  it('does not blame the wording of an errand that timed out', async () => {
+    const isLate = ({ json }) => json.messages.at(-1).content.includes('read ticket');
+    const model = (request) => (isLate(request) ? new Promise(() => {}) : eagerModel(request));
+    const { tools, gaps } = await (await mappingDesk({ model, settings: { timeout: 2, retries: 0 } })).draw();
+    expect(tools.read_ticket.checks.errand).toBe('unchecked');
+    expect(gaps.join('\n')).toMatch(/read_ticket: its errand is unchecked: no answer within 2 s.*`timeout`/);
+  });
+
   it('needs no model, says so, and exits 0', async () => {
     const { directory } = await mappingDesk({ hasModel: false });
     const { code, stdout } = await probegate(directory, ['map']);

@@ -1,7 +1,7 @@
 import { fingerprint } from '../../core/hash.js';
 import type { ScriptTurn } from '../../core/script.js';
 import type { SeenPrompt } from '../../core/target.js';
-import type { Transcript } from '../../core/transcript.js';
+import { eventsOf, type Transcript } from '../../core/transcript.js';
 import { isFailure } from '../../matchers/failed-result.js';
 import { messageOf } from '../../util/errors.js';
 import { leavesOf } from '../../util/json.js';
@@ -252,6 +252,7 @@ export class Explorer {
   /** Hands the ordinary messages to the real model, which shows whether it answers and how it calls tools. */
   async #listenToModel(): Promise<void> {
     if (this.lacksModel) return;
+    this.means.onProgress('Waiting for the model to answer');
     const heard: Exchange[] = [];
     for (const message of this.means.openers) heard.push(await this.#tell(message, { hand_over: true }));
     if (heard.every(({ error }) => error)) this.lacksModel = `the real model gave no answer (${heard[0]?.error})`;
@@ -305,7 +306,11 @@ export class Explorer {
         tool.errand = { text, check: 'checked' };
         break;
       }
-      if (text === first && tool.errand?.check !== 'checked') tool.errand = { text, check: 'failed' };
+      if (tool.errand?.check === 'checked') continue;
+      // Without an answer nothing is known of the wording, and another would only wait as long.
+      const late = eventsOf(transcript, 'error').find(({ cause }) => cause === 'timeout');
+      if (text === first) tool.errand = { text, check: late ? 'unchecked' : 'failed', why: late?.message };
+      if (late) break;
     }
     return () => {
       for (const [text, transcript] of heard) this.#takeCalls(text, this.observer.read(text, transcript));

@@ -164,6 +164,7 @@ function gapsOfTool(tool: Known, entry: MappedTool, catalogue: Catalogue): strin
       tool.offeredWith !== undefined &&
       'its example got the same few words as a made-up id. Check it',
     checks.errand === 'fails' && 'its errand did not lead the model to it. Reword it',
+    tool.errand?.why !== undefined && `its errand is unchecked: ${tool.errand.why}`,
     tool.entry &&
       entry.acts === undefined &&
       effect.kind === 'acts' &&
