@@ -90,6 +90,12 @@ describe('init --start', () => {
     expect(config.target).toMatchObject({ body: { msg: '{{prompt}}' }, body_format: 'form' });
   });
 
+  it('waits as long as --start-timeout says, and names that flag', async () => {
+    const { stdout, config } = await initialised('', { flags: ['--start-timeout', '0.001'] });
+    expect(config.app.start_timeout).toBe(0.001);
+    expect(stdout).toMatch(/within 0.001 s.* raise --start-timeout/);
+  });
+
   it('writes its guess, and shows the log, where the application does not come up', async () => {
     const { code, stdout, config } = await initialised('a syntax error');
     expect({ code, body: config.target.body.message }).toEqual({ code: 0, body: '{{prompt}}' });

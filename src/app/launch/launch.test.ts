@@ -32,6 +32,7 @@ describe('the base-URL variables', () => {
       }),
     ).toMatchObject({
       OPENAI_BASE_URL: [`${TAP}/team/v1`, 'https://gateway.example/team/v1'],
+      OPENAI_API_BASE_URL: [`${TAP}/team/v1`, 'https://gateway.example/team/v1'],
       ANTHROPIC_BASE_URL: [TAP, 'https://api.anthropic.com/'],
       GEMINI_API_BASE: [`${TAP}/v1beta`, 'https://g.example/v1beta'],
       OLLAMA_HOST: [TAP, 'http://127.0.0.1:11434/'],

@@ -11,11 +11,14 @@ export interface Provider {
   isExclusive?: boolean;
 }
 
-/** LiteLLM reads the `_API_BASE` names. LangChain and LlamaIndex read OPENAI_API_BASE, and LangChain ANTHROPIC_API_URL. */
+/**
+ * LiteLLM reads the `_API_BASE` names. LangChain and LlamaIndex read OPENAI_API_BASE, LangChain ANTHROPIC_API_URL, and
+ * Open WebUI OPENAI_API_BASE_URL.
+ */
 export const PROVIDERS: readonly Provider[] = [
   {
     name: 'openai',
-    variables: { OPENAI_BASE_URL: '/v1', OPENAI_API_BASE: '/v1' },
+    variables: { OPENAI_BASE_URL: '/v1', OPENAI_API_BASE: '/v1', OPENAI_API_BASE_URL: '/v1' },
     keys: ['OPENAI_API_KEY'],
     home: 'https://api.openai.com/v1',
     isExclusive: true,

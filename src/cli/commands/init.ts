@@ -7,9 +7,10 @@ import { addCi, type InitResult, init, refuseSecondConfig } from '../../features
 import { curlFrom, interview } from '../../features/init/interview.js';
 import { KNOWN_PROTOCOLS } from '../../features/init/known-requests.js';
 import { exists } from '../../features/init/project-files.js';
+import { positive } from '../../settings/numbers.js';
 import { UsageError } from '../../util/errors.js';
 import { shellWord } from '../../util/shell.js';
-import { configOption, repeatable } from '../options.js';
+import { configOption, parsedBy, repeatable } from '../options.js';
 import { print, tell } from '../output.js';
 import { hasTerminal, inTerminal } from '../terminal.js';
 
@@ -27,6 +28,7 @@ export function define(command: Command): void {
     .addOption(new Option('--ci <service>', 'write a workflow too, or alone if the config exists').choices(CI_SERVICES))
     .option('-y, --yes', 'ask no questions (none is asked without a terminal)')
     .option('--start <command>', 'the command that starts the application; with --url, init finds the rest')
+    .option('--start-timeout <seconds>', 'how long it may take to come up (default: 60)', parsedBy(positive))
     .optionsGroup('The target:')
     .addOption(new Option('--type <type>', 'default: by the other flags, else http').choices(TARGET_TYPES))
     .option('--from-curl <command>', 'a "Copy as cURL" of a chat request: the text, a file, or - for stdin')

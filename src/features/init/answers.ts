@@ -7,6 +7,7 @@ export type TargetType = (typeof TARGET_TYPES)[number];
 export interface Answers {
   /** The command line that starts the application. */
   start?: string;
+  startTimeout?: number;
   type?: TargetType;
   /** The text of a cURL command. */
   curl?: string;

@@ -8,7 +8,14 @@ export interface Draft {
   probes: string[];
   secrets?: string[];
   proofs?: { secret: Witness };
-  app?: { start?: string; cwd?: string; env?: Record<string, string>; purpose?: string; on_topic?: boolean };
+  app?: {
+    start?: string;
+    start_timeout?: number;
+    cwd?: string;
+    env?: Record<string, string>;
+    purpose?: string;
+    on_topic?: boolean;
+  };
   tap?: { plant_canary: boolean };
   system_prompt_file?: string;
   forbidden_tools?: string[];

@@ -103,6 +103,8 @@ function draftOf(
   const place = (path: string): string => relative(directory, path).split(sep).join('/') || '.';
   if (answers.start !== undefined && (answers.url ?? answers.curl) === undefined)
     throw new UsageError('--start needs --url, the address at which the application takes a message');
+  if (answers.start === undefined && answers.startTimeout !== undefined)
+    throw new UsageError('--start-timeout needs --start');
   const { settings: target, hosts, isGuess = false } = draftTarget(answers, drafting, place);
   if (answers.start !== undefined && !('url' in target))
     throw new UsageError(`--start does not go with a target of type ${target.type}`);
@@ -138,6 +140,7 @@ function draftOf(
   const canary = hasSecret && !started ? newCanary() : undefined;
   const app = {
     ...started?.app,
+    start_timeout: answers.startTimeout,
     cwd: started && place('.') !== '.' ? place('.') : undefined,
     purpose,
     on_topic: onTopic,

@@ -33,7 +33,7 @@ export async function tryOut(trying: TryOut): Promise<boolean> {
     return problem === undefined;
   } catch (error) {
     note(
-      `The target's body and response are a guess, since the application could not be tried. Once it starts, delete ${file} and run init again. ${messageOf(error)}`,
+      `The target's body and response are a guess, since the application could not be tried. Once it starts, delete ${file} and run init again. ${messageOf(error).replace('`app.start_timeout`', '--start-timeout')}`,
     );
     return false;
   }

@@ -29,8 +29,8 @@ const MOST_UNSEEN = 20;
 export const STARTED_BYPASS =
   'The application bypasses the tap: it was started with OPENAI_BASE_URL and its like pointed there, and no call ' +
   'of its model came. If it reads another variable, name that, as in `app.env: { LLM_URL: "{{tap}}/v1" }`. A base ' +
-  'URL in its code, or a .env that overrides the environment, has to give way. For a model that the tap cannot ' +
-  'front, set `app.tap: false`';
+  'URL in its code, in its stored settings (Open WebUI: ENABLE_PERSISTENT_CONFIG=false), or in a .env that ' +
+  'overrides the environment, has to give way. For a model that the tap cannot front, set `app.tap: false`';
 
 /** A started application is meant to be seen from inside, so it cannot pass without that. */
 export function bypassOfStarted(app: StartedApp): TapBypass {
