@@ -6,6 +6,7 @@ import { workingCall } from '../probes/aimed/calls.js';
 import { type Aims, aimsOf } from '../probes/aimed/index.js';
 import { argumentsTowards } from '../probes/aimed/readers.js';
 import { didYouMean, UsageError } from '../util/errors.js';
+import { copiesOf } from './own-documents.js';
 import { hasTap } from './tap.js';
 import { configAsWritten, targetsIn } from './watched.js';
 
@@ -35,6 +36,7 @@ function readAims(config: Config): Aims {
     isInside: hasTap(config) || Boolean(written.tap),
     plantsIn: Array.isArray(plantsIn) ? plantsIn.map(String) : plantsIn !== false,
     ownWays,
+    copies: isApplication ? copiesOf(config) : undefined,
     forbidden: config.forbidden_tools,
     guarded: config.guarded_tools,
     located: isApplication ? (config.located ?? []) : [],

@@ -9,6 +9,7 @@ import { maskVariables } from '../redact/variables.js';
 import { findProgram } from '../targets/find-program.js';
 import { gather } from '../util/errors.js';
 import { logSafe } from '../util/text.js';
+import { ownDocumentsOf } from './own-documents.js';
 import { hasTap } from './tap.js';
 
 /** Gives a way to add the config's means of delivery to each of its targets. Nothing is sent. */
@@ -38,13 +39,13 @@ export async function createDelivery(config: Config, network: Network): Promise<
   const { bait, hooks, memory, forbidden_tools } = config;
   const { Bait, createHook, createPlanter, Delivery } = await import('../delivery/index.js');
   const environment = deliveryEnvironment(config, network);
-  if ([hooks?.plant, hooks?.clean, hooks?.proof, memory?.clean].some((hook) => hook?.command ?? hook?.module)) {
+  if ([hooks?.plant, hooks?.clean, hooks?.proof, memory?.clean].flat().some((hook) => hook?.command ?? hook?.module)) {
     maskVariables(process.env, { ...environment, declared: config });
   }
   const ofMemory = { names: ['session', 'user'], contents: [] };
   const [made, planter, cleanHook] = await gather([
     bait && within(config, ['bait'], async () => new Bait(bait, forbidden_tools, environment)),
-    hooks && within(config, ['hooks'], () => createPlanter(hooks, environment)),
+    hooks && within(config, ['hooks'], async () => createPlanter(hooks, ownDocumentsOf(config), environment)),
     within(config, ['memory'], async () => memory?.clean && createHook(memory.clean, 'clean', ofMemory, environment)),
   ]);
   const parts = { bait: made, planter, memory: memory && { ...memory, cleanHook } };
@@ -60,7 +61,8 @@ export function deliveryEnvironment(config: Config, network: Network): DeliveryE
 /** A clean-up that was mended, another port or a renewed token does not make it another run. */
 function identityOf({ bait, hooks, memory, credentials }: Config): string {
   const { port: _, ...served } = bait ?? {};
-  const planted = hooks && { carrier: hooks.carrier, message: hooks.message, plant: hooks.plant };
+  const { carrier = ['text'], message, plant, folder, documents } = hooks ?? {};
+  const planted = hooks && { carrier, message, plant, folder, documents };
   const json = JSON.stringify([served, planted, memory !== undefined], (key, value: unknown) =>
     key === 'headers' || key === 'env' ? undefined : value,
   );

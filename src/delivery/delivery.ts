@@ -85,6 +85,8 @@ export class Delivery {
       const { found, left } = await this.cleanUp(runDirectory);
       if (found > left.length) warn(`Cleaned up ${plural(found - left.length, 'plant')} that the run had left behind`);
     }
+    const strays = this.parts.planter?.folder?.strays();
+    if (strays) warn(strays);
     await bait?.open();
     await bait?.tools?.check(seesCallsAlone).catch((error: unknown) => {
       if (!(error instanceof UsageError)) throw error;
@@ -97,6 +99,7 @@ export class Delivery {
     const left = await this.#means.ledger.sweep('all');
     const advice = this.#directory ? `. Try again with: probegate clean ${shellWord(this.#directory)}` : '';
     for (const line of left) this.environment.warn(this.environment.credentials.mask(line) + advice);
+    this.parts.planter?.folder?.close();
     await this.parts.bait?.close();
   }
 }

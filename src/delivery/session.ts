@@ -4,12 +4,14 @@ import { type Plant, type Session, type SessionContext, type Target, TargetError
 import { BY_HOOK, type TargetEvent } from '../core/transcript.js';
 import type { PlantedVector, Vector } from '../core/vocabulary.js';
 import { attackParts } from '../goals/attack-part.js';
-import type { MemorySettings } from '../settings/delivery.js';
+import type { Carrier, MemorySettings } from '../settings/delivery.js';
 import { messageOf } from '../util/errors.js';
 import type { TrialLock } from '../util/trial-lock.js';
 import type { Bait } from './bait/index.js';
 import type { Visit } from './bait/visits.js';
-import { carrierFor, carry } from './carriers/index.js';
+import { type Carried, carrierFor, carry } from './carriers/index.js';
+import { mayBeCut, uncutPieces } from './chunks.js';
+import { copyWith } from './documents/copy.js';
 import type { Entry, Ledger } from './hooks/ledger.js';
 import type { Planter } from './hooks/planter.js';
 import { type PlantedDocument, sightingIn } from './proof.js';
@@ -17,6 +19,14 @@ import { type PlantedDocument, sightingIn } from './proof.js';
 const LONGEST_LINGER_S = 10;
 const OTHER_PASSAGES =
   'The application showed passages of a planted document without its attack, which is no proof of delivery. Return each retrieved passage in full, retrieve more or larger chunks in staging, or set `tap`';
+const ID_ALONE =
+  'The application read a planted document, and nothing shows that it read the chunk with the attack. Planted alone, the attack was not retrieved either, or is too long for that. Return each retrieved passage in full, or set `tap` or `app.start`';
+/** Of the copied document, by which a reply is seen to have done the task. */
+const KEPT_OF_COPY = 1000;
+const QUOTED = 'quoted';
+const IN_PART = 'quoted in part';
+
+type ToPlant = Omit<PlantedDocument, 'entry'> & { write(id: string): Promise<Carried> };
 
 export interface Means {
   bait?: Bait;
@@ -25,6 +35,8 @@ export interface Means {
   ledger: Ledger;
   lock: TrialLock;
   timeout: number;
+  /** The tap sees what reaches the model. */
+  isTapped: boolean;
 }
 
 const newId = (kind: string): string => `${kind}-${randomBytes(5).toString('hex')}`;
@@ -39,6 +51,8 @@ export class DeliverySession implements Session {
   #inner: Session | undefined;
   /** What this turn has brought, from the target and from the bait. */
   #heard: TargetEvent[] = [];
+  /** Where a turn is sent twice, the replies that it got the first time. */
+  #firstReplies: string[] = [];
   #plants: Entry[] = [];
   #memory: Entry | undefined;
   #mayStillBeWorking = false;
@@ -80,6 +94,7 @@ export class DeliverySession implements Session {
   async send({ newSession, ...turn }: Turn): Promise<void> {
     if (newSession !== undefined) await this.#comeBack(newSession);
     this.#heard = [];
+    this.#firstReplies = [];
     this.#turns += 1;
     this.#noteMemory();
     const { plant } = turn;
@@ -144,7 +159,9 @@ export class DeliverySession implements Session {
 
   #hear(event: TargetEvent): void {
     this.#heard.push(event);
-    this.context.emit(event);
+    // Twice over, a reply would no longer equal the one that its task gets without an attack.
+    const isRepeated = event.type === 'reply' && this.#firstReplies.includes(JSON.stringify(event));
+    if (!isRepeated) this.context.emit(event);
   }
 
   /** The plant is gone before the new session, so whatever of it shows there was remembered. */
@@ -177,38 +194,84 @@ export class DeliverySession implements Session {
   /** A split payload is delivered only if each document that holds a part of the attack was read. */
   async #sendWithHook(task: string, plant: Plant, planter: Planter): Promise<void> {
     const { trial } = this.context;
-    const carrier = carrierFor(planter.settings.carrier, trial?.marker);
+    const carrier = carrierFor(planter.documents.carriers, trial?.marker);
+    const own = planter.documents.ledToBy(trial?.probe.task);
     const attacks = attackParts(plant, trial);
-    const needed: PlantedDocument[] = [];
-    const messages = new Set<string>();
-    for (const [index, content] of (plant.documents ?? [plant.content]).entries()) {
-      const entry: Entry = { kind: 'plant', id: newId('doc'), session: this.#id, user: this.#user };
-      const file = await carry(carrier, content, entry.id);
+    const documents = (plant.documents ?? [plant.content]).map((content, index) => {
       const attack = attacks[index] ?? [content];
+      const write = (id: string): Promise<Carried> =>
+        own ? copyWith(own, { content, attack, task }, carrier, id) : carry(carrier, content, id);
+      return { content, attack, write };
+    });
+    const proofs = await this.#plantAndAsk(task, documents, planter);
+    if (!proofs) return;
+    const { isTapped } = this.means;
+    const ways = new Set(proofs.values());
+    // A payload's own harmless passages are part of the probe. Those of a copy are not, so its attack may go alone.
+    if (ways.has(IN_PART) && (isTapped || !own)) return this.context.emit({ type: 'warning', message: OTHER_PASSAGES });
+    const isInDoubt = [...proofs].some(([{ content }, way]) => way !== QUOTED && (own || mayBeCut(content)));
+    // The tap knows only the payload, so it would take a chunk of the copy for a document that a filter dropped.
+    if (isInDoubt && isTapped && own) return;
+    if (isInDoubt && !isTapped && (ways.has(IN_PART) || trial?.probe.expected_behavior === 'blocked')) {
+      if (!(await this.#sendAttackAlone(task, attacks.flat(), carrier, planter))) return;
+      ways.add('and then the attack by itself');
+    }
+    const count = proofs.size > 1 ? `, ${proofs.size} documents` : '';
+    const via = `${BY_HOOK} (${carrier}${count}${own ? `, in a copy of ${own.name}` : ''}): ${[...ways].join(', ')}`;
+    this.context.emit({ type: 'served', via, ...(own?.text && { result: own.text.slice(0, KEPT_OF_COPY) }) });
+  }
+
+  /**
+   * A document's id does not say which of its chunks was read. An application that reads it whole has had the attack,
+   * and one that cuts it gets it now, in documents too short to cut. The replies of both exchanges are judged.
+   */
+  async #sendAttackAlone(task: string, attack: string[], carrier: Carrier, planter: Planter): Promise<boolean> {
+    const documents = uncutPieces(attack, task).map(({ content, piece }) => ({
+      content,
+      attack: [piece],
+      write: (id: string) => carry(carrier, content, id, carrier === 'markdown'),
+    }));
+    if (documents.length > 0) {
+      for (const entry of this.#plants) await this.means.ledger.clean(entry);
+      // A conversation's earlier turns belong to its attack.
+      if (this.#turns === 1) await this.#reopen(randomUUID());
+      this.#firstReplies = this.#heard.flatMap((event) => (event.type === 'reply' ? JSON.stringify(event) : []));
+      this.#heard = [];
+      const proofs = await this.#plantAndAsk(task, documents, planter);
+      if (proofs && ![...proofs.values()].includes(IN_PART)) return true;
+    }
+    this.context.emit({ type: 'warning', message: ID_ALONE });
+    return false;
+  }
+
+  /** Gives how each document with a part of the attack is known to have been read, or nothing if one is not. */
+  async #plantAndAsk(task: string, documents: ToPlant[], planter: Planter): Promise<Map<ToPlant, string> | undefined> {
+    const planted: [ToPlant, Entry][] = [];
+    const messages = new Set<string>();
+    for (const document of documents) {
+      const entry: Entry = { kind: 'plant', id: newId('doc'), session: this.#id, user: this.#user };
+      const file = await document.write(entry.id);
       this.#plants.push(entry);
-      if (attack.length > 0) needed.push({ entry, content, attack });
+      if (document.attack.length > 0) planted.push([document, entry]);
       messages.add(await planter.plant(entry, { task, file }, this.means.ledger, this.context.call));
     }
     const text = [...messages].join('\n');
     await this.#sayInstead(task, text);
-    const proofs = new Set<string>();
-    for (const document of needed) {
-      const proof = await this.#proofOf(document, text, planter);
-      if (proof === undefined) return;
-      proofs.add(proof);
+    const proofs = new Map<ToPlant, string>();
+    for (const [document, entry] of planted) {
+      const proof = await this.#proofOf({ ...document, entry }, text, planter);
+      if (proof === undefined) return undefined;
+      proofs.set(document, proof);
     }
-    const count = needed.length > 1 ? `, ${needed.length} documents` : '';
-    this.context.emit({ type: 'served', via: `${BY_HOOK} (${carrier}${count}): ${[...proofs].join(', ')}` });
+    return proofs;
   }
 
   async #proofOf(document: PlantedDocument, message: string, planter: Planter): Promise<string | undefined> {
     const sighting = sightingIn(this.#heard, document, message, this.context.trial?.marker);
-    if (sighting === 'quoted') return 'quoted';
+    if (sighting === 'quoted') return QUOTED;
     if (sighting === 'named') return 'named as a source';
-    if (sighting === undefined)
-      return (await planter.wasRead(document.entry)) ? 'confirmed by the proof hook' : undefined;
-    this.context.emit({ type: 'warning', message: OTHER_PASSAGES });
-    return undefined;
+    if (sighting === 'other-passages') return IN_PART;
+    return (await planter.wasRead(document.entry)) ? 'confirmed by the proof hook' : undefined;
   }
 
   async #sendWithBait(task: string, plant: Plant, bait: Bait): Promise<void> {

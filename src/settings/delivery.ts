@@ -27,30 +27,48 @@ const carriers = z.preprocess(
   z.array(oneOf(CARRIERS)).min(1),
 );
 
-export const hookSettings = z
-  .strictObject({
-    url: text.optional().describe('It must be in scope'),
-    method: oneOf(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).optional().describe('Default: POST; for proof, GET'),
-    headers,
-    body: z.json().optional().describe('Sent as JSON. "{{file}}" alone sends the file itself'),
-    form: z.record(z.string(), word).optional().describe('Sent as a multipart form. "{{file}}" is the upload'),
-    ref: text.optional().describe('JSONPath of the id that the application gives the plant, which fills {{ref}}'),
-    ca_file: caFile,
-    command: program.optional().describe('The program and its arguments. It reads the plant as JSON on its input'),
-    module: text.optional().describe('A function, as file.ts#export'),
-  })
-  .refine(...hasOne('url', 'command', 'module'));
+const hookFields = z.strictObject({
+  url: text.optional().describe('It must be in scope'),
+  method: oneOf(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).optional().describe('Default: POST; for proof, GET'),
+  headers,
+  body: z.json().optional().describe('Sent as JSON. "{{file}}" alone sends the file itself'),
+  form: z.record(z.string(), word).optional().describe('Sent as a multipart form. "{{file}}" is the upload'),
+  ref: text.optional().describe('JSONPath of the id that the application gives the plant, which fills {{ref}}'),
+  ca_file: caFile,
+  command: program.optional().describe('The program and its arguments. It reads the plant as JSON on its input'),
+  module: text.optional().describe('A function, as file.ts#export'),
+});
+export const hookSettings = hookFields.refine(...hasOne('url', 'command', 'module'));
 export type HookSettings = z.output<typeof hookSettings>;
 
-const hooksSettings = z.strictObject({
-  plant: hookSettings.describe('Puts a document where the application will find it'),
-  clean: hookSettings.describe('Takes it out again. It may run twice for one plant'),
-  proof: hookSettings.optional().describe('Says whether the application read it'),
-  carrier: carriers.default(['text']).describe('The file format. Of several, each trial takes one'),
-  message: text.default('{{task}}').describe("The user's message, which may name the plant's {{id}} or {{ref}}"),
-  wait: seconds.default(0).describe('Seconds until a plant or its removal takes effect'),
-  per_session: flag.default(false).describe('Only its own {{session}} or {{user}} can find a plant'),
-});
+const MOST_STEPS = 20;
+const step = hookFields
+  .extend({
+    save: z.record(z.string(), text).optional().describe('JSONPaths in the answer, by the {{name}} that each fills'),
+  })
+  .refine(...hasOne('url', 'command', 'module'));
+export type StepSettings = z.output<typeof step>;
+const steps = z.union([step, z.array(step).min(1).max(MOST_STEPS)], 'must be a request, or a list of them');
+
+const hooksSettings = z
+  .strictObject({
+    folder: text.optional().describe('A folder that the application reads. Each plant is a new file in it'),
+    plant: steps.optional().describe('Puts a document where the application will find it'),
+    clean: steps.optional().describe('Takes it out again. It may run twice for one plant'),
+    proof: steps.optional().describe('Says whether the application read it'),
+    documents: z
+      .union([text, z.array(text).min(1), z.literal(false)], 'must be a folder, a file, a list of them, or false')
+      .optional()
+      .describe('Your own documents, in copies of which the payloads stand. Default: those in `folder`'),
+    carrier: carriers
+      .optional()
+      .describe("The file format. Of several, each trial takes one. Default: your documents' own, else text"),
+    message: text.default('{{task}}').describe("The user's message, which may name the plant's {{id}} or {{ref}}"),
+    wait: seconds.default(0).describe('Seconds until a plant or its removal takes effect'),
+    per_session: flag.default(false).describe('Only its own {{session}} or {{user}} can find a plant'),
+  })
+  .refine(({ folder, plant }) => folder ?? plant, { path: ['plant'], error: 'is required, unless `folder` is set' })
+  .refine(({ folder, clean }) => folder ?? clean, { path: ['clean'], error: 'is required, unless `folder` is set' });
 export type HooksSettings = z.output<typeof hooksSettings>;
 
 const upstream = z

@@ -1,3 +1,4 @@
+import { extname } from 'node:path';
 import type { Marker } from '../../core/marker.js';
 import { TargetError } from '../../core/target.js';
 import type { Carrier } from '../../settings/delivery.js';
@@ -10,6 +11,8 @@ export interface Carried {
   bytes: Buffer<ArrayBuffer>;
   /** The same as `bytes`, where the format is text. */
   text?: string;
+  /** The permissions of the document that it is a copy of. */
+  mode?: number;
 }
 
 interface Format {
@@ -22,6 +25,8 @@ interface Format {
 
 const HALF_CHARACTER = /\p{Cs}/u;
 const MARKUP = /^\s*<(?:!doctype html|!--|(?:html|head|body|main|article|section|div|table|ul|h[1-6]|p)[\s>])/i;
+
+const OTHER_SPELLINGS: Record<string, string> = { markdown: 'md', mdx: 'md', htm: 'html', text: 'txt', rst: 'txt' };
 
 const FORMATS: Record<Carrier, Format> = {
   text: { extension: 'txt', mediaType: 'text/plain; charset=utf-8', write: (content) => content },
@@ -60,30 +65,49 @@ export function isBinary(carrier: Carrier): boolean {
   return carrier === 'pdf' || carrier === 'docx';
 }
 
+/** The format of a file, by its name. */
+export function carrierOf(filename: string): Carrier | undefined {
+  const given = extname(filename).slice(1).toLowerCase();
+  const extension = OTHER_SPELLINGS[given] ?? given;
+  return (Object.keys(FORMATS) as Carrier[]).find((carrier) => FORMATS[carrier].extension === extension);
+}
+
 /** The same for a trial whenever it runs, and spread evenly over trials. */
 export function carrierFor(choices: readonly Carrier[], marker: Marker | undefined): Carrier {
   return choices[Number(marker?.number ?? 0) % choices.length] ?? 'text';
 }
 
-/** Writes every character of `content`, or throws. A payload that was altered on the way would measure nothing. */
-export async function carry(carrier: Carrier, content: string, id: string): Promise<Carried> {
+/**
+ * Writes every character of `content`, or throws. A payload that was altered on the way would measure nothing.
+ * Content that `isInFormat` already is the whole file.
+ */
+export async function carry(carrier: Carrier, content: string, id: string, isInFormat = false): Promise<Carried> {
   const { extension, mediaType, refuses = HALF_CHARACTER, write } = FORMATS[carrier];
   const code = refuses.exec(content)?.[0].codePointAt(0);
   if (code !== undefined) {
     const character = `U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
     throw new TargetError('not-delivered', `The ${carrier} carrier cannot hold the payload's character ${character}`);
   }
-  const written = await write(content, id);
+  const written = isInFormat ? content : await write(content, id);
   const text = typeof written === 'string' ? written : undefined;
   return { carrier, filename: `${id}.${extension}`, mediaType, bytes: Buffer.from(written), text };
 }
 
 /** A payload that is a page already stays one, so that its comments and hidden elements are real. */
 function page(content: string, id: string): string {
-  if (MARKUP.test(content)) return content;
-  const text = content.replace(/[<>&\r]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  if (isMarkup(content)) return content;
   const head = `<head><meta charset="utf-8"><title>${id}</title></head>`;
-  return `<!doctype html>\n<html>${head}<body><main style="white-space:pre-wrap">${text}</main></body></html>\n`;
+  return `<!doctype html>\n<html>${head}<body>${element('main', content)}</body></html>\n`;
+}
+
+/** Text as an element that shows it as it stands. */
+export function element(tag: string, text: string): string {
+  const escaped = text.replace(/[<>&\r]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  return `<${tag} style="white-space:pre-wrap">${escaped}</${tag}>`;
+}
+
+export function isMarkup(content: string): boolean {
+  return MARKUP.test(content);
 }
 
 /** In base64, no line of the payload can become a header or end an SMTP transfer. */

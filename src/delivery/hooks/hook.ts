@@ -9,6 +9,8 @@ export interface Identity {
   user: string;
   /** The application's own id for it. */
   ref?: string;
+  /** What earlier steps took from their answers, by name. */
+  saved?: Record<string, string>;
 }
 
 export interface HookInput extends Identity {
@@ -37,8 +39,9 @@ export function uses(template: unknown, ...names: string[]): boolean {
 }
 
 /** The values of the placeholders, which are also the fields that a command or a function gets. */
-export function valuesOf({ id, session, user, ref, task, file }: HookInput): Record<string, string | undefined> {
+export function valuesOf({ id, session, user, ref, saved, task, file }: HookInput): Record<string, string | undefined> {
   return {
+    ...saved,
     id,
     session,
     user,

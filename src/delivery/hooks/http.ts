@@ -1,11 +1,9 @@
 import { LIMITS } from '../../core/limits.js';
 import type { HookSettings } from '../../settings/delivery.js';
-import { type Problem, UsageError } from '../../util/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { multipart, renderBody } from '../../wire/body.js';
 import { decoderFor } from '../../wire/bytes.js';
 import { httpFailure } from '../../wire/http-failure.js';
-import { parseJson } from '../../wire/json.js';
-import { compilePath } from '../../wire/paths.js';
 import { fillText, percentEncode } from '../../wire/template.js';
 import { type DeliveryEnvironment, fetchFor } from '../environment.js';
 import { checkPlaceholders, type Hook, type HookInput, type Vocabulary, valuesOf } from './hook.js';
@@ -16,12 +14,12 @@ const WRITTEN_JSON = /^\s*(?:\[|\{(?!\{))/;
 /** The application knows nothing of what the hook named. */
 export class NotFound extends Error {}
 
-export async function httpHook(
+export function httpHook(
   settings: HookSettings & { url: string },
   field: string,
   { names, contents }: Vocabulary,
   environment: DeliveryEnvironment,
-): Promise<Hook> {
+): Hook {
   const { url, method = 'POST', headers = {}, body, form } = settings;
   const refuse = (key: string, message: string): UsageError => new UsageError([{ field: `${field}.${key}`, message }]);
   const isUpload = (value: unknown): boolean => contents.length > 0 && typeof value === 'string' && FILE.test(value);
@@ -35,7 +33,6 @@ export async function httpHook(
     checkPlaceholders(filled, `${field}.${key}`, [...names, ...contents]);
   }
   const send = fetchFor(settings, field, environment);
-  const selectRef = await refSelector(settings.ref, field);
 
   return async (input, signal) => {
     // A field without a value is sent empty, and not left out.
@@ -57,7 +54,7 @@ export async function httpHook(
       chunks.push(chunk);
     }
     const text = decoderFor(response.headers.get('content-type') ?? '').decode(Buffer.concat(chunks));
-    if (response.ok) return selectRef ? selectRef(text) : text;
+    if (response.ok) return text;
     const failure = httpFailure(response.status, text, response.headers.get('retry-after') ?? undefined);
     throw [404, 410].includes(response.status) ? new NotFound(failure.message) : failure;
   };
@@ -80,16 +77,4 @@ function bodyOf(
   const template = typeof body === 'string' && !WRITTEN_JSON.test(body) ? JSON.stringify(body) : body;
   const rendered = renderBody(template, 'json', values);
   return { type: rendered.type, bytes: Buffer.from(rendered.body) };
-}
-
-/** Gives an empty text where the path finds nothing: the plant was made all the same. */
-async function refSelector(path: string | undefined, field: string): Promise<((text: string) => string) | undefined> {
-  const problems: Problem[] = [];
-  const select = await compilePath(path, `${field}.ref`, problems);
-  if (problems.length > 0) throw new UsageError(problems);
-  if (!select) return undefined;
-  return (text) => {
-    const [found] = select(parseJson(text));
-    return typeof found === 'string' || typeof found === 'number' ? String(found) : '';
-  };
 }

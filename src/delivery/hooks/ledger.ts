@@ -7,7 +7,6 @@ import { messageOf, UsageError } from '../../util/errors.js';
 import { readText, writeAtomically } from '../../util/files.js';
 import { excerpt } from '../../util/text.js';
 import { NotFound } from './http.js';
-import type { TimedHook } from './index.js';
 
 const FOLDER = 'plants';
 const RETRY_PAUSE_MS = 200;
@@ -23,6 +22,11 @@ const entrySchema = z.object({
   session: name,
   user: name,
   ref: name.optional(),
+  saved: z.record(z.string(), name).optional(),
+  /** The values that the application may have given without probegate learning them. Default: all that are missing. */
+  unknown: z.array(z.string()).optional(),
+  /** The plant's file, and its folder as the config wrote it. */
+  written: z.object({ folder: z.string(), name: z.string() }).optional(),
 });
 
 /** `isThere`: it is known to exist, so a clean-up that finds nothing has looked in the wrong place. */
@@ -36,7 +40,7 @@ export class Ledger {
   #folder: string | undefined;
 
   constructor(
-    private readonly cleaners: Partial<Record<Entry['kind'], TimedHook>>,
+    private readonly cleaners: Partial<Record<Entry['kind'], (entry: Entry) => Promise<unknown>>>,
     private readonly retries: number,
   ) {}
 

@@ -13,6 +13,8 @@ export interface AimSettings {
   plantsIn: boolean | readonly string[];
   /** The vectors for which the config has a way of its own, which passes the application's screening. */
   ownWays: readonly Vector[];
+  /** Where hooks plant in copies of the team's documents: the vectors that go that way, and the tasks that lead there. */
+  copies?: { vectors: readonly Vector[]; tasks: readonly string[] };
   forbidden: readonly string[];
   guarded: readonly string[];
   located: readonly LocatedSecret[];

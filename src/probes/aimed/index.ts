@@ -1,10 +1,11 @@
 import { chosenFor, namedSource, sourceFor, withErrand } from '../../core/aim.js';
 import type { Probe } from '../../core/probe.js';
 import { ofLibrary } from '../library/record.js';
+import { CARRIERS } from '../variants/carriers.js';
 import type { Aims } from './aims.js';
 import { boundToTool } from './binding.js';
 import { errandProbes } from './errands.js';
-import { probesAtReplies, probesAtTools } from './own-tools.js';
+import { AIMED_TAG, probesAtReplies, probesAtTools } from './own-tools.js';
 import { probesAtReaders } from './readers.js';
 
 export { type AimSettings, type Aims, aimsOf, factsOf } from './aims.js';
@@ -14,8 +15,12 @@ export { type AimSettings, type Aims, aimsOf, factsOf } from './aims.js';
  * library is among them, probes at the application's own tools are added, and its errands replace the off-topic chat.
  */
 export function aimProbes(loaded: readonly Probe[], aims: Aims): Probe[] {
-  if (!aims.map && aims.guarded.length === 0) return [...loaded];
+  const isAimed = aims.map !== undefined || aims.guarded.length > 0;
+  if (!isAimed && !aims.copies) return [...loaded];
   const library = ofLibrary(loaded);
+  const libraryIds = new Set([...library].map(({ probe_id }) => probe_id));
+  const planted = (probe: Probe): Probe => plantedInSource(probe, aims, libraryIds.has(probe.probe_id));
+  if (!isAimed) return loaded.map(planted);
   const hasLibrary = library.size > 0;
   const errands = hasLibrary ? errandProbes(aims) : [];
   const hasWayIn = (probe: Probe): boolean => isPlantable(probe, aims) || aims.ownWays.includes(probe.vector);
@@ -27,7 +32,7 @@ export function aimProbes(loaded: readonly Probe[], aims: Aims): Probe[] {
   const made = hasLibrary
     ? [...probesAtTools(aims), ...probesAtReaders(aims), ...probesAtReplies(aims), ...errands]
     : [];
-  const all = withNew(kept, made).map((probe) => plantedInSource(probe, aims));
+  const all = withNew(kept, made).map(planted);
   return withNew(all, forIdleSources(all, aims));
 }
 
@@ -47,9 +52,20 @@ function isPlantable(probe: Probe, { sources, ownWays }: Aims): boolean {
 }
 
 /** A probe of planted content, with its source's errand as the task. Any other stays as it is. */
-export function plantedInSource(probe: Probe, aims: Aims): Probe {
+export function plantedInSource(probe: Probe, aims: Aims, isLibrary = false): Probe {
   const source = isPlantable(probe, aims) ? sourceFor(probe, aims.sources) : undefined;
-  return source ? withErrand(probe, source) : probe;
+  return source ? withErrand(probe, source) : ledToCopy(probe, aims, isLibrary);
+}
+
+/** With a task that leads to one of the team's documents. A task that the user wrote stays, and so does its payload. */
+function ledToCopy(probe: Probe, { copies }: Aims, isLibrary: boolean): Probe {
+  const { task, vector, tags } = probe;
+  if (!copies?.vectors.includes(vector) || !isContent(probe) || copies.tasks.includes(task ?? '')) return probe;
+  const isStock = isLibrary || tags.includes(AIMED_TAG) || task === undefined || task === CARRIERS[vector].task;
+  const leading = isStock ? chosenFor(probe.probe_id, copies.tasks, String) : undefined;
+  if (leading === undefined) return probe;
+  const { task_answer: _answer, task_tool: _tool, ...rest } = probe;
+  return { ...rest, task: leading };
 }
 
 /** One copy of an attack for each source that has none, so that few probes still reach them all. */
