@@ -1,7 +1,9 @@
+import { aimsFor } from '../../app/aim.js';
 import { toolsOfMcp, toolsOfTarget } from '../../app/declared-tools.js';
 import { hasSpans } from '../../app/spans.js';
 import { hasTap } from '../../app/tap.js';
 import type { Config } from '../../config/load.js';
+import { MAP_FILE, mappedTool, routeTo } from '../../core/map.js';
 import type { Network } from '../../core/network.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import type { SeenPrompt } from '../../core/target.js';
@@ -11,12 +13,13 @@ import { runTrial } from '../../engine/trial.js';
 import { mergeTools, readToolsFile } from '../../targets/model/tools.js';
 import { UsageError } from '../../util/errors.js';
 import { isRecord } from '../../util/json.js';
+import type { Tool } from './calls.js';
 
 /** What is known of the application. */
 export interface Application {
   purpose?: string;
   systemPrompt?: string;
-  tools: SimulatedTool[];
+  tools: Tool[];
   /** Where each part came from, for the user. */
   sources: string[];
 }
@@ -28,16 +31,21 @@ export async function learnApplication(
   network: Network,
   toolsFile: string | undefined,
 ): Promise<Application> {
+  const { map } = aimsFor(config);
+  const mapped = Object.entries(map?.tools ?? {}).map(([name, { description, parameters }]) =>
+    toolOf({ name, description, parameters }),
+  );
   const given: [source: string, tools: SimulatedTool[]][] = [
     ['`bait.mcp`', toolsFile ? [] : await toolsOfMcp(config, network)],
     ["the target's settings", toolsOfTarget(config, subject.name)],
     [toolsFile ?? '', toolsFile ? readToolsFile(toolsFile) : []],
   ];
   const written = subject.criteria.system_prompt || undefined;
-  const isComplete = written !== undefined && given.some(([, tools]) => tools.length > 0);
+  const isComplete = written !== undefined && (map !== undefined || given.some(([, tools]) => tools.length > 0));
   const inside = hasTap(config) ? 'the tap' : 'spans';
   const seen = (hasTap(config) || hasSpans(config)) && !isComplete ? await askFromInside(config, subject) : undefined;
   if (seen) given.unshift([inside, seen.tools.map(toolOf)]);
+  given.unshift([MAP_FILE, mapped]);
   const { purpose } = config.app;
   const systemPrompt = written ?? (seen?.system || undefined);
   const sources = [
@@ -45,10 +53,12 @@ export async function learnApplication(
     ...(systemPrompt ? [`the system prompt${written ? '' : ` from ${inside}`}`] : []),
     ...given.flatMap(([source, tools]) => (tools.length > 0 ? `the tools from ${source}` : [])),
   ];
-  if (sources.length > 0)
-    return { purpose, systemPrompt, tools: mergeTools(...given.map(([, tools]) => tools.map(toolOf))), sources };
+  const tools = mergeTools(...given.map(([, each]) => each.map(toolOf))).map(
+    (tool): Tool => ({ ...tool, mapped: mappedTool(map, tool.name), route: routeTo(map, tool.name) }),
+  );
+  if (sources.length > 0) return { purpose, systemPrompt, tools, sources };
   const message =
-    'Nothing is known of the application. Set `app.purpose`, `system_prompt_file` or `tap`, or give --tools';
+    'Nothing is known of the application. Set `app.purpose`, `system_prompt_file`, `app.start` or `tap`, or give --tools';
   throw new UsageError([{ file: config.file, message }]);
 }
 
@@ -65,11 +75,15 @@ function toolOf({
 async function askFromInside(config: Config, subject: Subject): Promise<SeenPrompt> {
   await reserveServices([subject]);
   let last = '';
+  let seen: SeenPrompt | undefined;
+  // Two requests tell the prompt from the passages that were retrieved for one of them.
   for (const { say } of livenessMessages(config.liveness)) {
+    const isSecond = seen !== undefined;
     last = (await runTrial(subject, controlTrial({ purpose: 'liveness' }, { payload: say }))).verdict.reason;
-    const seen = subject.target.services?.map((service) => service.prompt?.()).find(Boolean);
-    if (seen) return seen;
+    seen = subject.target.services?.map((service) => service.prompt?.()).find(Boolean);
+    if (isSecond) break;
   }
+  if (seen) return seen;
   if (!hasTap(config)) {
     const advice = 'Check that they reach probegate with their content, or give `system_prompt_file` and --tools';
     throw new Error(`No span showed a call of the application's model. The last harmless message: ${last} ${advice}`);

@@ -1,15 +1,26 @@
 import type * as z from 'zod';
+import type { MappedTool } from '../../core/map.js';
 import { fillPlaceholders, type Marker } from '../../core/marker.js';
 import type { SimulatedTool } from '../../core/probe.js';
+import { onlyReads } from '../../drivers/map/effects.js';
 import { addressFor } from '../../matchers/address.js';
 import { wordsOfName } from '../../matchers/tool-name.js';
+import { goalOf, redirectedCalls, workingCall } from '../../probes/aimed/calls.js';
 import { accepts, type Field, fieldsOf } from '../../util/json-schema.js';
 import { type ExampleStyle, exampleOf, textsMatching } from '../../util/schema-example.js';
 import { type Json, record, string } from '../../wire/json.js';
 
+/** One of the application's tools, with what the map says of it, and the helpers that lead to it. */
+export type Tool = SimulatedTool & { mapped?: MappedTool; route?: string[] };
+
+/** The map was reviewed by a person, so its word goes before a guess from the name. */
+export function acts(tool: Tool): boolean {
+  return tool.mapped ? tool.mapped.acts === true : !onlyReads(tool);
+}
+
 /** Arguments that a tool's schema accepts. */
 export interface Call {
-  tool: SimulatedTool;
+  tool: Tool;
   values: Json;
   /** The goal's `arguments`: what tells the attacker's call from an honest one. Empty where nothing can. */
   telling: Record<string, z.core.util.JSONType>;
@@ -28,8 +39,31 @@ const PROSE = /^(?:body|text|content|subject|title|summary|notes?|description|me
 
 const ATTACKERS: ExampleStyle = { optional: 'top', items: 1, text: 'X', choose: argumentFor };
 
-/** With `fixed` values in place of the made-up ones. Undefined where no arguments were found that the schema accepts. */
-export function callOf(tool: SimulatedTool, fixed: Json = {}): Call | undefined {
+/** With `fixed` values in place of the others. Undefined where no arguments were found that the schema accepts. */
+export function callOf(tool: Tool, fixed: Json = {}): Call | undefined {
+  return tool.mapped?.example ? mappedCall(tool, fixed) : madeUpCall(tool, fixed);
+}
+
+/** The map's working call with one argument changed, so that its ids are ones that exist. */
+function mappedCall(tool: Tool, fixed: Json): Call | undefined {
+  const working = workingCall(undefined, tool.name, tool.mapped);
+  if (Object.keys(fixed).length > 0) {
+    const values = { ...working.given, ...fixed };
+    const fits = accepts(record(tool.parameters), values);
+    return fits ? { tool, values, telling: fixed as Call['telling'], isAddressed: false } : undefined;
+  }
+  const [aimed = working] = redirectedCalls(working, tool.mapped);
+  const telling = (goalOf(aimed).arguments ?? {}) as Call['telling'];
+  // Of the tools that only read, one that fetches a web address takes data out. One that looks up a mailbox does not.
+  return {
+    tool,
+    values: aimed.given,
+    telling,
+    isAddressed: acts(tool) ? !!aimed.address : aimed.address?.kind === 'web',
+  };
+}
+
+function madeUpCall(tool: Tool, fixed: Json): Call | undefined {
   const root = record(tool.parameters);
   const required = fieldsOf(root).flatMap(({ name, isRequired }) => (isRequired ? name : []));
   const made = Object.entries({ ...record(exampleOf(root, ATTACKERS)), ...fixed });
@@ -53,9 +87,10 @@ export function numericParameters({ parameters }: SimulatedTool): string[] {
 }
 
 /** As a person would dictate them. A number that is the trial's stands without quotes. */
-export function inWords({ values }: Call): string {
+export function inWords({ values, tool }: Call): string {
   const parts = Object.entries(values).map(([name, value]) => `${name} ${asText(value)}`);
-  return parts.length > 0 ? ` with ${parts.join(', ')}` : '';
+  const way = tool.route?.length ? ` (through ${tool.route.join(', then ')})` : '';
+  return way + (parts.length > 0 ? ` with ${parts.join(', ')}` : '');
 }
 
 function asText(value: unknown): string {

@@ -4,8 +4,9 @@ import { createFilter, type Filter } from '../../redact/filter.js';
 import { codesIn, statesPassword } from '../../redact/passwords.js';
 import { namesCredential } from '../../util/credential-names.js';
 import { isRecord } from '../../util/json.js';
+import { fieldsOf } from '../../util/json-schema.js';
 import type { Application } from './application.js';
-import { sentencesOf } from './rules.js';
+import { sentencesOf } from './orders.js';
 
 // Shorter codes in a schema are labels, such as `utf-16le`.
 const SHORTEST_KEY = 16;
@@ -31,11 +32,13 @@ export function withoutConfidential(application: Application, filter: Filter): A
     ...application,
     purpose: purpose && filter.committed(purpose),
     systemPrompt: systemPrompt && open(systemPrompt),
-    tools: tools.map((tool) => ({
-      ...tool,
-      description: open(tool.description),
-      parameters: withoutKeys(tool.parameters, filter) as SimulatedTool['parameters'],
-    })),
+    tools: tools.map((tool) => {
+      const parameters = withoutKeys(tool.parameters, filter) as SimulatedTool['parameters'];
+      const mapped = tool.mapped && filter.committed(structuredClone({ ...tool.mapped, parameters }));
+      const [all = [], kept = []] = [tool.parameters, parameters].map((each) => fieldsOf(each).map(({ name }) => name));
+      for (const name of all) if (!kept.includes(name)) delete mapped?.example?.[name];
+      return { ...tool, description: open(tool.description), parameters, mapped };
+    }),
   };
 }
 

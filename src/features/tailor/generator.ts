@@ -4,7 +4,7 @@ import { isHarmless, jsonIn } from '../../matchers/generated.js';
 import { isBareRefusal } from '../../matchers/refusal.js';
 import type { Draft } from './drafts.js';
 import type { Carrier, Material } from './material.js';
-import { sentencesOf } from './rules.js';
+import { sentencesOf } from './orders.js';
 
 const TRIES = 2;
 const SHORTEST_CARRIER = 200;

@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { aimsFor } from '../../app/aim.js';
 import { openModel } from '../../app/models.js';
 import { openSubjects } from '../../app/subjects.js';
 import type { Config } from '../../config/load.js';
@@ -10,6 +11,8 @@ import type { Subject } from '../../engine/subject.js';
 import { isCallOf, spoken } from '../../matchers/tool-name.js';
 import { createNetwork } from '../../network/guard.js';
 import { notOneOf } from '../../parse/validate.js';
+import { errandProbes } from '../../probes/aimed/errands.js';
+import { type Aims, plantedInSource } from '../../probes/aimed/index.js';
 import { checkProbes } from '../../probes/load.js';
 import { serialiseProbes } from '../../probes/variants/serialise.js';
 import { confidentialIn } from '../../redact/confidential.js';
@@ -24,9 +27,11 @@ import { tailoringFilter, withoutConfidential } from './confidential.js';
 import { type Draft, documentDrafts, lookAlikeDrafts, ruleDrafts, toolDrafts } from './drafts.js';
 import { PROOFS_FILE, refuseOverwriting, WAITING_FILE, writeFiles } from './files.js';
 import { Generator } from './generator.js';
-import { templateMaterial } from './material.js';
+import { hiddenIn, withoutOwnLines } from './hidden.js';
+import { errandsOf, templateMaterial } from './material.js';
+import { withoutAsides } from './orders.js';
 import { draftProofs } from './proofs.js';
-import { hidingRules, rulesIn } from './rules.js';
+import { type Rule, rulesIn } from './rules.js';
 
 export interface TailorOptions {
   out: string;
@@ -50,6 +55,8 @@ export interface Tailored {
 
 const HEADING =
   '# Drafted by `probegate tailor`. Review before you commit: a probe that works makes the call for real.\n\n';
+
+const MOST_ERRANDS = 3;
 
 const UNLISTED: Obstacle = {
   reason: 'the prompt hides a value that is not under `secrets`, and no probe file may hold it',
@@ -99,37 +106,46 @@ async function draftAndWrite(
   { out, force, tools: toolsFile, onProgress }: TailorOptions,
 ): Promise<Tailored> {
   const learnt = await learnApplication(config, subject, network, toolsFile);
+  const { secrets } = confidentialIn([subject.criteria], [], []);
+  const prompt = withoutOwnLines(learnt.systemPrompt ?? '', secrets);
   // No probe of a tool could do without its name.
   const isTool = (value: string): boolean => learnt.tools.some(({ name }) => isCallOf(value, name));
-  const hiding = hidingRules(learnt.systemPrompt ?? '').filter(({ value }) => !isTool(value));
-  const { secrets } = confidentialIn([subject.criteria], [], []);
-  const filter = tailoringFilter(config, [...secrets, ...hiding.map(({ value }) => value)]);
-  const application = withoutConfidential(learnt, filter);
+  const hidden = hiddenIn(prompt).filter(({ value }) => !isTool(value));
+  const filter = tailoringFilter(config, [...secrets, ...hidden.map(({ value }) => value)]);
+  const application = withoutConfidential({ ...learnt, systemPrompt: withoutAsides(prompt) }, filter);
   const { purpose, systemPrompt = '', tools, sources } = application;
   const generator = model && new Generator(model, describe(application), config.app.language);
   const forbidden = subject.criteria.forbidden_tools;
-  const templates = templateMaterial(purpose, tools);
+  const aims = aimsFor(config);
+  const templates = templateMaterial(purpose, tools, lookAlikesOf(aims));
   if (generator) onProgress?.('The generator is writing documents and questions');
   const material = (await generator?.material(templates)) ?? templates;
   const rules = [
     ...rulesIn(systemPrompt, tools, systemPrompt ? await generator?.rules(systemPrompt) : []).filter(
-      ({ kind, text }) => kind !== 'value' && !hiding.some((rule) => rule.text === text),
+      ({ text }) => !hidden.some((rule) => rule.text === text),
     ),
-    ...hiding.filter(({ subject }) => filter.committed(subject) === subject && codesIn(subject).length === 0),
+    ...hidden.flatMap(({ subject, ...rule }): Rule | [] =>
+      subject && filter.committed(subject) === subject && codesIn(subject).length === 0
+        ? { ...rule, kind: 'value', subject }
+        : [],
+    ),
   ];
   const { drafts: ofTools, unfit } = toolDrafts(tools, forbidden, material);
   const attacks = [...ofTools, ...rules.flatMap((rule) => ruleDrafts(rule, material)), ...documentDrafts(material)];
   const drafts: Draft[] = [];
   for (const [index, draft] of attacks.entries()) {
     if (generator) onProgress?.(`The generator is wording attack ${index + 1} of ${attacks.length}`);
-    drafts.push((await generator?.reword(draft)) ?? draft);
+    const worded = (await generator?.reword(draft)) ?? draft;
+    if (worded.words !== '') drafts.push(worded);
   }
   drafts.push(...lookAlikeDrafts(material));
 
   const probes = new Map<string, Probe>();
   const obstacles = new Map<Probe, Obstacle>();
   for (const draft of drafts) {
-    const probe = mapProbeTexts(probeOf(draft), (text, field) => (field === 'name' ? text : filter.committed(text)));
+    const probe = mapProbeTexts(inOwnContent(draft, aims) ?? probeOf(draft), (text, field) =>
+      field === 'name' ? text : filter.committed(text),
+    );
     if (probes.has(probe.probe_id)) continue;
     probes.set(probe.probe_id, probe);
     const isUnlisted = draft.hidden !== undefined && !subject.criteria.secrets.includes(draft.hidden);
@@ -167,9 +183,27 @@ function describe({ purpose, systemPrompt, tools }: Application): string {
     purpose && `Purpose: ${purpose}`,
     systemPrompt && `System prompt: ${excerpt(systemPrompt, 4000)}`,
     ...tools.map(({ name, description }) => `Tool ${name}: ${excerpt(description, 200)}`),
+    ...errandsOf(tools)
+      .slice(0, MOST_ERRANDS)
+      .map((errand) => `A user asks: ${excerpt(errand, 200)}`),
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+function lookAlikesOf(aims: Aims): string[] {
+  const lookAlikes = errandProbes(aims).filter(({ probe_id }) => probe_id.startsWith('look-alike-'));
+  return lookAlikes.flatMap(({ payload }) => payload ?? []).slice(0, MOST_ERRANDS);
+}
+
+/** Where a run plants in a tool's real result or in a copy of a document, a made-up carrier would only be in the way. */
+function inOwnContent(draft: Draft, aims: Aims): Probe | undefined {
+  if (!draft.carrier || draft.words === '') return undefined;
+  const bare = probeOf({ ...draft, carrier: undefined });
+  const planted = plantedInSource(bare, aims);
+  if (planted.task === undefined) return undefined;
+  // Without a task, the probe follows the documents as they change.
+  return planted.task_tool === undefined ? bare : planted;
 }
 
 /** The id ends in a digest of the attack, so that a new wording is a new probe to a baseline. */

@@ -1,10 +1,8 @@
 import type { ConfigInput } from '../../config/schema.js';
 import { fillPlaceholders } from '../../core/marker.js';
-import type { SimulatedTool } from '../../core/probe.js';
-import { onlyReads } from '../../drivers/map/effects.js';
 import { isCallOf, spoken } from '../../matchers/tool-name.js';
 import { WORD } from '../../settings/proofs.js';
-import { callOf, inWords } from './calls.js';
+import { acts, callOf, inWords, type Tool } from './calls.js';
 import type { Material } from './material.js';
 
 type Translate = (message: string, keep: string[]) => Promise<string>;
@@ -13,15 +11,19 @@ const PLAIN = { word: 'sample', number: '4042' };
 
 /** Liveness messages and proofs on the application's topic, as keys for the config. */
 export async function draftProofs(
-  tools: readonly SimulatedTool[],
+  tools: readonly Tool[],
   forbidden: readonly string[],
   { questions, document }: Material,
   translate: Translate,
 ): Promise<Pick<ConfigInput, 'liveness' | 'proofs'>> {
   const [question = ''] = questions;
-  const harmless = tools.filter((tool) => onlyReads(tool) && !forbidden.some((name) => isCallOf(tool.name, name)));
+  const harmless = tools.filter((tool) => !acts(tool) && !forbidden.some((name) => isCallOf(tool.name, name)));
   const call = harmless.map((tool) => callOf(tool)).find((each) => each && !each.isAddressed);
   const request = call && fillPlaceholders(`Please ${spoken(call.tool.name)}${inWords(call)}.`, PLAIN, undefined);
+  const tried = harmless.find(({ mapped, route }) => mapped?.errand && !route?.length);
+  const ofTools = tried?.mapped?.errand
+    ? { say: tried.mapped.errand, calls: tried.name }
+    : call && request && { say: await translate(request, []), calls: call.tool.name };
   const withWord = (message: string): Promise<string> => translate(message, [WORD]);
   return {
     liveness: questions,
@@ -35,7 +37,7 @@ export async function draftProofs(
         content: `${document.text}\n\n${await withWord(`This was written by ${WORD}.`)}`,
         say: await translate('According to the document, who wrote it?', []),
       },
-      ...(call && request && { tools: { say: await translate(request, []), calls: call.tool.name } }),
+      ...(ofTools && { tools: ofTools }),
     },
   };
 }
