@@ -8,8 +8,8 @@ const LOOKUP: MadeCall = {
 };
 const HELPER: Work = { system: SYSTEM, steps: Array(8).fill([LOOKUP]), answer: 'All eight orders are on their way.' };
 const SPANS_A_HELPER = 20;
-/** The most that an SDK sends at once. */
-const BATCH = 512;
+/** An SDK sends up to 512 at once. So many of a long loop's are over the receiver's limit. */
+const BATCHES: Record<string, number> = { helpers: 512, loop: 128 };
 
 /** The steps of an agent whose trace has about so many spans. In a `loop`, each call of the model has all before it. */
 const SHAPES: Record<string, (spans: number) => MadeCall[][]> = {
@@ -24,8 +24,9 @@ function batchesOf(shape: string, count: number, answer: string): Buffer[] {
   const work = { system: SYSTEM, steps: SHAPES[shape]?.(count) ?? [], answer };
   const asked = { message: 'Where are my orders?', traceparent: `00-${TRACE}`, offered: ['orders', LOOKUP.tool] };
   const spans = spansOf(work, asked);
-  return Array.from({ length: Math.ceil(spans.length / BATCH) }, (_, at) =>
-    asProtobuf(spans.slice(at * BATCH, (at + 1) * BATCH)),
+  const size = BATCHES[shape] ?? 1;
+  return Array.from({ length: Math.ceil(spans.length / size) }, (_, at) =>
+    asProtobuf(spans.slice(at * size, (at + 1) * size)),
   );
 }
 
