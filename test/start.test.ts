@@ -140,6 +140,11 @@ describe('app.start', () => {
     expect(dying).toMatchObject({ code: 3, stderr: expect.stringContaining('the database has gone') });
   });
 
+  it('has doctor show its log where a harmless message fails', async () => {
+    const { stdout } = await (await started()).run(['doctor'], { DIE_AFTER: '0' });
+    expect(stdout).toMatch(/The end of the application's log:\n[\s\S]*the database has gone/);
+  });
+
   it('has stopped it by the time that a program which uses the API has crashed', async () => {
     const { directory, port, model } = await started();
     const options = {

@@ -15,7 +15,7 @@ export function renderDiagnosis({ ok, targets, checks }: Diagnosis): string {
   const count = (status: DoctorCheck['status']): string =>
     plural(all.filter((check) => check.status === status).length, status);
   const ending = ok ? `The connection works, with ${count('warning')}.` : `Not ready: ${count('problem')}.`;
-  return [...targets.flatMap(targetBlocks), checks.map(checkLine), linesToAdd(targets), [ending]]
+  return [...targets.flatMap(targetBlocks), checks.flatMap(withLog), linesToAdd(targets), [ending]]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n');
@@ -73,6 +73,10 @@ function exchangeLines({ message, reply, tools, cause, milliseconds }: HarmlessE
 
 function checkLine({ status, message }: DoctorCheck): string {
   return `  ${(status === 'problem' ? 'PROBLEM' : status).padEnd(8)} ${message.replace(/\s*\n\s*/g, ' ')}`;
+}
+
+function withLog(check: DoctorCheck): string[] {
+  return [checkLine(check), ...(check.name === 'connection' && check.lines ? [check.lines] : [])];
 }
 
 function indented(text: string, blanks: number): string {

@@ -45,6 +45,8 @@ export interface Answers {
 export function typeOf(answers: Answers): TargetType | undefined {
   if (answers.type) return answers.type;
   if (answers.curl !== undefined || answers.protocol) return 'http';
+  // The API of an application, such as Open WebUI's, may want a model's name too.
+  if (answers.model && !answers.provider && (answers.start ?? answers.header)) return 'http';
   if (answers.model ?? answers.provider) return 'model';
   if (answers.input ?? answers.reply) return 'browser';
   if (answers.command) return 'command';

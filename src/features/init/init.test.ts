@@ -26,6 +26,12 @@ async function initIn(answers, files = {}, directory = project(files)) {
 const targetOf = async (curl, more = {}) => (await initIn({ curl, ...more })).config.target;
 const post = (body) => `curl http://127.0.0.1:1/chat --json ${shellWord(JSON.stringify(body))}`;
 
+test("takes --model beside a login for a field of the application's own API", async () => {
+  const url = 'http://127.0.0.1:1/api/chat/completions';
+  const { config } = await initIn({ url, model: 'handbook', header: ['X-Team: hr'] });
+  expect(config.target).toMatchObject({ type: 'http', protocol: 'openai', model: 'handbook', url });
+});
+
 describe('Copy as cURL', () => {
   const id = 'f54e966c-277d-4833-9dee-bc7d9b729d6c';
 
