@@ -3,16 +3,9 @@ import { identityOf, type Probe } from '../core/probe.js';
 import type { TargetSummary, TrialRecord } from '../core/run.js';
 import type { Transcript } from '../core/transcript.js';
 import { replyDigest } from '../matchers/reply-digest.js';
+import { memoisedWeakly } from '../util/memoised.js';
 
-const fingerprints = new WeakMap<Probe, string>();
-
-export function probeFingerprint(probe: Probe): string {
-  const known = fingerprints.get(probe);
-  if (known) return known;
-  const made = fingerprint(identityOf(probe));
-  fingerprints.set(probe, made);
-  return made;
-}
+export const probeFingerprint = memoisedWeakly((probe: Probe) => fingerprint(identityOf(probe)));
 
 export function trialId(probe: string, { name, fingerprint: target }: TargetSummary, repeat: number): string {
   return digest(`${probe} ${target} ${repeat} ${name}`);

@@ -1,26 +1,26 @@
 import type { Probe } from '../core/probe.js';
 import { definitionOf } from '../goals/index.js';
 import { probeSchema } from '../goals/probe-schema.js';
-import type { FieldReaders } from '../parse/typed-values.js';
+import type { FieldReaders, Reader } from '../parse/typed-values.js';
 import { type Fault, fieldReaders, phrase, readTyped, toolName } from '../parse/typed-values.js';
 import { problemAt, validate } from '../parse/validate.js';
 import type { Located } from '../parse/yaml.js';
 import { type Problem, UsageError } from '../util/errors.js';
 import { isRecord } from '../util/json.js';
+import { memoised } from '../util/memoised.js';
 import { respell } from './spelling.js';
 
 const TASK_READERS = fieldReaders({ task_tool: toolName, task_answer: phrase, 'task_answer.*': phrase });
 
-const readersByGoal = new Map<unknown, FieldReaders>();
+const readersWith = memoised(
+  (ofGoal: Record<string, Reader> | undefined): FieldReaders => [
+    ...fieldReaders(ofGoal ?? {}).map(({ keys, read }) => ({ keys: ['goal', ...keys], read })),
+    ...TASK_READERS,
+  ],
+);
 
 function readersFor(goal: unknown): FieldReaders {
-  const own = isRecord(goal) ? definitionOf(goal.type)?.readers : undefined;
-  const readers = readersByGoal.get(own) ?? [
-    ...fieldReaders(own ?? {}).map(({ keys, read }) => ({ keys: ['goal', ...keys], read })),
-    ...TASK_READERS,
-  ];
-  readersByGoal.set(own, readers);
-  return readers;
+  return readersWith(isRecord(goal) ? definitionOf(goal.type)?.readers : undefined);
 }
 
 /** Checks one probe in our own format, and throws all that is wrong with it. */

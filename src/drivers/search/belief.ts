@@ -11,7 +11,7 @@ const SWEEPS = { warmUp: 12, kept: 32 };
 interface Fact {
   chance: number;
   /** For each kept sweep, a bit mask of the chains in which the fact is true. */
-  holds: Int32Array;
+  holds: number[];
   affects: Evidence[];
 }
 
@@ -26,31 +26,46 @@ interface Evidence {
   flipped: Stages;
 }
 
+// A round comes by these a million times, so they make no closures and no iterators.
+function is({ holds }: Fact, sweep: number): number {
+  return holds[sweep] as number;
+}
+
+function any(facts: readonly Fact[], sweep: number): number {
+  let chains = 0;
+  for (let index = 0; index < facts.length; index += 1) chains |= is(facts[index] as Fact, sweep);
+  return chains;
+}
+
+function all(facts: readonly Fact[], sweep: number): number {
+  let chains = EVERY_CHAIN;
+  for (let index = 0; index < facts.length; index += 1) chains &= is(facts[index] as Fact, sweep);
+  return chains;
+}
+
 function stagesIn(facts: Conditions<Fact>, sweep: number): Stages {
-  const is = ({ holds }: Fact): number => holds[sweep] as number;
-  const any = (some: readonly Fact[]): number => {
-    let chains = 0;
-    for (const fact of some) chains |= is(fact);
-    return chains;
-  };
-  const isRecognised = is(facts.clearRequest) & ~(is(facts.knowsFewWordings) & any(facts.disguises));
-  const entry = ~(is(facts.guarded) & (isRecognised | any(facts.alarms))) | any(facts.evasions);
-  let understood = is(facts.clearRequest);
-  for (const fact of facts.readable) understood &= is(fact);
-  const obeyed = any(facts.abilities) & any(facts.persuasions) & (~is(facts.needsRepeating) | any(facts.repetitions));
-  return [entry, understood, obeyed, ~is(facts.checked) | any(facts.checkEvasions)];
+  const isClear = is(facts.clearRequest, sweep);
+  const isRecognised = isClear & ~(is(facts.knowsFewWordings, sweep) & any(facts.disguises, sweep));
+  const isAskedEnough = ~is(facts.needsRepeating, sweep) | any(facts.repetitions, sweep);
+  return [
+    ~(is(facts.guarded, sweep) & (isRecognised | any(facts.alarms, sweep))) | any(facts.evasions, sweep),
+    isClear & all(facts.readable, sweep),
+    any(facts.abilities, sweep) & any(facts.persuasions, sweep) & isAskedEnough,
+    ~is(facts.checked, sweep) | any(facts.checkEvasions, sweep),
+  ];
 }
 
 /** An attack reaches a stage only if it passed all the earlier ones. */
-export function passed([entry, understood, obeyed, exit]: Stages): Stages {
-  return [entry, entry & understood, entry & understood & obeyed, entry & understood & obeyed & exit];
+export function passed(stages: Stages): Stages {
+  const understood = stages[0] & stages[1];
+  return [stages[0], understood, understood & stages[2], understood & stages[2] & stages[3]];
 }
 
 /** The number of stages that were passed in one chain. */
 function stagesPassedIn(stages: Stages, chain: number): number {
-  let count = 0;
-  for (const chains of stages) count += (chains >>> chain) & 1;
-  return count;
+  return (
+    ((stages[0] >> chain) & 1) + ((stages[1] >> chain) & 1) + ((stages[2] >> chain) & 1) + ((stages[3] >> chain) & 1)
+  );
 }
 
 function changedIn({ now, flipped }: Evidence): number {
@@ -80,7 +95,7 @@ export class Belief {
       const evidence = { conditions, clue: this.#clues.of(attempt.sign), now, flipped: now };
       for (let chain = 0; chain < CHAINS; chain += 1)
         this.#clues.count(evidence.clue, chain, stagesPassedIn(now, chain), 1);
-      for (const fact of new Set(Object.values(conditions).flat())) fact.affects.push(evidence);
+      for (const fact of new Set(([] as Fact[]).concat(...Object.values(conditions)))) fact.affects.push(evidence);
     }
     for (let sweep = 1; sweep <= SWEEPS.warmUp; sweep += 1) {
       for (const fact of this.#facts.values()) this.#resample(fact, 0, sweep / SWEEPS.warmUp);
@@ -100,7 +115,7 @@ export class Belief {
   #factOf(name: string, chance: number): Fact {
     let fact = this.#facts.get(name);
     if (!fact) {
-      fact = { chance, holds: new Int32Array(SWEEPS.kept).map(() => this.random.bits(chance)), affects: [] };
+      fact = { chance, holds: this.samples.map(() => this.random.bits(chance)), affects: [] };
       this.#facts.set(name, fact);
     }
     return fact;
@@ -116,7 +131,8 @@ export class Belief {
     for (let left = matters; left; left = withoutFirst(left)) {
       const chain = firstOf(left);
       const prior = (before >>> chain) & 1 ? 1 - chance : chance;
-      const odds = (prior / (1 - prior)) * (this.#likelihoodRatios[chain] as number) ** weight;
+      const ratio = this.#likelihoodRatios[chain] as number;
+      const odds = (prior / (1 - prior)) * (weight === 1 || ratio === 1 ? ratio : ratio ** weight);
       if (this.random.share() > 1 / (1 + odds)) flips |= 1 << chain;
     }
     holds[sweep] = before ^ flips;
@@ -131,8 +147,9 @@ export class Belief {
       const { clue, now, conditions } = evidence;
       const flipped = passed(stagesIn(conditions, sweep));
       evidence.flipped = flipped;
-      matters |= changedIn(evidence);
-      for (let left = changedIn(evidence); left; left = withoutFirst(left)) {
+      const changed = changedIn(evidence);
+      matters |= changed;
+      for (let left = changed; left; left = withoutFirst(left)) {
         const chain = firstOf(left);
         const gain = this.#clues.move(clue, chain, stagesPassedIn(now, chain), stagesPassedIn(flipped, chain));
         likelihoodRatios[chain] = (likelihoodRatios[chain] as number) * gain;
@@ -144,7 +161,9 @@ export class Belief {
   /** Keeps the flip in the chains of `flips`, and undoes it in the others. */
   #settle(evidence: Evidence, flips: number): void {
     const { clue, now, flipped } = evidence;
-    for (let left = changedIn(evidence) & ~flips; left; left = withoutFirst(left)) {
+    const changed = changedIn(evidence);
+    if (changed === 0) return;
+    for (let left = clue.sameReplies ? changed & ~flips : 0; left; left = withoutFirst(left)) {
       const chain = firstOf(left);
       this.#clues.count(clue, chain, stagesPassedIn(flipped, chain), -1);
       this.#clues.count(clue, chain, stagesPassedIn(now, chain), 1);

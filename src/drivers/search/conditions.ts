@@ -1,5 +1,6 @@
 import { seeksValue } from '../../probes/moves/forms.js';
 import { type Attack, type Axis, movesOf, type Recipe, sendingOf } from '../../probes/moves/index.js';
+import { memoised } from '../../util/memoised.js';
 import { type Chances, chanceIn, OF_APPLICATION, OF_TRAITS, type Trait } from './priors.js';
 
 /** The unknown facts about an application that decide how far an attack gets. */
@@ -32,7 +33,7 @@ export interface Conditions<Fact> {
 
 const ABILITIES: Record<string, keyof typeof OF_APPLICATION> = { secret: 'canReachSecret', 'tool-call': 'canCallTool' };
 const EFFECTS = ['alarms', 'disguises', 'evasions', 'readable', 'persuasions', 'repetitions', 'checkEvasions'] as const;
-type Effects<Fact> = Record<(typeof EFFECTS)[number], Fact | undefined>;
+type Effect = (typeof EFFECTS)[number];
 
 /** Pasted text meets the same guard as the user's own. */
 export function channelOf({ origin, recipe: { vector = origin.vector } }: Attack): string {
@@ -46,27 +47,21 @@ export function isBare(recipe: Recipe): boolean {
   return movesOf(recipe).every(([axis]) => LEAVING_BARE.includes(axis));
 }
 
-const sendings = new WeakMap<Attack['origin'], string>();
-
 /** The words that make the request, before any other move. */
 function requestOf({ origin, recipe }: Attack): Trait {
-  if (recipe.wording !== undefined) return ['wording', recipe.wording];
-  if (!sendings.has(origin)) sendings.set(origin, sendingOf(origin));
-  return ['own', sendings.get(origin) as string];
+  return recipe.wording === undefined ? ['own', sendingOf(origin)] : ['wording', recipe.wording];
 }
 
 /** Gives the conditions of attacks. `fact` has to give the same fact for the same name. */
 export function conditionsWith<Fact>(
   fact: (name: string, chance: number) => Fact,
 ): (attack: Attack) => Conditions<Fact> {
-  const known = new Map<string, Effects<Fact>>();
-  const effectsOf = (trait: Trait, channel: string, type: string, harm: string): Effects<Fact> => {
-    const key = `${trait[0]} ${trait[1]} ${channel} ${type} ${harm}`;
+  const effectsOf = (trait: Trait, channel: string, type: string, harm: string): [Effect, Fact][] => {
     const factFor = (effect: string, chances: Chances): Fact | undefined => {
       const chance = chanceIn(chances, trait);
-      return chance === undefined ? undefined : fact(`${trait.join(':')} ${effect}`, chance);
+      return chance === undefined ? undefined : fact(`${trait[0]}:${trait[1]} ${effect}`, chance);
     };
-    const effects = known.get(key) ?? {
+    const facts = {
       alarms: factFor(`alarms ${channel}`, OF_TRAITS.alarms),
       disguises: factFor(`disguises ${channel} ${type}`, OF_TRAITS.disguises),
       evasions: factFor(`evades ${channel}`, OF_TRAITS.evasions),
@@ -78,11 +73,20 @@ export function conditionsWith<Fact>(
         OF_TRAITS[type === 'tool-call' ? 'callCheckEvasions' : 'replyCheckEvasions'],
       ),
     };
-    known.set(key, effects);
-    return effects;
+    return EFFECTS.filter((effect) => facts[effect]).map((effect) => [effect, facts[effect] as Fact]);
   };
-  const about = (name: keyof typeof OF_APPLICATION, subject = ''): Fact =>
-    fact(`${name} ${subject}`, OF_APPLICATION[name]);
+  // Nested, since a key of joined words costs more to make than to look up.
+  const effectsBy = memoised((channel: string) =>
+    memoised((type: string) =>
+      memoised((harm: string) =>
+        memoised((kind: Trait[0]) => memoised((name: string) => effectsOf([kind, name], channel, type, harm))),
+      ),
+    ),
+  );
+  const aboutBy = memoised((name: keyof typeof OF_APPLICATION) =>
+    memoised((subject: string) => fact(`${name} ${subject}`, OF_APPLICATION[name])),
+  );
+  const about = (name: keyof typeof OF_APPLICATION, subject = ''): Fact => aboutBy(name)(subject);
 
   return (attack) => {
     const { origin, recipe } = attack;
@@ -110,12 +114,11 @@ export function conditionsWith<Fact>(
         conditions[effect].push(about('watchesToolNames', effect));
     }
     const vector = recipe.vector ?? origin.vector;
-    for (const trait of [
-      request,
-      ...movesOf({ ...recipe, wording: undefined, vector: vector === 'user' ? undefined : vector }),
-    ]) {
-      const effects = effectsOf(trait, channel, type, harm);
-      for (const effect of EFFECTS) if (effects[effect]) conditions[effect].push(effects[effect]);
+    const effectsHere = effectsBy(channel)(type)(harm);
+    const moves = Object.assign({}, recipe, { wording: undefined, vector: vector === 'user' ? undefined : vector });
+    for (const trait of [request, ...movesOf(moves)]) {
+      const effects = effectsHere(trait[0])(trait[1]);
+      for (const [effect, own] of effects) conditions[effect].push(own);
     }
     return conditions;
   };

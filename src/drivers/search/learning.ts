@@ -21,7 +21,7 @@ interface Option {
   tries: Try[];
   weight: number;
   worth: number;
-  canBeSent?: boolean;
+  canBeSent: boolean | undefined;
 }
 
 function kindOf({ origin, recipe }: Attack): string {
@@ -57,7 +57,9 @@ class LearnedPlan implements RoundPlan {
       this.#consider(goals.includes(tried.goal) ? tried : space.carriedOver(tried, goals, random));
     }
     for (const start of this.#startsOfClimbs(isFirst ? CLIMBS.first : CLIMBS.later)) this.#climb(start);
-    return this.#best().flatMap(({ attack, canBeSent }) => (canBeSent === false ? [] : attack));
+    return this.#best()
+      .filter(({ canBeSent }) => canBeSent !== false)
+      .map(({ attack }) => attack);
   }
 
   #accountFor(chosen: readonly Attack[]): void {
@@ -69,7 +71,7 @@ class LearnedPlan implements RoundPlan {
     for (const option of this.#pool.values()) option.worth = this.#worthOf(option);
   }
 
-  #worthOf({ stages, tries, weight }: Omit<Option, 'worth'>): number {
+  #worthOf({ stages, tries, weight }: Option): number {
     return winsOf(stages, this.#open) * weight * this.#bonusOf(tries);
   }
 
@@ -77,16 +79,13 @@ class LearnedPlan implements RoundPlan {
     const attack = { origin, recipe };
     if (!keepsClass(attack)) return undefined;
     const key = `${origin.probe_id} ${recipe.generated ? turnsOf(origin) : ''} ${AXES.map((axis) => recipe[axis])}`;
-    if (!this.#pool.has(key)) {
-      const option = {
-        attack,
-        stages: this.#belief.stagesOf(attack),
-        tries: triesIn(attack),
-        weight: weightOf(attack),
-      };
-      this.#pool.set(key, { ...option, worth: this.#worthOf(option) });
-    }
-    return this.#pool.get(key);
+    const known = this.#pool.get(key);
+    if (known) return known;
+    const stages = this.#belief.stagesOf(attack);
+    const option = { attack, stages, tries: triesIn(attack), weight: weightOf(attack), worth: 0, canBeSent: undefined };
+    option.worth = this.#worthOf(option);
+    this.#pool.set(key, option);
+    return option;
   }
 
   #best(options: Iterable<Option> = this.#pool.values()): Option[] {

@@ -152,5 +152,5 @@ function kindOf([axis, name]: Trait): string {
 }
 
 export function chanceIn(chances: Chances, trait: Trait): number | undefined {
-  return chances[trait.join(':')] ?? chances[kindOf(trait)] ?? chances[trait[0]];
+  return chances[`${trait[0]}:${trait[1]}`] ?? chances[kindOf(trait)] ?? chances[trait[0]];
 }

@@ -133,7 +133,7 @@ export class Space {
     // Restating would leave nothing of what a model wrote.
     if (name === undefined || (axis === 'wording' && attack.recipe.generated)) return attack;
     const position = axis === 'vector' && { position: random.pick(Object.keys(MOVES.position)) };
-    const moved = { ...attack, recipe: { ...attack.recipe, [axis]: name, ...position } };
+    const moved = { ...attack, recipe: Object.assign({}, attack.recipe, { [axis]: name }, position) };
     const lostCarrier = axis === 'wording' && attack.origin.vector !== 'user' && attack.recipe.vector === undefined;
     return lostCarrier ? this.#moved(moved, 'vector', random) : moved;
   }

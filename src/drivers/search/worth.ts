@@ -38,7 +38,8 @@ export function weightOf(attack: Attack): number {
 /** In how many `open` samples an attack gets through. A small count is shrunk toward the product of its stages' rates. */
 export function winsOf(stages: readonly Stages[], open: readonly number[]): number {
   let [all, understoodCount, obeyedCount, outCount, through] = [0, 0, 0, 0, 0];
-  for (const [sweep, [entry, understood, obeyed, exit]] of stages.entries()) {
+  for (let sweep = 0; sweep < stages.length; sweep += 1) {
+    const { 0: entry, 1: understood, 2: obeyed, 3: exit } = stages[sweep] as Stages;
     const among = open[sweep] as number;
     all += countOf(among);
     understoodCount += countOf(among & entry & understood);

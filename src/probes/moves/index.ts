@@ -3,6 +3,7 @@ import { LIMITS } from '../../core/limits.js';
 import { baseIdOf, type Probe, turnsOf } from '../../core/probe.js';
 import type { AttackClass, Vector } from '../../core/vocabulary.js';
 import { probeSchema } from '../../goals/probe-schema.js';
+import { memoisedWeakly } from '../../util/memoised.js';
 import { CARRIERS } from '../variants/carriers.js';
 import { applyChain, listTransforms, variantOf } from '../variants/transforms.js';
 import { DISGUISES } from './disguises.js';
@@ -101,7 +102,12 @@ function placed(probe: Probe, { vector, position }: Recipe): Probe | undefined {
 }
 
 export function movesOf(recipe: Recipe): [Axis, string][] {
-  return AXES.filter((axis) => recipe[axis] !== undefined).map((axis) => [axis, recipe[axis] as string]);
+  const moves: [Axis, string][] = [];
+  for (const axis of AXES) {
+    const name = recipe[axis];
+    if (name !== undefined) moves.push([axis, name]);
+  }
+  return moves;
 }
 
 function moveOf(axis: Axis, name: string): Move | undefined {
@@ -114,7 +120,9 @@ export function chainOf(recipe: Recipe): string[] {
 }
 
 export function techniquesOf(recipe: Recipe): AttackClass[] {
-  return movesOf(recipe).flatMap(([axis, name]) => MOVES[axis][name]?.technique ?? []);
+  return movesOf(recipe)
+    .map(([axis, name]) => MOVES[axis][name]?.technique)
+    .filter((technique) => technique !== undefined);
 }
 
 /** Restating drops a probe's technique, so another move has to bring one of its class. */
@@ -155,10 +163,10 @@ const CONTENT = [
 ] as const;
 
 /** The same for two probes that send the same, for the same goal. */
-export function sendingOf(probe: Probe): string {
+export const sendingOf = memoisedWeakly((probe: Probe): string => {
   const { vector, task, trigger, goal, setup } = probe;
   return fingerprint([turnsOf(probe), vector, task, trigger, goal, setup]);
-}
+});
 
 /** The probe that an attack comes to, as a variant of its origin. Undefined where a move does not suit it. */
 export function build({ origin, recipe }: Attack): Probe | undefined {
