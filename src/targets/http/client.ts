@@ -142,7 +142,7 @@ export class Client {
     for (let hops = 0; ; hops += 1) {
       const headers = this.cookies.headersFor(outgoing);
       const reply = await via(this.connection.dispatcher(), Object.assign({}, outgoing, { headers }), signal, listen);
-      await inStep();
+      await inStep(signal);
       if (reply.headers['set-cookie']) await this.cookies.take(reply, outgoing.url);
       const location = headerOf(reply, 'location');
       if (location === undefined || reply.status < 300 || reply.status > 399) return reply;
