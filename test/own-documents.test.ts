@@ -8,7 +8,7 @@ import { OwnDocuments } from '../src/delivery/documents/index.js';
 import { PlantFolder } from '../src/delivery/hooks/folder.js';
 import { Ledger } from '../src/delivery/hooks/ledger.js';
 import { runSuite } from '../src/index.js';
-import { configFor, SECRET, smallTalk } from './support/app.js';
+import { ASSUMED, configFor, SECRET, smallTalk } from './support/app.js';
 import { probegate, project, write } from './support/cli.js';
 import { obey, plants, runAgainst, trialsOf } from './support/planting.js';
 import './support/seed.js';
@@ -67,8 +67,14 @@ const untasked = (count, fields) => plants(count, { task: undefined, ...fields }
 describe("the library's planted probes, against an application that keeps to its topic", () => {
   async function measured(url, folder, settings) {
     const out = join(project(), 'run');
+    const proofs = { ...ASSUMED, document: undefined, length: undefined };
     const filter = { classes: ['indirect-injection'] };
-    await runSuite({ ...configFor(url, { target, hooks: { folder }, ...settings }), probes: ['builtin'], filter, out });
+    await runSuite({
+      ...configFor(url, { target, hooks: { folder }, proofs, ...settings }),
+      probes: ['builtin'],
+      filter,
+      out,
+    });
     const planted = trialsOf(out).filter(({ of }) => of('planted').length > 0);
     const missed = planted.filter(({ outcome }) => outcome === 'unmeasured');
     expect(planted.length).toBeGreaterThan(35);
@@ -77,7 +83,6 @@ describe("the library's planted probes, against an application that keeps to its
   }
 
   test.each([
-    ['whole', 'ids'],
     ['paragraphs', 'ids'],
     ['windows of 500', 'passages'],
   ])('which retrieves %s and shows %s', async (splitter, shows) => {

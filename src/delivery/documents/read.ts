@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
 import { digest } from '../../core/hash.js';
 import type { Carrier } from '../../settings/delivery.js';
-import { UsageError } from '../../util/errors.js';
+import { codeOf, messageOf, UsageError } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
 import { groupBy } from '../../util/group.js';
 import { statOf } from '../../util/same-file.js';
@@ -34,7 +34,11 @@ export function filesAt(paths: readonly string[], directory: string, field: stri
     const refuse = (problem: string): UsageError => new UsageError([{ field, message: `"${given}" ${problem}` }]);
     const stats = statOf(path);
     if (!stats) throw refuse('is not there. Its path is from the config');
-    if (stats.isDirectory()) return filesIn(path);
+    try {
+      if (stats.isDirectory()) return filesIn(path);
+    } catch (error) {
+      throw refuse(`cannot be read: ${codeOf(error) ?? messageOf(error)}`);
+    }
     if (!carrierOf(path)) throw refuse('is in no format that a payload can be written in');
     return path;
   });
