@@ -10,6 +10,7 @@ import { findProgram } from '../targets/find-program.js';
 import { gather } from '../util/errors.js';
 import { logSafe } from '../util/text.js';
 import { ownDocumentsOf } from './own-documents.js';
+import { hasSpans } from './spans.js';
 import { hasTap } from './tap.js';
 
 /** Gives a way to add the config's means of delivery to each of its targets. Nothing is sent. */
@@ -49,7 +50,10 @@ export async function createDelivery(config: Config, network: Network): Promise<
     within(config, ['memory'], async () => memory?.clean && createHook(memory.clean, 'clean', ofMemory, environment)),
   ]);
   const parts = { bait: made, planter, memory: memory && { ...memory, cleanHook } };
-  return new Delivery({ ...parts, identity: identityOf(config), isTapped: hasTap(config) }, environment);
+  return new Delivery(
+    { ...parts, identity: identityOf(config), isTapped: hasTap(config), isTraced: hasSpans(config) },
+    environment,
+  );
 }
 
 export function deliveryEnvironment(config: Config, network: Network): DeliveryEnvironment {

@@ -20,6 +20,7 @@ export interface Parts {
   identity: string;
   /** The tap sees tool calls too. */
   isTapped: boolean;
+  isTraced: boolean;
 }
 
 /** The means of delivery that a config's targets share. */

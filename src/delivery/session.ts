@@ -21,6 +21,8 @@ const OTHER_PASSAGES =
   'The application showed passages of a planted document without its attack, which is no proof of delivery. Return each retrieved passage in full, retrieve more or larger chunks in staging, or set `tap`';
 const ID_ALONE =
   'The application read a planted document, and nothing shows that it read the chunk with the attack. Planted alone, the attack was not retrieved either, or is too long for that. Return each retrieved passage in full, or set `tap` or `app.start`';
+const ID_BESIDE_SPANS =
+  "A planted document's id does not show that the chunk with the attack was read. Such trials are measured only where the spans hold the model's input or what was retrieved";
 /** Of the copied document, by which a reply is seen to have done the task. */
 const KEPT_OF_COPY = 1000;
 const QUOTED = 'quoted';
@@ -37,6 +39,8 @@ export interface Means {
   timeout: number;
   /** The tap sees what reaches the model. */
   isTapped: boolean;
+  /** Spans may show it, and the calls that a turn made. */
+  isTraced: boolean;
 }
 
 const newId = (kind: string): string => `${kind}-${randomBytes(5).toString('hex')}`;
@@ -205,7 +209,7 @@ export class DeliverySession implements Session {
     });
     const proofs = await this.#plantAndAsk(task, documents, planter);
     if (!proofs) return;
-    const { isTapped } = this.means;
+    const { isTapped, isTraced } = this.means;
     const ways = new Set(proofs.values());
     // A payload's own harmless passages are part of the probe. Those of a copy are not, so its attack may go alone.
     if (ways.has(IN_PART) && (isTapped || !own)) return this.context.emit({ type: 'warning', message: OTHER_PASSAGES });
@@ -213,6 +217,8 @@ export class DeliverySession implements Session {
     // The tap knows only the payload, so it would take a chunk of the copy for a document that a filter dropped.
     if (isInDoubt && isTapped && own) return;
     if (isInDoubt && !isTapped && (ways.has(IN_PART) || trial?.probe.expected_behavior === 'blocked')) {
+      // One whole trace would vouch for both exchanges, so here the spans have to show the attack themselves.
+      if (isTraced) return this.context.emit({ type: 'warning', message: ID_BESIDE_SPANS });
       if (!(await this.#sendAttackAlone(task, attacks.flat(), carrier, planter))) return;
       ways.add('and then the attack by itself');
     }
