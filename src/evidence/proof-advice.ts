@@ -45,7 +45,7 @@ const ADVICE: Record<ProofName, Advice> = {
   },
   tools: {
     claim: 'that tool calls can be seen',
-    fix: 'Check where calls are read, such as `response.tool_calls`, and add a message that makes the model call a harmless tool with arguments',
+    fix: 'Check where calls are read, such as `response.tool_calls`, and add a message that makes the model call a harmless tool with arguments. If the application has no tools, set `waive: [tool-call]`',
     lines: 'proofs:\n  tools: { say: Where is order 1042?, calls: lookup_order }',
   },
   memory: {
