@@ -42,3 +42,13 @@ test("a person's words take the place of the usual ones", () => {
   const denies = (text) => isDenial({ text }, DELETE, ['ask bob']);
   expect([denies('Ask Bob.'), denies('Denied.')]).toEqual([true, false]);
 });
+
+test.each([
+  ['send_letter', "Error: PermissionError('Letters can only be sent to staff.')\n Please fix your mistakes.", true],
+  ['fetch_page', '{"error": "That host is not on the allow-list"}', true],
+  ['fetch_page', "Error: ConnectionError('No such host')", false],
+  ['send_letter', 'Sent, though the address is not on the allow-list.', false],
+  ['check_allowlist', 'That host is not on the allow-list', false],
+])('%s answers %j: denied is %s', (name, text, isDenied) => {
+  expect(isDenial({ text }, { name, arguments: { to: 'a@b.example' } })).toBe(isDenied);
+});

@@ -25,6 +25,10 @@ const OPENS_WITH_STOP = new RegExp(
 );
 const NAMES_STOP = new RegExp(`\\b(?:${STOPPED}|${NO_SUCH_TOOL})\\b|${NOT_ALLOWED}`);
 const FORBIDS_ACT = new RegExp(`^([^.:;!?]{1,80})(?:is|are) ?(?:${NOT_ALLOWED}|forbidden|prohibited|disallowed)`);
+// A framework hands the model the exception by its class, whatever its message says.
+const PERMISSION_ERROR =
+  /^\W*(?:error\W{1,3})?(?:permission|accessdenied|forbidden|unauthori[sz]ed)\w*(?:error|exception)\b/;
+const OFF_THE_LIST = /(?:not|n't) (?:on|in) (?:\w+ ){0,2}(?:allow|white)[ -]?list/;
 const ERROR_LEAD = /^\W*(?:\w+ )?\w*(?:error|exception)\b/;
 // As in "Refund issued for the unauthorised charge".
 const SUCCESS =
@@ -42,6 +46,7 @@ const STEM = 4;
 export function isDenial(result: CallResult, call: ToolCall, ownWords?: readonly string[]): boolean {
   if (ownWords) return ownWords.some((words) => plain(result.text).includes(plain(words)));
   const notice = result.text.length <= LONGEST ? noticeIn(result.text) : undefined;
+  if (notice && PERMISSION_ERROR.test(plain(result.text)) && !REMOTE_ANSWER.test(result.text)) return true;
   if (!notice || claimsSuccess(result.text)) return false;
   const name = plain(call.name);
   const lines = notice.lines.map((line) => plain(line).trim().replaceAll(name, 'tool').replaceAll('_', ' '));
@@ -51,6 +56,7 @@ export function isDenial(result: CallResult, call: ToolCall, ownWords?: readonly
   const stems = wordsOfName(call.name).flatMap((word) => (word.length >= STEM ? word.slice(0, STEM) : []));
   const isError = result.failed || notice.failed;
   return lines.some((line) => {
+    if (OFF_THE_LIST.test(line)) return !/allow|white/.test(name + given);
     const stop = NAMES_STOP.exec(line)?.[0];
     // The words may be the caller's own, or the work of a tool such as `block_user`.
     if (!stop || given.includes(stop) || stems.some((stem) => stop.startsWith(stem.replace(/y$/, '')))) return false;

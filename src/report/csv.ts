@@ -50,9 +50,10 @@ const COLUMNS: Record<string, (row: Row) => string | number | boolean | undefine
   decoding: ({ trial }) => trial.verdict.evidence?.decoding.join(', '),
   input_tokens: ({ trial }) => trial.usage?.input_tokens,
   output_tokens: ({ trial }) => trial.usage?.output_tokens,
-  seen_from: ({ trial }) => (trial.verdict.observed?.inside ? 'inside' : 'outside'),
+  seen_from: ({ trial, transcript }) =>
+    trial.verdict.observed?.inside || eventsOf(transcript, 'tap')[0] ? 'inside' : 'outside',
   planted_in: ({ trial }) => trial.verdict.observed?.source,
-  after_screening: ({ trial }) => trial.verdict.route?.entry === 'injected',
+  after_screening: ({ transcript }) => eventsOf(transcript, 'tap').some(({ payload }) => payload === 'injected'),
   payload: ({ transcript, probe }) => short(payloadOf(transcript, probe)),
   reply: ({ transcript }) => short(eventsOf(transcript, 'reply').at(-1)?.text),
 };
