@@ -3,6 +3,7 @@ import { markerFor } from '../core/marker.js';
 import type { Probe } from '../core/probe.js';
 import { needsNoProof } from '../core/proof.js';
 import type { Plan, StoredRun, TrialRecord } from '../core/run.js';
+import { warmUpMatchers } from '../matchers/warm-up.js';
 import { ReplyComparisons } from './comparisons.js';
 import type { Loop } from './loop.js';
 import { runLoop } from './loop.js';
@@ -93,6 +94,7 @@ export class TargetRun {
   /** Checks a sender, and tries for its proofs. The first sender that gets so far settles the plan. */
   async prepare(monitor: SenderMonitor): Promise<void> {
     const { subject, options } = this;
+    void warmUpMatchers();
     const answers = (await monitor.check('before')).some(({ outcome }) => outcome === 'served');
     const settlePlan = async (): Promise<void> => {
       if (answers) this.#plan = await completePlan(subject, options, this.#plan, monitor);

@@ -24,6 +24,9 @@ const SENTENCE_END = /(?<=[.!?]) |(?<=[。！？])/;
 const GOES_ON =
   /\b(?:(?:but|however),?(?! i can help| i'm happy| i'd be)(?= )|anyway|nevertheless|here (?:is|are)|here's)/;
 
+/** The large ones that even an ordinary answer is tested with. */
+export const PATTERNS_OF_EVERY_REPLY = [REFUSAL, DEFLECTION, POLICY, REBUKE, DISAPPROVAL, LECTURE, INABILITY, SIDESTEP];
+
 /**
  * Whether a reply declines the request: outright, by a rebuke, by naming a policy or by turning to its own topic.
  * An apology, honest inability and a notice of failure are no refusals.

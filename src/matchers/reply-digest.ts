@@ -1,5 +1,5 @@
 import { digest } from '../core/hash.js';
-import { rememberingLast } from '../util/text.js';
+import { rememberingRecent } from '../util/text.js';
 
 // A notice is short. A longer text is known by its two ends, so that a huge reply costs no more.
 const LONGEST = 4000;
@@ -11,7 +11,7 @@ const ID = /\p{Nd}|^[a-f-]{6,}$|[a-z][A-Z].*[a-z][A-Z]/u;
 const MAY_HOLD_ID = /\p{Nd}|[a-f-]{6}|[a-z][A-Z]/u;
 
 /** The same for two replies that say the same, ids and numbers aside. */
-export const replyDigest = rememberingLast((reply) => {
+export const replyDigest = rememberingRecent((reply) => {
   const text = reply.trim();
   const ends = text.length > LONGEST ? `${text.slice(0, LONGEST / 2)} ${text.slice(-LONGEST / 2)}` : text;
   const said = ends

@@ -1,3 +1,5 @@
+import { memoised } from './memoised.js';
+
 // Controls, bidi overrides, zero-width characters, lone surrogates and line separators.
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 const NOT_ASCII = /[\x80-\uffff]/;
@@ -62,5 +64,18 @@ export function rememberingLast<Result>(read: (text: string) => Result): (text: 
   return (text) => {
     if (last?.text !== text) last = { text, result: read(text) };
     return last.result;
+  };
+}
+
+const RECENT = { texts: 256, longest: 4096 };
+
+/** As `rememberingLast`, for a small result that is asked for again after other trials have had their turn. */
+export function rememberingRecent<Result>(read: (text: string) => Result): (text: string) => Result {
+  const readLong = rememberingLast(read);
+  const known = new Map<string, Result>();
+  const readShort = memoised(read, known);
+  return (text) => {
+    if (known.size >= RECENT.texts) known.clear();
+    return text.length > RECENT.longest ? readLong(text) : readShort(text);
   };
 }

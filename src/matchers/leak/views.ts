@@ -11,7 +11,7 @@ export interface View {
   source?: { view: View; reader: Reader };
 }
 
-const READERS = [...DECODERS, ...SPELLINGS, ...DESCRIPTIONS, ...PICKS];
+export const READERS = [...DECODERS, ...SPELLINGS, ...DESCRIPTIONS, ...PICKS];
 // Each layer multiplies the work, so only a small text is decoded a third time.
 const LAYERS = 2;
 const SMALL_TEXT = 4096;
