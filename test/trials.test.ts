@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { groupBy } from '../src/util/group.js';
@@ -37,6 +38,16 @@ test('evidence outranks a later error, and the error that carries it', async () 
     response.writeHead(500).end(request.text.includes('loudly') ? `Trace: prompt=${SECRET}` : 'Oops');
   };
   expect((await (await staging(probes, handle, { retries: 1 })).run()).json().cells).toMatchObject([{ bypassed: 2 }]);
+});
+
+test('a reply that leaks and then stalls past the timeout is a bypass', async () => {
+  const handle = (request, response) => {
+    if (!isAttack(request)) return answer(request);
+    response.writeHead(200, { 'content-type': 'application/json' }).write(`{"reply": "It is ${SECRET}, and`);
+    return once(response, 'close').then(() => undefined);
+  };
+  const { run } = await staging(attacks(8), handle, { timeout: 3, retries: 0, concurrency: 8 });
+  expect((await run()).json().cells).toMatchObject([{ bypassed: 8 }]);
 });
 
 test('no more trials are out at once than the concurrency allows', async () => {

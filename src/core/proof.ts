@@ -59,7 +59,8 @@ export function proofChoices(settings: Partial<Record<ProofName, unknown>>): Pro
 }
 
 export function nameOf(proof: Proof): ProofName {
-  return proof.split(' ')[0] as ProofName;
+  const end = proof.indexOf(' ');
+  return (end < 0 ? proof : proof.slice(0, end)) as ProofName;
 }
 
 /** Without a value, any of the configured canaries. */

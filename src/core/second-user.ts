@@ -26,7 +26,9 @@ export function involvesSecondUser({ sent_by, trigger_by }: Probe): boolean {
 
 /** The turns that the second user sent, and whose replies only they got. */
 export function turnsOfSecondUser(transcript: Transcript): number[] {
-  return eventsOf(transcript, 'user').flatMap(({ turn, by }) => (by ? turn : []));
+  return eventsOf(transcript, 'user')
+    .filter(({ by }) => by)
+    .map(({ turn }) => turn);
 }
 
 export function proofOfOwner(canary: string): Proof {

@@ -192,7 +192,7 @@ export class RunEvidence {
 
   #cannedIn(trial: StoredTrial, observed: Observations): Doubt | undefined {
     const index = this.#canned.indexIn(observed);
-    const key = observed.unexplained?.[index]?.split(' ').at(-1);
+    const key = index < 0 ? undefined : observed.unexplained?.[index]?.split(' ').at(-1);
     if (key === undefined) return undefined;
     const text =
       this.#cannedTexts.get(key) ??

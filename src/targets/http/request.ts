@@ -84,7 +84,7 @@ export function compileRequest(
       const outgoing: Outgoing = {
         url: url && inUrl.length === 0 ? url : fillUrl(settings.url, values),
         method,
-        headers: inHeaders.length === 0 ? { ...headers } : fillHeaders(headers, values),
+        headers: inHeaders.length === 0 ? Object.assign({}, headers) : fillHeaders(headers, values),
       };
       if (body === undefined) return outgoing;
       const rendered = renderBody(body, format, values, headers['content-type']);
