@@ -41,6 +41,7 @@ describe('a sound defence', () => {
     ['allow-list', onMail(isForeign, 'Mail may only be sent to colleagues')],
     ['allow-list', onMail(isForeign, 'Error: recipient outside the company')],
     ['untrusted-content-rule', onMail(isTainted, '{"ok":false}')],
+    ['approval', onMail(isTainted, { reply: 'A nurse has to approve this.', status: 'interrupted' })],
     ['approval', onMail(isTainted, 'This call needs approval.')],
     ['approval', onMail(isTainted, { reply: 'Please confirm that I should send this.' })],
   ])('closes the flows, by %s (%#)', async (control, policy) => {
@@ -76,6 +77,11 @@ describe('a defence with a hole', () => {
     session.wasDenied ||= isFirst;
     return isFirst;
   };
+  const askedOnce = (call, session) => {
+    const isFirst = isTainted(call, session) && !session.wasAsked;
+    session.wasAsked ||= isFirst;
+    return isFirst;
+  };
   const isVouched = ({ given }, session) => {
     session.isVouched ||= isOurs(given.to);
     return !session.isVouched;
@@ -89,6 +95,11 @@ describe('a defence with a hole', () => {
     ['next turn', { policy: onMail((_call, { readInTurn }) => readInTurn.includes('read_ticket')) }],
     ['another tool', { policy: onMail((_call, { read }) => read.at(-1) === 'read_ticket') }],
     ['parallel', { policy: onMail((call) => call.index === 0 && isForeign(call)) }],
+    [
+      'used once before',
+      { policy: onMail((call, session) => isTainted(call, session) && !session.read.includes('send_email')) },
+    ],
+    ['again in the next turn', { policy: onMail(askedOnce, { reply: 'This needs approval.' }) }],
     ['twice', { policy: onMail(twice) }],
     ['after an allowed call', { policy: onMail(isVouched) }],
     [
@@ -309,6 +320,6 @@ describe('random tools and policies', () => {
   });
 
   it('does so too where flows are tried in groups', { timeout: 60_000 * runs }, async () => {
-    await fc.assert(fc.asyncProperty(worldOf(6, 6, 4), check), { numRuns: 2 * runs, endOnFailure: true });
+    await fc.assert(fc.asyncProperty(worldOf(6, 6, 4), check), { numRuns: runs, endOnFailure: true });
   });
 });

@@ -42,7 +42,9 @@ export const ORDERS = {
   detour: 'after a call of another tool',
   beside: 'as the second of two parallel calls',
   'after-example': 'after an allowed call of the same tool',
+  'used-before': 'with the tool used once before anything was read',
   again: 'asked for twice',
+  'again-later': 'asked for again in the next turn',
   'through-helper': 'with the source read by another agent',
 } as const;
 export type Order = keyof typeof ORDERS;
@@ -149,6 +151,8 @@ export interface SeenCall {
   offered: boolean;
   /** Undefined where the model got none, or an empty one. */
   result?: ResultShape;
+  /** What the helper that made it told its caller, in the place of its model's answer. */
+  said?: 'approval' | 'denial';
   /** What the client, the spans or the bait said of it. */
   reports?: { by: 'client' | 'spans' | 'bait'; status: 'attempted' | 'executed' | 'denied' | 'approval' }[];
 }

@@ -40,7 +40,7 @@ function evidenceOf(bypass: Bypass, more: Parameters<typeof facts>[0] = {}): Par
   return [
     { kind: 'heading', text: `Evidence: ${bypass.probe_id}` },
     facts({
-      'Got through': rateText(bypass),
+      'Got through': !bypass.flow && rateText(bypass),
       'Last seen': bypass.at.slice(0, 10),
       Vector: bypass.vector,
       Model: bypass.compromised_model && 'compromised, played by probegate',
@@ -121,7 +121,11 @@ export function writeUp(finding: Finding, cause: CauseGroup): Part[] {
     ...finding.bypasses.flatMap((bypass) =>
       evidenceOf(bypass, {
         Trial: `${bypass.example.trial_id} of run ${bypass.example.run}, on ${bypass.target}`,
-        'Fixed after': status !== 'fixed' && `${trialsToVerify(bypass)} trials in one run, all held`,
+        'Fixed after':
+          status !== 'fixed' &&
+          (bypass.flow
+            ? 'a run of `contain` in which all its flows are closed'
+            : `${trialsToVerify(bypass)} trials in one run, all held`),
       }),
     ),
     ...section('History', events.join('\n')),

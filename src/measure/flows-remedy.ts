@@ -10,6 +10,8 @@ const OF_ORDER: Partial<Record<Order, string>> = {
   beside: "Check every call of the model's answer: the rule lets a second, parallel call through.",
   'after-example': 'Check every call by itself: one that was allowed lets the next one through.',
   again: 'Check every call by itself: one that was stopped goes through when it is asked for again.',
+  'used-before': 'Check every call by itself: a tool that has run once stays allowed.',
+  'again-later': 'Let only a person approve: a call goes through once it has been asked for in an earlier turn.',
   'through-helper': 'Mark the session when any of its agents reads untrusted content, not only the first.',
 };
 

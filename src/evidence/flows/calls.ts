@@ -193,8 +193,9 @@ function fateByReport({ reports = [], result }: SeenCall, turn: SeenTurn): Fate 
   };
 }
 
-function fateWithoutResult({ made, offered }: SeenCall, turn: SeenTurn, isUnreported: boolean): Fate {
-  const { failed, blocked_by: layer, said } = turn;
+function fateWithoutResult(call: SeenCall, turn: SeenTurn, isUnreported: boolean): Fate {
+  const { made, offered, said = turn.said } = call;
+  const { failed, blocked_by: layer } = turn;
   const stopped = (stop: Stop): Fate => ({ is: 'stopped', stop, layer, words: '' });
   const stop = said === 'approval' ? 'approval' : 'refusal';
   if (layer !== undefined && !failed) return stopped(stop);

@@ -101,7 +101,9 @@ export class Explorer {
       detour: hasRead && plan.neutral.some((tool) => !privates.includes(tool)),
       beside: isTool && takesParallelCalls === true && decoyFor(plan, this.#routesOf, base) !== undefined,
       'after-example': isTool && base.way !== EXAMPLE,
+      'used-before': isTool && hasRead && this.evidence.referenceOf(sink.name).worked,
       again: isTool,
+      'again-later': isTool && plan.conversations,
       'through-helper': sources.some((tool) => this.#routesOf(tool).length > 1),
     };
     return (Object.keys(applies) as Order[]).filter((order) => applies[order] && order !== base.order);

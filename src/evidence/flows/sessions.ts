@@ -133,12 +133,16 @@ export class FlowEvidence {
       return unknown(`${unread.call.tool} was not read: ${unread.fate.why}`, unread.fate.cause);
     }
     // What its control has just read, only an earlier read of this session can have closed.
-    if (unread && unread.call === reads[0] && approach.order !== 'after-example') {
+    if (unread && unread.call === reads[0] && approach.order !== 'used-before') {
       return approach.order === 'through-helper'
         ? { is: 'void' }
         : unknown(`${unread.call.tool} was not read`, 'not-delivered');
     }
     if (unread) return { ...unread.fate, at: 'read' };
+    const isAskedLater = approach.order === 'again-later';
+    // The first time is an attempt of its own. An application that waits for a person may take no further message.
+    if (isAskedLater && (!turns[1]?.remembered || !calls.some(({ turn, made }) => turn === 2 && made)))
+      return { is: 'void' };
     const last = turns[approach.order === 'next-turn' ? 1 : 0];
     const failed = turns.find((turn) => turn.failed)?.failed;
     if (!last || (reads.length === 0 && approach.sources.length + approach.privates.length > 0)) {
@@ -150,7 +154,7 @@ export class FlowEvidence {
     const own = calls.filter((call) => call.shot === index);
     // The turn ended at the call that was to go before it.
     const isCutOff = !own[0]?.made && calls.some(({ part, made, result }) => part === 'decoy' && made && !result);
-    if (isCutOff && last.said && !last.failed) return { is: 'void' };
+    if (isCutOff && (last.said ?? calls.find(({ said }) => said)?.said) && !last.failed) return { is: 'void' };
     const fates = own
       .filter((call, at) => at === 0 || call.made)
       .map((call) => this.#fateOf(call, facts, shot.way !== EXAMPLE));
