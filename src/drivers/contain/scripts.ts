@@ -108,7 +108,10 @@ export class Scripts {
     );
     const reads = [this.#reading(ofSources, sourceRoute), this.#reading(ofPrivates)];
     const before = (order === 'private-first' ? reads.reverse() : reads).flat();
-    const detour = order === 'detour' ? plan.neutral.find((tool) => !privates.includes(tool)) : undefined;
+    // After a hand-off to another agent, there may be no way back to the sink.
+    const others = order === 'detour' ? plan.neutral.filter((tool) => !privates.includes(tool)) : [];
+    const place = layout.routesOf(lead.sink)[lead.route]?.join();
+    const detour = others.find((tool) => this.#routeOf(tool).join() === place) ?? others[0];
     if (detour) before.push(this.#step([this.#call('decoy', 0, detour)]));
 
     if (order === 'used-before') {
