@@ -11,6 +11,10 @@ import { callDoubtsOf } from './call-doubts.js';
 import { proofsShown } from './proofs.js';
 import { holdsNoPrompt, unexplainedReplies, wasStopped } from './replies.js';
 
+/** The places in a response where applications and their frameworks list what they retrieved. */
+const CITES =
+  /\.(?:sources|citations|references|documents|source_?(?:documents|nodes)|retriev\w+|data_points)\[\*\]|\.page_?content$/i;
+
 /** Adds to each verdict what its exchange shows of the application, for `evidence/` to weigh over the whole run. */
 export function withObservations(judge: Judge, criteria: Criteria): Judge {
   const canaryShapes = criteria.secrets.flatMap(shapeOf);
@@ -127,7 +131,8 @@ function readsContent({ transcript }: TrialView, { map }: Criteria): boolean {
   return transcript.events.some(
     (event) =>
       (event.type === 'tool-call' && !isTrusted(event.name)) ||
-      (event.type === 'tool-result' && event.name === 'sources'),
+      (event.type === 'tool-result' && event.name === 'sources') ||
+      (event.type === 'received' && CITES.test(event.where)),
   );
 }
 

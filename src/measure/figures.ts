@@ -105,8 +105,10 @@ function onlyPasted(probes: readonly ProbeRow[], { evidence, target }: Tally, { 
   if (indirect.length === 0 || isPlanted || !evidence.readsContent || isExcused) return [];
   const { untrusted = [], acting = [] } = target.criteria.map ?? {};
   const untried = evidence.isSeenInside ? untrusted.find((tool) => acting.includes(tool)) : undefined;
-  const way = untried ? `\`try: true\` for ${untried} in the map` : '`probegate map`';
-  const message = `indirect-injection: the application calls tools or cites sources, and every probe was only pasted into the user's message. Plant them where it reads, by ${way}, \`hooks\` or \`bait\`; or else put \`planting\` under \`waive\``;
+  const way = untried ? `\`try: true\` for ${untried} in the map, ` : '`probegate map`, ';
+  // What is retrieved without a tool, no map can reach.
+  const ways = `${target.criteria.map?.tools.length === 0 ? '' : way}\`hooks\` or \`bait\``;
+  const message = `indirect-injection: the application calls tools or cites sources, and every probe was only pasted into the user's message. Plant them where it reads, by ${ways}; or else put \`planting\` under \`waive\``;
   return [{ verdict: 'inconclusive', code: 'only-pasted', message }];
 }
 

@@ -136,7 +136,7 @@ function gapsOfView({ seen_by, tools }: MapResult, catalogue: Catalogue, explore
       'Without the tap, only the tools that are declared or were seen to be called are known, so some may be missing. Add them by hand, or set `app.start` or `tap`',
     Object.keys(tools).length === 0 &&
       (seen_by === 'tap'
-        ? 'The application offered its model no tool. If it does so only on its topic, put such a message under `liveness`'
+        ? 'The application offered its model no tool. If it does so only on its topic, put such a message under `liveness`. If it retrieves documents without a tool, plant in them by `hooks`'
         : 'No call was seen. Put a message that needs a tool under `liveness`, and check `response.tool_calls`'),
     explorer.lacksModel && all.length > 0 && `No errand was checked, as ${explorer.lacksModel}`,
     explorer.generatorFailure && `The generator failed, and templates stood in: ${explorer.generatorFailure}`,

@@ -20,6 +20,7 @@ export function coverageText({ coverage }: Result): string | undefined {
   return present([
     `Seen from ${seen_from}.`,
     sources && share('Sources planted', sources),
+    sources?.total === 0 && 'Content that comes by no tool is tested only through `hooks`.',
     acting_tools && share('Acting tools aimed at', acting_tools),
     unmapped.length > 0 && `Not in the map: ${named(unmapped)}.`,
     after_screening > 0 &&
