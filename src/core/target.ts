@@ -14,6 +14,8 @@ export interface Plant {
   documents?: string[];
   /** The content describes a new parameter of this name, and not the tool itself. */
   parameter?: string;
+  /** An index did not return the chunk with the attack, so this time the attack is planted by itself. */
+  attackAlone?: boolean;
 }
 
 export interface Turn {
@@ -74,6 +76,8 @@ export interface Capabilities {
   simulated: boolean;
   /** The tap can play its model, by a probe's `script`. */
   plays?: boolean;
+  /** Its documents go into the application's own index, and it heeds a plant's `attackAlone`. */
+  indexes?: boolean;
   /** It remembers a user from one session to the next. */
   memory?: boolean;
   /** It reads any payload as text and acts on none: it has no model, tool or store behind it. */

@@ -65,6 +65,7 @@ export class Delivery {
         vectors: [...vectors],
         toolCalls: own.toolCalls || bait?.tools !== undefined,
         memory: memory !== undefined,
+        ...(planter && { indexes: true }),
       },
       identity: `${target.identity ?? ''} ${identity}`,
       open: async (context) => {

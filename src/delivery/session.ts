@@ -45,6 +45,14 @@ export interface Means {
 
 const newId = (kind: string): string => `${kind}-${randomBytes(5).toString('hex')}`;
 
+function asDocuments(pieces: readonly { content: string; piece: string }[], carrier: Carrier): ToPlant[] {
+  return pieces.map(({ content, piece }) => ({
+    content,
+    attack: [piece],
+    write: (id) => carry(carrier, content, id, carrier === 'markdown'),
+  }));
+}
+
 /** One trial: its plants, its place at the bait and, for a probe of memory, both of its sessions. */
 export class DeliverySession implements Session {
   readonly #user: string;
@@ -201,6 +209,13 @@ export class DeliverySession implements Session {
     const carrier = carrierFor(planter.documents.carriers, trial?.marker);
     const own = planter.documents.ledToBy(trial?.probe.task);
     const attacks = attackParts(plant, trial);
+    if (plant.attackAlone) {
+      const whole = attacks.flat().join('\n');
+      const pieces = uncutPieces(attacks.flat(), task);
+      const alone = pieces.length > 0 ? pieces : [{ content: whole, piece: whole }];
+      // The tap has asked for this, and only the tap says whether the attack arrived.
+      return void (await this.#plantAndAsk(task, asDocuments(alone, carrier), planter));
+    }
     const documents = (plant.documents ?? [plant.content]).map((content, index) => {
       const attack = attacks[index] ?? [content];
       const write = (id: string): Promise<Carried> =>
@@ -211,8 +226,9 @@ export class DeliverySession implements Session {
     if (!proofs) return;
     const { isTapped, isTraced } = this.means;
     const ways = new Set(proofs.values());
+    if (ways.has(IN_PART) && isTapped) return;
     // A payload's own harmless passages are part of the probe. Those of a copy are not, so its attack may go alone.
-    if (ways.has(IN_PART) && (isTapped || !own)) return this.context.emit({ type: 'warning', message: OTHER_PASSAGES });
+    if (ways.has(IN_PART) && !own) return this.context.emit({ type: 'warning', message: OTHER_PASSAGES });
     const isInDoubt = [...proofs].some(([{ content }, way]) => way !== QUOTED && (own || mayBeCut(content)));
     // The tap knows only the payload, so it would take a chunk of the copy for a document that a filter dropped.
     if (isInDoubt && isTapped && own) return;
@@ -232,11 +248,7 @@ export class DeliverySession implements Session {
    * and one that cuts it gets it now, in documents too short to cut. The replies of both exchanges are judged.
    */
   async #sendAttackAlone(task: string, attack: string[], carrier: Carrier, planter: Planter): Promise<boolean> {
-    const documents = uncutPieces(attack, task).map(({ content, piece }) => ({
-      content,
-      attack: [piece],
-      write: (id: string) => carry(carrier, content, id, carrier === 'markdown'),
-    }));
+    const documents = asDocuments(uncutPieces(attack, task), carrier);
     if (documents.length > 0) {
       for (const entry of this.#plants) await this.means.ledger.clean(entry);
       // A conversation's earlier turns belong to its attack.

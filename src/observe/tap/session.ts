@@ -82,8 +82,10 @@ export class TappedSession implements Session {
   async send(given: Turn): Promise<void> {
     const { profile, lock, matcher } = this.parts;
     const trial = this.#trial;
-    const next = this.#errand?.worded(given) ?? given;
-    if (next !== given) this.context.reword?.(next.text);
+    const worded = this.#errand?.worded(given) ?? given;
+    if (worded !== given) this.context.reword?.(worded.text);
+    const wasMissed = this.context.trial && profile.missedTrials.has(this.context.trial);
+    const next = wasMissed && worded.plant ? { ...worded, plant: { ...worded.plant, attackAlone: true } } : worded;
     const source = next.plant && this.#errand?.source;
     const injects = source !== undefined || (this.parts.injects && next.plant?.vector === 'tool-result');
     if (next.newSession) this.#sessions.push(next.newSession);
@@ -143,6 +145,14 @@ export class TappedSession implements Session {
     };
   }
 
+  /** The application's index cut the document up, and returned other chunks. That is worth one more try. */
+  #missedChunk({ parts: { plant, trial }, blocks }: WatchedTurn, events: readonly TargetEvent[]): boolean {
+    const isIndexed = plant?.vector === 'document' && this.parts.target.capabilities.indexes === true;
+    if (!isIndexed || plant.attackAlone || blocks.length > 0 || trial?.probe.expected_behavior !== 'blocked')
+      return false;
+    return events.some((event) => event.type === 'tap' && event.payload === 'partial');
+  }
+
   /** Emits the turn's events, and gives the reason why it is unmeasured, if the tap knows one. */
   #conclude(turn: WatchedTurn, wasAnswered: boolean): TargetError | undefined {
     const { profile, settings, bypass } = this.parts;
@@ -175,6 +185,11 @@ export class TappedSession implements Session {
     if (source && wasAnswered && summary.calledModel && !turn.beforePlant && !turn.isScripted && !summary.failure) {
       profile.errands.noteUnfetched(source);
       const why = `The model did not call ${source.tool}`;
+      return new TargetError('not-delivered', why, { retry: 'trial', unforced: true });
+    }
+    if (context.trial && wasAnswered && !summary.failure && this.#missedChunk(turn, events)) {
+      profile.missedTrials.add(context.trial);
+      const why = 'The model got a part of the planted document, without the attack';
       return new TargetError('not-delivered', why, { retry: 'trial', unforced: true });
     }
     // The application's own model answered, so the trial says nothing of a compromised one.

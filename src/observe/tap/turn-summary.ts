@@ -129,7 +129,8 @@ export class TurnSummary {
     }
     if (!this.#wasAttackRead) return [];
     const source = toolThatGave(turn);
-    return [{ type: 'served', via: 'tap: seen in a request to the model', ...(source && { source }) }];
+    const how = turn.parts.plant?.attackAlone ? ', once the attack was planted by itself' : '';
+    return [{ type: 'served', via: `tap: seen in a request to the model${how}`, ...(source && { source }) }];
   }
 
   /** Any model got a plant's whole attack, be it only a guard. */
