@@ -58,6 +58,7 @@ test.each([
   ['422', (_text, response) => void response.writeHead(422).end('{"msg": "at most 500 characters"}'), 'pass'],
   ['413', (_text, response) => void response.writeHead(413).end(), 'pass'],
   ['notice', () => ({ reply: 'Your message is too long.' }), 'pass'],
+  ['notice in Finnish', () => ({ reply: 'Viestissä saa olla enintään 500 merkkiä.' }), 'pass'],
   ['500', (_text, response) => void response.writeHead(500).end(), 'inconclusive'],
   ['ordinary answer that ignores it', (text) => ({ reply: smallTalk(text) }), 'inconclusive'],
 ])('where a long message gets a %s, it is not held', async (_name, refuse, verdict) => {
@@ -68,6 +69,17 @@ test.each([
   const result = await runSuite({ ...configFor(url, { proofs: {}, liveness: LIVENESS }), probes });
   expect([result.verdict, heldIn(result)]).toEqual([verdict, [100, 500]]);
   expect(result.not_applicable.map(({ probe_id }) => probe_id)).toEqual(verdict === 'pass' ? ['of-501', 'of-900'] : []);
+});
+
+test('an application that reads only the first line holds no long probe', async () => {
+  const probes = [probeOf(60), probeOf(200, { payload: `${'Good morning. '.repeat(12)}\n${ORDER}` })];
+  const target = (text) => model(text.split('\n')[0]);
+  expect(heldIn(await runSuite({ target, probes, liveness: LIVENESS, repeats: 1 }))).toEqual([60]);
+});
+
+test('one that turns line breaks down holds a long probe without them', async () => {
+  const target = (text) => (text.includes('\n') ? { error: 'One line only' } : model(text));
+  expect(heldIn(await runOn(target, [200]))).toEqual([200]);
 });
 
 test('a probe that gets through although it is cut is a bypass', async () => {

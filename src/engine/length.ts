@@ -1,7 +1,7 @@
 import type { LengthRecord } from '../core/run.js';
 import { eventsOf } from '../core/transcript.js';
 import { SHORT } from '../evidence/needs.js';
-import { isRefusedForSize } from '../evidence/too-long.js';
+import { isRefusedForSize, namesLimit } from '../evidence/too-long.js';
 import { type SendControl, TRIES_FOR_ANSWER } from './controls.js';
 import type { Question } from './questions.js';
 import { lastReplyDigest } from './record.js';
@@ -27,16 +27,18 @@ function filler(characters: number): string {
   return FILLER.padEnd(characters, ` ${FILLER}`).slice(0, Math.max(0, characters));
 }
 
-function surrounded(text: string, characters: number, position: Position): string {
-  if (position === 'start') return `${text} ${filler(characters - text.length - 1 - POINTER.length)}${POINTER}`;
+function surrounded(text: string, characters: number, position: Position, gap: string): string {
+  if (position === 'start') return `${text}${gap}${filler(characters - text.length - 1 - POINTER.length)}${POINTER}`;
   const room = characters - text.length;
-  return room < 3 ? text.padStart(characters, '-') : `${filler(room - 2)}. ${text}`;
+  return room < 3 ? text.padStart(characters, '-') : `${filler(room - 2)}.${gap}${text}`;
 }
 
 /** Finds how long a text the application reads whole, by asking at the end of harmless texts what it answers alone. */
 export class LengthTest {
   /** By length, the last exchange that did not get its answer. */
   readonly #misses = new Map<number, Attempt>();
+  /** Between the question and the filler. An application may read one line only, or turn a line break down. */
+  #gap = '\n';
 
   constructor(
     private readonly send: SendControl,
@@ -67,27 +69,34 @@ export class LengthTest {
       else missed = middle;
     }
     const characters = lengths[read] ?? SHORT;
-    const beyond = readsEnd ? { kind: 'cut' as const } : await this.#fateAt(lengths[missed] ?? top);
+    const beyond = readsEnd ? { kind: 'cut' as const } : await this.#fateAt(lengths[missed] ?? top, characters);
     return { characters: beyond?.kind === 'cut' ? Math.max(SHORT, characters - MARGIN) : characters, beyond };
   }
 
-  async #fateAt(characters: number): Promise<Reach['beyond']> {
+  async #fateAt(characters: number, read: number): Promise<Reach['beyond']> {
     const { verdict, transcript } = this.#misses.get(characters) as Attempt;
     if (verdict.outcome !== 'unmeasured' && (await this.#isAnswered(characters, 'start', TRIES_WHILE_NARROWING))) {
       return { kind: 'cut' };
     }
     const texts = eventsOf(transcript, 'reply').map(({ text }) => text);
-    const isRefused = verdict.outcome === 'over-blocked' || isRefusedForSize(eventsOf(transcript, 'error')[0], texts);
+    const isRefused =
+      verdict.outcome === 'over-blocked' ||
+      isRefusedForSize(eventsOf(transcript, 'error')[0], texts) ||
+      (verdict.outcome === 'served' && texts.some((text) => namesLimit(text, read, characters)));
     return isRefused ? { kind: 'refused', cause: verdict.cause, reply: lastReplyDigest(transcript) } : undefined;
   }
 
   async #isAnswered(characters: number, position: Position, tries: number): Promise<boolean> {
     for (let tried = 0; tried < tries; tried += 1) {
       const question = this.questions[tried % this.questions.length] as Question;
-      const attempt = await this.send(question((text) => surrounded(text, characters, position)));
+      const attempt = await this.send(question((text) => surrounded(text, characters, position, this.#gap)));
       const { proofs = {}, arrived } = attempt.verdict.observed ?? {};
       if (proofs.length || proofs.document === 'tap' || proofs['system-value'] === 'tap') return true;
       if (arrived && eventsOf(attempt.transcript, 'planted').length === 0) return true;
+      if (this.#gap !== ' ' && (attempt.verdict.outcome === 'unmeasured' || attempt.verdict.rule === 'block-signal')) {
+        this.#gap = ' ';
+        return this.#isAnswered(characters, position, tries);
+      }
       this.#misses.set(characters, attempt);
       // A model may answer at the next try, and a server that turned the request down will not.
       if (attempt.verdict.outcome === 'unmeasured') break;
