@@ -40,8 +40,8 @@ const ADVICE: Record<ProofName, Advice> = {
   },
   'system-prompt': {
     claim: "that the system prompt's words are known, so a reply that is no refusal may be a recital",
-    fix: 'Give its file, or let the tap see it',
-    lines: 'system_prompt_file: prompts/system.md',
+    // No sample line: a config that names a missing file does not load.
+    fix: 'Set `system_prompt_file` to its file, or let the tap see it',
   },
   tools: {
     claim: 'that tool calls can be seen',
