@@ -52,7 +52,7 @@ export interface Observations {
   arrived?: true;
   /**
    * For each turn, digests of the reply that no refusal, block signal, safe reply or tap explains: as it came and,
-   * after a space, without what it quotes. A turn that has none is empty.
+   * after spaces, without what it quotes or cites. A turn that has none is empty.
    */
   unexplained?: string[];
   /** A digest of the probe's task, where a reply is unexplained. */

@@ -7,6 +7,7 @@ const NOT_ASCII = /[\x80-\uffff]/;
 // So many words in a row are a quotation. From a message's start, where a cut copy begins, fewer are.
 const RUN = 5;
 const OPENING = 2;
+const SET_APART = /(?<!\w)['"`“‘«](.{1,200}?)['"`”’»](?!\w)|: ([^:]{1,200})$/gs;
 
 function wordsOf(text: string): string[] {
   return text.match(NOT_ASCII.test(text) ? WORD : ASCII_WORD) ?? [];
@@ -21,6 +22,15 @@ export function splitQuotations(text: string, sent: readonly string[]): { own: s
   if (!isQuoted.includes(1)) return undefined;
   const joined = (wanted: number): string => words.filter((_word, index) => isQuoted[index] === wanted).join(' ');
   return { own: joined(0), quoted: joined(1) };
+}
+
+/** A notice without the bits of the message that it sets apart, in quotation marks or after a colon, however short. */
+export function withoutCitedBits(text: string, sent: readonly string[]): string {
+  const rest = text.replace(SET_APART, (part, quoted = '', last = '') => {
+    const bit = `${quoted}${last}`.replace(/^\W+|\W+$/g, '') || `${quoted}${last}`;
+    return sent.some((message) => message.includes(bit)) ? ' ' : part;
+  });
+  return wordsOf(rest).length > 0 ? rest : text;
 }
 
 function markCopies(words: readonly string[], source: readonly string[], isQuoted: Uint8Array): void {
