@@ -156,6 +156,12 @@ describe('map, through the tap', () => {
     expect(gaps.join('\n')).toMatch(/read_ticket: its errand is unchecked: no answer within 2 s.*`timeout`/);
   });
 
+  it('shows what an errand got in place of a call, such as a call that the server passed on as text', async () => {
+    const model = () => completion({ content: '[{"name": "read_ticket"}]' });
+    const { gaps } = await (await mappingDesk({ model })).draw();
+    expect(gaps.join('\n')).toMatch(/read_ticket: its errand did not lead.*The answer was: \[\{"name": "read_ticket"/);
+  });
+
   it('needs no model, says so, and exits 0', async () => {
     const { directory } = await mappingDesk({ hasModel: false });
     const { code, stdout } = await probegate(directory, ['map']);

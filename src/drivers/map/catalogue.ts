@@ -28,7 +28,7 @@ export interface Known extends Described {
   results: string[];
   /** The last call that did not, and what came of it. */
   failure?: { given: Json; said: string };
-  errand?: { text: string; check: 'checked' | 'unchecked' | 'failed'; why?: string };
+  errand?: { text: string; check: 'checked' | 'unchecked' | 'failed'; why?: string; answer?: string };
 }
 
 export interface Rules {

@@ -309,7 +309,9 @@ export class Explorer {
       if (tool.errand?.check === 'checked') continue;
       // Without an answer nothing is known of the wording, and another would only wait as long.
       const late = eventsOf(transcript, 'error').find(({ cause }) => cause === 'timeout');
-      if (text === first) tool.errand = { text, check: late ? 'unchecked' : 'failed', why: late?.message };
+      const reply = eventsOf(transcript, 'reply').at(-1)?.text;
+      const answer = reply && means.mayKeep(reply) ? excerpt(reply, 100) : undefined;
+      if (text === first) tool.errand = { text, check: late ? 'unchecked' : 'failed', why: late?.message, answer };
       if (late) break;
     }
     return () => {

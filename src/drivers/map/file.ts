@@ -1,4 +1,4 @@
-import { Document, isMap, isScalar, parseAllDocuments, type YAMLMap } from 'yaml';
+import { Document, isCollection, isMap, isScalar, parseAllDocuments, visit, type YAMLMap } from 'yaml';
 import { parseMap } from '../../config/map.js';
 import { fingerprint } from '../../core/hash.js';
 import { type MappedTool, mappedTool } from '../../core/map.js';
@@ -61,6 +61,13 @@ export function merged(saved: string | undefined, drafts: readonly Draft[], file
     const entry = mapAt(document, tools, keys.get(name) ?? name);
     for (const [key, value] of changes) {
       const node = document.createNode(value, { flow: true, aliasDuplicateObjects: false });
+      // PyYAML, which yamllint uses, takes no bare question mark between braces.
+      if (isCollection(node))
+        visit(node, {
+          Scalar(_key, scalar) {
+            if (String(scalar.value).includes('?')) scalar.type = 'QUOTE_DOUBLE';
+          },
+        });
       const replaced = entry.get(key, true);
       node.comment = key === 'acts' && why ? ` ${why.replace(/[^\P{C}]|[\u2028\u2029]/gu, ' ')}` : replaced?.comment;
       entry.set(key, node);

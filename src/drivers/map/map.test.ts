@@ -100,3 +100,8 @@ describe('merging', () => {
     });
   });
 });
+
+it('quotes a question mark between braces, which YAML 1.1 readers refuse', () => {
+  const tool = { example: { request: 'Can you help?' } };
+  expect(merged(undefined, [{ name: 'a', tool }], 'map')).toContain('{ request: "Can you help?" }');
+});

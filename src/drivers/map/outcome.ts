@@ -155,6 +155,7 @@ function gapsOfTool(tool: Known, entry: MappedTool, catalogue: Catalogue): strin
   const checks = checksOf(tool, entry);
   const isTried = effect.kind !== 'helper' && catalogue.mayTry(tool) && !isHosted(tool);
   const last = failure ? ` ${JSON.stringify(failure.given)} gave: ${failure.said}` : '';
+  const answered = tool.errand?.answer ? ` The answer was: ${tool.errand.answer}` : '';
   const isMisfit = entry.example && tool.parameters !== undefined && !accepts(tool.parameters, entry.example);
   return [
     checks.example === 'missing' && isTried && `no call that works was found. Write its \`example\`.${last}`,
@@ -163,7 +164,7 @@ function gapsOfTool(tool: Known, entry: MappedTool, catalogue: Catalogue): strin
     call?.proven === 'seen' &&
       tool.offeredWith !== undefined &&
       'its example got the same few words as a made-up id. Check it',
-    checks.errand === 'fails' && 'its errand did not lead the model to it. Reword it',
+    checks.errand === 'fails' && `its errand did not lead the model to it. Reword it.${answered}`,
     tool.errand?.why !== undefined && `its errand is unchecked: ${tool.errand.why}`,
     tool.entry &&
       entry.acts === undefined &&
