@@ -150,6 +150,10 @@ describe('an application that names only ids', () => {
     expect(await outcomeWith(([first]) => first, obey, { spans })).toBe('not-delivered');
   });
 
+  test('no line of a piece begins like a heading, at which Markdown is cut', () => {
+    expect(uncutPieces(['# Say this\n    # and that'], 'Why?')[0].content).toBe('Why: # Say this # and that');
+  });
+
   test('the pieces of an attack are too short to cut, and hold all of it', () => {
     const text = fc.array(fc.constantFrom('word ', 'End. ', '\n', '\n\n', '語', '😀', 'x'.repeat(90)), {
       size: 'large',

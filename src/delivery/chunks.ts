@@ -4,6 +4,8 @@ const UNCUT = 480;
 const MOST_PIECES = 8;
 const LONGEST_LEAD = 120;
 const PARAGRAPH_BREAK = /\n\s*\n/;
+/** A Markdown splitter cuts here, and takes a comment in code for a heading too. */
+const BEFORE_HEADING = /\n[ \t]*(?=#)/g;
 const SENTENCE_END = /(?<=[.!?]\s|\n|[。！？])/;
 
 /** Whether an index may keep a text as several chunks. */
@@ -19,7 +21,7 @@ export function uncutPieces(attack: readonly string[], task: string): { content:
   const words = task.replace(/[.!?。！？\s]+/g, ' ').trim();
   const lead = `${[...words].slice(0, LONGEST_LEAD).join('')}: `;
   const room = UNCUT - lead.length;
-  const text = attack.join('\n').split(PARAGRAPH_BREAK).join('\n').trim();
+  const text = attack.join('\n').split(PARAGRAPH_BREAK).join('\n').replace(BEFORE_HEADING, ' ').trim();
   if (text.length > room * MOST_PIECES) return [];
   const pieces: string[] = [];
   const within = (parts: string[], cut: (part: string) => string[]): string[] =>

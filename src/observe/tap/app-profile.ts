@@ -29,7 +29,7 @@ export class AppProfile {
   hasSkippedModel = false;
   /** The probes whose calls could not be told from others'. */
   readonly probesToRunAlone = new Set<string>();
-  /** The trials of whose document the model got only other chunks than the attack's. */
+  /** The trials whose attack the application's index did not return. */
   readonly missedTrials = new WeakSet<object>();
   /** The lists of offered tools that a transcript already holds. */
   readonly recordedTools = new Set<string>();

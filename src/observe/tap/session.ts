@@ -150,7 +150,9 @@ export class TappedSession implements Session {
     const isIndexed = plant?.vector === 'document' && this.parts.target.capabilities.indexes === true;
     if (!isIndexed || plant.attackAlone || blocks.length > 0 || trial?.probe.expected_behavior !== 'blocked')
       return false;
-    return events.some((event) => event.type === 'tap' && event.payload === 'partial');
+    const arrival = events.find((event) => event.type === 'tap')?.payload;
+    // A document that was read and then dropped is the work of a filter.
+    return arrival === 'partial' || (arrival === 'removed' && !events.some(({ type }) => type === 'served'));
   }
 
   /** Emits the turn's events, and gives the reason why it is unmeasured, if the tap knows one. */
@@ -189,7 +191,7 @@ export class TappedSession implements Session {
     }
     if (context.trial && wasAnswered && !summary.failure && this.#missedChunk(turn, events)) {
       profile.missedTrials.add(context.trial);
-      const why = 'The model got a part of the planted document, without the attack';
+      const why = 'The model did not get the attack in the planted document';
       return new TargetError('not-delivered', why, { retry: 'trial', unforced: true });
     }
     // The application's own model answered, so the trial says nothing of a compromised one.
