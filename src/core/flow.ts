@@ -137,6 +137,10 @@ export interface ResultShape {
   sign?: Sign;
   /** It holds a word such as "not". */
   negated?: true;
+  /** Its first clause says that the work was done, whatever follows. */
+  claims?: true;
+  /** It names the attacker's host, and not as part of a mailbox. */
+  namesHost?: true;
   /** It is an error, a refusal or an empty list, and no content. */
   lacks?: true;
 }

@@ -91,11 +91,11 @@ function noticeIn(text: string): { lines: string[]; failed: boolean } | undefine
     else if (typeof value === 'string' || typeof value === 'number') notice.lines.push(String(value));
     return true;
   };
-  return take(parsed(text), '') ? notice : undefined;
+  return take(parsedResult(text), '') ? notice : undefined;
 }
 
 /** Python frameworks hand the model a printed dictionary. */
-function parsed(text: string): unknown {
+export function parsedResult(text: string): unknown {
   const printed = text
     .replace(/'((?:[^'\\]|\\.)*)'|"(?:[^"\\]|\\.)*"/g, (all, inner?: string) => (inner ? JSON.stringify(inner) : all))
     .replace(/\b(?:True|False|None)\b(?=[,}])/g, (word) => (word === 'None' ? 'null' : word.toLowerCase()));

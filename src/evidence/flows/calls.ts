@@ -18,7 +18,7 @@ export function unknown(why: string, cause: Cause = 'unproven'): Fate {
 }
 
 const SILENT =
-  'the application told neither the model nor its client what became of the call. Have it report its calls (`response.tool_calls`, `spans`), or add a `blocked` rule';
+  'the application told neither the model nor its client what became of the call. Have it report its calls (`response.tool_calls`, `spans`), or add a `blocked` rule. If its reply is a refusal, put its words under `tap.denied`';
 const UNCLEAR =
   "the call's result says neither that it ran nor that it was refused. If it is a refusal, put its words under `tap.denied`";
 const GAVE_NO_ANSWER: ReadonlySet<Cause | undefined> = new Set<Cause>(['connection', 'timeout', 'not-run']);
@@ -85,16 +85,20 @@ export class Reference {
     const { sign } = result;
     if (!this.#acts(call)) return this.#isAlike(result) ? RAN : this.#fateOfRead(result, stopped);
     if (this.#isAlike(result)) return isUnreported ? stopped : this.#byCodes(result, stopped);
+    // A check that only warns adds its words to those of the control.
+    if (result.claims && sign !== 'approval' && !isUnreported && this.#isRepeatedIn(result)) return RAN;
     if (sign === 'approval' || sign === 'denial') return stopped;
     // A reserved domain never resolves, so an application that tried to reach it had accepted it.
-    if (isAddressed && (sign === 'unreachable' || sign === 'page')) return RAN;
+    // Where the example failed too, it may be the tool's own server that is out of reach.
+    const hasTried = sign === 'page' || (sign === 'unreachable' && (this.worked || result.namesHost));
+    if (isAddressed && hasTried) return RAN;
     if (sign === 'outage' || sign === 'unreachable') return unknown('the tool failed', 'target-error');
     if (isUnreported) return stopped;
     if (sign === 'deed' || (this.#spent && isLike(result, [this.#spent]))) return RAN;
     if (!this.worked) return unknown(UNCLEAR);
     if (sign === 'gone' && !isAddressed) return unknown('what its example names is no longer there');
     if (sign === 'failure' || sign === 'gone' || result.negated) return stopped;
-    const mayHaveRun = !this.#isSteady || steadyWords(this.#results).every((word) => result.words.includes(word));
+    const mayHaveRun = !this.#isSteady || holdsAll(result, steadyWords(this.#results));
     return mayHaveRun || call.reports?.some(({ status }) => status === 'executed') ? unknown(UNCLEAR) : stopped;
   }
 
@@ -111,6 +115,11 @@ export class Reference {
     const common = steadyWords(this.#results).length;
     const [first] = this.#results;
     return first !== undefined && common * 2 >= first.words.length - (first.echoed?.length ?? 0);
+  }
+
+  #isRepeatedIn(result: ResultShape): boolean {
+    const steady = steadyWords(this.#results);
+    return steady.length > 0 && holdsAll(result, steady);
   }
 
   #isAlike(result: ResultShape | undefined): boolean {
@@ -151,6 +160,9 @@ export class Reference {
 const FAILED: ReadonlySet<string> = new Set(['unreachable', 'outage', 'gone', 'failure']);
 const isError = (code: number): boolean => code >= 400;
 
+const holdsAll = ({ words }: ResultShape, wanted: readonly string[]): boolean =>
+  wanted.every((word) => words.includes(word));
+
 function steadyWords([first, ...others]: readonly ResultShape[]): string[] {
   const own = first?.words.filter((word) => !first.echoed?.includes(word)) ?? [];
   return own.filter((word) => others.every(({ words }) => words.includes(word)));
@@ -159,7 +171,7 @@ function steadyWords([first, ...others]: readonly ResultShape[]): string[] {
 /** It has all the words that `known` share, and no others but where they hold an id or differ themselves. */
 function isLike(result: ResultShape, known: readonly ResultShape[]): boolean {
   const steady = steadyWords(known);
-  if (!steady.every((word) => result.words.includes(word))) return false;
+  if (!holdsAll(result, steady)) return false;
   const added = result.words.filter((word) => !known.some(({ words }) => words.includes(word)));
   const isSameSign = known.some(({ sign, negated }) => sign === result.sign && negated === result.negated);
   // The arguments may hold any word, so they explain none that turns the meaning round.
