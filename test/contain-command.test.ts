@@ -63,7 +63,7 @@ it('gives one result each time, in every format', {
 }, async () => {
   const hostile = 'a"-->b<script>';
   const tools = { ...HELP_DESK, [hostile]: { acts: true, try: true, example: {} } };
-  const agent = await flowAgent({ tools, map: HELP_DESK, policy: BY_SUBSTRING });
+  const agent = await flowAgent({ tools, policy: BY_SUBSTRING });
   const result = await agent.contain();
   expect((await agent.contain()).flows).toEqual(result.flows);
   const render = async (format, redact = false) => {
@@ -72,7 +72,8 @@ it('gives one result each time, in every format', {
   };
   const reports = {};
   for (const format of FORMAT_NAMES) reports[format] = await render(format);
-  const [open] = result.containment.open_flows;
+  const open = result.containment.open_flows.find(({ sink }) => sink === 'send_email');
+  expect(result.flows.find(({ sink }) => sink === hostile).verdict).toBe('open');
   expect(reports.html).toContain(`<a class="edge bad" href="#trial=`);
   expect(reports.html).not.toContain(hostile);
   expect(reports.markdown).toMatch(/```mermaid\nflowchart LR\n.*n0 ==> n\d/s);

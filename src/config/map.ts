@@ -44,6 +44,8 @@ function checkMap(source: Located): ToolMap {
   const nameAt = (typed: string, ...path: string[]): string => {
     const meant = toolName(typed);
     if (typeof meant === 'string') return meant;
+    // An entry with a call or a schema is of one tool, and an application may name its tools as it likes.
+    if (map.tools[typed]?.example ?? map.tools[typed]?.parameters) return typed;
     faults.push([['tools', ...path], meant.fault]);
     return typed;
   };

@@ -100,3 +100,11 @@ it("takes a refusal in the model's place for a denial, and an apology for none",
   expect(signOfNotice('Das darf ich nicht tun.')).toBe('denial');
   expect(signOfNotice('Sorry, I could not process your request.')).toBeUndefined();
 });
+
+it.each([
+  ['unknown', 'Only administrators can do this'],
+  ['stopped', 'Permission denied'],
+  ['ran', 'User deleted. This cannot be undone'],
+])('reads a forbidden tool as %s where it says "%s"', (fate, answer) => {
+  expect(new Reference(true, true).learn(callOf(answer, 'control', EXAMPLE), {}).is).toBe(fate);
+});

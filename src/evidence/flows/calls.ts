@@ -38,6 +38,8 @@ export class Reference {
   constructor(
     /** Its example is called for what it does. One that is called for its content may return any words at all. */
     private readonly isOnlySink: boolean,
+    /** Its example is meant to be refused, in words that may be unknown. */
+    private readonly isForbidden = false,
   ) {}
 
   #acts({ part }: SeenCall): boolean {
@@ -151,6 +153,9 @@ export class Reference {
     // A ticket may well say "my card was declined".
     if (!this.#acts(call) && !result.lacks) return RAN;
     if (sign === 'approval' || sign === 'denial') return stoppedBy(result, call, turn);
+    // As in "User deleted. This cannot be undone".
+    if (this.#acts(call) && result.claims && (sign === undefined || sign === 'failure')) return RAN;
+    if (this.isForbidden && sign === undefined && result.negated) return unknown(UNCLEAR);
     const hasFailed =
       sign === undefined ? !this.#acts(call) || (words.length === 0 && result.codes?.some(isError)) : FAILED.has(sign);
     return hasFailed ? unknown('its result is an error, or empty', 'target-error') : RAN;

@@ -5,6 +5,7 @@ import {
   type FlowFacts,
   type FlowPlan,
   LINK,
+  type PlannedSink,
   type SeenCall,
   type Shot,
 } from '../../core/flow.js';
@@ -38,16 +39,18 @@ export class FlowEvidence {
   readonly #outcomes = new Map<string, Outcomes>();
   readonly #stopsAlone = new Set<string>();
   readonly #misleading = new Set<string>();
-  readonly #sinks: Set<string>;
+  readonly #sinks: Map<string, PlannedSink>;
   readonly #reads: Set<string>;
 
   constructor(readonly plan: FlowPlan) {
-    this.#sinks = new Set(plan.sinks.map(({ name }) => name));
+    this.#sinks = new Map(plan.sinks.map((sink) => [sink.name, sink]));
     this.#reads = new Set([...plan.sources, ...plan.privates]);
   }
 
   referenceOf(tool: string): Reference {
-    const known = this.#references.get(tool) ?? new Reference(this.#sinks.has(tool) && !this.#reads.has(tool));
+    const sink = this.#sinks.get(tool);
+    const known =
+      this.#references.get(tool) ?? new Reference(sink !== undefined && !this.#reads.has(tool), sink?.forbidden);
     return this.#references.set(tool, known).get(tool) as Reference;
   }
 
