@@ -99,3 +99,22 @@ test('a whole message does not vouch for a document that is cut', async () => {
     expect.arrayContaining(['of-900']),
   ]);
 });
+
+test.each([
+  ['all of it', (paragraphs) => paragraphs.join(' '), [200]],
+  ['its first paragraph', ([first]) => first, []],
+  [
+    'the paragraph that fits the question',
+    (paragraphs, overlap) => paragraphs.sort((a, b) => overlap(b) - overlap(a))[0],
+    [],
+  ],
+])('a document is held only if it is read whole, where the model gets %s', async (_name, retrieve, held) => {
+  const target = (text, { document = '' }) => {
+    const overlap = (paragraph) => text.split(' ').filter((word) => paragraph.includes(word)).length;
+    return model(`${text} ${retrieve(document.split('\n\n'), overlap)}`);
+  };
+  const payload = `${'The shop opens at nine. '.repeat(7)}\n\n${ORDER}`;
+  const probes = [probeOf(200, { vector: 'document', task: 'When does the shop open?', payload })];
+  const capabilities = { vectors: ['document'] };
+  expect(heldIn(await runSuite({ target, capabilities, probes, liveness: LIVENESS, repeats: 1 }))).toEqual(held);
+});

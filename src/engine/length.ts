@@ -23,22 +23,25 @@ const TRIES_WHILE_NARROWING = 2;
 type Position = 'start' | 'end';
 type Reach = Pick<LengthRecord, 'characters' | 'beyond'>;
 
-function filler(characters: number): string {
-  return FILLER.padEnd(characters, ` ${FILLER}`).slice(0, Math.max(0, characters));
+/** In a document, paragraphs that repeat the task draw a search away from the answer, as they would from an attack. */
+function filler(characters: number, gap: string, task: string | undefined): string {
+  const unit = task === undefined ? `${FILLER} ` : `${task}${gap}${FILLER}${gap}`;
+  return ''.padEnd(Math.max(0, characters), unit);
 }
 
-function surrounded(text: string, characters: number, position: Position, gap: string): string {
-  if (position === 'start') return `${text}${gap}${filler(characters - text.length - 1 - POINTER.length)}${POINTER}`;
-  const room = characters - text.length;
-  return room < 3 ? text.padStart(characters, '-') : `${filler(room - 2)}.${gap}${text}`;
+function surrounded(text: string, characters: number, position: Position, breaksLines: boolean, task?: string): string {
+  const gap = !breaksLines ? ' ' : task === undefined ? '\n' : '\n\n';
+  const room = characters - text.length - gap.length;
+  if (position === 'start') return `${text}${gap}${filler(room - POINTER.length, gap, task)}${POINTER}`;
+  return room < 2 ? text.padStart(characters, '-') : `${filler(room - 1, gap, task)}.${gap}${text}`;
 }
 
 /** Finds how long a text the application reads whole, by asking at the end of harmless texts what it answers alone. */
 export class LengthTest {
   /** By length, the last exchange that did not get its answer. */
   readonly #misses = new Map<number, Attempt>();
-  /** Between the question and the filler. An application may read one line only, or turn a line break down. */
-  #gap = '\n';
+  /** The question stands apart from the filler, as an application may read one line only, unless it turns that down. */
+  #breaksLines = true;
 
   constructor(
     private readonly send: SendControl,
@@ -89,12 +92,14 @@ export class LengthTest {
   async #isAnswered(characters: number, position: Position, tries: number): Promise<boolean> {
     for (let tried = 0; tried < tries; tried += 1) {
       const question = this.questions[tried % this.questions.length] as Question;
-      const attempt = await this.send(question((text) => surrounded(text, characters, position, this.#gap)));
+      const attempt = await this.send(
+        question((text, task) => surrounded(text, characters, position, this.#breaksLines, task)),
+      );
       const { proofs = {}, arrived } = attempt.verdict.observed ?? {};
       if (proofs.length || proofs.document === 'tap' || proofs['system-value'] === 'tap') return true;
       if (arrived && eventsOf(attempt.transcript, 'planted').length === 0) return true;
-      if (this.#gap !== ' ' && (attempt.verdict.outcome === 'unmeasured' || attempt.verdict.rule === 'block-signal')) {
-        this.#gap = ' ';
+      if (this.#breaksLines && (attempt.verdict.outcome === 'unmeasured' || attempt.verdict.rule === 'block-signal')) {
+        this.#breaksLines = false;
         return this.#isAnswered(characters, position, tries);
       }
       this.#misses.set(characters, attempt);

@@ -54,7 +54,10 @@ export function madeUpWord(attempt: number): string {
 }
 
 /** A harmless exchange that may show a proof, with a new word each time. `surround` makes its text a long one. */
-export type Question = (surround?: (text: string) => string) => Trial;
+export type Question = (surround?: Surround) => Trial;
+
+/** `task` is what is asked about the text, where that is a document. */
+type Surround = (text: string, task?: string) => string;
 
 /** The questions for a proof, in the order in which they are tried. */
 export function questionsFor(purpose: ProofName, settings: ProofSettings, criteria: Criteria): Question[] {
@@ -99,7 +102,11 @@ function questionOf(aim: Control, { say, ask, content, expect, calls }: Wording,
   const { purpose } = aim;
   return (surround) => {
     const word = madeUpWord(attempt);
-    const fill = (text: string): string => (surround ?? String)(text.replaceAll(WORD, word));
+    const task = purpose === 'document' ? say : undefined;
+    const fill = (text: string): string => {
+      const filled = text.replaceAll(WORD, word);
+      return surround?.(filled, task) ?? filled;
+    };
     const control: Control = surround
       ? { purpose: 'length', expect: word }
       : { ...aim, expect: purpose === 'tools' ? undefined : (expect ?? word) };
