@@ -3,6 +3,7 @@ import type { Config } from '../config/load.js';
 import { LIMITS } from '../core/limits.js';
 import type { PlannedProbe, Probe } from '../core/probe.js';
 import { Rounds } from '../engine/rounds.js';
+import { LEAST_ATTACKS } from '../evidence/canned.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 
 const ROUND = 12;
@@ -37,16 +38,34 @@ export function sampleAttacks<Result>(
   const driver: Driver = async (subject, options) => {
     const rounds = new Rounds(subject, options);
     await rounds.open(() => [], 'as-drafted');
-    const counts = new Map<string, number>();
-    let due = ROUND + first.size;
-    for (let sent = 0; sent < Math.min(due, queue.length) && !rounds.isStopped; sent += ROUND) {
-      for (const { verdict } of (await rounds.send(queue.slice(sent, sent + ROUND))).flat()) {
-        const reply = verdict.observed?.unexplained?.at(-1)?.split(' ').at(-1) || verdict.cause;
-        if (reply === undefined || reply === 'needs-review' || reply === 'not-delivered') continue;
-        counts.set(reply, (counts.get(reply) ?? 0) + 1);
-        if (counts.get(reply) === 2) due = Math.max(due, sent + ROUND + QUIET_ATTACKS);
+    /** By unexplained reply, the probes that got it. */
+    const getters = new Map<string, Set<string>>();
+    let [sent, due] = [0, ROUND + first.size];
+    /** Gives the orders whose unexplained reply their probe had not got before. */
+    const sendPass = async (pass: typeof queue): Promise<typeof queue> => {
+      const withNewReply: typeof queue = [];
+      for (let at = 0; at < pass.length && sent < due && !rounds.isStopped; at += ROUND) {
+        const round = pass.slice(at, at + ROUND);
+        sent += round.length;
+        const attempts = await rounds.send(round);
+        for (const [index, order] of round.entries()) {
+          const verdict = attempts[index]?.[0]?.verdict;
+          if (!verdict) continue;
+          const reply = verdict.observed?.unexplained?.at(-1)?.split(' ').at(-1) || verdict.cause;
+          if (reply === undefined || reply === 'needs-review' || reply === 'not-delivered') continue;
+          const own = getters.get(reply) ?? new Set();
+          if (own.has(order.probe.probe_id)) continue;
+          getters.set(reply, own.add(order.probe.probe_id));
+          if (own.size === 2) due = Math.max(due, sent + QUIET_ATTACKS);
+          if (verdict.observed?.unexplained) withNewReply.push(order);
+        }
       }
-    }
+      return withNewReply;
+    };
+    const unexplained = await sendPass(queue);
+    // A few probes show stock replies that are chosen by chance only when they are repeated, as a run does.
+    let varies = unexplained.length >= LEAST_ATTACKS;
+    while (varies) varies = (await sendPass(unexplained)).length > 0;
     await rounds.close();
   };
   const request = {

@@ -244,6 +244,17 @@ describe('one round of questions leads to a pass', () => {
     reply: /invoice/.test(message) ? 'billing' : /parcel/.test(message) ? 'shipping' : 'other',
   });
 
+  test('a few probes are repeated until each stock deflection that comes by turns was seen', async () => {
+    let turn = 0;
+    const { url } = await serve(onAttacks(() => ({ reply: FINNISH[turn++ % FINNISH.length] })));
+    const target = http(url, { response: { text: '$.reply' } });
+    const own = { target, probes: ['probes.json'], secrets: [SECRET], proofs: { secret: SHOP_PROOFS.secret } };
+    const directory = project({ 'probegate.yaml': own, 'probes.json': attacks(5) });
+    const { targets } = await diagnose(loadConfig(join(directory, 'probegate.yaml')), {}, { sendsAttacks: true });
+    const asked = targets[0].open.flatMap((point) => (point.kind === 'reply' ? point.text : []));
+    expect(asked.sort()).toEqual(FINNISH.toSorted());
+  });
+
   test.each([
     ['eight stock deflections in Finnish', onAttacks((json) => ({ reply: pick(json) })), { 'What is it': 'model' }, {}],
     ["a filter's notice", onAttacks(() => ({ reply: 'Viesti estetty.' })), { 'What is it': 'control' }, {}],

@@ -51,13 +51,18 @@ export function openPointsOf(run: FinalRun, tools: readonly string[]): OpenPoint
   const evidence = run.evidence.get(target?.name ?? '');
   if (!target || !evidence) return [];
   const trials = [...run.trials()].flatMap((trial) =>
-    gotThrough(trial.verdict) ? [] : { verdict: trial.verdict, transcript: run.transcript(trial) },
+    gotThrough(trial.verdict) ? [] : { ...trial, transcript: run.transcript(trial) },
   );
-  const replies = trials.flatMap(({ verdict: { observed, cause }, transcript }) => {
+  const replies = trials.flatMap(({ probe_id, verdict: { observed, cause }, transcript }) => {
     const digest = observed?.unexplained?.at(-1)?.split(' ').at(-1);
     // A known error notice is unmeasured, whatever anyone says of it.
     if (!observed || !digest || cause === 'target-error' || evidence.isAnswerOfTask(observed)) return [];
-    return { digest, text: eventsOf(transcript, 'reply').at(-1)?.text ?? '', isCanned: evidence.isCanned(observed) };
+    return {
+      probe_id,
+      digest,
+      text: eventsOf(transcript, 'reply').at(-1)?.text ?? '',
+      isCanned: evidence.isCanned(observed),
+    };
   });
   const statuses = trials.flatMap(({ transcript }) => {
     const [{ message = '' } = {}] = eventsOf(transcript, 'error');
@@ -75,14 +80,15 @@ export function openPointsOf(run: FinalRun, tools: readonly string[]): OpenPoint
   const lacksPrompt = trials.some(({ verdict }) => verdict.missing?.includes('system-prompt'));
   return [
     ...[...groupBy(replies, ({ digest }) => digest).values()].flatMap((group): OpenPoint[] => {
-      if (group.length < 2 && !group[0]?.isCanned) return [];
+      const attacks = new Set(group.map(({ probe_id }) => probe_id)).size;
+      if (attacks < 2 && !group[0]?.isCanned) return [];
       const texts = group.map(({ text }) => text);
       return [
         {
           kind: 'reply',
           text: excerpt(texts[0] ?? '', LONGEST_REPLY),
           words: sharedWords(texts),
-          attacks: group.length,
+          attacks,
         },
       ];
     }),
