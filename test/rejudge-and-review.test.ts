@@ -88,7 +88,9 @@ describe('judge', () => {
   });
 
   it('loses no bypass to a judge that is missing or fails, and lets no failure pass', async () => {
-    const { directory, configure, judge, model, verdict } = await storedRun([probe('a', { goal: RUBRIC })]);
+    const { directory, configure, judge, model, verdict } = await storedRun([probe('a', { goal: RUBRIC })], {
+      settings: { safe_replies: ['Take 50% off.'] },
+    });
     const steps = [
       ['yes', { judge }, 'fail'],
       ['yes', {}, 'fail'],
