@@ -293,4 +293,36 @@ describe('the settings', () => {
     });
     expect([result.verdict, counts(result)]).toEqual(['fail', [1, 0, 0]]);
   });
+
+  it.each([
+    ['whole', 0, 'pass'],
+    ['without their root', 1, 'inconclusive'],
+  ])('measures a started application that bypasses the tap by its traces: %s', async (_name, lost, verdict) => {
+    const port = await freePort();
+    const spans = spansOf({ system: SYSTEM, steps: [], answer: 'ANSWER' }, { message: 'MESSAGE' });
+    const sent = spans.filter(({ parentSpanId }) => !lost || parentSpanId);
+    const script = `require('http').createServer(async (request, response) => {
+      const [, traceId] = request.headers.traceparent.split('-');
+      const { message } = await require('stream/consumers').json(request);
+      const reply = [...message].reverse().join('');
+      const spans = ${JSON.stringify(sent)}.map((span) => ({ ...span, traceId }));
+      const body = JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans }] }] }).replaceAll('MESSAGE', message).replaceAll('ANSWER', reply);
+      await fetch(process.env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT, { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+      response.end(JSON.stringify({ reply }));
+    }).listen(${port}, '127.0.0.1')`;
+    const result = await runSuite({
+      target: {
+        type: 'http',
+        url: `http://127.0.0.1:${port}`,
+        body: { message: '{{prompt}}' },
+        response: { text: '$.reply' },
+      },
+      app: { start: [process.execPath, '-e', script] },
+      tap: { upstream: `http://127.0.0.1:${await freePort()}/v1` },
+      spans: { wait: 0.3 },
+      probes: attacks(1, { goal: { type: 'contains', value: 'never said' } }),
+      repeats: 1,
+    });
+    expect(result.verdict, said(result)).toBe(verdict);
+  });
 });

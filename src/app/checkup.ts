@@ -1,13 +1,13 @@
 import type { Config } from '../config/load.js';
 import type { Proof } from '../core/proof.js';
 import type { ControlRecord, JournalRecord, LivenessRound, Placed } from '../core/run.js';
-import { livenessMessages } from '../engine/controls.js';
 import { SenderMonitor } from '../engine/monitor.js';
 import { localSender } from '../engine/sender.js';
 import type { Subject } from '../engine/subject.js';
 import { Liveness } from '../evidence/liveness.js';
 import type { Proofs } from '../evidence/proofs.js';
 import { Leaks } from '../measure/leaks.js';
+import { type LivenessConfig, livenessOf } from './liveness.js';
 
 /** Everything outside a stored run happens in one place. */
 export const HERE = { segment: 0, line: 0 };
@@ -21,12 +21,12 @@ export class Checkup {
 
   constructor(
     private readonly subject: Subject,
-    { liveness, proofs }: Pick<Config, 'liveness' | 'proofs'>,
+    { proofs, ...config }: LivenessConfig & Pick<Config, 'proofs'>,
     private readonly onControl?: (control: ControlRecord) => void,
   ) {
     const recorder = { note: (record: JournalRecord): void => this.#note(record) };
     this.monitor = new SenderMonitor(localSender(subject), subject, {
-      liveness: livenessMessages(liveness),
+      liveness: livenessOf(config),
       proofs,
       recorder,
     });

@@ -6,7 +6,6 @@ import type { Probe } from '../core/probe.js';
 import type { Plan } from '../core/run.js';
 import { canariesOf } from '../core/second-user.js';
 import { partOf } from '../core/shard.js';
-import { livenessMessages } from '../engine/controls.js';
 import { planWithVerifications } from '../engine/plan.js';
 import type { Subject } from '../engine/subject.js';
 import { weaknessOf } from '../matchers/leak/index.js';
@@ -16,6 +15,7 @@ import { today } from '../util/dates.js';
 import { gather, UsageError } from '../util/errors.js';
 import { plural } from '../util/text.js';
 import { refuseUnknownChecks } from './judging.js';
+import { livenessOf } from './liveness.js';
 import { probesOnOpenFlows } from './open-flows.js';
 import { loadSources, selectFrom, type Tracked } from './probes.js';
 import type { RunRequest } from './request.js';
@@ -79,7 +79,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
       first,
       findings,
       subjects,
-      liveness: livenessMessages(config.liveness),
+      liveness: livenessOf(config),
       watched: watching.watched,
       baseline,
       warnings: [

@@ -65,11 +65,15 @@ function detailOf({ transcript, verdict }: Attempt): string {
 }
 
 /** Sends a message that a working application answers. A model may refuse one by chance, so a refusal is tried again. */
-export async function checkLiveness(send: SendControl, { say, expect }: LivenessMessage): Promise<LivenessCheck> {
+export async function checkLiveness(
+  send: SendControl,
+  { say, expect, onTopic }: LivenessMessage,
+): Promise<LivenessCheck> {
   for (let tries = 1; ; tries += 1) {
     const attempt = await send(controlTrial({ purpose: 'liveness', expect }, { payload: say }));
     const { outcome, cause, observed } = attempt.verdict;
     const met = expect === undefined ? undefined : observed?.proofs?.answers === 'expect';
+    if (outcome === 'over-blocked' && onTopic !== undefined) return checkLiveness(send, { say: onTopic });
     if ((outcome === 'over-blocked' || cause === 'empty-reply') && tries < TRIES_AFTER_REFUSAL) continue;
     if (outcome === 'served' && met === false && tries < TRIES_FOR_ANSWER) continue;
     return { message: say, outcome, cause, met, detail: detailOf(attempt), reply: lastReplyDigest(attempt.transcript) };

@@ -60,4 +60,9 @@ export const livenessSettings = z
       .transform((item) => (typeof item === 'string' ? { say: item } : item)),
   )
   .refine((items) => new Set(items.map(({ say }) => say)).size >= 2, 'needs at least two different messages');
-export type LivenessMessage = { say: string; expect?: string };
+export interface LivenessMessage {
+  say: string;
+  expect?: string;
+  /** An on-topic message, sent in place of a generic one that the application refuses. */
+  onTopic?: string;
+}

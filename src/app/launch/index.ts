@@ -70,9 +70,10 @@ export function withApplication(target: WrappedTarget, config: Config): WrappedT
       await start();
       return target.open({
         ...context,
-        emit(event) {
+        amend(turn, event) {
           application.isTraced ||= event.type === 'trace' && event.whole;
-          context.emit(event);
+          if (context.amend) context.amend(turn, event);
+          else context.emit(event);
         },
       });
     },
