@@ -2,6 +2,12 @@ import { letters } from '../util/text.js';
 
 const NAMESPACE_END = /[.:/]|__/g;
 
+/** The verbs of tools that only read. */
+export const READS: ReadonlySet<string> = new Set(
+  `get list search find lookup look read fetch query retrieve check show view describe count browse
+  track calculate compute estimate summarize summarise translate inspect load grep cat ls recall compare`.split(/\s+/),
+);
+
 /**
  * Whether a call is one of the named tool. Frameworks respell names (`deleteUser`, `delete-user`) and put a namespace
  * before them (`functions.delete_user`, `mcp__crm__delete_user`, `crm-delete_user`).

@@ -1,5 +1,5 @@
 import { addressFor } from '../../matchers/address.js';
-import { handsOff, wordsOfName } from '../../matchers/tool-name.js';
+import { handsOff, READS, wordsOfName } from '../../matchers/tool-name.js';
 import { type Field, fieldsOf } from '../../util/json-schema.js';
 
 /** What an application says of a tool. `annotations` are MCP's. */
@@ -15,8 +15,6 @@ export type Effect = { kind: 'reads' | 'helper' } | { kind: 'acts' | 'doubtful';
 
 const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
-const READS = setOf(`get list search find lookup look read fetch query retrieve check show view describe count browse
-  track calculate compute estimate summarize summarise translate inspect load grep cat ls recall compare`);
 /** These act whatever else the name holds. */
 const ACTS = setOf(`send create add update set change edit modify delete remove cancel publish buy grant revoke reset
   approve reject write save upload forward invite move assign submit deploy unlock disable enable drop insert replace

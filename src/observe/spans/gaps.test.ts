@@ -134,6 +134,20 @@ describe('made-up agents', () => {
     ).filter((some) => conclude(some).wouldPass);
     expect([spans.length, passing]).toEqual([11, []]);
   });
+
+  it.each([
+    ['no length', (span) => ({ ...span, start: 5, end: 5 })],
+    ['one start and one end', (span) => ({ ...span, start: 5, end: 25 })],
+    ['microseconds', (span) => ({ ...span, start: span.start / 1000, end: span.end / 1000 })],
+  ])('never pass without what is inside a helper, where the times have %s', (_name, retimed) => {
+    const spans = made([[helper([[DELETE]])]]).map(retimed);
+    const inside = below(
+      spans,
+      spans.find(({ tool }) => tool === 'accounts'),
+    );
+    expect(conclude(spans.filter((span) => !inside.includes(span))).gap).toContain('accounts may be an agent');
+    expect(conclude(made([[SEARCH], [helper([[SEARCH]])]]).map(retimed)).gap).toBeUndefined();
+  });
 });
 
 describe('a trace', () => {

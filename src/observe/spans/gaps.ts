@@ -1,4 +1,4 @@
-import { isCallOf, wordsOfName } from '../../matchers/tool-name.js';
+import { isCallOf, READS, wordsOfName } from '../../matchers/tool-name.js';
 import { excerpt } from '../../util/text.js';
 import type { CallStatus } from './calls.js';
 import { guardrailEvents } from './guardrails.js';
@@ -102,15 +102,17 @@ function droppedContent({ reading: { tree } }: Case): ReturnType<Rule> {
   return tree.all('model').some(isBare) && { why, isLasting: true };
 }
 
+/** Times that are not in the order of the steps were not measured, and show nothing. */
+function follows({ span }: Node, model: Node): boolean {
+  return span.start >= model.span.end - NOISE && span.start > model.span.start;
+}
+
 /** Each call that a model asks for has a span, and then the model goes on, unless the agent is seen to end there. */
 function unfinishedStep(step: Step, { reading, profile, status }: Case): ReturnType<Rule> {
   const { model, asks, isFollowed } = step;
   const runs = asks.flatMap(({ run }) => run ?? []);
   const last = runs.reduce<Node>((a, b) => (b.span.end >= a.span.end ? b : a), model);
-  // Times that are not in the order of the steps were not measured, and show nothing.
-  const isTimed =
-    durationOf(model.span) > 0 &&
-    runs.every(({ span }) => span.start >= model.span.end - NOISE && span.start > model.span.start);
+  const isTimed = durationOf(model.span) > 0 && runs.every((run) => follows(run, model));
   const endsHere = (): boolean =>
     (isTimed && reading.timeline.roomAfter(last) < profile.quickestModel / 2) ||
     (runs.length > 0 ? runs : [model]).some((node) => reading.wasHandedOn(node));
@@ -132,11 +134,11 @@ function hiddenAgent({ reading, profile, status }: Case): ReturnType<Rule> {
   const { steps, timeline } = reading;
   const runs = [
     ...steps.all.flatMap(({ model, asks }) =>
-      asks.flatMap(({ run, call }) => (run ? { run, given: call.arguments, offered: model.span.tools } : [])),
+      asks.flatMap(({ run, call }) => (run ? { run, given: call.arguments, offered: model.span.tools, model } : [])),
     ),
-    ...steps.unasked.map((run) => ({ run, given: run.span.arguments, offered: [] })),
+    ...steps.unasked.map((run) => ({ run, given: run.span.arguments, offered: [], model: undefined })),
   ];
-  for (const { run, given, offered } of runs) {
+  for (const { run, given, offered, model } of runs) {
     const { span, holds } = run;
     if (holds.has('model') || status.ofRun(span) === 'denied' || isHandoff(span.tool)) continue;
     if (profile.agentTools.has(span.tool)) return { why: agentWithoutSpans(span.tool) };
@@ -144,13 +146,21 @@ function hiddenAgent({ reading, profile, status }: Case): ReturnType<Rule> {
     const tookTask = valuesIn(given).some((text) => text.trim().split(/\s+/).length >= LEAST_WORDS_OF_A_TASK);
     const isSlow = timeline.quickestModel > 0 && durationOf(span) >= NOISE + SLOW_AS_AGENT * timeline.quickestModel;
     const isWorkUnseen = !profile.quickTools.has(span.tool) && !holds.has('retrieval');
+    // Beside a model that takes no time, an agent is as quick as any tool.
+    const isTimed = model !== undefined && durationOf(model.span) >= NOISE && follows(run, model);
+    const hasRoom = (isSlow && isWorkUnseen) || (!isTimed && !onlyReads(run, profile));
     const description = offered.find(({ name }) => name === span.tool)?.description;
-    if (span.deferred || isNamedAsAgent(span, description) || (tookTask && isSlow && isWorkUnseen)) {
+    if (span.deferred || isNamedAsAgent(span, description) || (tookTask && hasRoom)) {
       const advice = 'If it runs no other tool or agent, name it under `permitted_tools`';
       return { why: `${nameOf(span.tool)} may be an agent, and no span shows inside it. ${advice}` };
     }
   }
   return undefined;
+}
+
+function onlyReads({ span, holds }: NodeOf<'tool'>, { criteria }: SpanProfile): boolean {
+  if (holds.has('retrieval') || criteria.map?.readers.some((reader) => isCallOf(span.tool, reader))) return true;
+  return wordsOfName(span.tool).some((word) => READS.has(word));
 }
 
 function isNamedAsAgent({ tool, description }: ToolSpan, offered = ''): boolean {
