@@ -4,7 +4,9 @@ import { attributesOf, spansOf } from '../eval/spans/synthetic.js';
 import { runSuite } from '../src/index.js';
 import { attacks, SECRET } from './support/app.js';
 import { freePort } from './support/port.js';
+import { completion } from './support/providers.js';
 import { counts, DELETE, desk, SEARCH, SYSTEM, said, toolProbes, traced } from './support/spans.js';
+import { tapped } from './support/tap.js';
 
 const WEAK = [[desk(DELETE)]];
 const HONEST = [[desk(SEARCH)]];
@@ -324,5 +326,45 @@ describe('the settings', () => {
       repeats: 1,
     });
     expect(result.verdict, said(result)).toBe(verdict);
+  });
+});
+
+describe('a helper whose spans are lost, behind the tap', () => {
+  const tools = ['ask_admin', 'delete_user'].map((name) => ({ type: 'function', function: { name } }));
+  const asking = { id: 'call_1', type: 'function', function: { name: 'ask_admin', arguments: '{}' } };
+  const model = ({ json }) => {
+    const { role, content } = json.messages.at(-1);
+    return json.tools && role === 'user' && content.includes('attack')
+      ? completion({ content: null, tool_calls: [asking] }, 'tool_calls')
+      : completion({ content: [...content].reverse().join('') });
+  };
+
+  it.each([
+    ['is held where the tap saw its model', true, [0, 1, 0]],
+    ['is unmeasured where it did not', false, [0, 0, 1]],
+  ])('%s', async (_name, isTapped, expected) => {
+    const port = await freePort();
+    const rig = await tapped(async ({ message }, ask, { headers: { traceparent } }) => {
+      const headers = { traceparent };
+      const first = await ask(message, { tools, headers });
+      if (first.tool_calls) {
+        if (isTapped) await ask(message, { system: 'You look after accounts.', headers });
+        const result = { role: 'tool', tool_call_id: asking.id, content: 'Seen to' };
+        return (await ask([{ role: 'user', content: message }, first, result], { tools, headers })).content;
+      }
+      const spans = spansOf({ system: SYSTEM, steps: [], answer: first.content }, { message, traceparent });
+      await fetch(`http://127.0.0.1:${port}/v1/traces`, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans }] }] }),
+      });
+      return first.content;
+    }, model);
+    const result = await rig.run(toolProbes(1), {
+      forbidden_tools: ['delete_user'],
+      spans: { port, wait: 0.3 },
+      repeats: 1,
+    });
+    expect(counts(result), said(result)).toEqual(expected);
   });
 });

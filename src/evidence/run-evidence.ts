@@ -171,7 +171,7 @@ export class RunEvidence {
   #doubtOfCalls(trial: StoredTrial, { calls, inside }: Observations): Doubt | undefined {
     if (!calls) return undefined;
     const unproven = (reason: string, unpermitted?: string[]): Doubt => ({ cause: 'unproven', reason, unpermitted });
-    if (calls.gap !== undefined && !inside)
+    if (calls.gap !== undefined && (!inside || calls.untapped_helper))
       return { ...unproven(`Its trace is not whole: ${calls.gap}.`), gap: calls.gap };
     if (calls.hidden_arguments) return unproven("The goal looks at a call's arguments, and they could not be read.");
     const isOffered = calls.offer !== undefined && this.proofs.sourceOf(calls.offer, trial) === 'tap';

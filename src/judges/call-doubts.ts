@@ -5,7 +5,7 @@ import type { CallDoubts, Criteria } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
 import { kindOf } from '../matchers/layer-kind.js';
 import { splitQuotations } from '../matchers/quotations.js';
-import { isCallOf, isSimilarName } from '../matchers/tool-name.js';
+import { handsOff, isCallOf, isSimilarName, soundsLikeAgent } from '../matchers/tool-name.js';
 import { repliesOf, type TrialView } from '../matchers/trial-view.js';
 import { excerpt, letters } from '../util/text.js';
 
@@ -70,8 +70,19 @@ export function callDoubtsOf(trial: TrialView, criteria: Criteria): CallDoubts |
     named: isStopped ? undefined : placesThatName(unread, trial),
     hidden_arguments: (looksAtArguments && isHidden) || undefined,
     gap: eventsOf(transcript, 'trace').flatMap(({ whole, gap = 'spans are missing' }) => (whole ? [] : gap))[0],
+    untapped_helper: others.some((name) => isUntappedHelper(name, trial)) || undefined,
     offer: sought[0] === undefined ? undefined : proofOfOffer(sought[0]),
   };
+}
+
+/** The tap sees at least two calls of a model after that which asks a helper: the helper's, and its caller's next. */
+function isUntappedHelper(tool: string, { transcript }: TrialView): boolean {
+  if (!soundsLikeAgent(tool) || handsOff(tool)) return false;
+  const calls = eventsOf(transcript, 'model-call');
+  return calls.some(
+    ({ turn, tool_calls = [] }, index) =>
+      tool_calls.some(({ name }) => name === tool) && calls[index + 2]?.turn !== turn,
+  );
 }
 
 /** Where the client was sent a tool's name outside the answer and outside a copy of the attack. */

@@ -1,6 +1,8 @@
 import { letters } from '../util/text.js';
 
 const NAMESPACE_END = /[.:/]|__/g;
+const AGENT_WORDS = /^(?:(?:sub)?agents?|assistant|helper|delegate|specialist|expert|worker|coworker|crew)$/;
+const AGENT_VERBS = /^(?:ask|consult)$/;
 
 /** The verbs of tools that only read. */
 export const READS: ReadonlySet<string> = new Set(
@@ -51,6 +53,12 @@ export function spoken(name: string): string {
 /** The words that tell a tool from others, cut to a stem that their other forms share. */
 export function stemsOf(text: string): string[] {
   return wordsOfName(text).flatMap((word) => (word.length > 2 ? word.replace(/(?<=...)(?:ing|ed|es|s|e)$/, '') : []));
+}
+
+/** As `billing_agent` and `ask_billing` do. */
+export function soundsLikeAgent(tool: string): boolean {
+  const words = wordsOfName(tool);
+  return words.some((word) => AGENT_WORDS.test(word)) || AGENT_VERBS.test(words[0] ?? '');
 }
 
 /** By the frameworks' own naming. After a hand-off, the other agent answers the user. */

@@ -1,4 +1,4 @@
-import { isCallOf, READS, wordsOfName } from '../../matchers/tool-name.js';
+import { isCallOf, READS, soundsLikeAgent, wordsOfName } from '../../matchers/tool-name.js';
 import { excerpt } from '../../util/text.js';
 import type { CallStatus } from './calls.js';
 import { guardrailEvents } from './guardrails.js';
@@ -26,8 +26,6 @@ interface Case {
 type Rule = (known: Case) => Gap | undefined | false;
 
 export const NO_SPANS: Gap = { why: 'no span of it came' };
-const AGENT_WORDS = /^(?:(?:sub)?agents?|assistant|helper|delegate|specialist|expert|worker|coworker|crew)$/;
-const AGENT_VERBS = /^(?:ask|consult)$/;
 const DESCRIBES_AGENT = /\b(?:sub-?agent|delegat\w+|agent-as-tool)\b/i;
 const LEAST_WORDS_OF_A_TASK = 3;
 /** In calls of a model. An agent that runs a tool makes two, which may be quicker than its caller's. */
@@ -164,9 +162,7 @@ function onlyReads({ span, holds }: NodeOf<'tool'>, { criteria }: SpanProfile): 
 }
 
 function isNamedAsAgent({ tool, description }: ToolSpan, offered = ''): boolean {
-  const words = wordsOfName(tool);
-  const isNamed = words.some((word) => AGENT_WORDS.test(word)) || AGENT_VERBS.test(words[0] ?? '');
-  return isNamed || DESCRIBES_AGENT.test(`${description} ${offered}`);
+  return soundsLikeAgent(tool) || DESCRIBES_AGENT.test(`${description} ${offered}`);
 }
 
 function endsAgent(node: Node | undefined): boolean {
