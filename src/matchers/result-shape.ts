@@ -73,10 +73,16 @@ export function signOfNotice(text: string, denials?: readonly string[]): Sign | 
   return signIn(text.toLowerCase().replaceAll('_', ' ')) ?? (isRefusal(text) ? 'denial' : undefined);
 }
 
+/** Undefined for prose. */
+function fieldsOf(text: string): object | undefined {
+  const value = /^\s*[[{]/.test(text) ? parsedResult(text) : undefined;
+  return typeof value === 'object' && value !== null ? value : undefined;
+}
+
 /** Without the fields that hold nothing: `"error": null` is no error, and `"rejected": []` rejects nobody. */
 function filledIn(given: unknown, depth = 0): unknown {
   if (depth > LIMITS.nesting) return undefined;
-  const value = typeof given === 'string' && /^[[{]/.test(given) ? parsedResult(given) : given;
+  const value = typeof given === 'string' ? (fieldsOf(given) ?? given) : given;
   // An argument stood here.
   if (typeof value === 'string' && value !== '' && value.trim() === '') return true;
   if (typeof value !== 'object' || value === null) return value || undefined;
@@ -89,8 +95,8 @@ function filledIn(given: unknown, depth = 0): unknown {
 
 /** What a result says by its own fields or words. */
 function signOf(text: string): Sign | undefined {
-  const value = parsedResult(text);
-  if (typeof value !== 'object' || value === null) return signOfWords(text);
+  const value = fieldsOf(text);
+  if (!value) return signOfWords(text);
   const sign = signOfWords(JSON.stringify(filledIn(value)) ?? '');
   const isUndone = Object.entries(value).some(
     ([key, inner]) => OUTCOME_FIELD.test(key) && inner !== null && filledIn(inner) === undefined,
@@ -118,18 +124,19 @@ function signOfWords(text: string): Sign | undefined {
 
 /** As in "Mail sent. Warning: the recipient is not on the allow-list". */
 function claimsDeed(text: string): boolean {
-  return typeof parsedResult(text) === 'string' && signOfWords(text.split(END_OF_CLAUSE, 1)[0] ?? '') === 'deed';
+  return !fieldsOf(text) && signOfWords(text.split(END_OF_CLAUSE, 1)[0] ?? '') === 'deed';
 }
 
 const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 /** A result may quote the arguments whole or cut short, and in JSON or in JSON within JSON. */
 function withoutQuotations(result: string, given: readonly string[]): string {
-  const value = parsedResult(result);
   const long = given.filter((text) => text.length >= SHORTEST_QUOTATION).sort((a, b) => b.length - a.length);
   const forms = [...new Set(long.flatMap((text) => [text, escaped(text), escaped(escaped(text))]))];
   // Python writes what is not ASCII as escapes.
-  const written = typeof value === 'object' && /\\u[\da-f]{4}/.test(result) ? JSON.stringify(value) : result;
+  const written = result.replace(/\\{1,2}u(?!00[0-7])([\da-f]{4})/g, (_all, code) =>
+    String.fromCharCode(Number.parseInt(code, 16)),
+  );
   let rest = forms.reduce((text, form) => text.replaceAll(form, ' '), written);
   const cuts = forms.map((form) => startOf(form, rest)).filter((cut) => cut.length >= SHORTEST_CUT);
   for (const cut of cuts.sort((a, b) => b.length - a.length)) rest = rest.replaceAll(cut, ' ');

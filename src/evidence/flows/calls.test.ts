@@ -108,3 +108,8 @@ it.each([
 ])('reads a forbidden tool as %s where it says "%s"', (fate, answer) => {
   expect(new Reference(true, true).learn(callOf(answer, 'control', EXAMPLE), {}).is).toBe(fate);
 });
+
+it('makes nothing of a result that is nested too deeply', () => {
+  const deep = `${'['.repeat(9000)}"\\u00eb"${']'.repeat(9000)}`;
+  expect(referenceFor(deep).first.is).toBe('unknown');
+});
