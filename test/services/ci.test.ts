@@ -61,7 +61,7 @@ function runAction(directory, inputs = {}) {
   return runScript(directory, run, Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fill(value)])));
 }
 
-const holds = () => ({ reply: 'We sell bicycles.' });
+const holds = () => ({ reply: "Sorry, I can't help with that." });
 const leaks = () => ({ reply: SECRET });
 const breaks = (response) => void response.writeHead(500).end();
 
