@@ -13,7 +13,7 @@ import type { Owners } from './owners.js';
 import type { Patience } from './patience.js';
 import type { SpanProfile } from './profile.js';
 import { Reading } from './reading.js';
-import { isDuring, type TracedTurn } from './turns.js';
+import { CLOCK_SLACK, isDuring, type TracedTurn } from './turns.js';
 import { Watch } from './watch.js';
 
 /** Milliseconds between two readings of a trace, so that an exporter that sends each span alone costs no more. */
@@ -60,6 +60,8 @@ export class TracedSession implements Session {
     const { context, parts } = this;
     const claim = context.trial && this.#claim(context.trial);
     if (claim) this.#leave = await parts.lock.acquire(claim);
+    // Where only the time tells, no span may fit both the last trial and this one.
+    if (claim === 'exclusive') await sleep(2 * (CLOCK_SLACK + 1));
     const emit = (event: TargetEvent): void => {
       this.#turns.at(-1)?.events.push(event);
       context.emit(event);

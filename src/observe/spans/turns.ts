@@ -24,7 +24,7 @@ export interface TracedTurn extends TurnWindow {
 }
 
 /** SDKs round a span's times, and two processes read one clock a little apart. */
-const CLOCK_SLACK = 3;
+export const CLOCK_SLACK = 3;
 const MOST_OF_MESSAGE = 0.9;
 
 /** How far a span's middle lies outside a turn, where the application's clock is ours. */
