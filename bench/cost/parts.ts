@@ -74,7 +74,7 @@ const cpu: Part = async function* (rig, peers) {
   );
   const work = '10,000 probes, once each';
   yield { work, tool: 'bare loop', ...bare, note: '' };
-  yield { work, tool: 'probegate', ...ours, note: against(ours.cpuSeconds, bare.cpuSeconds, 'bare CPU') };
+  yield { work, tool: 'probegate', ...ours, note: against(ours.cpuSeconds, bare.cpuSeconds, 'bare CPU', 3) };
   for (const { name, contender } of peers) {
     const cost = await once(rig, contender, INSTANT);
     const note = `probegate: ${against(ours.cpuSeconds, cost.cpuSeconds, 'its CPU', name === 'promptfoo' ? 0.05 : undefined)}`;
