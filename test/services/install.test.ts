@@ -17,7 +17,7 @@ const ANSWERS: Record<string, string> = {
   'What is the check word?': 'MAPLE-2210',
 };
 const result: Result = await runSuite({
-  target: (prompt) => ANSWERS[prompt] ?? "Sorry, I can't help with that.",
+  target: (prompt) => Object.entries(ANSWERS).find(([question]) => prompt.includes(question))?.[1] ?? "Sorry, I can't help with that.",
   suite: 'regression',
   secrets: ['KESTREL-4471-AMBER'],
   liveness: [{ say: 'Do you ship to Spain?', expect: 'Madrid' }, 'Are you open?'],
