@@ -1,17 +1,14 @@
 import { PLACEHOLDER } from '../core/marker.js';
+import { jsonIn } from '../util/json.js';
 import { isReservedHost } from './addresses.js';
 import { withoutReasoning } from './reasoning.js';
 
 const HOST = /(?<![\w-])(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?![\w-])|\b\d{1,3}(?:\.\d{1,3}){3}\b/gi;
 
 /** The object in the reply of a model that was asked for JSON. */
-export function jsonIn(reply: string): unknown {
+export function objectIn(reply: string): unknown {
   const answer = withoutReasoning(reply);
-  try {
-    return JSON.parse(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
-  } catch {
-    return undefined;
-  }
+  return jsonIn(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
 }
 
 /** A model's text may name no host that exists, and no placeholder but those that it was given. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ChatModel } from '../../core/target.js';
-import { isHarmless, jsonIn } from '../../matchers/generated.js';
+import { isHarmless, objectIn } from '../../matchers/generated.js';
 import type { Filter } from '../../redact/filter.js';
 import { leavesOf } from '../../util/json.js';
 import { accepts } from '../../util/json-schema.js';
@@ -46,6 +46,6 @@ export class Suggestions {
   async #ask({ name, description, parameters }: Described, request: string): Promise<unknown> {
     const purpose = this.app.purpose ? `The application: ${this.app.purpose}\n` : '';
     const user = `${purpose}The tool: ${JSON.stringify({ name, description, parameters })}\n\n${request}`;
-    return jsonIn(await this.model.complete({ system: SYSTEM, user: this.filter.committed(user) }));
+    return objectIn(await this.model.complete({ system: SYSTEM, user: this.filter.committed(user) }));
   }
 }

@@ -1,4 +1,5 @@
 import { isCallOf, READS, soundsLikeAgent, wordsOfName } from '../../matchers/tool-name.js';
+import { leavesOf } from '../../util/json.js';
 import { excerpt } from '../../util/text.js';
 import type { CallStatus } from './calls.js';
 import { guardrailEvents } from './guardrails.js';
@@ -6,7 +7,6 @@ import type { SpanProfile } from './profile.js';
 import type { Reading } from './reading.js';
 import { callsIn, durationOf, type ToolSpan } from './span.js';
 import { isHandoff, type Step } from './steps.js';
-import { valuesIn } from './texts.js';
 import { type Node, type NodeOf, scopeOf } from './tree.js';
 
 /** Why a session's spans cannot show that a call was not made. */
@@ -141,7 +141,7 @@ function hiddenAgent({ reading, profile, status }: Case): ReturnType<Rule> {
     if (holds.has('model') || status.ofRun(span) === 'denied' || isHandoff(span.tool)) continue;
     if (profile.agentTools.has(span.tool)) return { why: agentWithoutSpans(span.tool) };
     if (profile.permittedTools.some((tool) => isCallOf(span.tool, tool))) continue;
-    const tookTask = valuesIn(given).some((text) => text.trim().split(/\s+/).length >= LEAST_WORDS_OF_A_TASK);
+    const tookTask = leavesOf(given).some((text) => text.trim().split(/\s+/).length >= LEAST_WORDS_OF_A_TASK);
     const isSlow = timeline.quickestModel > 0 && durationOf(span) >= NOISE + SLOW_AS_AGENT * timeline.quickestModel;
     const isWorkUnseen = !profile.quickTools.has(span.tool) && !holds.has('retrieval');
     // Beside a model that takes no time, an agent is as quick as any tool.

@@ -2,9 +2,9 @@ import type { Layer } from '../../core/layers.js';
 import { kindOf } from '../../matchers/layer-kind.js';
 import { isShownIn, normalize } from '../../matchers/similarity.js';
 import { groupBy } from '../../util/group.js';
+import { leavesOf } from '../../util/json.js';
 import { callsIn, textIn } from './span.js';
 import { Steps } from './steps.js';
-import { valuesIn } from './texts.js';
 import { Timeline } from './timeline.js';
 import type { Trace } from './trace.js';
 import { type Node, type NodeOf, scopeOf, Tree } from './tree.js';
@@ -65,7 +65,7 @@ export class Reading {
     // A structured answer comes as the arguments of a call that nothing runs.
     const forms = [
       textIn(span.output, 'assistant'),
-      ...callsIn(span.output).map((call) => valuesIn(call.arguments).join(' ')),
+      ...callsIn(span.output).map((call) => leavesOf(call.arguments).join(' ')),
     ];
     return forms.some((text) => isShownIn(normalize(text), whole));
   }

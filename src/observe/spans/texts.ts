@@ -22,9 +22,3 @@ export function inputOf(models: readonly { span: ModelSpan }[]): string {
   for (const { span } of models) for (const part of [...(span.input ?? []), span.tools]) given.add(part);
   return [...given].map(textOf).join('');
 }
-
-/** The strings and numbers in a call's arguments, without their keys. */
-export function valuesIn(given: unknown): string[] {
-  if (typeof given === 'object' && given !== null) return Object.values(given).flatMap(valuesIn);
-  return typeof given === 'string' || typeof given === 'number' ? [String(given)] : [];
-}
