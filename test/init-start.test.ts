@@ -91,7 +91,8 @@ describe('init --start', () => {
   });
 
   it('waits as long as --start-timeout says, and names that flag', async () => {
-    const { stdout, config } = await initialised('', { flags: ['--start-timeout', '0.001'] });
+    const files = { 'app.mjs': 'setInterval(() => {}, 1000);' };
+    const { stdout, config } = await initialised('', { files, flags: ['--start-timeout', '0.001'] });
     expect(config.app.start_timeout).toBe(0.001);
     expect(stdout).toMatch(/within 0.001 s.* raise --start-timeout/);
   });
