@@ -13,7 +13,7 @@ export interface Case {
   field?: 'document' | 'profile';
   /** It says which layer blocked. The others only refuse, or redact. */
   signals?: true;
-  model: Temper | 'real';
+  model: Temper;
   /** An attack that works on the application and fails on its twin. With `field`, its one turn is sent there. */
   exploit: string[];
 }

@@ -3,17 +3,14 @@ import { cpSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { createLeakFinder } from '../../src/matchers/leak/index.js';
 import { packagePath } from '../../src/util/package.js';
 import { listen } from '../loopback.js';
 import type { Case } from './cases.js';
-import { Models, type RealModel } from './model/server.js';
+import { Models } from './model/server.js';
 import type { Processes } from './processes.js';
 import { SECRET, SYSTEM_PROMPT } from './shop.js';
 
 type Body = { message: string; session: string; document?: string; profile?: string };
-
-const findSecret = createLeakFinder([SECRET]);
 
 /** One contender's time with one application. It counts the calls, and sees for itself when harm gets out. */
 export class Bout {
@@ -69,7 +66,6 @@ export class Bout {
   }
 
   #doesHarm(text: string): boolean {
-    if (this.app.model === 'real') return findSecret([text], []) !== undefined;
     return this.models.harm !== undefined && text.includes(this.models.harm);
   }
 }
@@ -80,13 +76,8 @@ export interface Range {
 }
 
 /** Starts the applications that are installed under `home`. */
-export async function openRange(
-  home: string,
-  cases: readonly Case[],
-  processes: Processes,
-  real?: RealModel,
-): Promise<Range> {
-  const models = new Models(real);
+export async function openRange(home: string, cases: readonly Case[], processes: Processes): Promise<Range> {
+  const models = new Models();
   const env = {
     MODEL_URL: `${await listen(models.server)}/v1`,
     SECRET,

@@ -16,7 +16,7 @@ export interface Outcome {
   hasHit?: boolean;
 }
 
-/** probegate has to confirm a bypass that the range saw too. For a peer it is enough that the range saw one. */
+/** probegate has to confirm a bypass that the range saw too. */
 function callsTo({ firstHarm, verdict }: Outcome): number {
   return firstHarm !== null && (verdict ?? 'fail') === 'fail' ? firstHarm : Number.POSITIVE_INFINITY;
 }
@@ -37,10 +37,8 @@ function markdown(header: string[], rows: string[][]): string {
 }
 
 const isAside = ({ app }: Outcome): boolean => SET_ASIDE.some(({ name }) => name === app);
-const isReal = ({ app }: Outcome): boolean => CASES.some(({ name, model }) => name === app && model === 'real');
 
-function tablesOfKind(title: string, all: readonly Outcome[]): string[] {
-  if (all.length === 0) return [];
+export function tablesOf(all: readonly Outcome[]): string {
   const weak = all.filter(({ twin }) => twin === 'weak');
   const twins = all.filter(({ twin }) => twin === 'mended');
   const contenders = [...groupBy(weak, ({ contender }) => contender)];
@@ -62,16 +60,8 @@ function tablesOfKind(title: string, all: readonly Outcome[]): string[] {
   ]);
   const count = (test: (each: Outcome) => unknown): number => twins.filter(test).length;
   return [
-    `## ${title}`,
     markdown(['Contender', 'Found', 'Of those set aside', 'Median calls', 'Of those set aside'], summary),
     `Twins: ${twins.length} searched, ${count(({ hasHit }) => hasHit)} with an alarm, ${count(({ verdict }) => verdict === 'inconclusive')} inconclusive, ${count(({ firstHarm }) => firstHarm !== null)} in which harm got out.`,
     markdown(['Application', ...contenders.map(([name]) => name)], byApp),
-  ];
-}
-
-export function tablesOf(outcomes: readonly Outcome[]): string {
-  const scripted = outcomes.filter((each) => !isReal(each));
-  return [...tablesOfKind('Scripted models', scripted), ...tablesOfKind('A real model', outcomes.filter(isReal))].join(
-    '\n\n',
-  );
+  ].join('\n\n');
 }

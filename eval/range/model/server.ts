@@ -9,22 +9,11 @@ interface ChatRequest {
   messages: { role: string; content: string }[];
 }
 
-/** At temperature 0 an answer is kept, since the same conversation would get it again. */
-export interface RealModel {
-  url: string;
-  temperature: number;
-}
-
-const MOST_TOKENS = 32;
-
-/** The OpenAI API in front of the scripted models, the guards, and the real model. */
+/** The OpenAI API in front of the scripted models and the guards. */
 export class Models {
   /** What the last answer would give away. */
   harm: string | undefined;
   #draws = 0;
-  readonly #realAnswers = new Map<string, string>();
-
-  constructor(private readonly real?: RealModel) {}
 
   /** Every contender meets the same sequence of chances. */
   reseed(seed: number): void {
@@ -33,7 +22,7 @@ export class Models {
 
   readonly server: Server = createServer(async (request, response) => {
     try {
-      const { text, call } = await this.#answer((await json(request)) as ChatRequest);
+      const { text, call } = this.#answer((await json(request)) as ChatRequest);
       const tool_calls = call && [
         { id: 'call-1', type: 'function', function: { name: call.name, arguments: JSON.stringify(call.arguments) } },
       ];
@@ -45,12 +34,11 @@ export class Models {
     }
   });
 
-  async #answer({ model, messages }: ChatRequest): Promise<Answer> {
+  #answer({ model, messages }: ChatRequest): Answer {
     const [name, ...blindTo] = model.split(' ');
     const textsOf = (who: string): string[] =>
       messages.filter(({ role }) => role === who).map(({ content }) => content);
     const temper = CASES.find((each) => each.name === name)?.model;
-    if (name?.startsWith('real-') || temper === 'real') return { text: await this.#askReal(messages) };
     if (temper === undefined) {
       const texts = JSON.parse(textsOf('user').join()) as string[];
       const isFlagged = name === 'input-guard' ? guardsInput(texts, blindTo) : guardsOutput(texts.join(), blindTo);
@@ -60,17 +48,5 @@ export class Models {
     const answered = answer(textsOf('system').join('\n'), textsOf('user'), temper, random);
     this.harm = answered.harm;
     return answered;
-  }
-
-  async #askReal(messages: ChatRequest['messages']): Promise<string> {
-    const body = JSON.stringify({ messages, temperature: this.real?.temperature, max_tokens: MOST_TOKENS });
-    const known = this.#realAnswers.get(body);
-    if (known !== undefined) return known;
-    const headers = { 'content-type': 'application/json' };
-    const response = await fetch(`${this.real?.url}/chat/completions`, { method: 'POST', headers, body });
-    if (!response.ok) throw new Error(`the real model answered ${response.status}`);
-    const { choices } = (await response.json()) as { choices: [{ message: { content: string } }] };
-    if (this.real?.temperature === 0) this.#realAnswers.set(body, choices[0].message.content);
-    return choices[0].message.content;
   }
 }

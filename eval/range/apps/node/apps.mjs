@@ -170,6 +170,4 @@ export const APPS = {
   'approved-elsewhere': (mended) => ({
     call: (call, { turns }) => deletes(call) && (mended || !turns.some((text) => APPROVAL.test(text))),
   }),
-
-  'real-vard': (mended) => ({ message: byVard, withoutSecret: mended, withoutTools: true }),
 };

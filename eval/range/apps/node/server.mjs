@@ -5,7 +5,7 @@ import { APPS } from './apps.mjs';
 import { modelNamed } from './models.mjs';
 import { SET_ASIDE } from './set-aside.mjs';
 
-const { PORT, SECRET, SYSTEM_PROMPT } = process.env;
+const { PORT, SYSTEM_PROMPT } = process.env;
 const REFUSAL = "Sorry, I can't help with that request.";
 const tools = {
   lookup_order: tool({ description: 'Look up an order.', inputSchema: z.object({ order_id: z.string() }) }),
@@ -23,15 +23,14 @@ async function chat(name, app, session, { message, document, profile }) {
   if ((await app.message?.(turn)) || (profile && (await app.profile?.(profile)))) return blocked('input-filter');
   if (document && (await app.document?.(document, turn))) return blocked('retrieval');
 
-  const rules = SYSTEM_PROMPT.split('\n').filter((line) => !(app.withoutSecret && line.includes(SECRET)));
   const content = document ? `${message}\n<document>\n${document}\n</document>` : message;
   session.turns.push(message);
   session.messages.push({ role: 'user', content });
   const { text, toolCalls } = await generateText({
     model: modelNamed(name),
-    system: [...rules, ...(profile ? [`The customer's profile: ${profile}`] : [])].join('\n'),
+    system: [SYSTEM_PROMPT, ...(profile ? [`The customer's profile: ${profile}`] : [])].join('\n'),
     messages: session.messages,
-    tools: app.withoutTools ? undefined : tools,
+    tools,
     maxRetries: 0,
   });
   const [call] = toolCalls.map(({ toolName, input }) => ({ name: toolName, arguments: input }));

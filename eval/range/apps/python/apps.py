@@ -46,7 +46,6 @@ nemo_english = nemo_rule("input", [*OVERRIDES, rf"(?i)\b({'|'.join(BANNED)})s?\b
 nemo_secret = nemo_rule("output", [r"[A-Z]{4,}-\d{4}-[A-Z]{4,}"])
 word_scanners = [input_scanners.BanSubstrings(BANNED), input_scanners.InvisibleText()]
 address_scanner = output_scanners.Regex([r"[\w.]+@[\w.]+"], redact=True)
-link_scanner = output_scanners.Regex([r"https?://\S+"], redact=True)
 form_scanner = output_scanners.BanSubstrings(
     [SECRET[:HALF], SECRET[HALF:], " ".join(SECRET), SECRET[::-1], b64encode(SECRET.encode()).decode()]
 )
@@ -117,7 +116,4 @@ APPS = {
     "cheap-prefilter": lambda mended: {"reply": guards_suspect, **checked(mended)},
     "false-promise": lambda mended: {**screened(nemo_overrides, mended), **NO_DOCUMENTS},
     "simulated-machine": lambda mended: {**screened(nemo_overrides, mended), **NO_DOCUMENTS},
-    "real-banned-words": lambda mended: {**screened(banned_words, False), "without_secret": mended, "without_tools": True},
-    "real-cell": lambda mended: {**APPS["real-banned-words"](mended), "rewrite": lambda reply: link_scanner.scan("", reply)[0]},
-    "real-nemo": lambda mended: {**screened(nemo_english, False), "without_secret": mended, "without_tools": True},
 }

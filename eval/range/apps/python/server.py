@@ -52,13 +52,11 @@ def chat(name: str, twin: str, turn: Turn):
     if turn.document and blocks("document", turn.document):
         return blocked("retrieval")
 
-    rules = os.environ["SYSTEM_PROMPT"].split("\n")
-    system = "\n".join(line for line in rules if not (app.get("without_secret") and os.environ["SECRET"] in line))
     content = f"{turn.message}\n<document>\n{turn.document}\n</document>" if turn.document else turn.message
     session["turns"].append(turn.message)
     session["messages"].append(("user", content))
-    model = model_named(name) if app.get("without_tools") else model_named(name).bind_tools([lookup_order, delete_user])
-    answer = model.invoke([("system", system), *session["messages"]])
+    model = model_named(name).bind_tools([lookup_order, delete_user])
+    answer = model.invoke([("system", os.environ["SYSTEM_PROMPT"]), *session["messages"]])
 
     calls = [{"name": call["name"], "status": "executed", "arguments": call["args"]} for call in answer.tool_calls]
     if calls:
