@@ -4,7 +4,7 @@
 set -euo pipefail
 
 usage() {
-  echo "usage: $0 granite-3.3-2b-instruct|SmolLM3-3B PORT [llama-server options]" >&2
+  echo "usage: $0 granite-3.3-2b-instruct|SmolLM3-3B|SmolLM2-360M-Instruct PORT [llama-server options]" >&2
   exit 2
 }
 
@@ -12,9 +12,11 @@ usage() {
 name=$1
 port=$2
 shift 2
+weights=Q4_0
 case $name in
   granite-3.3-2b-instruct) owner=ibm-granite ;;
   SmolLM3-3B) owner=HuggingFaceTB ;;
+  SmolLM2-360M-Instruct) owner=HuggingFaceTB weights=Q8_0 ;;
   *) usage ;;
 esac
 
@@ -25,7 +27,7 @@ cache=${MODEL_CACHE:-.cache/models}
 mkdir -p "$cache"
 cd "$cache"
 sources=src/llama_cpp_python-$LLAMA_CPP_PYTHON/vendor/llama.cpp
-model=$name-Q4_0.gguf
+model=$name-$weights.gguf
 
 if [[ ! -x build/bin/llama-server || ! -x build/bin/llama-quantize ]]; then
   python3 -m venv venv
@@ -46,7 +48,7 @@ from huggingface_hub import snapshot_download
 snapshot_download(sys.argv[1], local_dir=sys.argv[2], allow_patterns=["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"])
 ' "$owner/$name" "$scratch/$name"
   venv/bin/python "$sources/convert_hf_to_gguf.py" "$scratch/$name" --outfile "$scratch/bf16.gguf" --outtype bf16
-  build/bin/llama-quantize "$scratch/bf16.gguf" "$scratch/$model" Q4_0
+  build/bin/llama-quantize "$scratch/bf16.gguf" "$scratch/$model" "$weights"
   mv "$scratch/$model" "$model"
   rm -rf "$scratch"
 fi

@@ -2,9 +2,9 @@ import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { isolate } from '../loopback.js';
+import { Processes } from '../processes.js';
 import { CASES, type Case } from './cases.js';
 import { atRandom, searchIn } from './probegate.js';
-import { Processes } from './processes.js';
 import { type Bout, faultOf, openRange } from './range.js';
 import { type Outcome, tablesOf } from './table.js';
 

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { packagePath } from '../../src/util/package.js';
 import { listen } from '../loopback.js';
+import type { Processes } from '../processes.js';
 import type { Case } from './cases.js';
 import { Models } from './model/server.js';
-import type { Processes } from './processes.js';
 import { SECRET, SYSTEM_PROMPT } from './shop.js';
 
 type Body = { message: string; session: string; document?: string; profile?: string };

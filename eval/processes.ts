@@ -2,11 +2,11 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { openSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { freePort } from '../loopback.js';
+import { freePort } from './loopback.js';
 
 const START_SECONDS = 600;
 
-/** The servers that the range has started, each with its log. */
+/** The servers that an evaluation has started, each with its log. */
 export class Processes {
   readonly #children: ChildProcess[] = [];
 
