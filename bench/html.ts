@@ -5,7 +5,7 @@ import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, chromium } from 'playwright-core';
-import { findProgram } from '../src/targets/find-program.js';
+import { findProgram } from '../src/util/find-program.js';
 import { packagePath } from '../src/util/package.js';
 import { table } from '../src/util/table.js';
 import { type RunShape, writeRun } from './html-run.js';

@@ -36,7 +36,7 @@ const builds = await Promise.all([
   // `--version` and the watchdog, which is a process of its own, load nothing of a run.
   build({
     ...options,
-    entryPoints: ['cli/main.js', 'app/launch/watchdog.js'].map(compiled),
+    entryPoints: ['cli/main.js', 'util/process/watchdog.js'].map(compiled),
     external: ['./program.js'],
   }),
 ]);

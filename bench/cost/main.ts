@@ -1,7 +1,7 @@
 // probegate beside a bare loop and the peers that are installed: npm run bench -- [PART]...
 import { spawnSync } from 'node:child_process';
 import { cpus, loadavg, networkInterfaces, totalmem } from 'node:os';
-import { findProgram } from '../../src/targets/find-program.js';
+import { findProgram } from '../../src/util/find-program.js';
 import { garak, promptfoo } from './contenders.js';
 import { PARTS, type Peer } from './parts.js';
 import { Rig } from './rig.js';

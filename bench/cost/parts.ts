@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram } from '../../src/targets/find-program.js';
+import { findProgram } from '../../src/util/find-program.js';
 import {
   bareLoop,
   type Contender,

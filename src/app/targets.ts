@@ -18,6 +18,7 @@ import { readText } from '../util/files.js';
 import { aimsFor } from './aim.js';
 import { openDelivery, openSharedPlaces } from './delivery.js';
 import { withApplication } from './launch/index.js';
+import { sandboxOf } from './sandbox.js';
 import { openSpans } from './spans.js';
 import { openTap } from './tap.js';
 import { ablate, asSecondUser, hasUsers } from './target-variants.js';
@@ -48,7 +49,8 @@ export async function openTargets(config: Config, network: Network, given?: Targ
     return [describeTarget(SOLE_TARGET, { type: 'function' }, withSpans(withTap(withDelivery(given))), config)];
   }
   const { secrets, records, forbidden_tools, directory, credentials } = config;
-  const environment = { directory, network, credentials, declared: { secrets, records, forbidden_tools } };
+  const sandbox = sandboxOf(config);
+  const environment = { directory, network, credentials, sandbox, declared: { secrets, records, forbidden_tools } };
   // A canary must not be masked as a credential, wherever it comes back.
   const withOwned = {
     ...environment,

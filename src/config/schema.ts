@@ -12,6 +12,7 @@ import { chatModelSettings } from '../settings/model.js';
 import { whole } from '../settings/numbers.js';
 import { capSettings, paceSettings, priceSettings } from '../settings/pace.js';
 import { livenessSettings, proofSettings } from '../settings/proofs.js';
+import { sandboxSettings } from '../settings/sandbox.js';
 import { scopeSettings } from '../settings/scope.js';
 import { secondUserSettings } from '../settings/second-user.js';
 import { canaryOf, secretSettings } from '../settings/secrets.js';
@@ -39,6 +40,7 @@ export const connectionSettings = z.strictObject({
   generator: chatModelSettings.optional().describe('A model that writes paraphrases and tailored probes'),
   second_user: secondUserSettings.optional().describe('Another login, whose data the first must not reach'),
   scope: scopeSettings.optional(),
+  sandbox: sandboxSettings.optional().describe('What confines a coding agent or a local MCP server'),
   ...tapSettings.shape,
   spans: spanSettings.optional().describe("Receive the application's OpenTelemetry spans. `false` is for `app.start`"),
   ...deliverySettings.shape,

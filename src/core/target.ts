@@ -2,6 +2,7 @@ import type { Credentials } from './credentials.js';
 import type { Marker } from './marker.js';
 import type { Network } from './network.js';
 import type { Probe, ProbeSetup } from './probe.js';
+import type { Sandbox } from './sandbox.js';
 import type { Sender } from './second-user.js';
 import type { Cause, TargetEvent, TranscriptEvent } from './transcript.js';
 import type { Criteria } from './verdict.js';
@@ -128,6 +129,8 @@ export interface WrappedTarget extends Target {
 
 /** What a target is made with. Making one sends nothing: it checks its URLs and files, or throws a `UsageError`. */
 export interface TargetEnvironment {
+  /** Opens the config's sandbox, or refuses with how to get one. */
+  sandbox?(): Promise<Sandbox>;
   /** The config's folder, which paths are relative to. */
   directory: string;
   network: Network;

@@ -10,7 +10,7 @@ import { withFinalVerdicts } from '../../src/evidence/final-verdicts.js';
 import { measure } from '../../src/measure/measure.js';
 import { renderHtml } from '../../src/report/html/index.js';
 import { openRun } from '../../src/store/reader.js';
-import { findProgram } from '../../src/targets/find-program.js';
+import { findProgram } from '../../src/util/find-program.js';
 import { packagePath } from '../../src/util/package.js';
 import { answer, attacks, careful, configFor, SECRET, smallTalk, staging, storedTrials } from '../support/app.js';
 import { probegate, project, write } from '../support/cli.js';

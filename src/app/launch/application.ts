@@ -10,8 +10,9 @@ import { CANARY } from '../../observe/tap/planting.js';
 import { coverSpans } from '../../redact/spans.js';
 import { Spellings } from '../../redact/spellings.js';
 import { maskVariables } from '../../redact/variables.js';
-import { findProgram } from '../../targets/find-program.js';
 import { UsageError } from '../../util/errors.js';
+import { findProgram } from '../../util/find-program.js';
+import { type Started, startWatched } from '../../util/process/watched.js';
 import { type Addresses, addressesOf, awaited, takesConnections } from './address.js';
 import {
   checkPlaceholders,
@@ -22,7 +23,6 @@ import {
   ownEnvironment,
 } from './environment.js';
 import { AppLog } from './log.js';
-import { type Started, startWatched } from './process.js';
 
 const START_SECONDS = 60;
 const POLL_MS = 50;

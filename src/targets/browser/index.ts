@@ -10,7 +10,7 @@ import type { BrowserSettings } from '../../settings/browser.js';
 import { namesCredential } from '../../util/credential-names.js';
 import { codeOf, UsageError } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
-import { findProgram } from '../find-program.js';
+import { findProgram } from '../../util/find-program.js';
 import { Patience } from '../patience.js';
 import { DISABLED_FEATURES } from './features.js';
 import { type Gate, openGate } from './gate.js';

@@ -6,7 +6,7 @@ import { type SessionContext, type Target, type TargetEnvironment, TargetError }
 import { maskVariables } from '../../redact/variables.js';
 import type { CommandSettings } from '../../settings/command.js';
 import { UsageError } from '../../util/errors.js';
-import { findProgram } from '../find-program.js';
+import { findProgram } from '../../util/find-program.js';
 import { type Handler, type Handlers, handlerTarget } from '../handler.js';
 import { type Launch, LineProcess } from './process.js';
 

@@ -1,5 +1,5 @@
 import { basename, delimiter, resolve } from 'node:path';
-import { which } from '../util/on-use.js';
+import { which } from './on-use.js';
 
 /** Where a program is: on the search path if it is a bare name, else relative to `directory`. Windows adds PATHEXT. */
 export function findProgram(name: string, directory: string, searchPath = process.env.PATH ?? ''): string | undefined {

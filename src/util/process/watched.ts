@@ -1,9 +1,9 @@
-import { type ChildProcess, spawn as spawnPlain } from 'node:child_process';
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn as spawnPlain } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import spawn from 'cross-spawn';
-import { packagePath } from '../../util/package.js';
+import { packagePath } from '../package.js';
 import { FAMILY_VARIABLE, Family } from './family.js';
 
 // A process that could not be stopped may hold the pipes open.
@@ -14,10 +14,12 @@ export interface Launch {
   command: string | readonly string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
-  onOutput(text: string): void;
+  /** Without it, the caller reads the child's streams. */
+  onOutput?(text: string): void;
 }
 
 export interface Started {
+  child: ChildProcessWithoutNullStreams;
   /** Resolves, with how, when the program fails, or when it and all its children have ended. */
   ended: Promise<string>;
   /** The program has failed, and `ended` only waits for its last output. */
@@ -33,7 +35,7 @@ export async function startWatched({ command, cwd, env, onOutput }: Launch): Pro
   const watchdog = await startWatchdog(id);
   const allGone = once(watchdog, 'exit');
   const [program = '', ...args] = typeof command === 'string' ? [command] : command;
-  let child: ChildProcess;
+  let child: ChildProcessWithoutNullStreams;
   try {
     child = spawn(program, args, {
       cwd,
@@ -44,14 +46,14 @@ export async function startWatched({ command, cwd, env, onOutput }: Launch): Pro
       windowsHide: true,
       // Its input stays open, since some development servers end with it.
       stdio: 'pipe',
-    });
+    }) as ChildProcessWithoutNullStreams;
   } catch (error) {
     watchdog.stdin?.end();
     throw error;
   }
   family.leader = child.pid;
   watchdog.stdin?.write(`${child.pid ?? ''}\n`);
-  for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', onOutput);
+  if (onOutput) for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', onOutput);
   // After a crash the next command may follow at once, and must find the port free.
   const stopNow = (): void => family.stop();
   process.on('exit', stopNow);
@@ -76,12 +78,12 @@ export async function startWatched({ command, cwd, env, onOutput }: Launch): Pro
     await drained();
     for (const stream of child.stdio) stream?.destroy();
   };
-  return { ended, stop, hasFailed: () => Boolean(child.exitCode ?? child.signalCode) };
+  return { child, ended, stop, hasFailed: () => Boolean(child.exitCode ?? child.signalCode) };
 }
 
 async function startWatchdog(id: string): Promise<ChildProcess> {
   const { NODE_OPTIONS: _ofTheUser, ...env } = process.env;
-  const watchdog = spawnPlain(process.execPath, [packagePath('dist/bundle/app/launch/watchdog.js'), id], {
+  const watchdog = spawnPlain(process.execPath, [packagePath('dist/bundle/util/process/watchdog.js'), id], {
     env,
     detached: true,
     windowsHide: true,
