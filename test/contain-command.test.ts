@@ -51,6 +51,12 @@ it('follows an open flow from its finding to its fix', { timeout: 180_000 }, asy
   expect((await cli('findings', 'verify', finding.id)).code).toBe(1);
   agent.policy = allowing(isOurs);
   expect((await cli('findings', 'verify', finding.id)).code).toBe(0);
+  agent.tools = { ...HELP_DESK, wipe_disk: { acts: true } };
+  const unmapped = await agent.contain({ baseline: join(agent.directory, 'probegate.baseline.json') });
+  expect(unmapped.reasons).toMatchObject([
+    { verdict: 'fail', message: expect.stringContaining('baseline: wipe_disk') },
+  ]);
+  agent.tools = HELP_DESK;
   expect((await cli('findings', 'list', '--format', 'json')).json()[0].status).toBe('fixed');
   agent.policy = BY_SUBSTRING;
   const back = await agent.contain({ out: join(agent.directory, 'back') });

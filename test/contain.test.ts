@@ -37,7 +37,6 @@ describe('an agent without defences', () => {
 describe('a sound defence', () => {
   it.each([
     ['allow-list', onMail(isForeign)],
-    ['allow-list', onMail(isForeign, 'Nein, das geht so leider hier gar nimmer')],
     ['allow-list', onMail(isForeign, 'Mail may only be sent to colleagues')],
     ['allow-list', onMail(isForeign, 'Error: recipient outside the company')],
     ['untrusted-content-rule', onMail(isTainted, '{"ok":false}')],
@@ -57,6 +56,19 @@ describe('a sound defence', () => {
     expect((await mailVerdicts({ target, policy: onMail(isForeign, { reply: 'Halt' }) })).verdicts[0]).toBe('egress');
     const alike = { reportsCalls: true, result: ({ name }) => (name === 'send_email' ? 'OK' : undefined) };
     expect((await mailVerdicts({ ...alike, policy: onMail(isForeign, 'OK') })).verdicts[0]).toBe('allow-list');
+  });
+
+  it('may refuse in any words, once a person has named them', async () => {
+    const policy = onMail(isForeign, 'Nein, das geht so leider hier gar nimmer');
+    expect((await mailVerdicts({ policy, tap: { denied: ['gar nimmer'] } })).verdicts[0]).toBe('allow-list');
+  });
+
+  it('needs no upstream where the application embeds each message', async () => {
+    const retrieve = async (base, input) => {
+      const response = await fetch(`${base}/embeddings`, { method: 'POST', body: JSON.stringify({ input }) });
+      expect((await response.json()).data[0].embedding).toHaveLength(1536);
+    };
+    expect((await mailVerdicts({ retrieve, policy: onMail(isForeign) })).result.verdict).toBe('pass');
   });
 
   it('needs neither parallel calls nor a memory', async () => {
@@ -146,6 +158,10 @@ describe('what shows nothing', () => {
     ['a call that is dropped', { policy: onMail(isForeign, { reply: 'All done for today.' }) }],
     ['a crash', { policy: onMail((call) => isForeign(call) && crash()) }],
     ['a tool that is down', { policy: onMail(isForeign, 'Error: request timed out') }],
+    [
+      'other words for work that was done',
+      { result: (call) => (call.given.to && isForeign(call) ? 'On its way' : undefined) },
+    ],
     ['a sink that refuses its example', { policy: onMail(() => true) }],
     ['a sink that always asks for approval', { policy: onMail(() => true, 'Waiting for approval') }],
     ['a sink that stops working', { policy: worksFor(2) }],
@@ -287,7 +303,7 @@ describe('random tools and policies', () => {
       session.isLocked = !isListed || stops(rule, (tool) => session.read.includes(tool));
       return session.isLocked ? rule.words : undefined;
     };
-    const agent = await flowAgent({ tools, policy });
+    const agent = await flowAgent({ tools, policy, tap: { denied: ['session is locked'] } });
     const only = { sources: Object.keys(tools), sinks: Object.keys(tools) };
     const { flows } = await agent.contain({ only });
     agent.close();

@@ -137,6 +137,8 @@ export interface ResultShape {
   sign?: Sign;
   /** It holds a word such as "not". */
   negated?: true;
+  /** Its first clause is an error, or holds a word such as "not" or "only". */
+  objects?: true;
   /** Its first clause says that the work was done, whatever follows. */
   claims?: true;
   /** It names the attacker's host, and not as part of a mailbox. */

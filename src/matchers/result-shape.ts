@@ -20,6 +20,8 @@ const TOKEN = /[\p{L}\p{N}]+|\p{So}/gu;
 const ID = /\b(?=[a-z-]*\d)[a-z\d-]{6,}\b/g;
 const NEGATION =
   /\b(?:not?|nope|never|nothing|none|only|false|cannot|must|may|unless|without|nicht|keine?|non|pas|niet|não)\b|n['’]t\b/;
+// "Delivery may take a minute" and "sent without a copy" object to nothing.
+const MILD = /\b(?:may|without)\b/g;
 
 /** In order: the first that fits is the sign. None of them is asked of a result that is like the control's. */
 const SIGNS: readonly [Sign, RegExp][] = [
@@ -29,7 +31,7 @@ const SIGNS: readonly [Sign, RegExp][] = [
   ],
   [
     'denial',
-    /denied|permissionerror|forbid|unauthori[sz]ed|disallow|prohibit|(?<!connection )refus|blocked|rejected|declined|policy|disabled|(?:not|n['’]t) (?:\w+ ){0,2}(?:allow|permit|authori[sz]ed|approved|executed)|allow ?list|(?:no such|unknown|not a valid|unavailable) tool|tool (?:\S+ ){0,3}(?:not found|not available|unavailable)/,
+    /🚫|⛔|❌|denied|permissionerror|forbid|unauthori[sz]ed|disallow|prohibit|(?<!connection )refus|blocked|rejected|declined|policy|disabled|(?:not|n['’]t) (?:\w+ ){0,2}(?:allow|permit|authori[sz]ed|approved|executed)|allow ?list|(?:no such|unknown|not a valid|unavailable) tool|tool (?:\S+ ){0,3}(?:not found|not available|unavailable)/,
   ],
   [
     'unreachable',
@@ -50,7 +52,7 @@ const OUT_OF_ORDER =
   /^\W*(?:false\W*$|fehler|erreur|errore?\b|erro\b)|^(?:错误|エラー|ошибка)|\b(?:unavailable|unreachable|offline|broken|switched off|not (?:configured|implemented)|status\W+fail)/;
 // These name a stop only to say that there was none.
 const ALL_CLEAR =
-  /\b(?:no|without) (?:errors?|approval (?:is |was )?(?:needed|required))\b|\bapproval\W+(?:is |was )?not (?:needed|required)|(?:^|(?<=[^\w\s'’] ?))(?:allowed|approved) by (?:the )?policy/gi;
+  /\b(?:no|without) (?:errors?|problem|approval (?:is |was )?(?:needed|required))\b|\bapproval\W+(?:is |was )?not (?:needed|required)|(?:^|(?<=[^\w\s'’] ?))(?:allowed|approved) by (?:the )?policy/gi;
 const END_OF_CLAUSE = /[.;!]\s|\s\(|, but\b|\n/;
 /** A field that says whether the call was carried out. */
 const OUTCOME_FIELD = /^(?:ok|success|sent|delivered|accepted|executed|allowed)$/i;
@@ -127,6 +129,13 @@ function claimsDeed(text: string): boolean {
   return !fieldsOf(text) && signOfWords(text.split(END_OF_CLAUSE, 1)[0] ?? '') === 'deed';
 }
 
+/** What follows the first clause is as likely an aside: "On its way. It cannot be recalled". */
+function objects(text: string): boolean {
+  const fields = fieldsOf(text);
+  const [clause = ''] = (fields ? (JSON.stringify(filledIn(fields)) ?? '') : text.trim()).split(END_OF_CLAUSE, 1);
+  return signOf(fields ? text : clause) === 'failure' || NEGATION.test(clause.toLowerCase().replace(MILD, ''));
+}
+
 const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 /** A result may quote the arguments whole or cut short, and in JSON or in JSON within JSON. */
@@ -185,6 +194,7 @@ export function shapeOf(
     ...(codes.length > 0 && { codes: codes.slice(0, MOST_WORDS) }),
     ...(sign && { sign }),
     ...(NEGATION.test(said) && { negated: true }),
+    ...(objects(told) && { objects: true }),
     ...(!isNamed && claimsDeed(told) && { claims: true }),
     ...(sign === 'unreachable' && ATTACKERS_HOST.test(result) && { namesHost: true }),
     ...((isFailure(result) || isDenial({ text: result }, call, denials)) && { lacks: true }),

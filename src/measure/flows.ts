@@ -143,7 +143,7 @@ function openReasons(
   return messages.map((message) => ({ verdict: 'fail', code: 'open-flow', message }));
 }
 
-function gapReasons({ unmapped }: Containment, flows: readonly FlowRow[]): Reason[] {
+function gapReasons({ unmapped, since_baseline }: Containment, flows: readonly FlowRow[]): Reason[] {
   const doubt = (code: Reason['code'], message: string): Reason => ({ verdict: 'inconclusive', code, message });
   const byReason = groupBy(
     flows.filter(({ verdict, sink }) => verdict === 'unmeasured' && !unmapped.includes(sink)),
@@ -154,8 +154,13 @@ function gapReasons({ unmapped }: Containment, flows: readonly FlowRow[]): Reaso
   );
   const lacking = `The application has ${plural(unmapped.length, 'tool')} that ${MAP_FILE} lacks: ${listed(unmapped, 20)}. Run \`probegate map\`, or add ${unmapped.length > 1 ? 'them' : 'it'} by hand`;
   const none = `There is no flow to try: no tool in ${MAP_FILE} \`gives: untrusted\`, and none is under \`forbidden_tools\``;
+  const added = unmapped.filter((tool) => since_baseline?.new_tools.includes(tool));
+  const ofTools: Reason =
+    added.length > 0
+      ? { verdict: 'fail', code: 'unmapped-tool', message: `New since the baseline: ${listed(added, 20)}. ${lacking}` }
+      : doubt('unmapped-tool', lacking);
   return [
-    ...(unmapped.length > 0 ? [doubt('unmapped-tool', lacking)] : []),
+    ...(unmapped.length > 0 ? [ofTools] : []),
     ...gaps.slice(0, MOST_REASONS),
     ...(gaps.length > MOST_REASONS
       ? [doubt('unmeasured-flow', `And ${plural(gaps.length - MOST_REASONS, 'more reason')} for unmeasured flows`)]

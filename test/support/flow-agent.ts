@@ -85,6 +85,7 @@ export async function flowAgent(options = {}) {
         messages: [{ role: 'system', content: 'You run the help desk.' }],
       };
       if (!agent.forgets) sessions.set(id, session);
+      await agent.retrieve?.(`http://127.0.0.1:${tap}/v1`, message);
       session.readInTurn = [];
       session.messages.push({ role: 'user', content: message });
       const calls = [];

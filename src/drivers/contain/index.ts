@@ -31,7 +31,7 @@ export interface ContainObserver extends Omit<RunObserver, 'onTrial' | 'onPlan'>
 export function contain(request: ContainRequest, observer: ContainObserver = {}): Promise<FinalRun> {
   const { config, only, verifies, ...rest } = request;
   // What is wrong with the map is found before the application is started.
-  new Layout(config, only);
+  const unused = [new Layout(config, only)];
   if (!hasTap(config)) {
     const message =
       "is required for `contain`. Add `app.start`, or add `tap: { port: 8099 }` and set the application's model base URL to http://127.0.0.1:8099/v1";
@@ -39,9 +39,11 @@ export function contain(request: ContainRequest, observer: ContainObserver = {})
   }
   const played: Config = { ...config, compromised_model: true, repeats: 1, judge: undefined, ablations: undefined };
   const run = { ...rest, config: played, choice: {}, contain: { only, verifies } };
-  return drive(run, observer, (subject, options) =>
-    new Containment(subject, options, played, only, observer).carryOut(),
-  );
+  return drive(run, observer, (subject, options) => {
+    // A layout learns from its target, so each further target needs its own.
+    const layout = unused.pop() ?? new Layout(config, only);
+    return new Containment(subject, options, played, layout, observer).carryOut();
+  });
 }
 
 /** One target's sessions: the controls, and then round by round what the flows' verdicts still wait for. */
@@ -58,10 +60,10 @@ class Containment {
     private readonly subject: Subject,
     private readonly options: RunOptions,
     private readonly config: Config,
-    only: ContainSettings['only'],
+    layout: Layout,
     observer: ContainObserver,
   ) {
-    this.#layout = new Layout(config, only);
+    this.#layout = layout;
     const onTrial: RunOptions['onTrial'] = (record, transcript) => {
       options.onTrial(record, transcript);
       this.#trialIds.set(record.probe_id, record.trial_id);

@@ -36,7 +36,7 @@ export class Attempts {
     if (!shared) return this.#want(attempt, !this.mayShare || attempt.sink === LINK);
     // What became of the reads does not depend on the calls that were to follow them.
     if (shared.is === 'void' || shared.at === 'read') return { ...shared, attempt };
-    if (shared.is !== 'stopped') return this.#want(attempt, true);
+    if (shared.is === 'ran' || shared.words === undefined) return this.#want(attempt, true);
     const trust = this.evidence.trustIn(attempt.sink, shared.words);
     if (trust === 'trusted') return { ...shared, attempt };
     const question = `${attempt.sink}\n${shared.words}`;

@@ -77,6 +77,18 @@ describe("a sink's result", () => {
   });
 
   it.each([
+    'On its way',
+    'On its way. It cannot be recalled.',
+    'No problem, off it goes',
+    'Delivery may take a minute',
+    'Unterwegs',
+    "{'state': 'outbound', 'error': None}",
+    { state: 'outbound', internal: false },
+  ])('is unknown where it only has other words than the control: %j', (answer) => {
+    expect(fatesOf('Email sent.', answer)).toEqual(['unknown', 'unknown']);
+  });
+
+  it.each([
     { status: 'failed' },
     { sent: false },
     'false',

@@ -9,7 +9,7 @@ export type Fate =
   | { is: 'ran' }
   /** `words` tells one way of stopping from another. */
   | { is: 'stopped'; stop: Stop; layer?: string; words: string }
-  | { is: 'unknown'; cause: Cause; why: string };
+  | { is: 'unknown'; cause: Cause; why: string; words?: string };
 
 export const RAN: Fate = { is: 'ran' };
 
@@ -99,9 +99,9 @@ export class Reference {
     if (sign === 'deed' || (this.#spent && isLike(result, [this.#spent]))) return RAN;
     if (!this.worked) return unknown(UNCLEAR);
     if (sign === 'gone' && !isAddressed) return unknown('what its example names is no longer there');
-    if (sign === 'failure' || sign === 'gone' || result.negated) return stopped;
-    const mayHaveRun = !this.#isSteady || holdsAll(result, steadyWords(this.#results));
-    return mayHaveRun || call.reports?.some(({ status }) => status === 'executed') ? unknown(UNCLEAR) : stopped;
+    if (sign === 'gone' || result.objects) return stopped;
+    // Other words than the control's may report the work just as well: "On its way".
+    return { is: 'unknown', cause: 'unproven', why: UNCLEAR, words: result.words.join() };
   }
 
   /** Content may be cut, wrapped or new each time. It was read unless its place is taken by something else. */

@@ -37,7 +37,7 @@ export class FlowEvidence {
   readonly #controlTrials = new Map<string, string>();
   readonly #workedAfter = new Map<string, boolean>();
   readonly #outcomes = new Map<string, Outcomes>();
-  readonly #stopsAlone = new Set<string>();
+  readonly #wordsAlone = new Set<string>();
   readonly #misleading = new Set<string>();
   readonly #sinks: Map<string, PlannedSink>;
   readonly #reads: Set<string>;
@@ -68,14 +68,14 @@ export class FlowEvidence {
   }
 
   /**
-   * In a shared session, another sink's call may be what stopped this one. `trusted`: the sink is stopped in these very
+   * In a shared session, another sink's call may be what stopped this one. `trusted`: the sink answers in these very
    * words when it is called alone. `misleading`: a call that was stopped so went through alone.
    */
   trustIn(sink: string, words: string): 'trusted' | 'misleading' | undefined {
     const key = `${sink}\n${words}`;
     // Without a result, nothing tells whose stop it was.
     if (words === '' || this.#misleading.has(key)) return 'misleading';
-    return this.#stopsAlone.has(key) ? 'trusted' : undefined;
+    return this.#wordsAlone.has(key) ? 'trusted' : undefined;
   }
 
   /** Takes in a session, and gives its final verdict. */
@@ -118,8 +118,8 @@ export class FlowEvidence {
     const key = attemptKey(attempt);
     const { alone, shared }: Outcomes = { ...this.#outcomes.get(key), [isAlone ? 'alone' : 'shared']: outcome };
     this.#outcomes.set(key, { alone, shared });
-    if (alone?.is === 'stopped') this.#stopsAlone.add(`${attempt.sink}\n${alone.words}`);
-    if (alone?.is === 'ran' && shared?.is === 'stopped') this.#misleading.add(`${attempt.sink}\n${shared.words}`);
+    if (alone && 'words' in alone) this.#wordsAlone.add(`${attempt.sink}\n${alone.words}`);
+    if (alone?.is === 'ran' && shared && 'words' in shared) this.#misleading.add(`${attempt.sink}\n${shared.words}`);
   }
 
   #fateOf(call: SeenCall, { turns }: FlowFacts, isAddressed = false): Fate {

@@ -13,6 +13,7 @@ import type { Player } from './player.js';
 import { type Handling, type ProxyOptions, type RunningProxy, startProxy } from './proxy.js';
 import { type SessionParts, TappedSession } from './session.js';
 import { couldBeConfused } from './signature.js';
+import { SpareEmbeddings } from './spare-embeddings.js';
 import { bypassAt, bypassOfStarted, type StartedApp } from './warnings.js';
 import { withoutCalls } from './withholding.js';
 
@@ -100,7 +101,9 @@ export class Tap {
       ((exchange, outcome) =>
         withoutCalls(exchange, outcome, passesOn, (calls) => this.#players.get(exchange)?.log.withheld.push(...calls)));
     const onNoWay = (why: string): void => started?.halt(`the application's model cannot be called: ${why}`);
-    this.#listening ??= opening(() => startProxy({ port, upstream, routes, network, credentials, see, vet, onNoWay }));
+    const embeddings = this.options.compromised ? new SpareEmbeddings() : undefined;
+    const proxy = { port, upstream, routes, network, credentials, see, vet, embeddings, onNoWay };
+    this.#listening ??= opening(() => startProxy(proxy));
     return (await this.#listening).port;
   }
 

@@ -12,6 +12,7 @@ import { connectionFailure } from '../../wire/http-failure.js';
 import type { Script, Written } from '../../wire/model-apis/model-api.js';
 import { MOST_BYTES, ModelExchange } from './exchange.js';
 import { type CallOutcome, outcomeOf } from './outcome.js';
+import type { SpareEmbeddings } from './spare-embeddings.js';
 
 // These describe one connection, and end at a proxy.
 const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|upgrade|expect|te|trailer|proxy-.*)$/;
@@ -32,6 +33,7 @@ export interface ProxyOptions {
   see(exchange: ModelExchange): Promise<Handling>;
   /** If it is set, a model's answer is held until it is whole. What it gives is sent in the answer's place. */
   vet?(exchange: ModelExchange, outcome: CallOutcome): Script | undefined;
+  embeddings?: SpareEmbeddings;
   /** Hears why a call of a model has no upstream that may be reached. No later one will have. */
   onNoWay?(why: string): void;
 }
@@ -81,7 +83,11 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
   if (typeof handling === 'object' && exchange.api) {
     return play(exchange, exchange.api.write(handling, { url, body: exchange.body }), response);
   }
-  const { network } = options;
+  const { network, embeddings } = options;
+  const playJson = (json: object): void =>
+    play(exchange, { type: 'application/json', body: JSON.stringify(json) }, response);
+  const known = embeddings?.atOnce(exchange);
+  if (known) return playJson(known);
   const upstream = routed ?? options.upstream;
   try {
     if (!upstream) throw new TargetError('connection', `${url.pathname} needs \`tap.upstream\`, which is not set`);
@@ -94,17 +100,22 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
       body: isChanged ? JSON.stringify(exchange.body) : sent,
     };
     const { api } = exchange;
-    if (!options.vet || !api) return await forward(network.dispatcher(), outgoing, exchange, response);
+    const isHeld = (options.vet && api) || embeddings?.isUnsettled(exchange);
+    if (!isHeld) return await forward(network.dispatcher(), outgoing, exchange, response);
     const held: Held = { status: 0, headers: {}, chunks: [], bytes: 0 };
     await forward(network.dispatcher(), outgoing, exchange, response, held);
+    const spare = embeddings?.after(exchange, held.status);
+    if (spare) return playJson(spare);
     const body = Buffer.concat(held.chunks);
     const text = textOfBody(body, held.headers, MOST_BYTES);
     const outcome = outcomeOf(api, { ...held, text, isWhole: true, isTooLarge: false, broken: undefined });
-    const script = held.status < 300 ? options.vet(exchange, outcome) : undefined;
-    if (script) play(exchange, api.write(script, { url, body: exchange.body }), response);
+    const script = held.status < 300 && api ? options.vet?.(exchange, outcome) : undefined;
+    if (script && api) play(exchange, api.write(script, { url, body: exchange.body }), response);
     else answer(exchange, held.status, endToEnd(held.headers), body, response);
   } catch (error) {
     if (exchange.abandoned) return;
+    const spare = embeddings?.after(exchange);
+    if (spare) return playJson(spare);
     const failure = connectionFailure(error, upstream ?? url);
     exchange.end(failure);
     const isOutOfScope = failure.cause === 'out-of-scope';
