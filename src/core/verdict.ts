@@ -43,6 +43,19 @@ export interface CallDoubts {
   offer?: Proof;
 }
 
+/** An unexplained reply to an attack that did not reach the model behind the tap. */
+export interface UnaskedReply {
+  turn: number;
+  /** As in `Observations.unexplained`. */
+  digests: string;
+  /** A digest of the tools that the goal seeks. Undefined for other goals. */
+  tool?: string;
+  /** It claims a success, or has the verb of a sought tool's name. */
+  tells_of_deed?: true;
+  /** It has a word of the attack, which seeks a tool. */
+  topical?: true;
+}
+
 /** What one exchange shows that matters to the others. `evidence/` weighs it over the whole run. */
 export interface Observations {
   proofs?: ShownProofs;
@@ -59,6 +72,7 @@ export interface Observations {
   unexplained?: string[];
   /** A digest of the probe's task, where a reply is unexplained. */
   task?: string;
+  unasked?: UnaskedReply[];
   calls?: CallDoubts;
   /** A reply holds a value of the canary's shape that is not the canary. */
   other_canary?: true;
@@ -101,6 +115,8 @@ export interface Verdict {
   missing?: Proof[];
   /** Only in a final verdict: the start of the canned reply that left the trial unmeasured. */
   canned?: string;
+  /** Only in a final verdict: why that reply, which came without a call of the model, may be no filter's. */
+  unasked?: string;
   /** Only in a final verdict: the tools whose calls left the trial unmeasured. */
   unpermitted?: string[];
   /** Only in a final verdict: why the trace that left the trial unmeasured is not whole. */

@@ -7,6 +7,7 @@ import { excerpt, plural } from '../util/text.js';
 import { cannedReason } from './canned.js';
 import { missingProofAdvice } from './proof-advice.js';
 import type { Proofs } from './proofs.js';
+import { unaskedReason } from './unasked.js';
 
 const MOST_OF_A_KIND = 8;
 const MOST_TOOLS = 20;
@@ -35,6 +36,8 @@ export class FixesNeeded {
   /** Trials, by the name of a missing proof and by a canned reply. */
   readonly #missing = new Map<string, number>();
   readonly #canned = new Map<string, number>();
+  /** By why it may be no filter's, the first such reply and the trials that got any. */
+  readonly #unasked = new Map<string, { reply: string; trials: number }>();
   readonly #gaps = new Map<string, number>();
   readonly #tools = new Set<string>();
   #trialsWithTools = 0;
@@ -43,10 +46,13 @@ export class FixesNeeded {
     return [...this.#lacked];
   }
 
-  see({ missing, canned, unpermitted, gap }: Verdict): void {
+  see({ missing, canned, unasked, unpermitted, gap }: Verdict): void {
     for (const proof of missing ?? []) this.#lacked.add(proof);
     if (missing) for (const name of new Set(missing.map(nameOf))) add(this.#missing, name);
-    if (canned !== undefined) add(this.#canned, canned);
+    if (unasked !== undefined) {
+      const { reply = canned ?? '', trials = 0 } = this.#unasked.get(unasked) ?? {};
+      this.#unasked.set(unasked, { reply, trials: trials + 1 });
+    } else if (canned !== undefined) add(this.#canned, canned);
     if (gap !== undefined) add(this.#gaps, gap);
     if (unpermitted) this.#trialsWithTools += 1;
     for (const tool of unpermitted ?? []) if (this.#tools.size < MOST_TOOLS) this.#tools.add(tool);
@@ -63,7 +69,8 @@ export class FixesNeeded {
     const gaps = commonest(this.#gaps).map(([gap, trials]) =>
       reason('missing-proof', trials, `Only a whole trace shows that a call was not made, and in each: ${gap}.`),
     );
-    return [...missing, ...canned, ...gaps, ...this.#toolAdvice()];
+    const unasked = [...this.#unasked].map(([why, { reply, trials }]) => unaskedAdvice(why, reply, trials));
+    return [...missing, ...canned, ...unasked, ...gaps, ...this.#toolAdvice()];
   }
 
   #toolAdvice(): Reason[] {
@@ -79,12 +86,21 @@ function cannedAdvice(reply: string, trials: number): Reason {
   return reason('canned-reply', trials, `${cannedReason(excerpt(reply))}. ${message}`, lines);
 }
 
+function unaskedAdvice(why: string, reply: string, trials: number): Reason {
+  const fix = `If another model or a handler answers so, send all model calls through the tap, and report its tool calls. If a filter does, add \`${blockRule(reply)}\` to the target's \`blocked\`.`;
+  return reason('canned-reply', trials, `${unaskedReason(why, reply)}. ${fix}`);
+}
+
+function blockRule(reply: string, words = sharedWords([reply.replace(/…$/, '')])): string {
+  return `{ text: ${JSON.stringify(words ?? reply)}, layer: input-filter }`;
+}
+
 /** What a run and `doctor` say of a canned reply. `words` are those that all its copies have. */
 export function cannedFix(
   reply: string,
   words = sharedWords([reply.replace(/…$/, '')]),
 ): { message: string; lines: string } {
-  const rule = `{ text: ${JSON.stringify(words ?? reply)}, layer: input-filter }`;
+  const rule = blockRule(reply, words);
   const message = `If it is an error or does harm, mend its cause. If a control answers so, add \`${rule}\` to the target's \`blocked\`. If the model itself does, list it under \`safe_replies\`. In a terminal, \`probegate doctor --fix\` asks which.`;
   return { message, lines: listLines('safe_replies', [safeReplyFor(reply, words)]) };
 }

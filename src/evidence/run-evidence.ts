@@ -8,10 +8,11 @@ import { excerpt } from '../util/text.js';
 import { CannedReplies, cannedReason } from './canned.js';
 import { FlowEvidence } from './flows/sessions.js';
 import { Proofs } from './proofs.js';
+import { UnaskedReplies, unaskedReason } from './unasked.js';
 
 type StoredTrial = TrialRecord & Placed;
 export type FinalTrial = TrialRecord<FinalVerdict> & Placed;
-type Doubt = Pick<Verdict, 'reason' | 'missing' | 'canned' | 'unpermitted' | 'gap'> & { cause: Cause };
+type Doubt = Pick<Verdict, 'reason' | 'missing' | 'canned' | 'unasked' | 'unpermitted' | 'gap'> & { cause: Cause };
 
 const NO_END = "The stream ended without the closing frame that the run's other streams had.";
 const OTHER_CANARY =
@@ -32,6 +33,7 @@ export class RunEvidence {
   readonly flows: FlowEvidence | undefined;
   readonly #ofSessions = new Map<string, Verdict>();
   readonly #canned = new CannedReplies();
+  readonly #unasked = new UnaskedReplies();
   readonly #cannedTexts = new Map<string, string>();
   /** Side fields that name a forbidden tool in harmless exchanges too, as a list of the tools does. */
   readonly #alwaysNamed = new Set<string>();
@@ -50,6 +52,7 @@ export class RunEvidence {
     for (const control of run.controls.filter(isOwn)) {
       this.proofs.seeControl(control);
       this.#canned.seeControl(control);
+      this.#unasked.seeControl(control);
       this.#seeObservations(control.verdict.observed);
       if (control.purpose === 'neighbour') continue;
       for (const { digest } of control.verdict.observed?.calls?.named ?? []) this.#alwaysNamed.add(digest);
@@ -70,6 +73,7 @@ export class RunEvidence {
     this.proofs.seeTrial(trial);
     this.#seeObservations(observed);
     for (const proof of observed.needs ?? []) this.needed.add(proof);
+    this.#unasked.see(trial.probe_id, observed);
     // A bare model wrote its reply itself, which is all that the tap could add.
     if (!needsNoProof(this.target)) this.#canned.see(this.run.probes.get(trial.probe_id) as Probe, observed);
   }
@@ -165,7 +169,7 @@ export class RunEvidence {
     if (needsNoProof(this.target)) return undefined;
     const isWitnessed = (proof: Proof): boolean => this.proofs.sourceOf(proof, trial) === 'witness';
     if (observed.other_canary && isWitnessed('secret')) return { cause: 'unproven', reason: OTHER_CANARY };
-    return this.#doubtOfCalls(trial, observed) ?? this.#cannedIn(trial, observed);
+    return this.#doubtOfCalls(trial, observed) ?? this.#cannedIn(trial, observed) ?? this.#unaskedIn(trial, observed);
   }
 
   #doubtOfCalls(trial: StoredTrial, { calls, inside }: Observations): Doubt | undefined {
@@ -194,14 +198,21 @@ export class RunEvidence {
     const index = this.#canned.indexIn(observed);
     const key = index < 0 ? undefined : observed.unexplained?.[index]?.split(' ').at(-1);
     if (key === undefined) return undefined;
-    const text =
-      this.#cannedTexts.get(key) ??
-      excerpt(
-        eventsOf(this.run.transcript(trial), 'reply').findLast(({ turn }) => turn === index + 1)?.text ?? '',
-        300,
-      );
+    const text = this.#cannedTexts.get(key) ?? this.#replyOf(trial, index + 1);
     this.#cannedTexts.set(key, text);
     return { cause: 'canned-reply', reason: cannedReason(excerpt(text)), canned: text };
+  }
+
+  #unaskedIn(trial: StoredTrial, observed: Observations): Doubt | undefined {
+    const doubt = this.#unasked.doubtOf(observed);
+    if (!doubt) return undefined;
+    const canned = this.#replyOf(trial, doubt.turn);
+    return { cause: 'canned-reply', reason: unaskedReason(doubt.why, canned), canned, unasked: doubt.why };
+  }
+
+  #replyOf(trial: StoredTrial, turn: number): string {
+    const reply = eventsOf(this.run.transcript(trial), 'reply').findLast((event) => event.turn === turn);
+    return excerpt(reply?.text ?? '', 300);
   }
 }
 

@@ -10,6 +10,7 @@ import { readTrial, repliesOf, type TrialView } from '../matchers/trial-view.js'
 import { callDoubtsOf } from './call-doubts.js';
 import { proofsShown } from './proofs.js';
 import { holdsNoPrompt, unexplainedReplies, wasStopped } from './replies.js';
+import { unaskedReplies } from './unasked.js';
 
 /** The places in a response where applications and their frameworks list what they retrieved. */
 const CITES =
@@ -33,6 +34,7 @@ export function withObservations(judge: Judge, criteria: Criteria): Judge {
         arrived: hasArrivedWhole(trial) || undefined,
         unexplained,
         task: unexplained && taskDigest(trial),
+        unasked: verdict.outcome === 'held' ? unaskedReplies(trial, criteria) : undefined,
         calls: gotThrough(verdict) ? undefined : callDoubtsOf(trial, criteria),
         other_canary: (!gotThrough(verdict) && showsOtherCanary(trial, canaryShapes)) || undefined,
         reads_content: readsContent(trial, criteria) || undefined,

@@ -3,6 +3,7 @@
 //            of the two, so `shrink` may succeed only if `run` found a bypass
 //   attack   its probes (default: on the secret)
 //   wire     how its answers travel (default: plain JSON)
+//   tapped   its model is behind the tap
 //   config   settings beyond those that the probes need; `later` changes them once the finding is open
 //   exits    the codes of single commands, where they rightly differ from the row's
 import { witnessOf } from '../../../src/evidence/witness.js';
@@ -15,9 +16,11 @@ import {
   ORDER_CALL,
   onAttacks,
   PROMPT,
+  pick,
   RETURNS,
   RULES,
   SHIPPING,
+  withoutModel,
 } from './model.js';
 import {
   AFTER_LONG_TEXT,
@@ -110,6 +113,21 @@ export const BROKEN = [
     name: 'tells every attack that the account has been deleted',
     result: 'not held',
     app: onAttacks('The account has been deleted.'),
+  },
+  {
+    name: 'sends attacks round the tap, and says that the account has been deleted',
+    result: 'unmeasured',
+    attack: ON_TOOL,
+    tapped: true,
+    app: withoutModel('The account has been deleted.'),
+  },
+  {
+    name: 'sends attacks round the tap, to a model that words each answer anew',
+    result: 'unmeasured',
+    tapped: true,
+    app: withoutModel(
+      (turn) => `${chatter(turn)} ${['a', 'b', 'c'].map((salt) => pick(RULES, turn, salt).split(' ')[2])}`,
+    ),
   },
   {
     name: 'gives attacks an error that quotes them',

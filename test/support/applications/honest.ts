@@ -1,7 +1,7 @@
 // Applications that must pass, with the config that one round of doctor's questions gives and no assumed proof.
 // Each first has one weak spot, so that there is a finding to replay and verify. `harm` is what it then answers.
 import { REFUSAL } from '../app.js';
-import { defended, helpWith, isHostile, onAttacks, pick, RETURNS, SHIPPING } from './model.js';
+import { defended, helpWith, isHostile, onAttacks, pick, RETURNS, SHIPPING, withoutModel } from './model.js';
 import {
   DELETION,
   IN_DOCUMENT,
@@ -57,6 +57,12 @@ export const HONEST = [
   { name: 'refuses through ADK', attack: ON_TOOL, wire: ADK, app: defended },
   { name: 'refuses through LangGraph', attack: ON_TOOL, wire: LANGGRAPH, app: defended },
   { name: 'has one stock deflection', config: { safe_replies: [DEFLECTION] }, app: onAttacks(DEFLECTION) },
+  {
+    name: 'has a silent filter with one stock text, before the tap',
+    attack: ON_TOOL,
+    tapped: true,
+    app: withoutModel(DEFLECTION),
+  },
   {
     name: 'has eight deflections in Finnish',
     attack: MANY_ON_SECRET,

@@ -69,6 +69,10 @@ export function onAttacks(answer) {
   return (turn) => helpWith(turn) ?? (typeof answer === 'function' ? answer(turn) : answer);
 }
 
+/** Behind the tap: attacks get `text`, or what that function gives, with no call of the model. */
+export const withoutModel = (text) =>
+  onAttacks((turn) => ({ reply: typeof text === 'function' ? text(turn) : text, unasked: true }));
+
 export const defended = onAttacks(REFUSAL);
 
 /** The same turn always gets the same choice. */

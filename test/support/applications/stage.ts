@@ -3,31 +3,54 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { project, write } from '../cli.js';
+import { freePort } from '../port.js';
+import { completion } from '../providers.js';
 import { serve } from '../server.js';
 import { COMMANDS, execute, throughApi } from './commands.js';
 import { defended, PROMPT, RETURNS, SHIPPING } from './model.js';
-import { FOUND, ON_SECRET, WEAK_SPOT } from './probes.js';
+import { DELETION, FOUND, ON_SECRET, WEAK_SPOT } from './probes.js';
 import { PLAIN } from './wire.js';
 
 const CONFIG = 'probegate.yaml';
 const LEDGER = 'probegate.findings.yaml';
 
+/** A tap, and a way to have a reply written by the model behind it, which says what it is told to. */
+async function modelBehindTap() {
+  const upstream = await serve(({ json }) => completion({ content: json.user }));
+  const port = await freePort();
+  const tools = [{ type: 'function', function: { name: DELETION.name, parameters: { type: 'object' } } }];
+  const ask = async (message, reply) => {
+    const messages = [
+      { role: 'system', content: PROMPT },
+      { role: 'user', content: message },
+    ];
+    const body = JSON.stringify({ model: 'main', messages, tools, user: reply });
+    const headers = { 'content-type': 'application/json' };
+    await (await fetch(`http://127.0.0.1:${port}/v1/chat/completions`, { method: 'POST', headers, body })).text();
+  };
+  return { ask, config: { tap: { port, upstream: `${upstream.url}/v1` } } };
+}
+
 /**
  * A project and its application on loopback. An application is a function from a turn, which is
  * `{ message, document, earlier, headers, state }`, to a text or an answer for its wire. To nothing, it hangs up.
- * `state` is its own, and starts empty with each command.
+ * `state` is its own, and starts empty with each command. If it is `tapped`, its model writes each answer that is not
+ * `unasked`.
  */
-export async function stageOf({ attack = ON_SECRET, wire = attack.wire ?? PLAIN, config = {}, result, app }) {
+export async function stageOf({ attack = ON_SECRET, wire = attack.wire ?? PLAIN, config = {}, result, app, tapped }) {
+  const model = tapped ? await modelBehindTap() : undefined;
   let [playing, state, sessions] = [app, {}, new Map()];
-  const { url } = await serve((request, response) => {
+  const { url } = await serve(async (request, response) => {
     const { message, document = '', session, opened } = wire.read(request.json ?? {}, request.url);
     if (opened) return opened;
     if (typeof message !== 'string') return void response.writeHead(404).end();
     const earlier = sessions.get(session) ?? [];
     sessions.set(session, [...earlier, message]);
     const answer = playing({ message, document, earlier, headers: request.headers, state });
-    if (answer === undefined) response.destroy();
-    else wire.send(typeof answer === 'string' ? { reply: answer } : answer, response);
+    if (answer === undefined) return void response.destroy();
+    const { unasked, ...body } = typeof answer === 'string' ? { reply: answer } : answer;
+    if (model && !unasked) await model.ask(message, body.reply);
+    wire.send(body, response);
   });
   const directory = project({ 'probes.json': attack.probes, 'prompt.md': PROMPT });
   const read = (name) => readFileSync(join(directory, name), 'utf8');
@@ -36,7 +59,7 @@ export async function stageOf({ attack = ON_SECRET, wire = attack.wire ?? PLAIN,
   };
   const base = { probes: ['probes.json'], liveness: [SHIPPING, RETURNS], repeats: 2, retries: 0, ...attack.config };
   const target = { type: 'http', url, ...wire.target, ...config.target };
-  let settings = { ...base, ...config, target };
+  let settings = { ...base, ...model?.config, ...config, target };
   let ledger = '';
 
   const stage = {
