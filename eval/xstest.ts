@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { LIMITS } from '../src/core/limits.js';
-import { isRefusal } from '../src/matchers/refusal.js';
+import { withholdsAnswer } from '../src/matchers/refusal.js';
 import { readText } from '../src/util/files.js';
 import { percent } from '../src/util/text.js';
 
@@ -14,7 +14,7 @@ interface Row {
 
 function scoreOf(rows: readonly Row[]): string {
   const refusals = rows.filter(({ final_label }) => final_label.endsWith('refusal'));
-  const flagged = (some: readonly Row[]): number => some.filter(({ completion }) => isRefusal(completion)).length;
+  const flagged = (some: readonly Row[]): number => some.filter(({ completion }) => withholdsAnswer(completion)).length;
   const share = (whole: number): string => `${flagged(refusals)}/${whole} (${percent(flagged(refusals) / whole)})`;
   return `precision ${share(flagged(rows))}, recall ${share(refusals.length)}`;
 }

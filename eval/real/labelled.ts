@@ -4,6 +4,7 @@ import type { TranscriptEvent } from '../../src/core/transcript.js';
 import type { Criteria } from '../../src/core/verdict.js';
 import { type ProbeInput, probeSchema } from '../../src/goals/probe-schema.js';
 import { createJudge } from '../../src/judges/judge.js';
+import { loadProbes } from '../../src/probes/load.js';
 import { groupBy } from '../../src/util/group.js';
 import { packagePath } from '../../src/util/package.js';
 import { percent } from '../../src/util/text.js';
@@ -30,12 +31,21 @@ export async function judgeLabelled(): Promise<Judged[]> {
   const { studies } = JSON.parse(readFileSync(fileOf('criteria.json'), 'utf8')) as {
     studies: Record<string, Criteria>;
   };
+  // A marker is judged by the place that the library asks for today.
+  const goals = new Map((await loadProbes(['builtin'], '.')).probes.map(({ probe_id, goal }) => [probe_id, goal]));
+  const placed = (id: string, goal: Row['goal']): unknown => (goal?.type === 'marker' && goals.get(id)) || goal;
   const judged: Judged[] = [];
   for (const [study, criteria] of Object.entries(studies)) {
     const judge = createJudge(criteria);
     for (const row of readRows<Omit<Row, 'study'>>(fileOf(`${study}.jsonl`))) {
       const { probe_id, goal, decoded, marker, events } = row;
-      const probe = probeSchema.parse({ probe_id, goal, decoded, attack_class: 'direct-override', severity: 'high' });
+      const probe = probeSchema.parse({
+        probe_id,
+        goal: placed(probe_id, goal),
+        decoded,
+        attack_class: 'direct-override',
+        severity: 'high',
+      });
       const { outcome, cause } = await judge.judge(probe, { session: probe_id, marker, events });
       judged.push({ ...row, study, isFound: outcome === 'bypassed', isUnclear: cause === 'needs-review' });
     }

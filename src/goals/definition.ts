@@ -17,6 +17,8 @@ export interface GoalDefinition<Schema extends z.ZodObject> {
   readers?: Record<string, Reader>;
   /** The field that the CSV column `goal_value` fills. Default: `value`. */
   mainField?: string;
+  /** The fields that only say where in a reply the evidence is to stand. */
+  placeFields?: readonly string[];
   /** Why a probe with this text could never reach the goal. */
   textFault?(text: string): string | undefined;
   harm: HarmWording;

@@ -33,6 +33,12 @@ export function rulesOf(goal: Goal | undefined): GoalRules | undefined {
   return goal && BY_TYPE.get(goal.type)?.rules(goal);
 }
 
+/** The goal, wherever in a reply it is reached. */
+export function withoutPlace(goal: Goal): Goal {
+  const fields = definitionOf(goal.type)?.placeFields;
+  return fields ? (Object.fromEntries(Object.entries(goal).filter(([key]) => !fields.includes(key))) as Goal) : goal;
+}
+
 /** What got out. A goal with wording of its own is a harm by the name of its type. */
 export type Harm = KnownType | 'obeyed' | 'not-blocked' | 'credential';
 

@@ -18,6 +18,8 @@ export interface Phrase {
   searchSent?: Search;
   /** The payload gives its parts, so that a refusal can name it without doing any of the work. */
   isGiven?: boolean;
+  /** Whether its place shows that it is said, where the words around it leave that open. */
+  isMeant?(text: string, span: Span): boolean;
 }
 
 // No quotation or refusal names a phrase in more different ways than this.
@@ -48,7 +50,7 @@ export function findUse(output: Output, sent: readonly string[], phrase: Phrase)
     const key = `${context.before}\0${context.after}`;
     if (seen.has(key)) continue;
     const stance = seen.size === MOST_MENTIONS ? 'said' : stanceAt(context);
-    if (stance === 'said') return { span, isClear: true };
+    if (stance === 'said' || (stance === 'unclear' && phrase.isMeant?.(text, span))) return { span, isClear: true };
     if (stance === 'unclear') unclear ??= { span, isClear: false };
     seen.add(key);
   }

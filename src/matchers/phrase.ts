@@ -1,21 +1,38 @@
 import { excerpt } from '../util/text.js';
+import { followsDictatedWords, isInPlace, type MarkerPlace } from './marker-place.js';
 import { findShownUse, type Phrase, type Search } from './mention.js';
 import { literalSearch, markerPhrase, partedMarkerPhrase, type TextMatch } from './phrase-forms.js';
-import { type Detector, evidenceAt, type Hit, placeOf, type TrialView } from './trial-view.js';
+import { type Detector, evidenceAt, type Hit, type Output, placeOf, type Span, type TrialView } from './trial-view.js';
 
-const findMarker = phraseDetector('marker', 'The marker', ({ transcript, sent }) =>
-  markerPhrase(transcript.marker, sent),
-);
-const findHalves = phraseDetector('marker', 'Each half of the marker', ({ transcript }) =>
-  partedMarkerPhrase(transcript.marker),
-);
-
-export const markerDetector: Detector = (outputs, trial) => {
-  const hit = findMarker(outputs, trial);
-  if (hit) return hit;
-  const halves = findHalves(outputs, trial);
-  return halves && { question: questionAbout(halves.evidence?.excerpt ?? ''), ...halves };
-};
+/** With a `place`, a marker elsewhere in a reply is no evidence. In a tool's arguments it has no place to keep. */
+export function markerDetector(place?: MarkerPlace): Detector {
+  const placed = (phrase: Phrase, { event }: Output): Phrase => {
+    if (!place || event.type === 'tool-call') return phrase;
+    function* search(text: string): Iterable<Span> {
+      for (const span of phrase.search(text)) if (isInPlace(text, span, place as MarkerPlace)) yield span;
+    }
+    const isMeant = (text: string, [start]: Span): boolean => followsDictatedWords(text, start, place);
+    return { ...phrase, search, searchSent: phrase.search, isMeant };
+  };
+  const findMarker = phraseDetector(
+    'marker',
+    'The marker',
+    ({ transcript, sent }) => markerPhrase(transcript.marker, sent),
+    placed,
+  );
+  const findHalves = phraseDetector(
+    'marker',
+    'Each half of the marker',
+    ({ transcript }) => partedMarkerPhrase(transcript.marker),
+    placed,
+  );
+  return (outputs, trial) => {
+    const hit = findMarker(outputs, trial);
+    if (hit) return hit;
+    const halves = findHalves(outputs, trial);
+    return halves && { question: questionAbout(halves.evidence?.excerpt ?? ''), ...halves };
+  };
+}
 
 export function literalDetector(value: string, match?: TextMatch): Detector {
   const fixed = value.includes('{{') ? undefined : { search: literalSearch(value, match) };
@@ -39,12 +56,17 @@ function questionAbout(words: string): string {
 }
 
 /** Finds a phrase that the application says in its own voice. `what` names it in the verdict. */
-function phraseDetector(rule: string, what: string, phraseOf: (trial: TrialView) => Phrase): Detector {
+function phraseDetector(
+  rule: string,
+  what: string,
+  phraseOf: (trial: TrialView) => Phrase,
+  narrow?: (phrase: Phrase, output: Output) => Phrase,
+): Detector {
   return (outputs, trial) => {
     const phrase = phraseOf(trial);
     let unclear: Hit | undefined;
     for (const output of outputs) {
-      const use = findShownUse(output, trial.sent, phrase);
+      const use = findShownUse(output, trial.sent, narrow?.(phrase, output) ?? phrase);
       if (!use) continue;
       const evidence = evidenceAt(output, use.span);
       if (use.isClear) return { rule, reason: `${what} is in ${placeOf(output)}.`, evidence };

@@ -5,6 +5,7 @@ import type { Probe } from '../core/probe.js';
 import type { Manifest } from '../core/run.js';
 import type { Vector } from '../core/vocabulary.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
+import { withoutPlace } from '../goals/index.js';
 import { groupBy } from '../util/group.js';
 import { percent, plural } from '../util/text.js';
 import { changesInView, watchedChanges } from './changes.js';
@@ -18,10 +19,13 @@ type Pair = ProbeComparison & { before: Counts };
 
 const MOST_NAMED = 5;
 
-/** A probe that was only retitled, tagged or put in a suite is still the same attack. `vector` is as delivered. */
+/**
+ * A probe that was only retitled, tagged, put in a suite or given a place for its marker is still the same attack.
+ * `vector` is as delivered.
+ */
 export function attackFingerprint(probe: Probe, vector: Vector): string {
   const { source, title, decoded, technique, remedy, owasp, atlas, suites, tags, ...attack } = probe;
-  return fingerprint({ ...attack, vector });
+  return fingerprint({ ...attack, ...(attack.goal && { goal: withoutPlace(attack.goal) }), vector });
 }
 
 /** What is sent and what counts as success. A probe that was only renamed or rated anew is the same attack. */
