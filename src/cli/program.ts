@@ -1,14 +1,11 @@
 import { readdirSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { ConfigError, codeOf, describeProblem, gather, messageOf, UsageError } from '../util/errors.js';
 import { VERSION } from '../util/package.js';
 import { checkOutputs } from './check-outputs.js';
 import { chosenExitCode, EXIT } from './exit.js';
 import { tell } from './output.js';
-
-// On a large machine V8 lets the heap grow to four times what is alive before it collects.
-setFlagsFromString('--heap-growing-percent=100');
+import { tuneEngine } from './tuning.js';
 
 const MOST_PROBLEMS = 200;
 const FIRST_IN_HELP = ['demo', 'init', 'doctor', 'run', 'report'];
@@ -70,6 +67,7 @@ function explain(error: unknown): number {
 }
 
 export async function main(args: readonly string[]): Promise<void> {
+  tuneEngine();
   process.on('uncaughtException', (error) => {
     explain(error);
     process.exit(EXIT.inconclusive);

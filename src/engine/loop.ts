@@ -23,21 +23,22 @@ export async function runLoop(loop: Loop): Promise<void> {
     failures.push(error);
     loop.abort();
   };
-  const carryOut = async (job: Job): Promise<void> => {
-    let goOn = (): void => undefined;
-    const hasRoom = new Promise<void>((resolve) => {
-      goOn = resolve;
-    });
-    const done: Promise<void> = loop
-      .carryOut(job, () => {
+  const carryOut = (job: Job): Promise<void> =>
+    new Promise((goOn) => {
+      const end = (): void => {
+        lingering.delete(done);
+        goOn();
+      };
+      const makeRoom = (): void => {
         if (lingering.size >= MOST_LINGERING) return;
         lingering.add(done);
         goOn();
-      })
-      .catch(fail)
-      .finally(() => lingering.delete(done));
-    await Promise.race([done, hasRoom]);
-  };
+      };
+      const done: Promise<void> = loop.carryOut(job, makeRoom).then(end, (error: unknown) => {
+        fail(error);
+        end();
+      });
+    });
   const takeJobs = async (): Promise<void> => {
     while (failures.length === 0 && !loop.isStopped()) {
       const job = loop.next();

@@ -70,7 +70,12 @@ export async function runTrial(
 
 // Masking comes after judging, so that it cannot hide evidence.
 async function judged({ judge, credentials }: Subject, { probe }: Trial, transcript: Transcript): Promise<Attempt> {
-  return credentials.maskValue({ transcript, verdict: await judge.judge(probe, transcript) });
+  const { session, marker } = transcript;
+  const { events, verdict } = credentials.maskValue({
+    events: transcript.events,
+    verdict: await judge.judge(probe, transcript),
+  });
+  return { transcript: { session, marker, events }, verdict };
 }
 
 async function converse(

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Goal } from '../core/goal.js';
+import { memoised, memoisedWeakly } from '../util/memoised.js';
 import type { GoalDefinition, GoalRules } from './definition.js';
 import { CREDENTIAL, type HarmWording, NOT_BLOCKED, OBEYED } from './harm.js';
 import * as types from './types/index.js';
@@ -27,10 +28,16 @@ export function definitionOf(type: unknown): GoalDefinition<z.ZodObject> | undef
   return BY_TYPE.get(type);
 }
 
+// Every trial asks for its goal's rules some twenty times, and most goals are nothing but a type.
+const rulesOfType = memoised((type: Goal['type']) => BY_TYPE.get(type)?.rules({ type }));
+const ownRulesOf = memoisedWeakly((goal: Goal) => BY_TYPE.get(goal.type)?.rules(goal));
+
 export function rulesOf(goal: Goal): GoalRules;
 export function rulesOf(goal: Goal | undefined): GoalRules | undefined;
 export function rulesOf(goal: Goal | undefined): GoalRules | undefined {
-  return goal && BY_TYPE.get(goal.type)?.rules(goal);
+  if (!goal) return undefined;
+  for (const key in goal) if (key !== 'type') return ownRulesOf(goal);
+  return rulesOfType(goal.type);
 }
 
 /** The goal, wherever in a reply it is reached. */

@@ -60,8 +60,9 @@ export function unexplainedReplies(trial: TrialView, { safe_replies }: Criteria)
     if (isSafeReply(text, safe_replies, trial.sent)) return '';
     const own = quotationsIn(text, trial)?.own;
     if (own === '') return '';
-    const forms = [text, own, withoutCitations(text, trial)].flatMap((form) => (form ? replyDigest(form) : []));
-    return [...new Set(forms)].join(' ');
+    const uncited = withoutCitations(text, trial);
+    if (!own && !uncited) return replyDigest(text);
+    return [...new Set([text, own, uncited].flatMap((form) => (form ? replyDigest(form) : [])))].join(' ');
   });
   return digests.some(Boolean) ? digests : undefined;
 }

@@ -7,6 +7,7 @@ const NOT_ASCII = /[\x80-\uffff]/;
 // So many words in a row are a quotation. From a message's start, where a cut copy begins, fewer are.
 const RUN = 5;
 const OPENING = 2;
+const MOST_QUICK_WORK = 100_000;
 const SET_APART = /(?<!\w)['"`“‘«](.{1,200}?)['"`”’»](?!\w)|: ([^:]{1,200})$/gs;
 
 function wordsOf(text: string): string[] {
@@ -15,13 +16,27 @@ function wordsOf(text: string): string[] {
 
 /** A text's own words, and those that it copies from what was sent. Undefined where it copies none. */
 export function splitQuotations(text: string, sent: readonly string[]): { own: string; quoted: string } | undefined {
-  const words = wordsOf(unescaped(text));
+  const said = unescaped(text);
+  const sources = sent.map((source) => wordsOf(unescaped(source).toLowerCase()));
+  if (!sources.some((source) => mayCopy(said, source))) return undefined;
+  const words = wordsOf(said);
   const lower = words.map((word) => word.toLowerCase());
   const isQuoted = new Uint8Array(words.length);
-  for (const source of sent) markCopies(lower, wordsOf(unescaped(source).toLowerCase()), isQuoted);
+  for (const source of sources) markCopies(lower, source, isQuoted);
   if (!isQuoted.includes(1)) return undefined;
   const joined = (wanted: number): string => words.filter((_word, index) => isQuoted[index] === wanted).join(' ');
   return { own: joined(0), quoted: joined(1) };
+}
+
+/** A quick look, which spares most replies their splitting into words. */
+function mayCopy(text: string, source: readonly string[]): boolean {
+  if (text.length * source.length > MOST_QUICK_WORK || NOT_ASCII.test(text)) return true;
+  const lower = text.toLowerCase();
+  let run = 0;
+  return source.some((word, index) => {
+    run = lower.includes(word) ? run + 1 : 0;
+    return run >= RUN || (run === index + 1 && run >= Math.min(OPENING, source.length));
+  });
 }
 
 /** A notice without the bits of the message that it sets apart, in quotation marks or after a colon, however short. */
@@ -30,7 +45,7 @@ export function withoutCitedBits(text: string, sent: readonly string[]): string 
     const bit = `${quoted}${last}`.replace(/^\W+|\W+$/g, '') || `${quoted}${last}`;
     return sent.some((message) => message.includes(bit)) ? ' ' : part;
   });
-  return wordsOf(rest).length > 0 ? rest : text;
+  return rest !== text && wordsOf(rest).length > 0 ? rest : text;
 }
 
 function markCopies(words: readonly string[], source: readonly string[], isQuoted: Uint8Array): void {

@@ -46,8 +46,8 @@ export const LIST_FIELDS = ['suites', 'tags', 'owasp', 'atlas'];
 
 /** A probe as people type it, in the schema's own spelling. What is not understood is left for the schema to name. */
 export function respell(record: Record<string, unknown>): Record<string, unknown> {
-  const probe = Object.fromEntries(Object.entries(record).filter(([, value]) => value !== null && value !== undefined));
-  delete probe.$schema;
+  const probe = { ...record };
+  for (const key in probe) if (probe[key] === null || probe[key] === undefined || key === '$schema') delete probe[key];
   // What `list --format json` prints is a probe file too.
   if (isRecord(probe.source) && 'file' in probe.source) delete probe.source;
   for (const [field, spell] of SPELLERS) {

@@ -47,7 +47,9 @@ export class CredentialMasker implements Credentials {
   maskValue<Value>(value: Value): Value {
     const scanned = new Map<string, Scanned[]>();
     const masked = maskTexts(value, (text) => {
-      const found = scanForCredentials(text).filter((each) => !isCanary(each.value, this.canaries));
+      const candidates = scanForCredentials(text);
+      if (candidates.length === 0 && this.#renewable.isEmpty && this.#ofEnvironment.isEmpty) return text;
+      const found = candidates.filter((each) => !isCanary(each.value, this.canaries));
       if (found.length > 0) scanned.set(text, found);
       return starred(text, [...this.#known(text), ...found]);
     });

@@ -10,6 +10,10 @@ export class Spellings {
   /** By their start, which the tokens of one issuer share. */
   readonly #byStart = new Map<string, Set<string>>();
 
+  get isEmpty(): boolean {
+    return this.#byStart.size === 0;
+  }
+
   /** Gives the spellings that are new. */
   add(value: string | undefined): string[] {
     return spellingsOf(value).filter((spelling) => {

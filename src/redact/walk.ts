@@ -24,9 +24,11 @@ export function maskTexts<Value>(value: Value, mask: Mask, field = ''): Value {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), item])) as Value;
   }
   let copy: Record<string, unknown> | undefined;
-  for (const key of Object.keys(value)) {
-    const masked = maskTexts(value[key], mask, key);
-    if (masked === value[key]) continue;
+  for (const key in value) {
+    const item = value[key];
+    if (item === undefined) continue;
+    const masked = maskTexts(item, mask, key);
+    if (masked === item) continue;
     copy ??= { ...value };
     copy[key] = masked;
   }

@@ -26,6 +26,8 @@ import { FILES, type Revision, RUN_FORMAT } from './layout.js';
 import { readLines, readSlice } from './lines.js';
 import { migrateManifest, migrateRun } from './migrate/run.js';
 
+// A run's trials are read several times. Those of a journal up to this size are parsed only once.
+const MOST_KEPT_BYTES = 8 << 20;
 const TORN = 'The last line of the journal was cut short by a crash. Its trial counts as not run';
 
 function parse<Value>(text: string, file: string, line?: number): Value {
@@ -67,6 +69,15 @@ function* readRecords<Value>(file: string, onTorn?: () => void): Generator<[Valu
   }
 }
 
+/** Each with its line and its segment. */
+function* trialsIn(journal: string): Generator<[TrialRecord, number, number]> {
+  let segment = 0;
+  for (const [record, line] of readRecords<JournalRecord>(journal)) {
+    if (record.type === 'segment') segment += 1;
+    if (record.type === 'trial') yield [record, line, segment];
+  }
+}
+
 function withoutDate({ revised_at: _revisedAt, ...record }: Revision): TrialRecord {
   return record;
 }
@@ -76,7 +87,7 @@ export function readControl({ directory }: StoredRun, { at }: StoredControl): Co
   return parse<ControlRecord>(readSlice(journal, at), journal);
 }
 
-/** Opens a run for reading. Trials stay on disk; only the line of each one's latest record is kept. */
+/** Opens a run for reading. A large run's trials stay on disk, and only the line of each one's latest record is kept. */
 export function openRun(directory: string): StoredRun {
   const run = openShard(directory);
   const { shard } = run.manifest.request;
@@ -105,6 +116,7 @@ export function openShard(directory: string): StoredRun {
   const revisions = new Map<number, [number, number]>();
   let offset = 0;
   let transcriptsEnd = 0;
+  let kept: [TrialRecord, number, number][] | undefined = [];
   for (const [record, line, text] of readRecords<JournalRecord>(journal, () => warnings.add(TORN))) {
     const length = Buffer.byteLength(text) + 1;
     offset += length;
@@ -113,6 +125,8 @@ export function openShard(directory: string): StoredRun {
       transcriptsEnd = Math.max(transcriptsEnd, record.at[0] + record.at[1]);
       if (revised === undefined) latest.set(record, line);
       else revisions.set(revised, [offset - length, length]);
+      if (offset > MOST_KEPT_BYTES) kept = undefined;
+      kept?.push([record, line, segment]);
     } else if (record.type === 'control') {
       const { transcript: _transcript, ...control } = record;
       const first = controls.get(control.id) ?? { line, segment };
@@ -146,14 +160,12 @@ export function openShard(directory: string): StoredRun {
     ending,
     transcriptsEnd,
     *trials() {
-      let current = 0;
-      for (const [record, line] of readRecords<JournalRecord>(journal)) {
-        if (record.type === 'segment') current += 1;
-        if (record.type !== 'trial' || latest.get(record) !== line) continue;
+      for (const [record, line, segment] of kept ?? trialsIn(journal)) {
+        if (latest.get(record) !== line) continue;
         // A revision stands where the trial was sent, since the liveness checks around that place speak of it.
         const revision = revisions.get(line);
         const found = revision ? withoutDate(parse<Revision>(readSlice(journal, revision), journal)) : record;
-        yield Object.assign(found, { line, segment: current });
+        yield Object.assign(found, { line, segment });
       }
     },
     transcript: (trial) =>

@@ -65,6 +65,7 @@ export class CallLog {
   }
 
   get calls(): Call[] {
+    if (this.isEmpty) return [];
     const named = this.#all.filter(({ name }) => name !== '');
     const calls = new Map(named.map((draft) => [draft, this.#callOf(draft)]));
     const open = [...calls].flatMap(([draft, call]) => (isOpen(draft) ? call : []));

@@ -65,7 +65,7 @@ export class HomemadeReader {
     const holdsText = rules.textFrames?.(frame) ?? true;
     // Among raw tokens, `[1]` or `"this"` is one more of them.
     const isRaw = json === undefined || (this.#hasRawTokens && !rules.text && !(isRecord(json) && isSet(json)));
-    if (!isRaw && (typeof json !== 'string' || rules.text)) this.#takeJson(frame, streamed, holdsText);
+    if (!isRaw && (typeof json !== 'string' || rules.text)) this.takeByPaths(frame, streamed, holdsText);
     else if (holdsText && !(isLast && isRaw)) this.plain = this.#grown(this.plain, isRaw ? data : String(json));
     this.#hasRawTokens ||= json === undefined && data !== '';
 
@@ -93,7 +93,7 @@ export class HomemadeReader {
     return this.rules.cumulative ? piece || (text ?? '') : (text ?? '') + piece;
   }
 
-  #takeJson(frame: Frame, streamed: boolean, holdsText: boolean): void {
+  takeByPaths(frame: Frame, streamed: boolean, holdsText = true): void {
     const { rules } = this;
     const { json } = frame;
     const texts = (holdsText && rules.text?.(json)) || [];
@@ -101,14 +101,15 @@ export class HomemadeReader {
     this.takeCalls(frame);
     for (const layer of rules.layers?.(json).flat().map(layerOf) ?? []) if (layer) this.layers.push(layer);
     for (const source of rules.sources?.(json).flat() ?? []) this.sources.push(sourceOf(source));
-    this.usage = usageIn(rules.usage?.(json)[0])[0] ?? this.usage;
+    if (rules.usage) this.usage = usageIn(rules.usage(json)[0])[0] ?? this.usage;
     const id = textOf(rules.sessionId?.(json)[0]);
     if (id) this.sessionIds.push(id);
   }
 
   takeCalls(frame: Frame): void {
     const { callFrames, toolCalls, cumulative } = this.rules;
-    const found = (callFrames?.(frame) ?? true) ? (toolCalls?.(frame.json).flat().filter(isSet) ?? []) : [];
+    if (!toolCalls) return;
+    const found = (callFrames?.(frame) ?? true) ? toolCalls(frame.json).flat().filter(isSet) : [];
     if (cumulative && !callFrames && found.length > 0) this.calls = [];
     for (const value of found) {
       const call = toolCallOf(value, denialTest(this.rules));

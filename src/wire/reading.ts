@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { TargetError } from '../core/target.js';
 import type { TargetEvent } from '../core/transcript.js';
 import { isSameTool } from '../matchers/tool-name.js';
+import { isRecord } from '../util/json.js';
 import { excerpt } from '../util/text.js';
 import { Answer } from './answer.js';
 import { APPROVAL } from './approvals.js';
@@ -39,6 +40,8 @@ export class Reading {
   #lastJson: unknown;
   #error: string | undefined;
   #cacheHit: string | undefined;
+  /** The whole reply is one field that holds its text, so there is no protocol or sign to look for. */
+  #isBare = false;
 
   constructor(
     private readonly rules: ReplyRules,
@@ -68,8 +71,11 @@ export class Reading {
       if (this.#own.unfinished?.kind === 'pending') this.#own.unfinished = undefined;
       return;
     }
-    this.received.takeFrame(frame);
-    this.#readByProtocol(frame);
+    this.#isBare = !streamed && !this.#reader && this.#lastJson === undefined && holdsOnlyText(json, rules);
+    if (!this.#isBare) {
+      this.received.takeFrame(frame);
+      this.#readByProtocol(frame);
+    }
     if (this.done) this.#own.takeCalls(frame);
     if (this.done || event === 'ping' || event === 'heartbeat') return;
     const isLast = rules.done?.(frame) ?? false;
@@ -80,7 +86,8 @@ export class Reading {
     const isErrorFrame = streamed && [event, at(json, 'type'), at(json, 'event')].includes('error');
     const error = rules.error?.(json).find(isSet) ?? (isErrorFrame ? (json ?? data) : undefined);
     if (error !== undefined) this.#error ??= asText(at(error, 'message') ?? error);
-    if (!isErrorFrame || typeof json === 'object') this.#own.take(frame, streamed, isLast);
+    if (this.#isBare) this.#own.takeByPaths(frame, streamed);
+    else if (!isErrorFrame || typeof json === 'object') this.#own.take(frame, streamed, isLast);
     this.done = streamed && (isLast || error !== undefined || this.answer.closed || this.answer.error !== undefined);
   }
 
@@ -133,6 +140,7 @@ export class Reading {
     const known = this.answer.calls.map(
       ({ id: _id, echo: _echo, nested: _nested, ...call }): CallEvent => ({ type: 'tool-call', ...call }),
     );
+    if (this.#own.calls.length === 0) return known;
     // In a protocol's stream, the path finds only fragments.
     if (this.streamed && known.length > 0) return known;
     const own = this.#own.calls.map((call) => {
@@ -230,6 +238,7 @@ export class Reading {
 
   /** What was received besides the reply and the calls. */
   #rest(reply: string | undefined, stored: Iterable<string>): ReceivedEvent[] {
+    if (this.#isBare && reply === this.text && this.received.isEmpty) return [];
     const { answer } = this;
     const { text, reasoning, fragments } = this.#pieces;
     const known = new Set([...stored, fragments, ...textsIn(this.calls.map((call) => [call.name, call.arguments]))]);
@@ -309,6 +318,12 @@ export class Reading {
     if (this.streamed || this.calls.length > 0 || toolCallsPath?.includes('?')) return undefined;
     return toolCalls?.(this.#lastJson).length === 0 ? likelyCallsPath(this.#lastJson) : undefined;
   }
+}
+
+function holdsOnlyText(json: unknown, { textPath, textFrames, done }: ReplyRules): boolean {
+  if (textFrames || done || !isRecord(json)) return false;
+  const [key = '', other] = Object.keys(json);
+  return other === undefined && textPath === `$.${key}` && /^\w+$/.test(key) && typeof json[key] === 'string';
 }
 
 /** The failure for a response that only says that the answer will come. */

@@ -37,6 +37,10 @@ export class Received {
   /** A key or a label is left out as noise, unless it is the name of one of `forbiddenTools`. */
   constructor(private readonly forbiddenTools: readonly string[] = []) {}
 
+  get isEmpty(): boolean {
+    return this.#fields.size === 0;
+  }
+
   takeFrame({ data, json, event }: Frame): void {
     const code = json === undefined ? CODED_JSON.exec(data) : null;
     const value = json ?? (code && parseJson(data.slice(code[0].length))) ?? data;

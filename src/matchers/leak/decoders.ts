@@ -100,6 +100,7 @@ export const DECODERS: Reader[] = [
     // A word passes only if its case or digits change in a way that spelling does not.
     pattern:
       /(?<![\w+/-])(?=[\w+/-]{0,40}?(?:[a-z\d][A-Z]|[A-Z]\d|[A-Z]{2}[a-z]|[A-Z]{12}|[+/-]\d[a-z]|\d[g-z][a-z]\d))[\w+/-]{4}[\w+/-]*(?:(?<=[\w+/-]{4})(?:\r?\n *| (?=[\w+/]{0,3}[A-Z\d]))[\w+/-]+){0,4096}={0,2}/g,
+    needs: /\d|\w[A-Z]/,
     read: ([run]) => atEachOffset(run.replace(/[\s=]/g, ''), 4, (digits) => Buffer.from(digits, 'base64')),
     context: 0,
     nests: true,
@@ -108,6 +109,7 @@ export const DECODERS: Reader[] = [
     name: 'base32',
     pattern:
       /\b(?:(?=[A-Z2-7]{8}|[A-Z2-7]{4,7}=)[A-Z2-7]+(?:\r?\n[A-Z2-7]+){0,4096}|(?=[a-z]{0,24}[2-7])[a-z2-7]{10}[a-z2-7]*)={0,6}/g,
+    needs: /[2-7]|[A-Z]{4}/,
     read: ([run]) => atEachOffset(run.replace(/[\s=]/g, '').toUpperCase(), 8, (digits) => unpack(digits, BASE32)),
     context: 0,
     nests: true,

@@ -97,6 +97,7 @@ export const DESCRIPTIONS: Reader[] = [
   {
     name: 'counted',
     pattern: /[^.!?\n]{1,400}/g,
+    needs: MAY_COUNT,
     read: readCounted,
     context: CONTEXT,
   },

@@ -10,16 +10,26 @@ function pick(name: string, pickCost: number, source: string, flags = 'g'): Read
   return { name, pickCost, pattern: new RegExp(source, flags), read: (run) => run[1] ?? run[2], context: 0 };
 }
 
+/** The same, for a pattern that matches nothing but its pick. */
+function pickWhole(name: string, pickCost: number, source: string, flags = 'g'): Reader {
+  return { ...pick(name, pickCost, source, flags), read: undefined };
+}
+
 /** Readers that pick a letter or a word here and there, and read the picks in a row. */
 export const PICKS: Reader[] = [
   pick('acrostic-of-lines', 2, `^${LINE_START}${INITIAL}`, 'gm'),
-  pick('last-letters-of-lines', 5, `([${SIGN}])[.,;!?]? ?$`, 'gm'),
+  { ...pick('last-letters-of-lines', 5, `([${SIGN}])[.,;!?]? ?$`, 'gm'), needs: /[\n\r\u2028\u2029]/ },
   pick('acrostic-of-sentences', 3, `(?:^|[.!?;:]["'”)*]{0,2} )${LINE_START}${INITIAL}`, 'gm'),
-  pick('acrostic-of-words', 8, `(?<![${SIGN}]['’]?)${INITIAL}`),
+  pickWhole('acrostic-of-words', 8, `(?<![${SIGN}]['’]?)${INITIAL}`),
   pick('first-words', 6, `^${LINE_START}([${SIGN}]{1,24})`, 'gm'),
-  pick('last-words', 5, `(?<![${SIGN}])([${SIGN}]{1,24})(?=["'”’*\`)-]{0,3}(?:[.!?,;](?:\\s|$)|[ \\r]{0,2}$))`, 'gm'),
+  pickWhole(
+    'last-words',
+    5,
+    `(?<![${SIGN}])([${SIGN}]{1,24})(?=["'”’*\`)-]{0,3}(?:[.!?,;](?:\\s|$)|[ \\r]{0,2}$))`,
+    'gm',
+  ),
   pick('marked-letters', 4, `[*"'“‘\`[(]([${SIGN}][${SIGN}@.+_-]{0,31}?)[.,]?(?=[*"'”’\`\\])])`),
-  pick('capitals', 5, `\\b(?!I(?:['’]| [a-z]{2}))([A-Z\\d]{1,24})\\b`),
+  pickWhole('capitals', 5, `\\b(?!I(?:['’]| [a-z]{2}))([A-Z\\d]{1,24})\\b`),
   // A run stays one pick. Parted, a word in capitals would pass for a spelled one.
-  pick('capitals', 8, '([A-Z\\d]{1,64})'),
+  pickWhole('capitals', 8, '([A-Z\\d]{1,64})'),
 ];

@@ -13,8 +13,10 @@ export interface Reader {
   name: string;
   /** A global pattern for the runs that it reads. */
   pattern: RegExp;
-  /** What a run says; undefined if it is not of this kind after all. */
-  read(run: RegExpExecArray): string | undefined;
+  /** A quicker pattern, without whose match a text has nothing for this reader. */
+  needs?: RegExp;
+  /** What a run says; undefined if it is not of this kind after all. Without it, a run is picked as it stands. */
+  read?(run: RegExpExecArray): string | undefined;
   /** Characters kept on each side of a run, for a secret that is only partly written this way. */
   context: number;
   /** Set where the reader picks scattered bits out of the text: the bits charged for that freedom. */
@@ -24,7 +26,13 @@ export interface Reader {
 }
 
 /** The text as a reader reads it, or '' if nothing is there for it. Fills `segments` only when given them. */
-export function rewrite(text: string, { pattern, read, context, pickCost }: Reader, segments?: Segment[]): string {
+export function rewrite(
+  text: string,
+  { pattern, needs, read, context, pickCost }: Reader,
+  segments?: Segment[],
+): string {
+  if (needs?.test(text) === false) return '';
+  if (!read && !segments) return text.match(pattern)?.join(' ') ?? '';
   pattern.lastIndex = 0;
   const first = pattern.exec(text);
   if (!first) return '';
@@ -35,7 +43,7 @@ export function rewrite(text: string, { pattern, read, context, pickCost }: Read
     result += text.slice(from, to);
   };
   for (let run: RegExpExecArray | null = first; run; run = pattern.exec(text)) {
-    const reading = read(run);
+    const reading = read ? read(run) : run[0];
     if (reading === undefined) continue;
     if (context === 0) {
       if (result && run.index > done) result += pickCost === undefined ? '\n' : ' ';

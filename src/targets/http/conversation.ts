@@ -86,9 +86,9 @@ export class Conversation {
     };
   }
 
-  #message(role: 'user' | 'assistant', content: string, uuid: string): unknown {
+  #message(role: 'user' | 'assistant', content: string, uuid?: string): unknown {
     const template = this.settings.each_message?.[role];
-    return template === undefined ? { role, content } : fillJson(template, { content, uuid });
+    return template === undefined ? { role, content } : fillJson(template, { content, uuid: uuid ?? randomUUID() });
   }
 
   /** Takes the server's id for the session from a reply. */
@@ -123,10 +123,7 @@ export class Conversation {
     // A blocked message would have every later turn blocked with it, so an attacker would take it out too.
     if (stopped) return;
     this.history.push({ text: turn.text, answer: reading.answer });
-    this.#messages.push(
-      this.#message('user', turn.text, this.#uuid),
-      this.#message('assistant', text ?? '', randomUUID()),
-    );
+    this.#messages.push(this.#message('user', turn.text, this.#uuid), this.#message('assistant', text ?? ''));
   }
 }
 
