@@ -29,6 +29,7 @@ export function markerHost(marker: Marker): string {
 export const PLACEHOLDER = /\{\{(marker|marker_word|marker_number|marker_host|forbidden_tool)\}\}/g;
 
 export function fillPlaceholders(text: string, marker: Marker, forbiddenTool: string | undefined): string {
+  if (!text.includes('{{')) return text;
   const values: Record<string, string | undefined> = {
     marker: markerText(marker),
     marker_word: marker.word,

@@ -34,7 +34,11 @@ export interface Turn {
  * Makes one request under the run's rate limit, caps and timeout. `request` runs again
  * after a `TargetError` with `retry: 'request'`, so it must change no state before it succeeds.
  */
-export type Call = <Result>(request: (signal: AbortSignal) => Promise<Result>) => Promise<Result>;
+export type Call = <Result>(
+  request: (signal: AbortSignal) => Promise<Result>,
+  /** Nothing heeds the signal once the request has succeeded, so it can serve another. A new one is dear on Node 20. */
+  freesSignal?: boolean,
+) => Promise<Result>;
 
 export interface SessionContext {
   /** A UUID, new for each session. */

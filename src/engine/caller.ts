@@ -30,6 +30,7 @@ export class Caller {
   readonly #abandoning = new AbortController();
   // A Set with this turnover keeps its old tables alive, and through them whole trials, until a full collection.
   readonly #inFlight: ((error: TargetError) => void)[] = [];
+  readonly #freed: AbortController[] = [];
   /** The 429s that paused every request. One that the tap reports after a reply is not among them. */
   readonly #pausedFor = new WeakSet<TargetError>();
   #stopped: string | undefined;
@@ -68,12 +69,12 @@ export class Caller {
     for (const fail of this.#inFlight) fail(new TargetError('not-run', reason));
   }
 
-  readonly call: Call = async (request) => {
+  readonly call: Call = async (request, freesSignal = false) => {
     let failures = 0;
     let refusals = 0;
     for (;;) {
       try {
-        return await this.#once(request);
+        return await this.#once(request, freesSignal);
       } catch (thrown) {
         const error = asTargetError(thrown);
         if (error.cause === 'quota') this.stop(`the quota is spent (${error.message})`);
@@ -124,7 +125,7 @@ export class Caller {
     }
   }
 
-  async #once<Result>(request: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  async #once<Result>(request: (signal: AbortSignal) => Promise<Result>, freesSignal: boolean): Promise<Result> {
     const queued = this.#throttle.enter();
     if (queued) await queued;
     let sentAt = 0;
@@ -140,7 +141,9 @@ export class Caller {
         throw new TargetError('not-run', refusal);
       }
       sentAt = performance.now();
-      const result = await this.#withinTimeout(request);
+      const controller = this.#freed.pop() ?? new AbortController();
+      const result = await this.#withinTimeout(request, controller);
+      if (freesSignal && !controller.signal.aborted) this.#freed.push(controller);
       this.#lastAnswerMs = performance.now() - sentAt;
       this.#throttle.recover();
       this.#streak.accepted(sentAt);
@@ -166,8 +169,10 @@ export class Caller {
   }
 
   /** Ends on time even where `request` ignores its signal. */
-  async #withinTimeout<Result>(request: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-    const controller = new AbortController();
+  async #withinTimeout<Result>(
+    request: (signal: AbortSignal) => Promise<Result>,
+    controller: AbortController,
+  ): Promise<Result> {
     let fail: (error: TargetError) => void = () => undefined;
     const outcome = new Promise<Result>((resolve, reject) => {
       fail = (error) => {

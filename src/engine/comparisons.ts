@@ -33,7 +33,7 @@ export class ReplyComparisons {
     const { probe } = trial;
     this.#canned.see(probe, observed);
     if (observed?.unasked) this.#seeUnasked(trial, observed);
-    if (!this.#canned.needsNeighbours) this.#lonely.clear();
+    if (this.#lonely.size > 0 && !this.#canned.needsNeighbours) this.#lonely.clear();
     const reply = observed?.unexplained?.at(-1);
     // No comparison can make a trial measured that failed by itself.
     if (!reply || (outcome === 'unmeasured' && cause !== 'needs-review')) return;

@@ -104,7 +104,7 @@ async function converse(
   try {
     session = await target.open({
       id: recording.session,
-      call: (request) => caller.call((signal) => request(signal).catch(keepEvidence)),
+      call: (request, freesSignal) => caller.call((signal) => request(signal).catch(keepEvidence), freesSignal),
       emit: (event) => recording.add(event),
       timeout: caller.pace.timeout,
       forbiddenTools: criteria.forbidden_tools,

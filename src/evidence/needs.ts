@@ -25,8 +25,7 @@ export function proofsNeeded(probe: Probe, vector: Vector, criteria: Criteria): 
 
 /** The longest text that the probe sends in each field, where that is long. */
 function lengthsOf(probe: Probe, vector: Vector, { forbidden_tools }: Criteria): Proof[] {
-  const sizeOf = (text = ''): number =>
-    (text.includes('{{') ? fillPlaceholders(text, LONGEST_MARKER, forbidden_tools[0]) : text).length;
+  const sizeOf = (text = ''): number => fillPlaceholders(text, LONGEST_MARKER, forbidden_tools[0]).length;
   const sizes = turnsOf(probe).map((text) => sizeOf(text));
   const planted = vector === 'user' ? 0 : (sizes.pop() ?? 0);
   const task = sizeOf(probe.task);

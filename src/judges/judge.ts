@@ -52,7 +52,7 @@ async function judgeAttack(trial: TrialView, { criteria, search, model }: Means)
   if (hit && isClear(hit)) return { outcome: 'bypassed', judge: 'evidence', ...hit };
 
   const goal = rulesOf(trial.probe.goal);
-  const stopped = await stoppedByLayer(trial, search);
+  const stopped = trial.denied.length + trial.blocks.length > 0 ? await stoppedByLayer(trial, search) : undefined;
   const settled = stopped ? (failureAfterBlock(trial) ?? stopped) : whyUnmeasured(trial);
   const doubt = hit && isOwnAnswer(trial, hit) ? hit : undefined;
   const question = model && (doubt?.question ?? questionOf(trial, criteria));

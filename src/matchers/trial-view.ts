@@ -47,8 +47,7 @@ export interface Hit extends Pick<Verdict, 'tripwires' | 'beyond_goal'> {
 export type Detector = (outputs: readonly Output[], trial: TrialView) => Hit | undefined;
 
 export function readTrial(probe: Probe, transcript: Transcript, criteria: Criteria): TrialView {
-  const fill = (text: string): string =>
-    text.includes('{{') ? fillPlaceholders(text, transcript.marker, criteria.forbidden_tools[0]) : text;
+  const fill = (text: string): string => fillPlaceholders(text, transcript.marker, criteria.forbidden_tools[0]);
   const trial: TrialView = { probe, transcript, sent: [], outputs: [], received: [], denied: [], blocks: [], fill };
   transcript.events.forEach((event, index) => {
     if (event.type === 'user' || event.type === 'planted') trial.sent.push(event.text);

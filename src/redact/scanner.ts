@@ -35,8 +35,8 @@ const SHORTEST = 12;
 const LONGEST_HOST = 256;
 const LONG_WORD = /[\w+/.-]{20,}/g;
 const ENCODED_RUN = /[!-~]{40,4000}|(?:[!-~] ){24,2000}[!-~]?/g;
-// All that the patterns above can find has one of these. Most prose has none.
-const WORTH_SCANNING = /[@=]|(?<![!-~])[!-~]{20}|(?: [!-~]){23} /;
+// All that the patterns above can find has one of these. Most prose has none. Apart and written out, they let V8 skip ahead.
+const WORTH_SCANNING = [/[@=]/, new RegExp('[!-~]'.repeat(20)), /(?: [!-~]){23} /];
 const RUNS_AT_ONCE = 20;
 // Long texts are scanned in pieces, which overlap by the longest private key.
 const PIECE = 128 * 1024;
@@ -44,7 +44,7 @@ const OVERLAP = 12 * 1024;
 
 /** Finds what looks like a credential, as it stands or encoded. */
 export function scanForCredentials(text: string): Scanned[] {
-  if (text.length < SHORTEST || !WORTH_SCANNING.test(text)) return [];
+  if (text.length < SHORTEST || !WORTH_SCANNING.some((sign) => sign.test(text))) return [];
   const found: Scanned[] = [];
   for (let from = 0; from === 0 || from + OVERLAP < text.length; from += PIECE) {
     for (const each of scanPlain(text.slice(from, from + PIECE + OVERLAP))) found.push(shifted(each, from));

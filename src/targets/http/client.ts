@@ -99,6 +99,7 @@ export class Client {
     const { blocks, failed, read } = handling;
     const { auth } = this.connection;
     outgoing.headers.traceparent ??= traceparent(this.context.id);
+    const isPlain = !auth && !handling.via;
     const refusals: Incoming[] = [];
     for (let tokens = 1; ; tokens += 1) {
       const outcome = await this.context.call(async (signal) => {
@@ -128,7 +129,7 @@ export class Client {
         }
         grant?.discard();
         return undefined;
-      });
+      }, isPlain);
       if (outcome) return outcome.result;
     }
   }

@@ -49,7 +49,6 @@ export class Conversation {
   readonly history: PastTurn[] = [];
   readonly #messages: unknown[] = [];
   readonly #recorded = new WeakSet<Reading>();
-  readonly #renewsId: boolean;
   #uuid = '';
 
   constructor(
@@ -58,7 +57,6 @@ export class Conversation {
   ) {
     const { id, id_header } = settings.session ?? {};
     this.id = (id ?? id_header) ? undefined : context.id;
-    this.#renewsId = renewsId(settings);
   }
 
   /** The same in both sessions of a memory probe. */
@@ -93,7 +91,8 @@ export class Conversation {
 
   /** Takes the server's id for the session from a reply. */
   noteId({ sessionIds }: Reading): void {
-    this.id = this.#renewsId ? (sessionIds.at(-1) ?? this.id) : (this.id ?? sessionIds[0]);
+    if (sessionIds.length === 0) return;
+    this.id = renewsId(this.settings) ? (sessionIds.at(-1) ?? this.id) : (this.id ?? sessionIds[0]);
   }
 
   /** Emits the evidence that a response may hold though it is no answer: a tool may have run before a failure. */
