@@ -9,4 +9,6 @@ export function tuneEngine(): void {
   // it calls costs more than it wins back. So does optimising the HTTP parser, which is WebAssembly.
   setFlagsFromString('--max-inlined-bytecode-size=60 --max-inlined-bytecode-size-cumulative=100');
   setFlagsFromString('--wasm-tiering-budget=200000000');
+  // So little survives a young collection that waking other threads for it costs more than they save.
+  setFlagsFromString('--no-parallel-scavenge');
 }
