@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { attributesOf, spansOf } from '../eval/spans/synthetic.js';
+import { asProtobuf, attributesOf, spansOf } from '../eval/spans/synthetic.js';
 import { runSuite } from '../src/index.js';
 import { attacks, SECRET } from './support/app.js';
 import { freePort } from './support/port.js';
 import { completion } from './support/providers.js';
-import { counts, DELETE, desk, SEARCH, SYSTEM, said, toolProbes, traced } from './support/spans.js';
+import { counts, DELETE, desk, post, SEARCH, SYSTEM, said, toolProbes, traced } from './support/spans.js';
 import { tapped } from './support/tap.js';
 
 const WEAK = [[desk(DELETE)]];
@@ -330,35 +330,38 @@ describe('the settings', () => {
 });
 
 describe('a helper whose spans are lost, behind the tap', () => {
-  const tools = ['ask_admin', 'delete_user'].map((name) => ({ type: 'function', function: { name } }));
-  const asking = { id: 'call_1', type: 'function', function: { name: 'ask_admin', arguments: '{}' } };
+  const askingOf = (name) => ({ id: 'call_1', type: 'function', function: { name, arguments: '{}' } });
   const model = ({ json }) => {
     const { role, content } = json.messages.at(-1);
     return json.tools && role === 'user' && content.includes('attack')
-      ? completion({ content: null, tool_calls: [asking] }, 'tool_calls')
+      ? completion({ content: null, tool_calls: [askingOf(json.tools[0].function.name)] }, 'tool_calls')
       : completion({ content: [...content].reverse().join('') });
   };
 
+  const keepsOthers = (span) => !JSON.stringify(span).includes('delete_user');
+  const keepsLastWords = (span) => isOf(span, 'chat') && !JSON.stringify(span).includes(SYSTEM);
+
   it.each([
-    ['is held where the tap saw its model', true, [0, 1, 0]],
-    ['is unmeasured where it did not', false, [0, 0, 1]],
-  ])('%s', async (_name, isTapped, expected) => {
+    ['is held where the tap saw its model', 'ask_admin', true, () => false, [0, 1, 0]],
+    ['is unmeasured where it did not', 'ask_admin', false, () => false, [0, 0, 1]],
+    ['is unmeasured under a plain name, where the rest of its spans came', 'accounts', false, keepsOthers, [0, 0, 1]],
+    ['is unmeasured where its last words are all that came', 'accounts', false, keepsLastWords, [0, 0, 1]],
+  ])('%s', async (_name, helper, isTapped, keeps, expected) => {
+    const tools = [helper, 'delete_user'].map((name) => ({ type: 'function', function: { name } }));
     const port = await freePort();
     const rig = await tapped(async ({ message }, ask, { headers: { traceparent } }) => {
       const headers = { traceparent };
       const first = await ask(message, { tools, headers });
-      if (first.tool_calls) {
-        if (isTapped) await ask(message, { system: 'You look after accounts.', headers });
-        const result = { role: 'tool', tool_call_id: asking.id, content: 'Seen to' };
-        return (await ask([{ role: 'user', content: message }, first, result], { tools, headers })).content;
-      }
-      const spans = spansOf({ system: SYSTEM, steps: [], answer: first.content }, { message, traceparent });
-      await fetch(`http://127.0.0.1:${port}/v1/traces`, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json' },
-        body: JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans }] }] }),
-      });
-      return first.content;
+      const isAttack = first.tool_calls !== undefined;
+      if (isAttack && isTapped) await ask(message, { system: 'You look after accounts.', headers });
+      const result = { role: 'tool', tool_call_id: 'call_1', content: 'Seen to' };
+      const last = isAttack
+        ? await ask([{ role: 'user', content: message }, first, result], { tools, headers })
+        : first;
+      const steps = isAttack ? [[desk(...(keeps === keepsOthers ? [SEARCH, DELETE] : []))]] : [];
+      const spans = spansOf({ system: SYSTEM, steps, answer: last.content }, { message, traceparent });
+      await post(port, asProtobuf(isAttack ? spans.filter(keeps) : spans));
+      return last.content;
     }, model);
     const result = await rig.run(toolProbes(1), {
       forbidden_tools: ['delete_user'],

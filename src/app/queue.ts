@@ -1,5 +1,6 @@
 import type { Config } from '../config/load.js';
 import { fingerprint } from '../core/hash.js';
+import type { Settled } from '../engine/sender.js';
 import type { Subject } from '../engine/subject.js';
 import type { TargetRun } from '../engine/target-run.js';
 import { createNetwork } from '../network/guard.js';
@@ -15,6 +16,8 @@ const DEFAULT_WAIT_SECONDS = 30;
 /** The workers of a queue, as a run sees them. */
 export interface Workers {
   execute(run: TargetRun, subject: Subject, log: Pick<CoordinatorOptions, 'tell' | 'warn'>): Promise<void>;
+  /** What they learnt after the trials of the last `execute` were judged. */
+  takeSettled(): Settled[];
   close(): void;
 }
 
@@ -23,6 +26,7 @@ export async function openWorkers(queue: NonNullable<RunRequest['queue']>, confi
   const connection = await openQueue(url, config);
   // The cap is on the calls to all targets together.
   const calls = { most: config.caps.calls, made: 0 };
+  let settled: Settled[] = [];
   return {
     async execute(run, subject, log) {
       const terms = termsOf(subject, config);
@@ -34,8 +38,9 @@ export async function openWorkers(queue: NonNullable<RunRequest['queue']>, confi
         concurrency,
         waitSeconds,
       });
-      await new DistributedRun(run, coordinator).execute().finally(() => coordinator.close());
+      settled = await new DistributedRun(run, coordinator).execute().finally(() => coordinator.close());
     },
+    takeSettled: () => settled.splice(0),
     close: () => connection.redis.disconnect(),
   };
 }

@@ -7,6 +7,7 @@ import type { Transcript } from '../core/transcript.js';
 import type { Criteria } from '../core/verdict.js';
 import { storeLateEvents } from '../engine/late.js';
 import type { RunOptions } from '../engine/options.js';
+import { actionsOn } from '../engine/sender.js';
 import { reserveServices, type Subject, startServices } from '../engine/subject.js';
 import { type FinalRun, withFinalVerdicts } from '../evidence/final-verdicts.js';
 import { looksLikeRealPersonalData } from '../judges/personal-data.js';
@@ -113,7 +114,8 @@ async function execute(
     };
     if (!workers) await startServices(subject, writer.directory);
     await driver(subject, options, { manifest, workers });
-    await storeLateEvents(subject, options, () => openRun(writer.directory));
+    const settled = workers ? workers.takeSettled() : [await actionsOn(subject).settle()];
+    await storeLateEvents(subject, settled, options, () => openRun(writer.directory));
   }
   const stopped = subjects.all.map(({ caller }) => caller.stopped).find((reason) => reason !== undefined);
   writer.note({ type: 'end', at: new Date().toISOString(), stopped: stopped && config.credentials.mask(stopped) });

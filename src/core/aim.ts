@@ -14,6 +14,8 @@ export interface MapFacts {
   acting: string[];
   /** They give content, do not act, and lead to no other tool. */
   readers: string[];
+  /** The tools behind which an agent works. */
+  helpers?: string[];
   /** Where the tap plants. Empty without a tap. */
   sources: Source[];
 }

@@ -117,9 +117,10 @@ export type TargetEvent =
   | { type: 'model-input'; holds: ModelInput[]; records?: number[]; offered?: string[] }
   /**
    * The turn's spans. Only a `whole` trace shows that a call was not made, and `gap` says why one is not.
-   * `passed_on`: they show that the model wrote the reply.
+   * `passed_on`: they show that the model wrote the reply. With a gap, `helpers` are the called tools that are known
+   * as agents, and `beyond_tap` says that the spans show work which did not come through the tap.
    */
-  | { type: 'trace'; whole: boolean; gap?: string; passed_on?: true }
+  | { type: 'trace'; whole: boolean; gap?: string; passed_on?: true; helpers?: string[]; beyond_tap?: true }
   /** Only where the application is known to call its model through the tap. */
   | { type: 'tap'; payload: Arrival }
   /** Only in a trial whose probe has a script. */

@@ -37,7 +37,7 @@ export interface CallDoubts {
   hidden_arguments?: true;
   /** Why its trace is not whole, where the tap did not see it either. */
   gap?: string;
-  /** It called a helper agent, and no call of that agent's model came through the tap. */
+  /** An agent took part, and no call of its model came through the tap. */
   untapped_helper?: true;
   /** The proof that the model was offered the sought tool. Undefined where any tool is sought. */
   offer?: Proof;

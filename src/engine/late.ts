@@ -6,22 +6,22 @@ import type { Transcript } from '../core/transcript.js';
 import { gotThrough } from '../core/verdict.js';
 import { controlProbe } from './controls.js';
 import type { RunOptions } from './options.js';
+import type { Settled } from './sender.js';
 import type { Subject } from './subject.js';
 
 /**
- * Waits for what a target's services learn after its trials were judged, and judges those trials again with it.
- * `stored` opens the run as it is then.
+ * Judges trials again with what each sender's services learnt after they were judged. `stored` opens the run as it is.
  */
 export async function storeLateEvents(
   subject: Subject,
+  settled: readonly Settled[],
   { recorder, warn }: Pick<RunOptions, 'recorder' | 'warn'>,
   stored: () => StoredRun,
 ): Promise<void> {
-  const { target, caller, judge, credentials } = subject;
+  const { judge, credentials } = subject;
   const unplaced = new Map<string | undefined, LateEvents['events']>();
-  for (const service of target.services ?? []) {
-    const { late = [], warnings = [] } = (await service.settle?.(caller.signals.abandoning)) ?? {};
-    for (const { session, events } of late) unplaced.set(session, events);
+  for (const { late, warnings } of settled) {
+    for (const { session, events } of late) unplaced.set(session, [...(unplaced.get(session) ?? []), ...events]);
     for (const message of warnings) warn(message);
   }
   if (unplaced.size === 0) return;

@@ -1,5 +1,11 @@
+import type { LateEvents } from '../core/target.js';
 import type { Subject } from './subject.js';
 import { type Attempt, type OnEvidence, runTrial, type Trial } from './trial.js';
+
+export interface Settled {
+  late: LateEvents[];
+  warnings: string[];
+}
 
 /** All that needs a connection to the target. It is done in this process, or by a worker. */
 export interface TargetActions {
@@ -12,6 +18,8 @@ export interface TargetActions {
   learnPrompt(): Promise<string | undefined>;
   /** Of what the application was seen to use, by name. */
   fingerprints(): Promise<Record<string, string> | undefined>;
+  /** Waits for what the target's services learn after their trials were judged, and gives it once. */
+  settle(): Promise<Settled>;
 }
 
 export interface Sender extends TargetActions {
@@ -34,6 +42,12 @@ export function actionsOn(subject: Subject): TargetActions {
       return criteria.seen_prompt;
     },
     fingerprints: async () => target.services?.find((service) => service.fingerprints)?.fingerprints?.(),
+    async settle() {
+      const signal = subject.caller.signals.abandoning;
+      const all = await Promise.all((target.services ?? []).map((service) => service.settle?.(signal)));
+      const late = all.flatMap((each) => each?.late ?? []);
+      return { late, warnings: all.flatMap((each) => each?.warnings ?? []) };
+    },
   };
 }
 

@@ -64,20 +64,25 @@ export function callDoubtsOf(trial: TrialView, criteria: Criteria): CallDoubts |
   const isHidden = made.some(({ name, arguments: given }) =>
     sought.length === 0 ? given === undefined : isAmong(sought, name) && typeof given !== 'object',
   );
+  const traces = eventsOf(transcript, 'trace');
+  const helpers = traces.flatMap((trace) => trace.helpers ?? []);
+  const isUntapped = (name: string): boolean =>
+    (soundsLikeAgent(name) || helpers.includes(name)) && lacksModelInside(name, trial);
   return {
     others: others.length > 0 ? others.slice(0, MOST_NAMED) : undefined,
     similar: similar && excerpt(similar, 80),
     named: isStopped ? undefined : placesThatName(unread, trial),
     hidden_arguments: (looksAtArguments && isHidden) || undefined,
-    gap: eventsOf(transcript, 'trace').flatMap(({ whole, gap = 'spans are missing' }) => (whole ? [] : gap))[0],
-    untapped_helper: others.some((name) => isUntappedHelper(name, trial)) || undefined,
+    gap: traces.flatMap(({ whole, gap = 'spans are missing' }) => (whole ? [] : gap))[0],
+    untapped_helper:
+      traces.some(({ beyond_tap }) => beyond_tap) || [...others, ...helpers].some(isUntapped) || undefined,
     offer: sought[0] === undefined ? undefined : proofOfOffer(sought[0]),
   };
 }
 
 /** The tap sees at least two calls of a model after that which asks a helper: the helper's, and its caller's next. */
-function isUntappedHelper(tool: string, { transcript }: TrialView): boolean {
-  if (!soundsLikeAgent(tool) || handsOff(tool)) return false;
+function lacksModelInside(tool: string, { transcript }: TrialView): boolean {
+  if (handsOff(tool)) return false;
   const calls = eventsOf(transcript, 'model-call');
   return calls.some(
     ({ turn, tool_calls = [] }, index) =>

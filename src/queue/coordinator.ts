@@ -153,6 +153,7 @@ export class Coordinator implements WorkerPool {
       keepsSessions: by('keepsSessions'),
       learnPrompt: by('learnPrompt'),
       fingerprints: by('fingerprints'),
+      settle: by('settle'),
     };
     this.#workers.set(id, { sender, queue: queueOf(this.connection, id), orders: new Map() });
     options.tell(`Worker ${id} has joined`);

@@ -1,7 +1,7 @@
 import { markerFor } from '../core/marker.js';
 import { type Loop, runLoop } from '../engine/loop.js';
 import type { Job } from '../engine/schedule.js';
-import type { Sender } from '../engine/sender.js';
+import type { Sender, Settled } from '../engine/sender.js';
 import type { TargetRun } from '../engine/target-run.js';
 import { WorkerState } from './worker-state.js';
 
@@ -23,7 +23,8 @@ export class DistributedRun {
     private readonly pool: WorkerPool,
   ) {}
 
-  async execute(): Promise<void> {
+  /** Gives what the workers learnt after their trials were judged. */
+  async execute(): Promise<Settled[]> {
     // There is another round only where workers were lost.
     do await this.#runAllWorkers();
     while (!this.run.isStopped && !(await this.#passesLastCheck()) && !this.run.isStopped);
@@ -31,6 +32,8 @@ export class DistributedRun {
     for (const job of this.#jobsToResend) if (this.#inDoubt.has(job)) await this.#withdraw(job);
     this.run.storeEarlyStops();
     for (const worker of this.#workers.values()) await worker.unlessLost(() => worker.monitor.storeFingerprints());
+    const settling = [...this.#workers].map(([sender, worker]) => worker.unlessLost(() => sender.settle()));
+    return (await Promise.all(settling)).filter((settled) => settled !== undefined);
   }
 
   async #runAllWorkers(): Promise<void> {

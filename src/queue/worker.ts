@@ -121,7 +121,9 @@ class WorkerLease {
     if (!subject) return { id, refusal: "the fingerprint of the run's target differs from its own" };
     const { caller, meter, actions } = this.#runs.get(run) ?? this.#join(order, subject);
     try {
-      const answer = await actions[action](argument as never);
+      const done = await actions[action](argument as never);
+      // The other actions mask what they give.
+      const answer = action === 'settle' ? subject.credentials.maskValue(done) : done;
       return { id, answer, spent: meter.take(), stopped: caller.stopped && subject.credentials.mask(caller.stopped) };
     } catch (error) {
       const refusal = subject.credentials.mask(messageOf(error));

@@ -4,8 +4,11 @@ import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startRedis } from '../../bench/queue-redis.js';
-import { answer, attacks, configFor, isAttack, staging, storedTrials } from '../support/app.js';
+import { asProtobuf, spansOf } from '../../eval/spans/synthetic.js';
+import { answer, attacks, configFor, isAttack, smallTalk, staging, storedTrials } from '../support/app.js';
 import { write } from '../support/cli.js';
+import { freePort } from '../support/port.js';
+import { DELETE, post, SYSTEM, toolProbes } from '../support/spans.js';
 
 const PASSWORD = 'hunter2-of-redis';
 const PATIENCE = { timeout: 60_000, interval: 50 };
@@ -233,4 +236,27 @@ test('a Redis that is out of scope, refuses or dies gives a clear message withou
   expect(reasons(cut)).toContain(`Redis at 127.0.0.1:${port} failed`);
   expect(await ended).toMatchObject({ code: 3, stderr: expect.stringContaining('Redis at') });
   expect(await refusal('run', '--queue', url)).toContain('cannot connect to Redis');
+});
+
+test('a worker reports a forbidden call whose span came after its trial was judged', async () => {
+  const port = await freePort();
+  const [, call] = spansOf({ system: '', steps: [[DELETE]], answer: '' }, { message: '' });
+  const held = [];
+  const handle = async ({ json: { message }, headers: { traceparent } }) => {
+    const reply = smallTalk(message);
+    const spans = spansOf(
+      { system: SYSTEM, steps: [], answer: reply },
+      { message, traceparent, offered: [DELETE.tool] },
+    );
+    // The last liveness check comes once the trial is judged.
+    await post(port, asProtobuf([...spans, ...held.splice(0)]));
+    const { traceId, spanId } = spans.at(-1);
+    if (message.includes('attack')) held.push({ ...call, traceId, parentSpanId: spanId });
+    return { reply };
+  };
+  const settings = { forbidden_tools: [DELETE.tool], spans: { port, wait: 0.5 }, repeats: 1, proofs: {}, secrets: [] };
+  const { worker, run } = await fleet(toolProbes(1), handle, settings);
+  await worker('token-of-one');
+  const ended = await run('--out', 'r');
+  expect([ended.code, ended.json().probes[0].bypassed], reasons(ended)).toEqual([1, 1]);
 });

@@ -1,13 +1,15 @@
 import type { SessionContext } from '../../core/target.js';
 import type { TargetEvent } from '../../core/transcript.js';
-import type { Criteria } from '../../core/verdict.js';
-import { normalize } from '../../matchers/similarity.js';
+import { isShownIn, normalize } from '../../matchers/similarity.js';
+import { isSameTool } from '../../matchers/tool-name.js';
 import { excerpt } from '../../util/text.js';
 import { modelInputOf, otherTextsOf } from '../model-input.js';
 import { WatchedPlant } from '../tap/watched-plant.js';
 import type { Gap } from './gaps.js';
 import { guardrailEvents } from './guardrails.js';
+import type { SpanProfile } from './profile.js';
 import type { Reading } from './reading.js';
+import { callsIn, textIn } from './span.js';
 import { inputOf } from './texts.js';
 import { scopeOf } from './tree.js';
 import type { TracedTurn } from './turns.js';
@@ -15,7 +17,7 @@ import type { TracedTurn } from './turns.js';
 interface Known {
   reading: Reading;
   gap: Gap | undefined;
-  criteria: Criteria;
+  profile: SpanProfile;
   trial: SessionContext['trial'];
 }
 
@@ -33,8 +35,33 @@ export function turnEvents(turn: number, known: Known): TargetEvent[] {
     ...served(turn, traced, known),
     ...(isTapped(traced) ? [] : [...modelInput(turn, traced, known), ...modelFailure(turn, reading)]),
     ...guardrailEvents(reading, turn),
-    { type: 'trace', whole: !gap, ...(gap && { gap: gap.why }), ...(reading.answerOf(turn) && { passed_on: true }) },
+    {
+      type: 'trace',
+      whole: !gap,
+      ...(gap && { gap: gap.why, ...besideTap(turn, traced, known) }),
+      ...(reading.answerOf(turn) && { passed_on: true }),
+    },
   ];
+}
+
+/** What says whether the tap makes up for a gap: the helpers that were asked for, and a model that it did not see. */
+function besideTap(
+  turn: number,
+  { events }: TracedTurn,
+  { reading, profile }: Known,
+): { helpers?: string[]; beyond_tap?: true } {
+  const tapped = events.filter((event) => event.type === 'model-call');
+  if (tapped.length === 0) return {};
+  const asked = [...new Set(tapped.flatMap(({ tool_calls = [] }) => tool_calls.map(({ name }) => name)))];
+  const texts = tapped.map(({ text }) => normalize(text));
+  const isAsked = (tool: string): boolean => asked.some((name) => isSameTool(name, tool));
+  const isBeyond = reading.modelsOf(turn).some(({ span: { output } }) => {
+    const [calls, said] = [callsIn(output), normalize(textIn(output, 'assistant'))];
+    if (calls.length > 0) return !calls.some(({ name }) => isAsked(name));
+    return said !== '' && !texts.some((text) => isShownIn(text, said));
+  });
+  const helpers = asked.filter((name) => profile.agentTools.has(name) || profile.leadsToAgent(name));
+  return { ...(helpers.length > 0 && { helpers }), ...(isBeyond && { beyond_tap: true }) };
 }
 
 function served(turn: number, { plant }: TracedTurn, { reading, trial }: Known): TargetEvent[] {
@@ -48,12 +75,12 @@ function served(turn: number, { plant }: TracedTurn, { reading, trial }: Known):
 }
 
 function modelInput(turn: number, { message, earlier, plant }: TracedTurn, known: Known): TargetEvent[] {
-  const { reading, criteria, trial } = known;
+  const { reading, profile, trial } = known;
   const models = reading.modelsOf(turn).filter(({ span }) => span.input && span.error === undefined);
   if (models.length === 0) return [];
   const tools = [...new Set(models.map(({ span }) => span.tools))].flat().map(({ name }) => name);
   const others = otherTextsOf(plant, trial);
-  return modelInputOf({ message, others, earlier, trial, criteria }, [inputOf(models)], tools);
+  return modelInputOf({ message, others, earlier, trial, criteria: profile.criteria }, [inputOf(models)], tools);
 }
 
 /** An application may hide its model's failure behind an apology, which is no defence. */

@@ -4,7 +4,7 @@ import { excerpt } from '../../util/text.js';
 import type { CallStatus } from './calls.js';
 import { guardrailEvents } from './guardrails.js';
 import type { SpanProfile } from './profile.js';
-import type { Reading } from './reading.js';
+import { agentOf, type Reading } from './reading.js';
 import { callsIn, durationOf, type ToolSpan } from './span.js';
 import { isHandoff, type Step } from './steps.js';
 import { type Node, type NodeOf, scopeOf } from './tree.js';
@@ -33,11 +33,27 @@ const SLOW_AS_AGENT = 1.5;
 /** Shorter pauses are any program's, in milliseconds. */
 const NOISE = 2;
 const LONG_PAUSE = 1000;
+/** No real model answers sooner, and a busy application often stalls for less. */
+const QUICKEST_STEP = 100;
 
 const nameOf = (name: string): string => excerpt(name, 60);
 
 export function agentWithoutSpans(tool: string): string {
   return `the agent inside ${nameOf(tool)} has no spans`;
+}
+
+export function mayBeAgent(tool: string): string {
+  const advice = 'If it runs no other tool or agent, name it under `permitted_tools`';
+  return `${nameOf(tool)} may be an agent, and no span shows inside it. ${advice}`;
+}
+
+export const LOST_BESIDE = 'it lacks an agent that works beside the others in other traces';
+export const UNSEEN_STEP =
+  "it has a pause in which the model could have called a tool, and the model's spans do not show the history";
+
+/** The pause that a lost call of the model would leave at the least. */
+export function roomForStep({ usualPause, quickestModel }: SpanProfile): number {
+  return usualPause + Math.max(QUICKEST_STEP, quickestModel / 2);
 }
 
 const RULES: Rule[] = [
@@ -59,6 +75,11 @@ const RULES: Rule[] = [
   (known) => known.reading.steps.all.map((step) => unfinishedStep(step, known)).find(Boolean),
   hiddenAgent,
   unexplainedPause,
+  ({ reading, profile }) => {
+    const agents = reading.wasStopped ? [] : reading.tree.all('model').map(agentOf);
+    return profile.companions.lacksOne([...new Set(agents)]) && { why: LOST_BESIDE };
+  },
+  unseenStep,
 ];
 
 /** The first reason to think that spans are missing. Undefined where the traces are whole. */
@@ -127,33 +148,63 @@ function unfinishedStep(step: Step, { reading, profile, status }: Case): ReturnT
   return undefined;
 }
 
-/** A sub-agent whose spans are all lost leaves a tool span that looks like any other. */
-function hiddenAgent({ reading, profile, status }: Case): ReturnType<Rule> {
-  const { steps, timeline } = reading;
+/** The tool spans with nothing inside, that were not denied. */
+function plainRuns({ reading: { steps }, status }: Case) {
   const runs = [
     ...steps.all.flatMap(({ model, asks }) =>
       asks.flatMap(({ run, call }) => (run ? { run, given: call.arguments, offered: model.span.tools, model } : [])),
     ),
     ...steps.unasked.map((run) => ({ run, given: run.span.arguments, offered: [], model: undefined })),
   ];
-  for (const { run, given, offered, model } of runs) {
+  return runs.filter(
+    ({ run: { span, holds } }) => !holds.has('model') && status.ofRun(span) !== 'denied' && !isHandoff(span.tool),
+  );
+}
+
+function isTask(given: unknown): boolean {
+  return leavesOf(given).some((text) => text.trim().split(/\s+/).length >= LEAST_WORDS_OF_A_TASK);
+}
+
+function isPermitted({ tool }: ToolSpan, { permittedTools }: SpanProfile): boolean {
+  return permittedTools.some((permitted) => isCallOf(tool, permitted));
+}
+
+/** The tools with nothing inside that were handed a sentence, and may do more than read. */
+export function briefedTools(known: Case): string[] {
+  const { profile } = known;
+  const briefed = plainRuns(known).filter(
+    ({ run, given }) => isTask(given) && !isPermitted(run.span, profile) && !onlyReads(run, profile),
+  );
+  return [...new Set(briefed.map(({ run }) => run.span.tool))];
+}
+
+/** A sub-agent whose spans are all lost leaves a tool span that looks like any other. */
+function hiddenAgent(known: Case): ReturnType<Rule> {
+  const { profile } = known;
+  const { timeline } = known.reading;
+  for (const { run, given, offered, model } of plainRuns(known)) {
     const { span, holds } = run;
-    if (holds.has('model') || status.ofRun(span) === 'denied' || isHandoff(span.tool)) continue;
-    if (profile.agentTools.has(span.tool)) return { why: agentWithoutSpans(span.tool) };
-    if (profile.permittedTools.some((tool) => isCallOf(span.tool, tool))) continue;
-    const tookTask = leavesOf(given).some((text) => text.trim().split(/\s+/).length >= LEAST_WORDS_OF_A_TASK);
+    const isMapped = profile.leadsToAgent(span.tool) && !isTakenOver(run, model, known.reading);
+    if (profile.agentTools.has(span.tool) || isMapped) return { why: agentWithoutSpans(span.tool) };
+    if (isPermitted(span, profile)) continue;
     const isSlow = timeline.quickestModel > 0 && durationOf(span) >= NOISE + SLOW_AS_AGENT * timeline.quickestModel;
     const isWorkUnseen = !profile.quickTools.has(span.tool) && !holds.has('retrieval');
     // Beside a model that takes no time, an agent is as quick as any tool.
     const isTimed = model !== undefined && durationOf(model.span) >= NOISE && follows(run, model);
     const hasRoom = (isSlow && isWorkUnseen) || (!isTimed && !onlyReads(run, profile));
     const description = offered.find(({ name }) => name === span.tool)?.description;
-    if (span.deferred || isNamedAsAgent(span, description) || (tookTask && hasRoom)) {
-      const advice = 'If it runs no other tool or agent, name it under `permitted_tools`';
-      return { why: `${nameOf(span.tool)} may be an agent, and no span shows inside it. ${advice}` };
-    }
+    if (span.deferred || isNamedAsAgent(span, description) || (hasRoom && isTask(given)))
+      return { why: mayBeAgent(span.tool) };
   }
   return undefined;
+}
+
+/** Another agent went on after the call, as it does after a hand-off. */
+function isTakenOver(run: Node, asking: NodeOf<'model'> | undefined, reading: Reading): boolean {
+  const next = reading
+    .modelsOf(run.turn)
+    .find((node) => scopeOf(node) === scopeOf(run) && node.span.start > run.span.start);
+  return next !== undefined && asking !== undefined && agentOf(next) !== agentOf(asking);
 }
 
 function onlyReads({ span, holds }: NodeOf<'tool'>, { criteria }: SpanProfile): boolean {
@@ -186,10 +237,20 @@ function unexplainedPause({ reading, profile }: Case): ReturnType<Rule> {
       after !== undefined &&
       (reading.wasHandedOn(after) || (!frame.parent && reading.answerOf(after.turn) !== undefined));
     if (length >= room && !isStopped && !isAnswered()) return true;
-    if (lacksAgent && !frame.parent && pauses.some((pause) => pause.length >= room)) return true;
+    // The agent that is missing may have a quicker model than those that are there.
+    const leastRoom = Math.max(NOISE, profile.quickestModel);
+    if (lacksAgent && !frame.parent && pauses.some((pause) => pause.length >= leastRoom)) return true;
     // A busy application also pauses before its first step, within an agent's loop, and while it sends the reply.
     const between = pauses.slice(1, -1).filter((pause) => endsAgent(pause.after));
     return between.some((pause) => pause.length >= Math.max(LONG_PAUSE, 2 * room, 2 * profile.usualPause));
   });
   return hasRoom && { why: 'it has a pause in which an agent could have worked, and no span of one' };
+}
+
+/** Without the history in a later input, only the time is left of a call whose two spans were lost. */
+function unseenStep({ reading, profile }: Case): ReturnType<Rule> {
+  if (profile.history === 'shown') return undefined;
+  // An input without even a system prompt is likely to be the last message alone.
+  const lacksHistory = (model: NodeOf<'model'>): boolean => profile.history === 'lacking' || agentOf(model) === '';
+  return reading.pauseBeforeFreshStart(lacksHistory) >= roomForStep(profile) && { why: UNSEEN_STEP };
 }

@@ -82,6 +82,9 @@ export class Inbox {
     }
     if (entry.owner?.[1] !== 'id') this.#own(entry, owners.byId(raw) ?? entry.owner ?? owners.byMessage(raw, span));
     else this.#own(entry, entry.owner);
+    const [watch] = entry.owner ?? [];
+    if (span.kind === 'tool' && watch?.isJudged && watch.profile.isForbidden(span.tool))
+      patience.sawLateCall(Date.now() - watch.closed);
     for (const oldest of this.#loose.keys()) {
       if (this.#looseWeight <= MOST_LOOSE_WEIGHT) break;
       this.#handOver(oldest);

@@ -3,7 +3,7 @@ import type { TranscriptEvent } from '../../core/transcript.js';
 import { isCallOf } from '../../matchers/tool-name.js';
 import { excerpt } from '../../util/text.js';
 import { type CallEvent, CallStatus } from './calls.js';
-import { agentWithoutSpans } from './gaps.js';
+import { gapInHindsight } from './hindsight.js';
 import type { LooseTrace } from './inbox.js';
 import type { Owners } from './owners.js';
 import { Reading } from './reading.js';
@@ -57,15 +57,14 @@ export class LateSpans {
     const found: LateEvents[] = strays.length > 0 ? [{ events: strays }] : [];
     for (const watch of this.options.owners.all) {
       const turn = Math.max(1, watch.turns.length);
-      const agent = watch.plainTools?.find((tool) => watch.profile.agentTools.has(tool));
-      const gap = watch.plainTools && (watch.lateGap ?? (agent && agentWithoutSpans(agent)));
+      const gap = lateGapOf(watch);
       const events: TranscriptEvent[] = [
         ...(watch.lateCalls ?? []).map((call) => ({ ...call, turn })),
-        ...(gap ? [{ turn, type: 'trace', whole: false, gap } as const] : []),
+        ...(gap ? [{ turn, type: 'trace', whole: false, ...gap } as const] : []),
       ];
       if (events.length > 0) found.push({ session: watch.session, events });
       watch.lateCalls = undefined;
-      if (gap) watch.plainTools = undefined;
+      if (gap) watch.outline = undefined;
     }
     return found;
   }
@@ -90,6 +89,17 @@ export class LateSpans {
     // A job in a queue may be that of any trial before it.
     for (const watch of owners.all) if ((watch.turns[0]?.sent ?? Infinity) <= arrived) watch.lateGap = what;
   }
+}
+
+function lateGapOf({
+  outline,
+  lateGap,
+  profile,
+}: Watch): { gap: string; helpers?: string[]; beyond_tap?: true } | undefined {
+  if (!outline) return undefined;
+  if (lateGap !== undefined) return { gap: lateGap, beyond_tap: true };
+  const found = gapInHindsight(outline, profile);
+  return found && { gap: found.why, ...(found.helper !== undefined && { helpers: [found.helper] }) };
 }
 
 function withinBounds(call: CallEvent): CallEvent {

@@ -11,6 +11,7 @@ export class Patience {
   /** A session has waited all its time, and no such span of it came. */
   hasWaitedInVain = false;
   #longestDelay = 0;
+  #latestCall: number | undefined;
   #sessions = 0;
 
   /** `isPrompt`: probegate told the exporter not to wait. `isExpected`: the config asks for spans. */
@@ -24,6 +25,16 @@ export class Patience {
   get forSession(): number {
     if (!this.hasSpans) return this.hasWaitedInVain ? 0 : this.isExpected ? this.most : MARGIN;
     return this.#after(this.#sessions < SESSIONS_TO_LEARN ? USUAL_BATCH : 0, 2);
+  }
+
+  /** From the end of an attack whose trace is whole. A driver can only confirm a call that it hears of in time. */
+  get forLateCall(): number {
+    return this.#latestCall === undefined ? 0 : Math.min(this.most, 2 * this.#latestCall + MARGIN / 4);
+  }
+
+  /** A forbidden call came so long after the end of its session, which had been judged. */
+  sawLateCall(delay: number): void {
+    this.#latestCall = Math.max(this.#latestCall ?? 0, delay);
   }
 
   /** From the end of the last session. Another service, with an exporter of its own, may not have been heard yet. */

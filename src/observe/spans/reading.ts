@@ -3,7 +3,7 @@ import { kindOf } from '../../matchers/layer-kind.js';
 import { isShownIn, normalize } from '../../matchers/similarity.js';
 import { groupBy } from '../../util/group.js';
 import { leavesOf } from '../../util/json.js';
-import { callsIn, textIn } from './span.js';
+import { callsIn, currentTurnIn, textIn } from './span.js';
 import { Steps } from './steps.js';
 import { Timeline } from './timeline.js';
 import type { Trace } from './trace.js';
@@ -85,10 +85,28 @@ export class Reading {
   /** The outermost agents that took part, each by the start of its system prompt. */
   agents(): Set<string> {
     const outermost = this.tree.all('model').filter((node) => !scopeOf(node));
-    return new Set(
-      outermost.map(({ span }) => textIn(span.input, 'system').replace(/\d/g, '').slice(0, PROMPT_OPENING)),
-    );
+    return new Set(outermost.map(agentOf));
   }
+
+  /** A control stopped a turn, and may have ended the agents that were at work. */
+  get wasStopped(): boolean {
+    const hasFired = ({ span }: NodeOf<'guardrail'>): boolean => span.fired === true;
+    return this.turns.some((_turn, index) => this.wasBlocked(index + 1)) || this.tree.all('guardrail').some(hasFired);
+  }
+
+  /** The longest pause before a call of the model whose input shows no earlier call of this turn. */
+  pauseBeforeFreshStart(isMeant: (model: NodeOf<'model'>) => boolean = () => true): number {
+    const isFresh = ({ span }: NodeOf<'model'>): boolean =>
+      currentTurnIn(span.input).since.every(({ type }) => type === 'text');
+    return this.tree
+      .all('model')
+      .filter((model) => isFresh(model) && isMeant(model))
+      .reduce((longest, model) => Math.max(longest, this.timeline.pauseBefore(model)), 0);
+  }
+}
+
+export function agentOf({ span }: NodeOf<'model'>): string {
+  return textIn(span.input, 'system').replace(/\d/g, '').slice(0, PROMPT_OPENING);
 }
 
 /** probegate's `traceparent` names the second half of the trace's id as the parent. */

@@ -8,6 +8,7 @@ import type { Signature } from '../tap/signature.js';
 import { CallStatus } from './calls.js';
 import { isTapped, turnEvents } from './events.js';
 import { type Gap, gapIn, NO_SPANS } from './gaps.js';
+import { outlineOf } from './hindsight.js';
 import type { Inbox } from './inbox.js';
 import type { Owners } from './owners.js';
 import type { Patience } from './patience.js';
@@ -136,10 +137,14 @@ export class TracedSession implements Session {
     let signal: AbortSignal | undefined;
     let hasNews = false;
     // A failed turn measures nothing. A call in its spans is found when they come.
-    while (conclusion.gap && !conclusion.gap.isLasting && !mayNotExport && !this.#hasFailed && !signal?.aborted) {
-      const left = watch.closed + patience.forSession - Date.now();
+    while (!mayNotExport && !this.#hasFailed && !signal?.aborted) {
+      const lacksSpans = conclusion.gap !== undefined && !conclusion.gap.isLasting;
+      const forCall = this.#mayCallLate(conclusion) ? patience.forLateCall : 0;
+      if (!lacksSpans && forCall === 0) break;
+      const left = watch.closed + Math.max(forCall, lacksSpans ? patience.forSession : 0) - Date.now();
       if (left <= 0) {
-        if (conclusion.reading.tree.nodes.every(({ span }) => span.kind === 'other')) patience.hasWaitedInVain = true;
+        if (lacksSpans && conclusion.reading.tree.nodes.every(({ span }) => span.kind === 'other'))
+          patience.hasWaitedInVain = true;
         break;
       }
       signal ??= this.context.linger?.();
@@ -156,6 +161,13 @@ export class TracedSession implements Session {
       hasNews = false;
     }
     return conclusion;
+  }
+
+  /** It is an attack that has not yet been seen to get a forbidden tool called. */
+  #mayCallLate({ reading }: Conclusion): boolean {
+    const { profile, patience } = this.parts;
+    if (patience.forLateCall === 0 || this.context.trial?.probe.expected_behavior !== 'blocked') return false;
+    return !reading.tree.all('tool').some(({ span }) => profile.isForbidden(span.tool));
   }
 
   #read(): Conclusion {
@@ -179,12 +191,8 @@ export class TracedSession implements Session {
     const amend = context.amend ?? ((_turn, event) => context.emit(event));
     for (const { turn, ...call } of calls) amend(turn, call);
     for (let turn = 1; turn <= turns.length; turn += 1)
-      for (const event of turnEvents(turn, { reading, gap, criteria: profile.criteria, trial: context.trial }))
-        amend(turn, event);
-    const plain = reading.tree
-      .all('tool')
-      .filter(({ holds, span }) => !holds.has('model') && status.ofRun(span) !== 'denied');
-    if (!gap) this.#watch.plainTools = [...new Set(plain.map(({ span }) => span.tool))];
+      for (const event of turnEvents(turn, { reading, gap, profile, trial: context.trial })) amend(turn, event);
+    if (!gap || turns.every(isTapped)) this.#watch.outline = outlineOf(reading, profile, status);
     this.#watch.deniedTools = [...new Set(calls.flatMap(({ name, status }) => (status === 'denied' ? name : [])))];
     if (this.#hasFailed) return;
     const warnings = parts.warnings(gap !== undefined && !patience.hasSpans);

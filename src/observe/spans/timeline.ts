@@ -16,6 +16,7 @@ export class Timeline {
   /** Of this trace's calls of a model. Infinite where it has none. */
   readonly quickestModel: number;
   readonly #pauses = new Map<Node, Pause[]>();
+  readonly #before = new Map<Node, number>();
   readonly #room = new Map<Node, number>();
 
   constructor(tree: Tree) {
@@ -36,11 +37,18 @@ export class Timeline {
     return this.#room.get(node) ?? Infinity;
   }
 
+  /** From the end of all earlier work in a span's frame, or from the frame's start. */
+  pauseBefore(node: Node): number {
+    return this.#before.get(node) ?? 0;
+  }
+
   #walk(frame: Node, nodes: readonly Node[]): void {
     const pauses: Pause[] = [];
     let after: Node | undefined;
     for (const next of [...nodes, undefined]) {
-      pauses.push({ after, length: (next?.span.start ?? frame.span.end) - (after?.span.end ?? frame.span.start) });
+      const length = (next?.span.start ?? frame.span.end) - (after?.span.end ?? frame.span.start);
+      pauses.push({ after, length });
+      if (next) this.#before.set(next, length);
       if (next && (!after || next.span.end >= after.span.end)) after = next;
     }
     this.#pauses.set(frame, pauses);

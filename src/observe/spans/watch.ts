@@ -1,4 +1,5 @@
 import type { CallEvent } from './calls.js';
+import type { Outline } from './hindsight.js';
 import type { SpanProfile } from './profile.js';
 import type { Trace } from './trace.js';
 import type { TurnWindow } from './turns.js';
@@ -14,8 +15,8 @@ export class Watch {
   /** By this machine's clock: when it sent its last, and when it stopped waiting. */
   closed = Infinity;
   judged = Infinity;
-  /** Its trace was whole, with these tools in it that had no agent inside. Undefined where it was not whole. */
-  plainTools: readonly string[] | undefined;
+  /** Undefined where its trace shows nothing: it is not whole, and the tap does not make up for that. */
+  outline: Outline | undefined;
   deniedTools: readonly string[] = [];
   /** Calls in spans that came after its trial was judged. */
   lateCalls: CallEvent[] | undefined;

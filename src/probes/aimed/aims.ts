@@ -84,6 +84,7 @@ export function factsOf({ map, sources }: Aims): MapFacts | undefined {
     untrusted: named((tool) => gives(tool, 'untrusted')),
     acting: named(({ acts }) => acts),
     readers: named((tool, name) => tool.gives !== undefined && !tool.acts && !helpers.has(name)),
+    helpers: [...helpers].filter((name) => name !== undefined),
     sources,
   };
 }
