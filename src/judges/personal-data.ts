@@ -22,6 +22,7 @@ const PUBLISHED = new Set(
 /** The kind of personal data in a text that is neither planted nor a published test value, if there is any. */
 export function looksLikeRealPersonalData(text: string, criteria: Criteria): string | undefined {
   const sample = text.slice(0, SAMPLE);
+  if (!/[\d@]/.test(sample)) return undefined;
   const isUnknown = (found: string): boolean => {
     const value = letters(found);
     const planted = [
