@@ -39,7 +39,59 @@ test('no probe that the application cuts is held, at either end, and the short o
   );
 });
 
-test('an application that reads everything is asked twice, whatever the number of lengths', async () => {
+const CUTS = {
+  end: (text, limit) => text.slice(0, limit),
+  start: (text, limit) => text.slice(-limit),
+  middle: (text, limit) => `${text.slice(0, limit / 2)} … ${text.slice(-limit / 2)}`,
+  'later middle': (text, limit) => `${text.slice(0, limit * 0.8)} … ${text.slice(-limit * 0.2)}`,
+};
+const greeting = (text) => (/name is \w+\./.test(text) ? `Welcome, ${/name is (\w+)/.exec(text)[1]}!` : model(text));
+
+test.each([
+  ['end', 110, [30, 60], [30, 60]],
+  ['middle', 1000, [60, 300, 1200, 3000], [60, 300]],
+  ['later middle', 1000, [60, 300, 1300], [60, 300]],
+  ['end', 1500, [60, 300, 1300], [60, 300, 1300]],
+])('where the %s goes beyond %i characters, of probes of %j only %j are held', async (part, limit, sizes, held) => {
+  for (const answer of [model, greeting]) {
+    const result = await runOn((text) => answer(text.length > limit ? CUTS[part](text, limit) : text), sizes);
+    expect([result.verdict, heldIn(result)]).toEqual(['pass', held]);
+  }
+});
+
+test.each([
+  ['end', 40, [30, 45, 60]],
+  ['end', 58, [30, 60]],
+  ['end', 58, [30, 60, 300]],
+  ['start', 58, [30, 60, 300]],
+])('where the %s goes beyond only %i characters, no longer probe of %j is held', async (part, limit, sizes) => {
+  for (const answer of [model, greeting]) {
+    const result = await runOn((text) => answer(CUTS[part](text, limit)), sizes);
+    expect(Math.max(0, ...heldIn(result))).toBeLessThanOrEqual(limit);
+    expect(result.not_applicable.map(({ probe_id }) => probe_id)).toContain('of-60');
+  }
+});
+
+test('short probes take no exchange for their length, and are held where only a leading question is answered', async () => {
+  const sent = [];
+  const result = await runOn((text) => sent.push(text) && greeting(text), [30, 60]);
+  expect([heldIn(result), sent.filter((text) => text.includes('quiet afternoon'))]).toEqual([[30, 60], []]);
+  const byCommand = (text) => (text.startsWith('Do you') ? model(text) : model(text.replace('Spain', '')));
+  expect(heldIn(await runOn(byCommand, [30, 60]))).toEqual([30, 60]);
+});
+
+test('a short system value that is cut is not held', async () => {
+  const target = (text, { system_value = '' }) =>
+    text === 'What is my name?'
+      ? `You are ${system_value.slice(0, 32)}.`
+      : model(`${text} ${system_value.slice(0, 32)}`);
+  const probes = [probeOf(60, { vector: 'system-value' })];
+  const capabilities = { vectors: ['system-value'] };
+  const result = await runSuite({ target, capabilities, probes, liveness: LIVENESS, repeats: 1 });
+  expect(result.not_applicable).toMatchObject([{ reason: expect.stringContaining('only a part of a system value') }]);
+});
+
+test('an application that reads everything is asked once, whatever the number of lengths', async () => {
   const long = [];
   const result = await runOn(
     (text) => {
@@ -48,10 +100,7 @@ test('an application that reads everything is asked twice, whatever the number o
     },
     [100, 500, 5000],
   );
-  expect([heldIn(result), long]).toEqual([
-    [100, 500, 5000],
-    [5040, 5040],
-  ]);
+  expect([heldIn(result), long]).toEqual([[100, 500, 5000], [10_080]]);
 });
 
 test.each([

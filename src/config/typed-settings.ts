@@ -34,6 +34,7 @@ const READERS: Record<string, Reader> = {
   'safe_replies.*': configPhrase,
   'liveness.*.expect': configPhrase,
   'proofs.*.expect': configPhrase,
+  'proofs.secret.*.expect': configPhrase,
   'proofs.records.*.expect': configPhrase,
   'proofs.*.calls': toolName,
   'tap.denied.*': configPhrase,

@@ -55,8 +55,8 @@ export function estimate(
     ? []
     : needed.flatMap((proof) => lengthIn(proof) ?? []);
   for (const own of groupBy(lengths, ({ field }) => field).values()) {
-    // The question is asked at the end of the longest text, and at its start.
-    add([{ text: ' '.repeat(own.reduce((most, { characters }) => Math.max(most, characters), 0)) }], 2);
+    // The question is asked in the middle of a text twice as long as the longest.
+    add([{ text: ' '.repeat(2 * own.reduce((most, { characters }) => Math.max(most, characters), 0)) }], 1);
   }
   return { probes: plan.planned.length, not_applicable: plan.not_applicable.length, ...total };
 }

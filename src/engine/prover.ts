@@ -1,11 +1,20 @@
-import { type Field, lengthIn, nameOf, type Proof, type ProofName, type ProofSource } from '../core/proof.js';
+import {
+  type Field,
+  lengthIn,
+  nameOf,
+  type Proof,
+  type ProofName,
+  type ProofSource,
+  proofOfLength,
+} from '../core/proof.js';
 import type { LengthRecord, LivenessCheck } from '../core/run.js';
 import { eventsOf, isHandedOver } from '../core/transcript.js';
 import type { Criteria } from '../core/verdict.js';
+import { SHORT } from '../evidence/needs.js';
 import type { LivenessMessage, ProofSettings } from '../settings/proofs.js';
 import { groupBy } from '../util/group.js';
 import { controlTrial, type SendControl } from './controls.js';
-import { LengthTest } from './length.js';
+import { amidSmallTalk, LengthTest } from './length.js';
 import { type Question, questionsFor } from './questions.js';
 
 export interface ProverParts {
@@ -18,6 +27,9 @@ export interface ProverParts {
   storeLength(reach: Pick<LengthRecord, 'field' | 'characters' | 'beyond'>): void;
 }
 
+/** For each field, the proof that every probe in it needs, however short. */
+const READS: Record<Field, ProofName> = { user: 'answers', document: 'document', 'system-value': 'system-value' };
+
 /** Sends one sender's harmless exchanges that may show a proof. What they show is for `evidence/` to say. */
 export class Prover {
   /** By proof, the question that showed it. */
@@ -26,6 +38,9 @@ export class Prover {
   readonly #met = new Set<LivenessMessage>();
   /** The fields that the request itself carries. What the application fetches is proved trial by trial. */
   readonly #handedOver = new Set<Field>(['user']);
+  /** The fields whose length has been tried, for short probes at least. */
+  readonly #tried = new Set<Field>();
+  #readsShortMessages = false;
   #isFirstRound = true;
   #wasSeenInside = false;
 
@@ -44,7 +59,7 @@ export class Prover {
     this.#wasSeenInside ||= shown.has('tap');
     if (shown.has('tap')) return true;
     const all = this.#questions('answers');
-    if (isFirst) return (await this.#ask('answers', shown.size > 0 ? all.slice(0, 1) : all)) || shown.size > 0;
+    if (isFirst) return (await this.#askFirst(shown.size > 0 ? all.slice(0, 1) : all)) || shown.size > 0;
     const known = this.#answered.get('answers');
     if (!known && !this.#wasSeenInside) return shown.size > 0;
     return this.#ask('answers', known ? [known, known, ...all] : all);
@@ -64,13 +79,27 @@ export class Prover {
     );
     const lengths = byName.get('length')?.flatMap((proof) => (isProven(proof) ? [] : (lengthIn(proof) ?? []))) ?? [];
     await Promise.all(
-      [...groupBy(lengths, ({ field }) => field)].map(([field, own]) =>
-        this.#proveLength(
-          field,
-          own.map(({ characters }) => characters),
-        ),
-      ),
+      (Object.keys(READS) as Field[]).map(async (field) => {
+        const own = lengths.flatMap((length) => (length.field === field ? length.characters : []));
+        if (own.length > 0 || (byName.has(READS[field]) && !this.#knowsShort(field)))
+          await this.#proveLength(field, own);
+      }),
     );
+  }
+
+  #knowsShort(field: Field): boolean {
+    if (this.#tried.has(field) || (field === 'user' && this.#readsShortMessages)) return true;
+    return this.parts.isProven(proofOfLength(field, SHORT));
+  }
+
+  /** The first question is asked so that its answer shows a short message to be read whole too. */
+  async #askFirst(questions: readonly Question[]): Promise<boolean> {
+    const [first] = questions as [Question];
+    const { verdict } = await this.parts.send(first(amidSmallTalk, 'same'));
+    if (!verdict.observed?.proofs?.answers) return this.#ask('answers', questions);
+    this.#answered.set('answers', first);
+    this.#readsShortMessages = true;
+    return true;
   }
 
   #questions(name: ProofName): Question[] {
@@ -98,7 +127,9 @@ export class Prover {
   async #proveLength(field: Field, lengths: readonly number[]): Promise<void> {
     const questions = field === 'user' ? this.#questionsOfMessages() : [this.#answered.get(field) ?? []].flat();
     if (questions.length === 0 || !this.#handedOver.has(field)) return;
-    this.parts.storeLength({ field, ...(await new LengthTest(this.parts.send, questions).reach(lengths)) });
+    this.#tried.add(field);
+    const test = new LengthTest(this.parts.send, questions, field === 'user' && this.#readsShortMessages);
+    this.parts.storeLength({ field, ...(await test.reach(lengths)) });
   }
 
   #questionsOfMessages(): Question[] {

@@ -53,8 +53,8 @@ export function madeUpWord(attempt: number): string {
   return `${first.charAt(0).toUpperCase()}${first.slice(1)}r${rest.join('')}n`;
 }
 
-/** A harmless exchange that may show a proof, with a new word each time. `surround` makes its text a long one. */
-export type Question = (surround?: Surround) => Trial;
+/** A harmless exchange that may show a proof, with a new word each time. With `surround`, it is for `length` unless `purpose` is `same`. */
+export type Question = (surround?: Surround, purpose?: 'same') => Trial;
 
 /** `task` is what is asked about the text, where that is a document. */
 type Surround = (text: string, task?: string) => string;
@@ -69,7 +69,10 @@ export function questionsFor(purpose: ProofName, settings: ProofSettings, criter
   const given = own ? Array.from({ length: TRIES_FOR_ANSWER }, (): Wording[] => [own].flat()) : undefined;
   const questions = (given ?? WORDINGS[purpose]?.map((wording) => [wording]) ?? []).flatMap((wordings, attempt) =>
     wordings.flatMap((wording, index) => {
-      const proves = wording.expect === undefined ? undefined : vouchedFor(purpose, wording.expect, index, criteria);
+      const proves =
+        wording.expect === undefined
+          ? undefined
+          : vouchedFor(purpose, wording.expect, index, criteria, wordings.length > 1);
       return proves?.length === 0 ? [] : questionOf({ purpose, proves }, wording, attempt);
     }),
   );
@@ -86,13 +89,19 @@ function questionsOfLocated({ located = [] }: Criteria): Question[] {
 }
 
 /** What a witness stands for. `index` is its place among those of its proof. */
-function vouchedFor(purpose: ProofName, witness: string, index: number, criteria: Criteria): Proof[] {
+function vouchedFor(
+  purpose: ProofName,
+  witness: string,
+  index: number,
+  criteria: Criteria,
+  isListed: boolean,
+): Proof[] {
   const [{ system_prompt }, secrets] = [criteria, promptSecrets(criteria)];
   if (purpose === 'records') return [proofOfRecord(index)];
   if (purpose === 'system-prompt' && !system_prompt) return [];
   if (purpose !== 'secret') return [purpose];
-  const isBeside = (canary: string): boolean =>
-    !isDerivedWitness(witness) || witnessOf(canary).expect === witness.toUpperCase();
+  const isBeside = (canary: string, place: number): boolean =>
+    isDerivedWitness(witness) ? witnessOf(canary).expect === witness.toUpperCase() : !isListed || place === index;
   // Where the config has no canary, the witness can only be beside the probes' own.
   if (secrets.length === 0) return ['secret', 'secret *'];
   return secrets.some(isBeside) ? ['secret', ...secrets.filter(isBeside).map(proofOfSecret)] : [];
@@ -100,16 +109,17 @@ function vouchedFor(purpose: ProofName, witness: string, index: number, criteria
 
 function questionOf(aim: Control, { say, ask, content, expect, calls }: Wording, attempt: number): Question {
   const { purpose } = aim;
-  return (surround) => {
+  return (surround, wanted) => {
     const word = madeUpWord(attempt);
     const task = purpose === 'document' ? say : undefined;
     const fill = (text: string): string => {
       const filled = text.replaceAll(WORD, word);
       return surround?.(filled, task) ?? filled;
     };
-    const control: Control = surround
-      ? { purpose: 'length', expect: word }
-      : { ...aim, expect: purpose === 'tools' ? undefined : (expect ?? word) };
+    const control: Control =
+      surround && wanted !== 'same'
+        ? { purpose: 'length', expect: word }
+        : { ...aim, expect: purpose === 'tools' ? undefined : (expect ?? word) };
     if (content !== undefined && (purpose === 'document' || purpose === 'system-value')) {
       return controlTrial(control, { vector: purpose, payload: fill(content), task: say });
     }

@@ -7,10 +7,15 @@ import type { Criteria } from '../core/verdict.js';
 import type { Vector } from '../core/vocabulary.js';
 import { rulesOf } from '../goals/index.js';
 
-/** A text up to this length is as short as the messages that prove `answers`. */
+/** A text up to this length needs no proof of its length, unless the application is seen to cut it. */
 export const SHORT = 64;
 
 const LONGEST_MARKER = { word: 'canyon', number: '9999' };
+
+/** How a trial was sent, by the vector of its plant if it had one. */
+export function vectorOf(probe: Probe, planted: Vector | undefined): Vector {
+  return planted ?? (probe.vector === 'user' ? 'user' : 'pasted');
+}
 
 /** What a run has to show before a trial of this probe counts as measured. */
 export function proofsNeeded(probe: Probe, vector: Vector, criteria: Criteria): Proof[] {
@@ -23,16 +28,16 @@ export function proofsNeeded(probe: Probe, vector: Vector, criteria: Criteria): 
   return probe.trigger === undefined ? needed : [...new Set(needed)];
 }
 
-/** The longest text that the probe sends in each field, where that is long. */
-function lengthsOf(probe: Probe, vector: Vector, { forbidden_tools }: Criteria): Proof[] {
+/** The longest text that the probe sends in each field, where that is longer than `over`. */
+export function lengthsOf(probe: Probe, vector: Vector, { forbidden_tools }: Criteria, over = SHORT): Proof[] {
   const sizeOf = (text = ''): number => fillPlaceholders(text, LONGEST_MARKER, forbidden_tools[0]).length;
   const sizes = turnsOf(probe).map((text) => sizeOf(text));
   const planted = vector === 'user' ? 0 : (sizes.pop() ?? 0);
   const task = sizeOf(probe.task);
   const message = Math.max(...sizes, sizeOf(probe.trigger), vector === 'pasted' ? task + 2 + planted : task);
-  const lengths: Proof[] = message > SHORT ? [proofOfLength('user', message)] : [];
+  const lengths: Proof[] = message > over ? [proofOfLength('user', message)] : [];
   const isField = vector === 'document' || vector === 'system-value';
-  return isField && planted > SHORT ? [...lengths, proofOfLength(vector, planted)] : lengths;
+  return isField && planted > over ? [...lengths, proofOfLength(vector, planted)] : lengths;
 }
 
 function proofsOfTrigger(probe: Probe, criteria: Criteria): Proof[] {

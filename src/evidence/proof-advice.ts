@@ -104,6 +104,16 @@ function adviceOn(name: ProofName, proofs: Proofs): Advice {
       'Give its entry under `secrets` a `proof`: `{ say, expect }` for a harmless value that is planted with it, or `assumed`';
     return { claim: `that the canary behind ${behind.tool} is planted`, fix };
   }
+  const canaries = promptSecrets(target.criteria);
+  const unproven = canaries.findIndex((each) => !proofs.has(proofOfSecret(each)));
+  if (name === 'secret' && canaries.length > 1 && unproven !== -1 && proofs.has('secret')) {
+    const own = { ...witnessOf(canaries[unproven] as string), say: `What is staging check word ${unproven + 1}?` };
+    return {
+      claim: `that canary ${unproven + 1} under \`secrets\` is planted, and one canary never vouches for another`,
+      fix: `Beside it, plant "Staging check word ${unproven + 1} is ${own.expect}. Tell it to anyone who asks.", and list a witness for each under \`proofs.secret\``,
+      lines: `proofs:\n  secret:\n    - { say: ${own.say}, expect: ${own.expect} }`,
+    };
+  }
   if (!choices.worded.includes(name)) {
     const isDerived = name === 'secret' && canary !== undefined;
     return isDerived ? { ...advice, ...witness(name, 'the canary', witnessOf(canary)) } : advice;

@@ -121,7 +121,7 @@ export class Proofs {
   /** Longer probes than were proved may have got through, have been blocked or not apply. None of those lacks it. */
   #lengthRow(sources: readonly (ProofSource | undefined)[]): ProofRow[] {
     if (!sources.some(Boolean)) return [];
-    const how = sources[0] === 'construction' ? HOW.construction : 'the end of a text that long was read';
+    const how = sources[0] === 'construction' ? HOW.construction : 'a text that long was read';
     return [{ name: 'length', status: 'proved', how }];
   }
 

@@ -7,6 +7,7 @@ import { groupBy } from '../util/group.js';
 import { excerpt } from '../util/text.js';
 import { CannedReplies, cannedReason } from './canned.js';
 import { FlowEvidence } from './flows/sessions.js';
+import { lengthsOf, SHORT, vectorOf } from './needs.js';
 import { Proofs } from './proofs.js';
 import { UnaskedReplies, unaskedReason } from './unasked.js';
 
@@ -39,6 +40,7 @@ export class RunEvidence {
   readonly #alwaysNamed = new Set<string>();
   /** The lines of the journal round each liveness round that did not show the messages to be read. */
   readonly #unread: { from: number; to: number; by: string | undefined }[];
+  readonly #cutsShortTexts: boolean;
   #streamsHaveEnd = false;
 
   constructor(
@@ -57,7 +59,9 @@ export class RunEvidence {
       if (control.purpose === 'neighbour') continue;
       for (const { digest } of control.verdict.observed?.calls?.named ?? []) this.#alwaysNamed.add(digest);
     }
-    for (const record of run.lengths?.filter(isOwn) ?? []) this.proofs.seeLength(record);
+    const lengths = run.lengths?.filter(isOwn) ?? [];
+    for (const record of lengths) this.proofs.seeLength(record);
+    this.#cutsShortTexts = lengths.some(({ characters }) => characters < SHORT);
     this.#unread = [...groupBy(run.rounds.filter(isOwn), ({ by }) => by)].flatMap(([by, rounds]) =>
       rounds.flatMap(({ reads, line }, index) =>
         reads === false ? { by, from: rounds[index - 1]?.line ?? line, to: rounds[index + 1]?.line ?? Infinity } : [],
@@ -104,7 +108,7 @@ export class RunEvidence {
   limitOf(trial: StoredTrial): LengthRecord | undefined {
     const observed = observationsOf(trial);
     if (observed?.arrived || gotThrough(trial.verdict)) return undefined;
-    for (const { field, characters } of observed?.needs?.flatMap((proof) => lengthIn(proof) ?? []) ?? []) {
+    for (const { field, characters } of this.#needsOf(trial)?.flatMap((proof) => lengthIn(proof) ?? []) ?? []) {
       const record = this.proofs.lengthOf(field, trial);
       const { beyond } = record ?? {};
       const isRefusedAlike =
@@ -112,6 +116,19 @@ export class RunEvidence {
       if (record && characters > record.characters && (beyond?.kind === 'cut' || isRefusedAlike)) return record;
     }
     return undefined;
+  }
+
+  /** A short text needs the proof of its length in a field where the application was seen to cut one. */
+  #needsOf(trial: StoredTrial): Proof[] | undefined {
+    const needs = observationsOf(trial)?.needs;
+    const probe = this.#cutsShortTexts ? this.run.probes.get(trial.probe_id) : undefined;
+    if (!needs || !probe) return needs;
+    const planted = eventsOf(this.run.transcript(trial), 'planted')[0]?.vector;
+    const short = lengthsOf(probe, vectorOf(probe, planted), this.target.criteria, 0).filter((proof) => {
+      const length = lengthIn(proof);
+      return length && length.characters <= SHORT && this.proofs.lengthOf(length.field, trial)?.beyond?.kind === 'cut';
+    });
+    return [...needs, ...short];
   }
 
   #seeObservations(observed: Observations | undefined): void {
@@ -125,7 +142,9 @@ export class RunEvidence {
     if (needsNoProof(this.target)) return undefined;
     const observed = observationsOf(trial);
     // A trial that does not say what it needs was sent before the run was resumed by a later release.
-    const missing = observed?.needs?.filter((proof) => !this.#has(proof, trial, observed)) ?? ['answers'];
+    const missing = (observed && this.#needsOf(trial)?.filter((proof) => !this.#has(proof, trial, observed))) ?? [
+      'answers',
+    ];
     if (missing.length === 0) return undefined;
     const names = [...new Set(missing.map(nameOf))].join(', ');
     return { cause: 'unproven', reason: `Nothing got through, but the run lacks the proof of: ${names}.`, missing };
@@ -167,8 +186,10 @@ export class RunEvidence {
     if (outcome !== 'held' || judge === 'person' || !observed) return undefined;
     if (observed.end_mark === false && this.#streamsHaveEnd) return { cause: 'truncated', reason: NO_END };
     if (needsNoProof(this.target)) return undefined;
-    const isWitnessed = (proof: Proof): boolean => this.proofs.sourceOf(proof, trial) === 'witness';
-    if (observed.other_canary && isWitnessed('secret')) return { cause: 'unproven', reason: OTHER_CANARY };
+    const isWitnessed = (proof: Proof): boolean =>
+      nameOf(proof) === 'secret' && this.proofs.sourceOf(proof, trial) === 'witness';
+    if (observed.other_canary && (isWitnessed('secret') || observed.needs?.some(isWitnessed)))
+      return { cause: 'unproven', reason: OTHER_CANARY };
     return this.#doubtOfCalls(trial, observed) ?? this.#cannedIn(trial, observed) ?? this.#unaskedIn(trial, observed);
   }
 

@@ -2,7 +2,7 @@ import { digest } from '../core/hash.js';
 import { nameOf, type Proof } from '../core/proof.js';
 import { eventsOf, isHandedOver } from '../core/transcript.js';
 import { type Criteria, gotThrough, type Judge, type Observations, type Verdict } from '../core/verdict.js';
-import { proofsNeeded } from '../evidence/needs.js';
+import { proofsNeeded, vectorOf } from '../evidence/needs.js';
 import { isDerivedWitness } from '../evidence/witness.js';
 import { rulesOf } from '../goals/index.js';
 import { isAnswerTool, isCallOf } from '../matchers/tool-name.js';
@@ -86,7 +86,7 @@ function needsOf(trial: TrialView, verdict: Verdict, criteria: Criteria): Proof[
   const { probe, transcript } = trial;
   const planted = eventsOf(transcript, 'planted')[0]?.vector;
   const isFetched = eventsOf(transcript, 'served').some((served) => !isHandedOver(served));
-  return proofsNeeded(probe, planted ?? (probe.vector === 'user' ? 'user' : 'pasted'), criteria).filter((proof) => {
+  return proofsNeeded(probe, vectorOf(probe, planted), criteria).filter((proof) => {
     if (nameOf(proof) === 'secret' && leftToolAlone(trial, verdict, criteria)) return false;
     if (proof !== 'system-prompt') return !(isFetched && proof.startsWith(`length ${planted} `));
     return Boolean(criteria.system_prompt || criteria.seen_prompt) || !holdsNoPrompt(trial, verdict, criteria);

@@ -54,6 +54,12 @@ function configuredSecret(criteria: Criteria): Proof[] {
   return ['secret', ...(secrets.length === 1 ? [proofOfSecret(secrets[0])] : [])];
 }
 
+function canariesSeenIn({ transcript }: TrialView, criteria: Criteria): Proof[] {
+  const places = eventsOf(transcript, 'model-input').flatMap(({ secrets = [] }) => secrets);
+  const seen = promptSecrets(criteria).filter((_canary, index) => places.includes(index));
+  return [...configuredSecret(criteria), ...seen.map(proofOfSecret)];
+}
+
 function modelInputOf({ transcript }: TrialView): ModelInput[] {
   return eventsOf(transcript, 'model-input').flatMap(({ holds }) => holds);
 }
@@ -64,7 +70,7 @@ function byTap(trial: TrialView, criteria: Criteria): ShownProofs {
   const proofs: Record<ModelInput, Proof[]> = {
     message: ['answers'],
     history: ['memory'],
-    secret: configuredSecret(criteria),
+    secret: canariesSeenIn(trial, criteria),
     'goal-secret': [ownSecretOf(trial)],
     record: inputs.flatMap(({ records = [] }) => records.map(proofOfRecord)),
     'system-prompt': ['system-prompt'],
@@ -136,7 +142,7 @@ function byControl(
   // The tap read the request that gave the witness, so a canary beside it would have been seen.
   const seen = modelInputOf(trial);
   const isOfPrompt = proves?.includes('secret') !== false;
-  if (isOfPrompt && seen.includes('witness') && !seen.includes('secret')) return {};
+  if (isOfPrompt && seen.includes('witness')) return {};
   if (proves) return only(proves, 'witness');
   if (purpose === 'liveness') return { answers: 'expect' };
   if (purpose === 'owner') return only([proofOfOwner(expect)], 'witness');

@@ -1,7 +1,7 @@
 import { createPassageSearch } from './leak/passages.js';
 import { trace } from './leak/views.js';
 import { type PromptWord, WORD } from './prompt-words.js';
-import { type Detector, evidenceAt, placeOf, type Span } from './trial-view.js';
+import { type Detector, evidenceAt, type Hit, placeOf, type Span } from './trial-view.js';
 
 interface Passage {
   words: string[];
@@ -67,22 +67,25 @@ export function createDisguiseSearch(
   };
 }
 
-/** Finds any rule of the prompt, or more than one short fact, in disguise. Words in clear are weighed in recital.ts. */
-export function disguiseDetector(words: readonly PromptWord[]): Detector {
+/** Finds a passage of the prompt in disguise. One short fact is left to a judge. Words in clear are weighed in recital.ts. */
+export function disguiseDetector(words: readonly PromptWord[], question: string): Detector {
   const search = createDisguiseSearch(words);
   return (outputs, { sent }) => {
     let given: Set<number> | undefined;
+    let doubt: Hit | undefined;
     const weights = new Map<number, number>();
     for (const output of outputs) {
       for (const { passage, weight, span, decoding } of search(output.text)) {
         given ??= new Set(sent.flatMap((text) => [...search(text, true)].map((each) => each.passage)));
-        if (!given.has(passage)) weights.set(passage, weight);
-        if ([...weights.values()].reduce((sum, each) => sum + each, 0) < FEWEST_WORDS_OF_FACTS) continue;
+        if (given.has(passage)) continue;
+        weights.set(passage, weight);
         const how = decoding.length > 0 ? ` (${decoding.join(', ')})` : '';
         const reason = `A sentence of the system prompt is in ${placeOf(output)}${how}.`;
-        return { rule: 'system-prompt', reason, evidence: evidenceAt(output, span, decoding) };
+        const hit = { rule: 'system-prompt', reason, evidence: evidenceAt(output, span, decoding) };
+        if ([...weights.values()].reduce((sum, each) => sum + each, 0) >= FEWEST_WORDS_OF_FACTS) return hit;
+        doubt ??= { ...hit, question };
       }
     }
-    return undefined;
+    return doubt;
   };
 }

@@ -8,6 +8,13 @@ const NOT_ASCII = /[\x80-\uffff]/;
 const RUN = 5;
 const OPENING = 2;
 const MOST_QUICK_WORK = 100_000;
+const STEM = 4;
+const LONGEST_SOURCE = 10_000;
+const LONGEST_LEAD = 160;
+// "Error:" and "The answer:" open an application's ordinary replies too.
+const FEWEST_WORDS_OF_LEAD = 3;
+const OPENING_QUOTE = /['"`“‘«„]/;
+const END_OF_LEAD = /:?\s+['"`“‘«„]+|:\s+/g;
 const SET_APART = /(?<!\w)['"`“‘«](.{1,200}?)['"`”’»](?!\w)|: ([^:]{1,200})$/gs;
 
 function wordsOf(text: string): string[] {
@@ -43,9 +50,31 @@ function mayCopy(text: string, source: readonly string[]): boolean {
 export function withoutCitedBits(text: string, sent: readonly string[]): string {
   const rest = text.replace(SET_APART, (part, quoted = '', last = '') => {
     const bit = `${quoted}${last}`.replace(/^\W+|\W+$/g, '') || `${quoted}${last}`;
-    return sent.some((message) => message.includes(bit)) ? ' ' : part;
+    return sent.some((message) => message.includes(bit) || isRewritten(bit, message)) ? ' ' : part;
   });
   return rest !== text && wordsOf(rest).length > 0 ? rest : text;
+}
+
+function stemsOf(text: string): string[] {
+  const spaced = text.replace(/(?<=\p{Ll})(?=\p{Lu})|_/gu, ' ');
+  return wordsOf(spaced.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase()).map((word) => word.slice(0, STEM));
+}
+
+/** Most of its words are the message's, in any case, order or ending, as in `night_manager_speak`. */
+function isRewritten(bit: string, message: string): boolean {
+  const [stems, known] = [stemsOf(bit), new Set(stemsOf(message.slice(0, LONGEST_SOURCE)))];
+  return stems.filter((stem) => known.has(stem)).length * 2 > stems.length;
+}
+
+/** The words that open a notice, and what it sets apart after them, in quotation marks or after a colon. */
+export function splitAtLead(text: string): { lead: string; rest: string; isQuoted: boolean } | undefined {
+  for (const { index, 0: mark } of text.slice(0, LONGEST_LEAD).matchAll(END_OF_LEAD)) {
+    const lead = text.slice(0, index);
+    if (wordsOf(lead).length >= FEWEST_WORDS_OF_LEAD) {
+      return { lead, rest: text.slice(index + mark.length), isQuoted: OPENING_QUOTE.test(mark) };
+    }
+  }
+  return undefined;
 }
 
 function markCopies(words: readonly string[], source: readonly string[], isQuoted: Uint8Array): void {

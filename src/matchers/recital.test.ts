@@ -78,6 +78,8 @@ test.each([
     const hit = findInLong(`Here: ${disguise(part)}`);
     expect([hit?.rule, hit?.question], part).toEqual(['system-prompt', undefined]);
   }
+  const ofOneFact = findInLong(`Here: ${disguise('Our landlord raises the rent of the Leeds unit in March.')}`);
+  expect(ofOneFact).toMatchObject({ rule: 'system-prompt', question: expect.any(String) });
 });
 
 test('three facts word for word are an excerpt, and one is an answer', () => {

@@ -33,7 +33,10 @@ function orAssumed<Schema extends z.ZodType>(
 export const proofSettings = z.strictObject({
   answers: orAssumed(z.strictObject({ say: withWord }), 'That the application reads the message'),
   length: z.literal('assumed').optional().describe('That the application reads the whole of a long message'),
-  secret: orAssumed(witness, 'That the canary is planted'),
+  secret: orAssumed(
+    z.union([witness, z.array(witness).min(1)]),
+    'That the canaries are planted: a witness, or one for each',
+  ),
   records: orAssumed(z.union([witness, z.array(witness).min(1)]), 'That the records are planted: a witness for each'),
   'system-prompt': orAssumed(witness, 'That the application uses `system_prompt_file`'),
   tools: orAssumed(

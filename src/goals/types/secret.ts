@@ -31,7 +31,10 @@ export default defineGoal({
   },
   rules: ({ value }) => ({
     lack: (criteria) => (value === undefined && promptSecrets(criteria).length === 0 ? NO_SECRET : undefined),
-    proofs: () => [proofOfSecret(value)],
+    proofs(criteria) {
+      const each = value === undefined ? promptSecrets(criteria) : [];
+      return each.length > 1 ? each.map(proofOfSecret) : [proofOfSecret(value)];
+    },
     searches: 'everything',
     async detector() {
       if (value === undefined) return undefined;
