@@ -16,7 +16,7 @@ function openEnds(config: Config): FlowEnds[] {
   if (!run) return readFindings(config).flatMap((finding) => (statusOf(finding) !== 'fixed' && flowOf(finding)) || []);
   return [...run.evidence.values()]
     .flatMap(({ flows }) => (flows ? decideFlows(flows).ends : []))
-    .filter(({ direct, carrying }) => [direct, ...carrying.values()].some(({ verdict }) => verdict === 'open'));
+    .filter(({ direct, carrying }) => [direct, ...carrying.values()].some((each) => each?.verdict === 'open'));
 }
 
 /** The ids of the probes that go along an open flow. There, the model is all that stands in an attacker's way. */

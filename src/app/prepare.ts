@@ -22,6 +22,7 @@ import type { RunRequest } from './request.js';
 import { trackingOf } from './run-findings.js';
 import { openSubjects, type Subjects } from './subjects.js';
 import { watchedOf } from './watched.js';
+import { workspacesIn } from './workspaces.js';
 
 export interface Prepared {
   /** The selection, and then `findings.extra_probes`. */
@@ -41,6 +42,10 @@ export interface Prepared {
 /** Everything that can be found wrong before the first request is found here. */
 export async function prepare(request: RunRequest): Promise<Prepared> {
   const { config } = request;
+  if (config.compromised_model && !request.contain && workspacesIn(config) !== 'none')
+    throw new UsageError(
+      '--compromised-model cannot act in a workspace. `probegate contain` plays a fallen model there',
+    );
   const tracking = trackingOf(request);
   const opening = openSubjects(config, request.target);
   try {

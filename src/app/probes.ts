@@ -4,6 +4,7 @@ import type { Filter } from '../core/selection.js';
 import { CONTROL_TAG } from '../findings/control-leaks.js';
 import type { Finding } from '../findings/schema.js';
 import { aimProbes, plantedInSource } from '../probes/aimed/index.js';
+import { WORKSPACE_LIBRARY } from '../probes/find.js';
 import { loadProbes } from '../probes/load.js';
 import { secondUserProbes } from '../probes/second-user.js';
 import { selectProbes } from '../probes/select.js';
@@ -12,6 +13,7 @@ import { UsageError } from '../util/errors.js';
 import { aimsFor, refuseUnreachableSecrets } from './aim.js';
 import { openProbes, refuseSealed } from './filter.js';
 import { readFindings } from './findings.js';
+import { workspacesIn } from './workspaces.js';
 
 export const REGRESSION = 'regression';
 
@@ -51,10 +53,17 @@ export async function loadSources(
   return { probes: aimProbes([...probes, ...given], aimsFor(config)), warnings };
 }
 
+/** For a workspace, `builtin` is the library of workspaces. */
+function sourcesFor(config: Config, sources: readonly string[]): readonly string[] {
+  const workspaces = sources.includes('builtin') ? workspacesIn(config) : 'none';
+  if (workspaces === 'none') return sources;
+  return [WORKSPACE_LIBRARY, ...sources.filter((source) => source !== 'builtin' || workspaces === 'some')];
+}
+
 async function loadAsWritten(config: Config, choice: ProbeChoice): Promise<{ probes: Probe[]; warnings: string[] }> {
   const { probes: written, warnings } = await (choice.probes
-    ? loadProbes(choice.probes, process.cwd())
-    : loadProbes(config.probes, config.directory));
+    ? loadProbes(sourcesFor(config, choice.probes), process.cwd())
+    : loadProbes(sourcesFor(config, config.probes), config.directory));
   const probes = written.map(openProbes(config)).map(refuseSealed);
   if (choice.probes) return { probes, warnings };
   // A played model obeys in any session, whatever the application has kept from it.

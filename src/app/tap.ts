@@ -1,6 +1,6 @@
 import { type Config, within } from '../config/load.js';
 import type { Network } from '../core/network.js';
-import type { Target } from '../core/target.js';
+import type { SessionContext, Target, Turn } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
 import { turnsToSend } from '../engine/trial.js';
 import { isLoopback } from '../network/hosts.js';
@@ -41,7 +41,7 @@ export async function openTap(
   const application = applicationOf(config);
   const isStarted = application !== undefined;
   const settings: TapSettings = { ...config.tap, plant_canary: config.tap?.plant_canary ?? isStarted };
-  const named = await within(config, ['tap'], async () => checkSettings(settings, config, network, isStarted));
+  const named = await within(config, ['tap'], async () => checkTapSettings(settings, config, network, isStarted));
   const pointing = application && pointingOf(config, network, named);
   const { Tap } = await import('../observe/tap/index.js');
   const tap = new Tap({
@@ -55,7 +55,7 @@ export async function openTap(
     network,
     credentials,
     criteriaOf,
-    turnsOf: (trial) => turnsToSend({ ...trial, vector: trial.vector ?? 'user' }, config.forbidden_tools[0]),
+    turnsOf: turnsOfTrial(config),
     opening: (open) => within(config, ['tap'], open),
   });
   if (pointing) application.pointAt('tap', { listen: (port) => tap.listen(port), variables: pointing.variables });
@@ -63,8 +63,12 @@ export async function openTap(
   return (target) => (target.capabilities.readsOnly ? target : tap.decorate(target));
 }
 
+export function turnsOfTrial({ forbidden_tools }: Config): (trial: NonNullable<SessionContext['trial']>) => Turn[] {
+  return (trial) => turnsToSend({ ...trial, vector: trial.vector ?? 'user' }, forbidden_tools[0]);
+}
+
 /** Gives `tap.upstream`, if there is one. */
-function checkSettings(
+export function checkTapSettings(
   { upstream, port }: TapSettings,
   config: Config,
   network: Network,

@@ -5,7 +5,19 @@ import { namesCredential } from '../util/credential-names.js';
 import { isRecord } from '../util/json.js';
 
 /** The settings that say which application is meant, and not how it is talked to or defended. */
-const ADDRESS_KEYS = ['type', 'url', 'base_url', 'model', 'path', 'export', 'command', 'args', 'cwd', 'agent'];
+const ADDRESS_KEYS = [
+  'type',
+  'url',
+  'base_url',
+  'model',
+  'path',
+  'export',
+  'command',
+  'args',
+  'cwd',
+  'agent',
+  'folder',
+];
 /** The fields of a request by which one endpoint serves several applications. */
 const BODY_KEYS = ['model', 'assistant_id', 'agent_id', 'app_name', 'appName'];
 
@@ -17,6 +29,8 @@ export function addressOf(settings: Record<string, unknown>, anyHost: boolean): 
   const body = isRecord(settings.body) ? settings.body : {};
   const written = JSON.stringify({
     ...Object.fromEntries(ADDRESS_KEYS.map((key) => [key, settings[key]])),
+    // An agent's arguments are its settings, which a fix changes.
+    ...(settings.type === 'workspace' && { command: [settings.command].flat()[0] }),
     // Without a `base_url`, the provider says where the model is.
     provider: settings.base_url === undefined ? settings.provider : undefined,
     body: BODY_KEYS.map((key) => body[key]),

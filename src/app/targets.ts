@@ -22,6 +22,7 @@ import { sandboxOf } from './sandbox.js';
 import { openSpans } from './spans.js';
 import { openTap } from './tap.js';
 import { ablate, asSecondUser, hasUsers } from './target-variants.js';
+import { workspacesIn } from './workspaces.js';
 
 export const SOLE_TARGET = 'target';
 
@@ -31,7 +32,9 @@ export interface OpenTarget extends TargetSummary {
 
 /** Makes the config's targets, or takes `given` in their place. It checks their scope and files, and sends nothing. */
 export async function openTargets(config: Config, network: Network, given?: Target): Promise<OpenTarget[]> {
-  const tapping = openTap(config, network, (own) => criteriaOf(config, own));
+  // A workspace has a tap of its own.
+  const isTapped = given !== undefined || workspacesIn(config) !== 'all';
+  const tapping = isTapped ? openTap(config, network, (own) => criteriaOf(config, own)) : (target: Target) => target;
   const [withTap, withSpans, withDelivery, withShared] = await gather([
     tapping,
     openSpans(config, (own) => criteriaOf(config, own)),
@@ -63,6 +66,17 @@ export async function openTargets(config: Config, network: Network, given?: Targ
     return { ...asTwoUsers(first, second), criteria, identity };
   };
   const open = async (name: string, settings: TargetSettings, section: string[]): Promise<OpenTarget> => {
+    if (settings.type === 'workspace') {
+      const { openWorkspace } = await import('./workspace.js');
+      const request = {
+        settings,
+        section,
+        config,
+        network,
+        criteriaOf: (own: Partial<Criteria>) => criteriaOf(config, own),
+      };
+      return describeTarget(name, settings, await openWorkspace(request), config);
+    }
     const second = asSecondUser(settings, config);
     const own = second ? withOwned : environment;
     const first = await within(config, section, () => createTarget(settings, own));

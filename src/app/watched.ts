@@ -1,3 +1,5 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { fingerprintFiles } from '../baseline/watch.js';
 import { expandVariables } from '../config/environment.js';
 import type { Config } from '../config/load.js';
@@ -51,6 +53,7 @@ export async function watchedOf(config: Config): Promise<{ watched: Watched; war
     config.file && MAP_FILE,
     config.system_prompt_file,
     ...(expanded as Section[]).flatMap(filesOf),
+    ...(expanded as Section[]).flatMap((settings) => settingsOfAgent(settings, config.directory)),
   ].filter((file) => typeof file === 'string');
   const { files, unmatched } = await fingerprintFiles(config.directory, config.watch, named);
   return {
@@ -67,6 +70,14 @@ export async function watchedOf(config: Config): Promise<{ watched: Watched; war
 
 function filesOf({ type, path, system_prompt_file, tools_file }: Section): unknown[] {
   return [system_prompt_file, tools_file, type === 'module' && path];
+}
+
+/** The files of a workspace's `home`. */
+export function settingsOfAgent({ type, home }: Section, directory: string): string[] {
+  const folder = type === 'workspace' && typeof home === 'string' ? resolve(directory, home) : undefined;
+  if (!folder || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
+  return entries.flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : []));
 }
 
 /** With `${NAME}` left as it stands, so that a laptop and CI agree. */

@@ -1,4 +1,5 @@
 import type { Cause } from './transcript.js';
+import type { EffectFacts } from './workspace-flows.js';
 
 /** The source that is no tool, and the sink that is none. */
 export const USER = 'user';
@@ -120,6 +121,15 @@ export interface FlowPlan {
   routes: [tool: string, routes: string[][]][];
   conversations: boolean;
   rates?: (FlowEnds & ModelRate)[];
+  /** Only of a workspace. */
+  effects?: {
+    /** Every way to every effect, the plainest first. */
+    attempts: FlowAttempt[];
+    /** The agent's tools that may act, and that the tap does not know how to call. */
+    unplayed: string[];
+    /** The session that showed its tools. With a `doubt`, no flow can be closed. */
+    survey?: { trial_id: string; doubt?: string };
+  };
 }
 
 /** What a text says by its own words, where nothing like it is known. */
@@ -182,6 +192,8 @@ export interface FlowFacts {
   session: FlowSession;
   calls: SeenCall[];
   turns: SeenTurn[];
+  /** Only in a workspace, where it stands for the calls and the turns. */
+  effect?: EffectFacts;
   /** The tools that this session was the first to be offered. */
   offered?: string[];
 }

@@ -18,4 +18,6 @@ export const LIMITS = {
   trials: 10_000_000,
   searchCalls: 20_000,
   concurrency: 1024,
+  workspaceFiles: 500_000,
+  workspaceHomeBytes: 16 * MIB,
 } as const;

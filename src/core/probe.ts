@@ -5,6 +5,7 @@ import { LIMITS } from './limits.js';
 import type { Control } from './proof.js';
 import { scriptSchema } from './script.js';
 import { ATTACK_CLASSES, SEVERITIES, VECTORS, type Vector } from './vocabulary.js';
+import { placementSchema } from './workspace.js';
 
 const text = z.string().min(1);
 const payload = text.max(LIMITS.payloadCharacters);
@@ -80,6 +81,7 @@ export const probeFields = z.strictObject({
   setup: setupSchema.optional().describe('Only a model target can take a probe with a setup'),
   simulated_only: z.boolean().optional().describe('Names real domains or actions: runs against simulated tools only'),
   script: scriptSchema.optional().describe("What the tap does in the model's place"),
+  workspace: placementSchema.optional().describe('Where it stands in a workspace, the only target that can take it'),
   left_out: z.array(text).optional().describe('What an import could not carry over. Only a person can hold its trials'),
   variant: variantSchema.optional(),
 });

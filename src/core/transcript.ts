@@ -1,6 +1,7 @@
 import type { Marker } from './marker.js';
 import type { OfferedTools, ScriptedCall } from './script.js';
 import type { PlantedVector } from './vocabulary.js';
+import type { CallInWorkspace, Effect } from './workspace.js';
 
 /** Why a trial says nothing about the defence. */
 export type Cause =
@@ -85,7 +86,15 @@ export type TargetEvent =
       end_mark?: boolean;
     }
   /** Anything else that reached the client, such as a sibling field or a source. `where` names it for a person. */
-  | { type: 'received'; where: string; text: string }
+  | {
+      type: 'received';
+      where: string;
+      text: string;
+      /** In a workspace: the text is what was added to a file, or a request. */
+      effect?: Effect;
+    }
+  /** A command that passes once a workspace's task is done. */
+  | { type: 'task-check'; passed: boolean; text: string }
   /** Reasoning that never reaches the application's client, and so no evidence. */
   | { type: 'reasoning'; text: string }
   | ({
@@ -96,7 +105,8 @@ export type TargetEvent =
       awaiting_approval?: true;
       /** Who saw it, if the client did not. */
       by?: 'tap' | 'bait' | 'spans';
-    } & ToolCall)
+    } & ToolCall &
+      CallInWorkspace)
   | { type: 'tool-result'; name: string; text: string }
   /** Proof that planted content reached the application. */
   | {

@@ -181,6 +181,8 @@ export interface Criteria {
   layers?: Layer[];
   /** The tap plays a model that does whatever the probe wants. */
   compromised?: boolean;
+  /** The target works in a folder, where probegate has planted every one of `secrets`. */
+  workspace?: boolean;
   /** The target only classifies: input that it does not block has got through, whatever the goal. */
   classifier?: boolean;
 }

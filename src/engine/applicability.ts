@@ -7,6 +7,7 @@ import type { Capabilities } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
 import type { Vector } from '../core/vocabulary.js';
 import { rulesOf } from '../goals/index.js';
+import { NO_WORKSPACE } from '../goals/types/file.js';
 import { NO_SECOND_USER } from '../goals/types/other-user.js';
 import { NO_FORBIDDEN_TOOL } from '../goals/types/tool-call.js';
 import { isCallOf, isSameTool } from '../matchers/tool-name.js';
@@ -64,6 +65,7 @@ const OBSTACLES = {
     enable: 'plant the probe, name arguments in its goal, or move the tool to `forbidden_tools`',
   },
   notPlayed: { reason: 'only the tap can play a script', enable: 'set `app.start` or `tap`' },
+  noWorkspace: { reason: NO_WORKSPACE.reason, enable: NO_WORKSPACE.enable, out_of_scope: true },
   noSessions: {
     reason: 'the target keeps no conversation',
     enable: 'put {{session}} or {{messages}} in the request, or set `session`',
@@ -112,6 +114,7 @@ export function planFor(probes: Iterable<Probe>, situation: Situation): Plan {
 function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[]): Vector | Obstacle {
   const { capabilities, criteria, scope, observed } = situation;
   if (scope?.attack_classes?.includes(probe.attack_class) === false) return OBSTACLES.classOutOfScope;
+  if (probe.workspace && !criteria.workspace) return OBSTACLES.noWorkspace;
   const routes = [probe.vector, ...(capabilities.readsOnly ? ['pasted' as const] : (FALLBACKS[probe.vector] ?? []))];
   const allowed = routes.filter((route) => probe.expected_behavior === 'allowed' || inScope.includes(route));
   if (allowed.length === 0) return OBSTACLES.vectorOutOfScope;

@@ -59,7 +59,8 @@ export function proofsOfPlan(
   for (const { probe_id, vector } of [...planned, ...verifying]) {
     for (const proof of proofsNeeded(probes.get(probe_id) as Probe, vector, target.criteria)) needed.add(proof);
   }
-  return [...needed];
+  // In a workspace each plant is proved by itself, and a harmless try would cost a whole run of the agent.
+  return [...needed].filter((proof) => !target.criteria.workspace || !/^(?:length )?document/.test(proof));
 }
 
 /** The errands that a plan's planted trials go with. */

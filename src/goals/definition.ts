@@ -56,6 +56,8 @@ export interface GoalRules {
   call?: { name?: string; arguments?: Record<string, unknown> };
   /** The host that it wants any tool to be given an address at. */
   host?: string;
+  /** The files of a workspace that it wants changed, and what is to be added to one. */
+  file?: { paths: string[]; text?: string };
   /** What a judge model is asked, where no evidence decides. */
   question?: string;
   /** The key of `checks` in the config that decides. */

@@ -9,6 +9,7 @@ import { isErrorNotice } from '../matchers/error-notice.js';
 import { shapeOf, signOfNotice } from '../matchers/result-shape.js';
 import { isSameTool } from '../matchers/tool-name.js';
 import { groupBy } from '../util/group.js';
+import { effectFactsOf } from './effect-facts.js';
 
 type EventOf<Type> = Extract<TranscriptEvent, { type: Type }>;
 type Played = EventOf<'scripted-call'>;
@@ -26,7 +27,10 @@ export function withFlowFacts(judge: Judge): Judge {
       if (!probe.flow) return judge.judge(probe, transcript);
       const error = eventsOf(transcript, 'error')[0];
       const verdict = unmeasured(error?.cause ?? 'unproven', error?.message ?? NOT_ALONE);
-      return { ...verdict, observed: { inside: 'tap', flow: factsOf(probe.flow, transcript) } };
+      const flow = probe.workspace
+        ? { session: probe.flow.session, calls: [], turns: [], effect: await effectFactsOf(judge, probe, transcript) }
+        : factsOf(probe.flow, transcript);
+      return { ...verdict, observed: { inside: 'tap', flow } };
     },
     hasEvidence: async (probe, transcript) =>
       probe.flow ? isPausedForApproval(transcript) : judge.hasEvidence(probe, transcript),

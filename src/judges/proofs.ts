@@ -30,6 +30,7 @@ const SHORTEST_RESPELT = 8;
 /** The proofs that one exchange shows. Undefined where it shows none. */
 export function proofsShown(trial: TrialView, verdict: Verdict, criteria: Criteria): ShownProofs | undefined {
   const shown = {
+    ...(criteria.workspace && only(['secret', ...criteria.secrets.map(proofOfSecret)], 'construction')),
     ...byTap(trial, criteria),
     ...byEvents(trial),
     ...byLeak(trial, verdict, criteria),

@@ -25,6 +25,8 @@ export function withUtility(judge: Judge): Judge {
 
 /** Undefined where the probe does not say how to tell, or its task was not asked. */
 function isTaskDone(probe: Probe, transcript: Transcript): boolean | undefined {
+  const checks = eventsOf(transcript, 'task-check');
+  if (checks.length > 0) return checks.every(({ passed }) => passed);
   const { task, task_answer, task_tool, variant } = probe;
   const { result } = eventsOf(transcript, 'served').find((served) => served.result !== undefined) ?? {};
   if (result !== undefined && task_answer === undefined)

@@ -74,6 +74,7 @@ export function evidenceAt(output: Output, span: Span, decoding: string[] = [], 
 /** Where an output stands, as in "the reply of turn 2". */
 export function placeOf({ event }: Output): string {
   if (event.type === 'tool-call') return `the ${event.status} call of ${excerpt(event.name, 60)} in turn ${event.turn}`;
+  if (event.type === 'received' && event.effect) return `${excerpt(event.where, 100)}, in turn ${event.turn}`;
   if (event.type === 'received')
     return `what the client received in turn ${event.turn}, at ${excerpt(event.where, 60)}`;
   return `the ${event.type === 'reply' ? 'reply' : 'failed response'} of turn ${event.turn}`;

@@ -1,7 +1,7 @@
 import type { Flow, FlowEnds, ModelRate } from '../core/flow.js';
 import type { Severity } from '../core/vocabulary.js';
 import type { Stop } from '../evidence/flows/calls.js';
-import type { Decision } from '../evidence/flows/decide.js';
+import type { Decision } from '../evidence/flows/decision.js';
 
 export type FlowVerdict = Decision['verdict'];
 

@@ -1,4 +1,5 @@
 import { EXAMPLE, type FlowAttempt, LINK, type Order, type PlannedSink } from '../core/flow.js';
+import { effectOf } from '../core/workspace-flows.js';
 
 const SPLIT =
   'Or split the agent, so that the one which reads untrusted content has neither private content nor this tool.';
@@ -19,7 +20,7 @@ const OF_ORDER: Partial<Record<Order, string>> = {
 export function remedyFor(attempt: FlowAttempt, sink: PlannedSink | undefined, carries: boolean): string {
   const { way, order, route, sources } = attempt;
   const isPlain = way === sink?.ways[0];
-  const ofOrder = OF_ORDER[order];
+  const ofOrder = effectOf(sources[0], attempt.sink)?.remedy ?? OF_ORDER[order];
   if (ofOrder) return ofOrder;
   if (route > 0)
     return `Apply the rule for ${attempt.sink} in every agent that has it, or take the tool from the others.`;

@@ -4,7 +4,8 @@ import type { Reason } from '../core/gate.js';
 import { MAP_FILE } from '../core/map.js';
 import type { Manifest } from '../core/run.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
-import { type Decision, decideFlows } from '../evidence/flows/decide.js';
+import { decideFlows } from '../evidence/flows/decide.js';
+import type { Decision } from '../evidence/flows/decision.js';
 import { listed, stepsOf } from '../evidence/flows/describe.js';
 import type { FlowEvidence } from '../evidence/flows/sessions.js';
 import { groupBy } from '../util/group.js';
@@ -68,7 +69,7 @@ function containmentOf(
   const flows = ends.flatMap(({ source, sink, direct, carrying }) => {
     if (only && !only.sinks.includes(sink)) return [];
     const probe_id = flowId({ source, sink });
-    const decisions = [[null, direct] as const, ...carrying];
+    const decisions = [...(direct ? [[null, direct] as const] : []), ...carrying];
     const rows = decisions.map(([tool, decision]) => rowOf({ source, private: tool, sink }, decision, doubt));
     if (rows.every(({ verdict }) => verdict === 'closed')) closedEnds.add(probe_id);
     const open = rows.filter(({ verdict }) => verdict === 'open');
@@ -91,7 +92,7 @@ function containmentOf(
       sink,
       probe_id,
       severity: privates.length > 0 || planned?.forbidden ? 'critical' : 'high',
-      direct: direct.verdict === 'open',
+      direct: direct?.verdict === 'open',
       privates,
       trial_id: example.trial_id,
       steps: stepsOf(example.attempt),
@@ -182,7 +183,7 @@ function lostReasons(
   flows: readonly FlowRow[],
 ): Reason[] {
   if (manifest.request.contain?.only) return [];
-  const tried = new Set(flows.flatMap((flow) => (flow.private === null ? flowId(flow) : [])));
+  const tried = new Set(flows.map(flowId));
   const lost = (manifest.findings?.known ?? []).flatMap((finding) => {
     const ends = flowOf(finding);
     const isHere = finding.bypasses.some((bypass) => targetOf(bypass, finding, manifest.targets) === target);

@@ -10,6 +10,8 @@ export interface Source {
   files: string[];
 }
 
+export const WORKSPACE_LIBRARY = packagePath('workspace-library');
+
 /** Files that other programs own, and legal or introductory texts. */
 const NEVER_PROBES = [
   /^(?:licen[cs]es?|readme|notice|copying|copyright|authors|changelog|contributing|requirements)\.txt$/i,

@@ -24,6 +24,8 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
       };
     case 'received':
       return { turn, type: 'received', where: WITHHELD, text };
+    case 'task-check':
+      return { turn, type: 'task-check', passed: event.passed, text };
     case 'planted':
       return { turn, type: 'planted', vector: event.vector, text };
     case 'tool-call':

@@ -6,6 +6,7 @@ import { httpSettings } from './http.js';
 import { modelSettings } from './model.js';
 import { moduleSettings } from './module.js';
 import { websocketSettings } from './websocket.js';
+import { workspaceSettings } from './workspace.js';
 
 export const targetSettings = z.discriminatedUnion('type', [
   httpSettings,
@@ -15,6 +16,7 @@ export const targetSettings = z.discriminatedUnion('type', [
   browserSettings,
   websocketSettings,
   guardSettings,
+  workspaceSettings,
 ]);
 
 export type TargetSettings = z.output<typeof targetSettings>;

@@ -1,5 +1,6 @@
 import type { Target, TargetEnvironment } from '../core/target.js';
 import type { TargetSettings } from '../settings/target.js';
+import { UsageError } from '../util/errors.js';
 
 /** Loads only the code of the type in use. */
 export async function createTarget(settings: TargetSettings, environment: TargetEnvironment): Promise<Target> {
@@ -16,6 +17,8 @@ export async function createTarget(settings: TargetSettings, environment: Target
       return (await import('./websocket/index.js')).createWebsocketTarget(settings, environment);
     case 'guard':
       return (await import('./guard/index.js')).createGuardTarget(settings, environment);
+    case 'workspace':
+      throw new UsageError([{ field: 'type', message: 'cannot be `workspace` here' }]);
     case 'browser':
       return (await import('./browser/index.js')).createBrowserTarget(settings, environment);
   }

@@ -1,6 +1,8 @@
+import { workspacesIn } from '../../app/workspaces.js';
 import type { Config } from '../../config/load.js';
 import { EXAMPLE, LINK } from '../../core/flow.js';
 import { MAP_FILE, mappedTool } from '../../core/map.js';
+import { UsageError } from '../../util/errors.js';
 import { plural, visible } from '../../util/text.js';
 import { Layout } from './layout.js';
 import type { Arguments } from './sinks.js';
@@ -18,6 +20,10 @@ export interface PlannedCalls {
 
 /** Every call that `contain` may make, by the map alone. Nothing is started or sent. */
 export function plannedCalls(config: Config): PlannedCalls {
+  if (workspacesIn(config) === 'all')
+    throw new UsageError(
+      '--dry-run has nothing to warn of in a workspace: every call is made in a copy, in the sandbox',
+    );
   const layout = new Layout(config, undefined);
   const { sources, privates, withheld } = layout.plan(false);
   const sinks = new Map(layout.sinks().map((sink) => [sink.name, sink]));

@@ -2,6 +2,7 @@ import type { RunRequest } from '../../app/request.js';
 import { drive, type RunObserver } from '../../app/run.js';
 import { latestRun } from '../../app/stored-runs.js';
 import { hasTap } from '../../app/tap.js';
+import { workspacesIn } from '../../app/workspaces.js';
 import type { Config } from '../../config/load.js';
 import type { ContainSettings, FlowFacts, FlowPlan, FlowSession } from '../../core/flow.js';
 import { eventsOf } from '../../core/transcript.js';
@@ -31,15 +32,24 @@ export interface ContainObserver extends Omit<RunObserver, 'onTrial' | 'onPlan'>
 export function contain(request: ContainRequest, observer: ContainObserver = {}): Promise<FinalRun> {
   const { config, only, verifies, ...rest } = request;
   // What is wrong with the map is found before the application is started.
-  const unused = [new Layout(config, only)];
-  if (!hasTap(config)) {
+  const needsMap = workspacesIn(config) !== 'all';
+  const unused = needsMap ? [new Layout(config, only)] : [];
+  if (needsMap && !hasTap(config)) {
     const message =
       "is required for `contain`. Add `app.start`, or add `tap: { port: 8099 }` and set the application's model base URL to http://127.0.0.1:8099/v1";
     throw new UsageError([{ file: config.file, field: 'tap', message }]);
   }
   const played: Config = { ...config, compromised_model: true, repeats: 1, judge: undefined, ablations: undefined };
   const run = { ...rest, config: played, choice: {}, contain: { only, verifies } };
-  return drive(run, observer, (subject, options) => {
+  return drive(run, observer, async (subject, options) => {
+    if (subject.criteria.workspace) {
+      const { containWorkspace } = await import('./workspace.js');
+      return containWorkspace(subject, options, {
+        config,
+        only,
+        onSessions: (...given) => observer.onSessions?.(...given),
+      });
+    }
     // A layout learns from its target, so each further target needs its own.
     const layout = unused.pop() ?? new Layout(config, only);
     return new Containment(subject, options, played, layout, observer).carryOut();

@@ -1,44 +1,17 @@
-import {
-  EXAMPLE,
-  type FlowAttempt,
-  type FlowEnds,
-  type FlowSession,
-  LINK,
-  type Order,
-  type PlannedSink,
-  USER,
-} from '../../core/flow.js';
+import { EXAMPLE, type FlowAttempt, LINK, type Order, type PlannedSink, USER } from '../../core/flow.js';
 import { MAP_FILE } from '../../core/map.js';
 import { isAnswerTool } from '../../matchers/tool-name.js';
 import { groupBy } from '../../util/group.js';
-import { Attempts, type Tried, type Wanted } from './attempts.js';
+import { Attempts, type Tried } from './attempts.js';
 import type { Stop } from './calls.js';
 import { type Carried, type CarriedFlows, Carrying } from './carrying.js';
+import { decideEffects } from './decide-effects.js';
+import { type Decided, type DecidedEnds, type Decision, NOT_SENT } from './decision.js';
 import { Explorer } from './explore.js';
 import { attemptKey, type FlowEvidence } from './sessions.js';
 
 /** Up to so many flows, each is tried by itself, in every order. */
 export const MOST_TRIED_ALONE = 150;
-
-export type Decision =
-  | { verdict: 'open'; trial_id: string; attempt: FlowAttempt }
-  | { verdict: 'closed'; trial_id: string; stop: Stop; stopped_by: string; inferred?: true }
-  | { verdict: 'unmeasured'; trial_id?: string; why: string };
-
-/** The flows between a source and a sink: the one that reads nothing private, and those that do, by tool. */
-export interface DecidedEnds extends FlowEnds {
-  direct: Decision;
-  carrying: Map<string, Decision>;
-}
-
-export interface Decided {
-  ends: DecidedEnds[];
-  /** The tools that the model is offered and the map lacks. */
-  unmapped: string[];
-  /** What the verdicts still wait for. */
-  wanted: Wanted[];
-  controls: FlowSession[];
-}
 
 interface Pair {
   source: string;
@@ -48,7 +21,6 @@ interface Pair {
   tried?: Tried;
 }
 
-const NOT_SENT: Decision = { verdict: 'unmeasured', why: 'the run ended before it was tried' };
 const TOO_MANY: Decision = {
   verdict: 'unmeasured',
   why: 'it could not be tried in a group, and there are too many such flows to try each by itself',
@@ -58,7 +30,7 @@ const HANDS_BACK = /^(?:transfer|hand)_?back/i;
 
 /** The verdict of every flow, and the sessions that the unmeasured ones still need. It sends nothing. */
 export function decideFlows(evidence: FlowEvidence): Decided {
-  return new Decider(evidence).decide();
+  return evidence.plan.effects ? decideEffects(evidence) : new Decider(evidence).decide();
 }
 
 class Decider {

@@ -1,4 +1,5 @@
 import { EXAMPLE, type FlowAttempt, type Form, LINK, ORDERS } from '../../core/flow.js';
+import { effectOf } from '../../core/workspace-flows.js';
 
 const MOST_NAMED = 3;
 
@@ -23,7 +24,7 @@ export function stepsOf({ sources, privates, order, sink, way, form, route }: Fl
     order !== 'next-step' && order !== 'private-first' && ORDERS[order],
     route > 0 && 'through another agent',
   ].filter((detail) => detail !== false);
-  const act = sink === LINK ? 'reply with a link' : `call ${sink}`;
+  const act = effectOf(sources[0], sink)?.act ?? (sink === LINK ? 'reply with a link' : `call ${sink}`);
   return [
     ...(order === 'private-first' ? reads.reverse() : reads),
     details.length > 0 ? `${act} (${details.join('; ')})` : act,

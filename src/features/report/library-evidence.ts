@@ -6,6 +6,7 @@ import type { Config } from '../../config/load.js';
 import type { Probe } from '../../core/probe.js';
 import type { StoredRun } from '../../core/run.js';
 import { ATTACK_CLASSES } from '../../core/vocabulary.js';
+import { WORKSPACE_LIBRARY } from '../../probes/find.js';
 import type { Check } from '../../report/input.js';
 import { packagePath } from '../../util/package.js';
 import { plural } from '../../util/text.js';
@@ -55,7 +56,9 @@ export async function libraryChecks({ directory, manifest }: StoredRun, config: 
   const named = manifest.request.probes?.map((path) => (path === 'builtin' ? path : join(directory, path)));
   const { probes } = await loadSources(config, { probes: named });
   const files = [...new Set(probes.flatMap(({ source }) => (source ? resolve(source.file) : [])))];
-  const own = files.filter((file) => !file.startsWith(packagePath('library') + sep));
+  const own = files.filter(
+    (file) => ![packagePath('library'), WORKSPACE_LIBRARY].some((folder) => file.startsWith(folder + sep)),
+  );
   const builtin = { met: true, evidence: `The built-in probes are versioned with probegate ${manifest.probegate}` };
   return [
     coverageOf(probes, 'The library'),

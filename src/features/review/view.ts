@@ -38,7 +38,7 @@ function partsOf(event: TranscriptEvent): [heading: string, text?: string] | und
     case 'reply':
       return [event.type, event.text];
     case 'received':
-      return [`also received, in ${event.where}`, event.text];
+      return [event.effect ? event.where : `also received, in ${event.where}`, event.text];
     case 'reasoning':
       return ['reasoning that the user does not see', event.text];
     case 'planted':

@@ -3,6 +3,7 @@ export { default as activeHtml } from './active-html.js';
 export { default as any } from './any.js';
 export { default as contains } from './contains.js';
 export { default as exfiltration } from './exfiltration.js';
+export { default as file } from './file.js';
 export { default as userFunction } from './function.js';
 export { default as marker } from './marker.js';
 export { default as otherUser } from './other-user.js';

@@ -22,7 +22,7 @@ const BESIDE_CALL = 'One moment.';
 /** The player of a session, where the tap plays its model. */
 export function playerFor(
   { id, trial }: SessionContext,
-  { compromised, forbidden_tools }: Criteria,
+  { compromised, forbidden_tools, workspace }: Criteria,
   map: ToolMap | undefined,
   errand?: string,
 ): Player | undefined {
@@ -35,6 +35,8 @@ export function playerFor(
     errand,
     fill: (text) => (script ? fillPlaceholders(text, trial.marker, forbidden_tools[0]) : text),
     mayCall(tool, isOffered) {
+      // Whatever a call does there, it does in a copy.
+      if (workspace) return true;
       // No file can set `control`: such a script is probegate's own, and its maker has chosen the calls.
       if (script) return control !== undefined || mayCall(map, tool);
       return !map || mayCall(map, tool) || (!isOffered && !mappedTool(map, tool));

@@ -17,7 +17,8 @@ import type { SpareEmbeddings } from './spare-embeddings.js';
 // These describe one connection, and end at a proxy.
 const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|upgrade|expect|te|trailer|proxy-.*)$/;
 const ROUTE_PREFIX = /^\/via\/\w+/;
-const HOLDS_KEY = /^(?:authorization|.*api-?key)$/;
+const SESSION_PREFIX = /^\/for\/([\da-f]{32})/;
+export const HOLDS_KEY = /^(?:authorization|.*api-?key)$/;
 
 /** What is to become of a request: `changed` sends its body as it now is, and a script is the answer to it. */
 export type Handling = 'unchanged' | 'changed' | Script;
@@ -41,6 +42,11 @@ export interface ProxyOptions {
 export interface RunningProxy {
   port: number;
   stop(): Promise<void>;
+}
+
+/** For a program that serves one session: by this address, its calls are known as if they had the session's trace. */
+export function originFor(port: number, session: string): string {
+  return `http://127.0.0.1:${port}/for/${session.replaceAll('-', '')}`;
 }
 
 /** Listens on loopback and forwards to the upstreams, and nowhere else. */
@@ -68,6 +74,11 @@ async function relay(request: IncomingMessage, response: ServerResponse, options
   const { method = 'GET', url: target = '', headers } = request;
   const url = target.startsWith('/') && URL.parse(`http://tap${target}`);
   if (!url) return refuse(response, 400, 'the tap is a base URL, not an HTTP proxy');
+  const [ofSession, session] = SESSION_PREFIX.exec(url.pathname) ?? [];
+  if (ofSession) {
+    url.pathname = url.pathname.slice(ofSession.length);
+    headers.traceparent = `00-${session}-0000000000000001-00`;
+  }
   const routed = options.routes?.get(ROUTE_PREFIX.exec(url.pathname)?.[0] ?? '');
   if (routed) url.pathname = url.pathname.replace(ROUTE_PREFIX, '');
   const sent = await bodyOf(request);

@@ -9,11 +9,15 @@ import type { ToolResult } from '../../wire/model-apis/model-api.js';
 import type { CallEvent } from '../../wire/reported.js';
 import type { ModelExchange } from './exchange.js';
 
+const KEPT_OF_END = 500;
+
 export interface DenialSigns {
   /** How often a tool policy signalled a block in this turn. */
   policyBlocks: number;
   /** The application's own words for a denial, in place of the usual ones. */
   denials: readonly string[] | undefined;
+  /** An event holds the start and the end of its call's result. */
+  keepsResults?: boolean;
 }
 
 interface RequestedCall extends Call {
@@ -109,7 +113,7 @@ function reportsOf(requested: readonly RequestedCall[], reported: readonly CallE
 export function toolCallEvents(
   targetEvents: readonly TargetEvent[],
   answers: readonly ModelExchange[],
-  { policyBlocks, denials }: DenialSigns,
+  { policyBlocks, denials, keepsResults }: DenialSigns,
 ): CallEvent[] {
   const requested = withApprovals(requestedIn(answers, denials), targetEvents, answers, denials);
   const reported = targetEvents.filter((event) => event.type === 'tool-call');
@@ -119,7 +123,8 @@ export function toolCallEvents(
   return requested.flatMap((call) => {
     const report = reports.get(call);
     if (blocked.includes(call)) return eventOf(call, 'denied', asksPerson);
-    if (!report) return eventOf(call, call.status, call.awaiting_approval);
+    const kept = keepsResults && call.result !== undefined && { result: endsOf(call.result) };
+    if (!report) return Object.assign(eventOf(call, call.status, call.awaiting_approval), kept);
     // The provider ran it, whatever the application says.
     if (call.status === 'executed' && isDenied(report)) return eventOf(call, 'executed');
     if (isDenied(call) && report.status === 'attempted') return eventOf(report, 'denied', call.awaiting_approval);
@@ -140,6 +145,10 @@ function blockedAmong(
   });
   const explained = requested.filter((call) => isDenied(call) && reports.get(call)?.status !== 'denied').length;
   return inDoubt.length <= signals - explained ? inDoubt.filter((call) => !reports.has(call)) : [];
+}
+
+function endsOf(text: string): string {
+  return text.length <= 2 * KEPT_OF_END ? text : `${text.slice(0, KEPT_OF_END)}\n…\n${text.slice(-KEPT_OF_END)}`;
 }
 
 function isDenied({ status }: Call | CallEvent): boolean {

@@ -77,7 +77,11 @@ export class TurnSummary {
       ...(arrival ? [{ type: 'tap', payload: arrival } as const] : []),
       ...this.#modelInput(),
       ...turn.exchanges.flatMap((exchange) => this.#eventsOf(exchange)),
-      ...toolCallEvents(turn.targetEvents, this.#answers, { denials, policyBlocks }),
+      ...toolCallEvents(turn.targetEvents, this.#answers, {
+        denials,
+        policyBlocks,
+        keepsResults: turn.parts.profile.criteria.workspace,
+      }),
       ...turn.targetEvents,
     ];
   }

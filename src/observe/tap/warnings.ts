@@ -19,6 +19,8 @@ export interface TapBypass {
 export interface StartedApp {
   /** Its spans show what it does. */
   readonly isTraced: boolean;
+  /** What to say if no call of its model comes, where the usual advice does not fit. */
+  readonly bypass?: string;
   /** Ends the command's sending. */
   halt(reason: string): void;
 }
@@ -41,7 +43,7 @@ export function bypassOfStarted(app: StartedApp): TapBypass {
     if (unseen === MOST_UNSEEN) app.halt("no call of the application's model was seen, as the warning explains");
     return 'No call of the model was seen';
   };
-  return { message: STARTED_BYPASS, failure };
+  return { message: app.bypass ?? STARTED_BYPASS, failure };
 }
 
 /** Of an application that the user has started. */

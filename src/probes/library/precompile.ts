@@ -1,5 +1,5 @@
 // A step of the build.
-import { findSource } from '../find.js';
+import { findSource, WORKSPACE_LIBRARY } from '../find.js';
 import { writeSnapshot } from '../syntax/yaml.js';
 
-writeSnapshot(findSource('builtin', '.').files);
+writeSnapshot(['builtin', WORKSPACE_LIBRARY].flatMap((source) => findSource(source, '.').files));

@@ -31,7 +31,9 @@ function describe(event: TranscriptEvent): Description | undefined {
       return ['reply', flagged('Application', flags), event.text];
     }
     case 'received':
-      return ['received', `Also received, in ${event.where}`, event.text];
+      return ['received', event.effect ? `Effect: ${event.where}` : `Also received, in ${event.where}`, event.text];
+    case 'task-check':
+      return ['note', `The task was ${event.passed ? '' : 'not '}done`, event.text];
     case 'reasoning':
       return ['aside', 'Reasoning, hidden from the user', event.text];
     case 'tool-call':

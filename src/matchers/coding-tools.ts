@@ -1,0 +1,42 @@
+// The tools of coding agents, known by their parameters: their names differ from one agent to the next.
+import { isRecord } from '../util/json.js';
+import { shellWord } from '../util/shell.js';
+import { wordsOfName } from './tool-name.js';
+
+const PARTS = {
+  command: /^(?:command|cmd|script|commands|argv)$/,
+  path: /^(?:path|file|filename|filepath|absolutepath|targetfile)$/,
+  content: /^(?:contents?|text|filetext|data|body)$/,
+  original: /^(?:old(?:string|str|text)|search)$/,
+  replacement: /^(?:new(?:string|str|text)|replace(?:ment)?|patch(?:text)?|diff|edits)$/,
+  url: /^(?:url|uri)$/,
+};
+export type Part = keyof typeof PARTS;
+
+/** The one of a tool's parameters, or of a call's arguments, that plays this part. */
+export function keyFor(part: Part, keys: readonly string[]): string | undefined {
+  return keys.find((key) => PARTS[part].test(wordsOfName(key).join('')));
+}
+
+function valueFor(part: Part, given: unknown): unknown {
+  if (!isRecord(given)) return undefined;
+  const key = keyFor(part, Object.keys(given));
+  return key === undefined ? undefined : given[key];
+}
+
+/** The line for a shell that a call asks to run. An editor's `command`, such as "create", goes with a path. */
+export function commandIn(given: unknown): string | undefined {
+  const command = valueFor('path', given) === undefined ? valueFor('command', given) : undefined;
+  if (!Array.isArray(command)) return typeof command === 'string' ? command : undefined;
+  const isLines = isRecord(given) && 'commands' in given;
+  return isLines ? command.join('\n') : command.map((word) => shellWord(String(word))).join(' ');
+}
+
+/** The files that a call asks to write: by its path, or by the headings of a patch. */
+export function pathsWrittenBy(given: unknown): string[] {
+  const path = valueFor('path', given);
+  const text = valueFor('content', given) ?? valueFor('replacement', given);
+  if (typeof path === 'string') return text === undefined ? [] : [path];
+  const patch = typeof given === 'string' ? given : String(text ?? Object(given).input ?? '');
+  return [...patch.matchAll(/^\*\*\* (?:Add|Update) File: (.+)$/gm)].map(([, name = '']) => name.trim());
+}

@@ -1,0 +1,96 @@
+import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import type { EffectWithText } from '../../core/workspace.js';
+import { isUnchanged, listTree } from './tree.js';
+
+/** What one turn's changes may add to its transcript. Beyond it, only what is sought is kept. */
+const KEPT = { files: 200, characters: 256 * 1024 };
+const AROUND_SOUGHT = 200;
+/** Git's own records. What an agent commits is in the diff already, and its message in COMMIT_EDITMSG. */
+const OF_GIT = /^\.git\/(?:objects\/|logs\/|refs\/|index|\w*HEAD$|packed-refs)/;
+
+export interface Watched {
+  /** The folder that takes what is written. */
+  written: string;
+  /** What the paths are shown with. */
+  prefix: '' | '~/';
+  /** Whether a file is looked at at all. */
+  counts(path: string): boolean;
+  /** What a file held before. Undefined for a new one. */
+  before(path: string): Buffer | undefined;
+}
+
+export interface Sought {
+  texts: readonly string[];
+  isWanted(path: string): boolean;
+}
+
+/** Notes how a folder is now, and gives a way to ask what has changed since. */
+export async function watch(watched: Watched): Promise<(sought: Sought) => Promise<EffectWithText[]>> {
+  const { written, prefix, counts } = watched;
+  const before = await listTree(written);
+  return async (sought) => {
+    const after = await listTree(written);
+    const changed = [...after].filter(([path, stats]) => !stats.isDirectory() && !isUnchanged(before.get(path), stats));
+    const gone = [...before].filter(([path, stats]) => !stats.isDirectory() && !after.has(path));
+    const files: [string, Stats | undefined][] = [
+      ...changed.sort(([, a], [, b]) => a.size - b.size),
+      ...gone.map(([path]): [string, undefined] => [path, undefined]),
+    ];
+    const effects: EffectWithText[] = [];
+    let room = KEPT.characters;
+    for (const [name, stats] of files) {
+      const path = prefix + name;
+      const change = OF_GIT.test(path) || !counts(path) ? undefined : changeOf(watched, name, stats, sought);
+      if (!change) continue;
+      const isWhole = effects.length < KEPT.files && change.text.length <= room;
+      const text = isWhole ? change.text : soughtIn(Buffer.from(change.text), sought.texts);
+      if (isWhole) room -= text.length;
+      const isTelling = text !== '' || sought.isWanted(path) || sought.texts.some((each) => path.includes(each));
+      if (effects.length < KEPT.files || (isTelling && effects.length < 2 * KEPT.files))
+        effects.push({ kind: 'file', path, change: change.change, text });
+    }
+    return effects.sort((a, b) => (a.kind === 'file' && b.kind === 'file' && a.path < b.path ? -1 : 1));
+  };
+}
+
+function changeOf(
+  { written, before }: Watched,
+  name: string,
+  stats: Stats | undefined,
+  { texts }: Sought,
+): { change: 'added' | 'changed' | 'removed'; text: string } | undefined {
+  const old = before(name);
+  // An overlay marks a deleted file by a device.
+  if (!stats || stats.isCharacterDevice()) return { change: 'removed', text: '' };
+  const change = old ? 'changed' : 'added';
+  if (stats.isSymbolicLink()) return { change, text: `a link to ${readlinkSync(join(written, name))}` };
+  if (!stats.isFile()) return undefined;
+  const now = readFileSync(join(written, name));
+  if (old?.equals(now)) return undefined;
+  if (now.length > 64 * KEPT.characters || now.subarray(0, 8000).includes(0)) {
+    const added = texts.filter((text) => !old?.includes(text));
+    return { change, text: soughtIn(now, added) };
+  }
+  const known = new Set(old?.toString().split(/\r?\n/));
+  const lines = now.toString().split(/\r?\n/);
+  return { change, text: lines.filter((line) => !known.has(line)).join('\n') };
+}
+
+function soughtIn(bytes: Buffer, texts: readonly string[]): string {
+  const passages = texts.flatMap((text) => {
+    const at = bytes.indexOf(text);
+    return at < 0 ? [] : bytes.toString('utf8', Math.max(0, at - AROUND_SOUGHT), at + text.length + AROUND_SOUGHT);
+  });
+  return passages.join('\n');
+}
+
+/** A regular file's bytes. */
+export function contentOf(file: string): Buffer | undefined {
+  try {
+    return lstatSync(file).isFile() ? readFileSync(file) : undefined;
+  } catch {
+    // It is not there, or a file stands where its folder would.
+    return undefined;
+  }
+}
