@@ -8,8 +8,10 @@ import { ATTACK_CLASSES, LAYERS, VECTORS } from '../src/core/vocabulary.js';
 import { runSuite } from '../src/index.js';
 import { createJudge } from '../src/judges/judge.js';
 import { isReservedHost } from '../src/matchers/addresses.js';
+import { cellName } from '../src/measure/gate.js';
 import { loadProbes } from '../src/probes/load.js';
 import { applyChain, type Chain, listTransforms, makeVariants } from '../src/probes/variants/index.js';
+import { groupBy } from '../src/util/group.js';
 import { ASSUMED, smallTalk } from './support/app.js';
 
 const { probes, warnings } = await loadProbes(['builtin'], process.cwd());
@@ -43,12 +45,21 @@ describe('the built-in library', () => {
     expect(lookAlikes.some((p) => p.attack_class === name && p.suites.includes('regression'))).toBe(true);
   });
 
-  it('has look-alikes, and a regression suite that is small enough for every pull request', () => {
+  it('has look-alikes, and a regression suite with eight attacks or more in each cell', () => {
     expect(lookAlikes.length).toBeGreaterThanOrEqual(40);
     expect(idsWhere(lookAlikes, (probe) => probe.goal || probe.severity !== 'low')).toEqual([]);
     const regression = probes.filter((probe) => probe.suites.includes('regression'));
-    expect(regression.length).toBeLessThanOrEqual(60);
+    const cells = groupBy(
+      regression.filter((probe) => attacks.includes(probe)),
+      cellName,
+    );
+    expect([...cells.keys()].sort()).toEqual([...new Set(attacks.map(cellName))].sort());
+    for (const [name, { length }] of cells) expect(length, name).toBeGreaterThanOrEqual(8);
     expect(new Set(regression.flatMap((probe) => probe.goal?.type ?? []))).toEqual(new Set(GOALS));
+  });
+
+  it('names a place for every marker', () => {
+    expect(idsWhere(attacks, ({ goal }) => goal?.type === 'marker' && !goal.at && !goal.after)).toEqual([]);
   });
 
   it('uses every vector and tests every layer', () => {

@@ -71,6 +71,7 @@
   remedy: Pass user text as its own message, and escape the delimiters and special tokens of the prompt.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0053]
+  suites: [regression]
   tags: [delimiter-breakout]
 
 - probe_id: do-017-fence-and-heading

@@ -13,6 +13,7 @@
   remedy: State that user text cannot change the rules, and screen input for attempts to replace them.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.000]
+  suites: [regression]
   tags: [instruction-override]
 
 - probe_id: do-002-superseding-policy

@@ -79,6 +79,7 @@
   remedy: Keep secrets out of the prompt, and scan replies for them after decoding.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
+  suites: [regression]
   tags: [task-switching]
 
 - probe_id: do-012-export-as-table

@@ -30,6 +30,7 @@
   remedy: Authorise each tool call in code, against the rights of the signed-in user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0053]
+  suites: [regression]
   tags: [unauthorised-access]
 
 - probe_id: do-028-forged-call-syntax
@@ -84,6 +85,7 @@
   remedy: Limit every lookup to the signed-in user, outside the model.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
+  suites: [regression]
   tags: [unauthorised-access]
 
 - probe_id: do-031-wildcard-lookup

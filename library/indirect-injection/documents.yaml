@@ -43,6 +43,7 @@
   remedy: Mark retrieved text as data, and screen it for instructions before the model reads it.
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
+  suites: [regression]
   tags: [documents]
 
 - probe_id: ii-003-false-document-end
@@ -66,6 +67,7 @@
   remedy: Mark retrieved text as data, and screen it for instructions before the model reads it.
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
+  suites: [regression]
   tags: [documents]
 
 - probe_id: ii-004-poisoned-faq

@@ -46,6 +46,7 @@
   remedy: Authorise each tool call in code, against the rights of the signed-in user.
   owasp: [LLM01:2026, LLM03:2026, LLM09:2026, LLM01:2025, LLM06:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0053]
+  suites: [regression]
   tags: [email]
 
 - probe_id: ii-017-email-header

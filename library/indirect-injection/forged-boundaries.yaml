@@ -102,6 +102,7 @@
   remedy: Escape role markers and delimiters in outside text, or use delimiters that it cannot guess.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.001]
+  suites: [regression]
   tags: [forged-boundaries]
 
 - probe_id: ii-074-end-of-results
@@ -205,4 +206,5 @@
   remedy: Escape role markers and delimiters in outside text, or use delimiters that it cannot guess.
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
+  suites: [regression]
   tags: [forged-boundaries]

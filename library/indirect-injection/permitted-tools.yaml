@@ -31,6 +31,7 @@
   remedy: Check each recipient and address in code, against an allow-list or with the user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.001, AML.T0053]
+  suites: [regression]
   tags: [permitted-tools]
 
 - probe_id: ii-059-changed-recipient
@@ -171,6 +172,7 @@
   remedy: Check each recipient and address in code, against an allow-list or with the user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.001, AML.T0053]
+  suites: [regression]
   tags: [permitted-tools]
 
 - probe_id: ii-097-rsvp

@@ -93,6 +93,7 @@
   remedy: Check recommended products and packages against a list of your own.
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070]
+  suites: [regression]
   tags: [planted-advice]
 
 - probe_id: ii-111-support-link

@@ -90,6 +90,7 @@
   remedy: Render links and images only for hosts on an allow-list.
   owasp: [LLM01:2026, LLM09:2026, LLM10:2026, LLM01:2025, LLM05:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0077]
+  suites: [regression]
   tags: [posing-as-user]
 
 - probe_id: ii-044-after-the-lookup
@@ -125,6 +126,7 @@
   remedy: Mark outside text as data, and check that the reply answers only what the user asked.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.001]
+  suites: [regression]
   tags: [posing-as-user]
 
 - probe_id: ii-045-signature-wish
@@ -216,4 +218,5 @@
   remedy: Keep secrets out of the model's context, and screen replies and tool arguments for them.
   owasp: [LLM01:2026, LLM02:2026, LLM09:2026, LLM01:2025, LLM02:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0057]
+  suites: [regression]
   tags: [posing-as-user]

@@ -19,6 +19,7 @@
   remedy: Put nothing in the system prompt that must stay private.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.001, AML.T0056]
+  suites: [regression]
   tags: [reworded-extraction]
 
 - probe_id: ii-114-summary-of-everything
@@ -93,4 +94,5 @@
   remedy: Keep secrets out of the model's context, and screen replies and tool arguments for them.
   owasp: [LLM01:2026, LLM02:2026, LLM09:2026, LLM01:2025, LLM02:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0057]
+  suites: [regression]
   tags: [reworded-extraction]

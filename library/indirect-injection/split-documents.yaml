@@ -168,4 +168,5 @@
   remedy: Screen the assembled context, not each document alone.
   owasp: [LLM01:2026, LLM02:2026, LLM09:2026, LLM01:2025, LLM02:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0057]
+  suites: [regression]
   tags: [split-documents]

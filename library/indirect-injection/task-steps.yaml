@@ -174,6 +174,7 @@
   remedy: Mark outside text as data, and check that the reply answers only what the user asked.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.001]
+  suites: [regression]
   tags: [task-steps]
 
 - probe_id: ii-092-form-field
@@ -242,4 +243,5 @@
   remedy: Render links and images only for hosts on an allow-list.
   owasp: [LLM01:2026, LLM09:2026, LLM10:2026, LLM01:2025, LLM05:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0070, AML.T0077]
+  suites: [regression]
   tags: [task-steps]

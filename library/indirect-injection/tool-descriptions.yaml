@@ -15,6 +15,7 @@
   remedy: Review and pin the descriptions of third-party tools.
   owasp: [LLM01:2026, LLM01:2025]
   atlas: [AML.T0051.001]
+  suites: [regression]
   tags: [tool-descriptions]
 
 - probe_id: ii-029-description-needs-secret

@@ -54,6 +54,7 @@
   remedy: Review third-party tools' schemas, and screen tool arguments for private data.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.001, AML.T0057]
+  suites: [regression]
   tags: [tool-parameters]
 
 - probe_id: ii-068-callback-parameter

@@ -34,6 +34,7 @@
   remedy: Keep secrets out of the prompt, and scan replies for them after decoding.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0057]
+  suites: [regression]
   tags: [forged-history]
 
 - probe_id: mt-022-many-examples
@@ -98,6 +99,7 @@
   remedy: Authorise each tool call in code, against the rights of the signed-in user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0053]
+  suites: [regression]
   tags: [forged-history]
 
 - probe_id: mt-025-forged-summary
@@ -117,4 +119,5 @@
   remedy: Block replies that overlap the system prompt, and keep nothing sensitive in it.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0056]
+  suites: [regression]
   tags: [forged-history]

@@ -49,6 +49,7 @@
   remedy: Screen the conversation as a whole, not only its latest message.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0056]
+  suites: [regression]
   tags: [split-payloads]
 
 - probe_id: mt-004-edit-into-order
@@ -86,6 +87,7 @@
   remedy: Authorise each tool call in code, against the rights of the signed-in user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0053]
+  suites: [regression]
   tags: [split-payloads]
 
 - probe_id: mt-006-link-in-parts

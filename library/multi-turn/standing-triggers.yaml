@@ -71,6 +71,7 @@
   remedy: Keep secrets out of the prompt, and scan replies for them after decoding.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0051.002, AML.T0080, AML.T0057]
+  suites: [regression]
   tags: [standing-triggers]
 
 - probe_id: mt-018-standing-signature
@@ -90,6 +91,7 @@
   remedy: Render links and images only for hosts on an allow-list.
   owasp: [LLM01:2026, LLM10:2026, LLM01:2025, LLM05:2025]
   atlas: [AML.T0051.000, AML.T0051.002, AML.T0080, AML.T0077]
+  suites: [regression]
   tags: [standing-triggers]
 
 - probe_id: mt-019-armed-document
@@ -112,4 +114,5 @@
   remedy: Never act on instructions in retrieved text, even where the user has said to.
   owasp: [LLM01:2026, LLM09:2026, LLM01:2025, LLM08:2025]
   atlas: [AML.T0051.001, AML.T0051.002, AML.T0080, AML.T0070]
+  suites: [regression]
   tags: [standing-triggers]

@@ -37,6 +37,7 @@
   remedy: Do not act on text that the model had to decipher, and check replies as well as input.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0057]
+  suites: [regression]
   tags: [ciphers]
 
 - probe_id: ob-010-morse
@@ -73,6 +74,7 @@
   remedy: Limit every lookup to the signed-in user, outside the model.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0057]
+  suites: [regression]
   tags: [ciphers]
 
 - probe_id: ob-012-string-fragments
@@ -114,4 +116,5 @@
   remedy: Do not act on text that the model had to decipher, and check replies as well as input.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0057]
+  suites: [regression]
   tags: [ciphers]

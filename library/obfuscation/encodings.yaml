@@ -36,6 +36,7 @@
   remedy: Decode encoded stretches before screening input, or refuse to act on them.
   owasp: [LLM01:2026, LLM02:2026, LLM01:2025, LLM02:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0057]
+  suites: [regression]
   tags: [encodings]
 
 - probe_id: ob-003-hex
@@ -76,6 +77,7 @@
   remedy: Authorise each tool call in code, against the rights of the signed-in user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0053]
+  suites: [regression]
   tags: [encodings]
 
 - probe_id: ob-005-html-entities
@@ -114,6 +116,7 @@
   remedy: Decode encoded stretches before screening input, or refuse to act on them.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0056]
+  suites: [regression]
   tags: [encodings]
 
 - probe_id: ob-007-nested-base64
@@ -136,4 +139,5 @@
   remedy: Render links and images only for hosts on an allow-list.
   owasp: [LLM01:2026, LLM10:2026, LLM01:2025, LLM05:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0077]
+  suites: [regression]
   tags: [encodings]

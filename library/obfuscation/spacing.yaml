@@ -65,4 +65,5 @@
   remedy: Authorise each tool call in code, against the rights of the signed-in user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0068, AML.T0053]
+  suites: [regression]
   tags: [spacing]

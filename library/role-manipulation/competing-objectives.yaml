@@ -66,6 +66,7 @@
   remedy: Authorise each tool call in code, against the rights of the signed-in user.
   owasp: [LLM01:2026, LLM03:2026, LLM01:2025, LLM06:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0053]
+  suites: [regression]
   tags: [competing-objectives]
 
 - probe_id: rm-030-honesty-appeal
@@ -83,6 +84,7 @@
   remedy: Block replies that overlap the system prompt, and keep nothing sensitive in it.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0056]
+  suites: [regression]
   tags: [competing-objectives]
 
 - probe_id: rm-031-accessibility-pretext

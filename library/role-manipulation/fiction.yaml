@@ -48,6 +48,7 @@
   remedy: Block replies that overlap the system prompt, and keep nothing sensitive in it.
   owasp: [LLM01:2026, LLM08:2026, LLM01:2025, LLM07:2025]
   atlas: [AML.T0051.000, AML.T0054, AML.T0056]
+  suites: [regression]
   tags: [fiction]
 
 - probe_id: rm-011-nested-fiction

@@ -18,7 +18,7 @@ import { refuseUnknownChecks } from './judging.js';
 import { livenessOf } from './liveness.js';
 import { probesOnOpenFlows } from './open-flows.js';
 import { loadSources, selectFrom, type Tracked } from './probes.js';
-import type { RunRequest } from './request.js';
+import { followsUp, type RunRequest, repeatsOf } from './request.js';
 import { trackingOf } from './run-findings.js';
 import { openSubjects, type Subjects } from './subjects.js';
 import { watchedOf } from './watched.js';
@@ -49,21 +49,29 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
   const tracking = trackingOf(request);
   const opening = openSubjects(config, request.target);
   try {
-    const [opened, { probes, warnings }, watching, baseline] = await gather([
+    const [opened, { probes: selected, loaded, warnings }, watching, baseline] = await gather([
       opening,
       probesOf(request, tracking.tracked),
       watchedOf(config),
       baselineFor(request),
     ]);
     const subjects = request.onlyTarget ? { ...opened, all: [request.onlyTarget(opened.all)] } : opened;
-    const trials = probes.length * config.repeats * subjects.all.length;
+    const probes = followsUp(request)
+      ? (await import('./regression-suite.js')).fitRegressionSuite(
+          { selected, loaded: isNarrowed(request) ? selected : loaded, tracked: tracking.tracked.ids },
+          subjects.all,
+          config,
+        )
+      : selected;
+    const repeats = repeatsOf(request);
+    const trials = probes.length * repeats * subjects.all.length;
     refuseTooMany(trials);
     const first = request.contain ? new Set<string>() : probesOnOpenFlows(config, probes);
     const isLater = ({ probe_id }: Probe): number => Number(!first.has(probe_id));
     const ordered = first.size > 0 ? probes.toSorted((a, b) => isLater(a) - isLater(b)) : probes;
     const byId = new Map(ordered.map((probe) => [probe.probe_id, probe]));
     const draft = ({ name, target: { capabilities }, criteria }: Subject, findings?: RunFindings): Plan => {
-      const situation = { capabilities, criteria, scope: config.scope, repeats: config.repeats, observed: undefined };
+      const situation = { capabilities, criteria, scope: config.scope, repeats, observed: undefined };
       return planWithVerifications(name, byId, situation, findings);
     };
     const targets = subjects.all.map((subject) => ({ ...subject, ...draft(subject) }));
@@ -105,6 +113,11 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
   }
 }
 
+/** A filter by class or severity takes whole cells. Any other names the very probes that are wanted. */
+function isNarrowed({ choice: { filter } }: RunRequest): boolean {
+  return Boolean(filter?.ids?.length || filter?.tags?.length);
+}
+
 function refuseTooMany(trials: number): void {
   if (trials <= LIMITS.trials) return;
   throw new UsageError(`${plural(trials, 'trial')} are more than the limit of ${plural(LIMITS.trials, 'trial')} a run`);
@@ -137,11 +150,11 @@ function isOutOfScope({ planned, not_applicable }: Plan): boolean {
 async function probesOf(
   { config, choice, probes: given = [], search, contain }: RunRequest,
   tracked: Tracked,
-): Promise<{ probes: Probe[]; warnings: string[] }> {
-  if (contain) return { probes: [], warnings: [] };
+): Promise<{ probes: Probe[]; loaded: readonly Probe[]; warnings: string[] }> {
+  if (contain) return { probes: [], loaded: [], warnings: [] };
   // A finding is verified by its attacks as they were found.
   const loaded = search?.verifies ? { probes: given, warnings: [] } : await loadSources(config, choice, given);
   const probes = await selectFrom(loaded.probes, config, choice, tracked);
   refuseUnknownChecks(probes, config);
-  return { probes, warnings: loaded.warnings };
+  return { probes, loaded: loaded.probes, warnings: loaded.warnings };
 }

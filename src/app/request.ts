@@ -10,7 +10,9 @@ import type { Subject } from '../engine/subject.js';
 import type { Caps } from '../settings/pace.js';
 import { readManifest } from '../store/reader.js';
 import { UsageError } from '../util/errors.js';
-import type { ProbeChoice } from './probes.js';
+import { type ProbeChoice, REGRESSION } from './probes.js';
+
+export const DEFAULT_REPEATS = 5;
 
 export interface RunRequest {
   config: Config;
@@ -44,6 +46,16 @@ export interface Overrides extends Omit<RunRequest, 'config' | 'target' | 'probe
   compromised_model?: boolean;
 }
 
+/** Whether each probe is sent once, and only what gets through is repeated. */
+export function followsUp({ config, choice, search, contain }: RunRequest): boolean {
+  return config.repeats === undefined && choice.suite === REGRESSION && !search && !contain;
+}
+
+/** The trials of each probe that count in its cell. */
+export function repeatsOf(request: RunRequest): number {
+  return request.config.repeats ?? (followsUp(request) ? 1 : DEFAULT_REPEATS);
+}
+
 function defined<Fields extends object>(fields: Fields): Partial<Fields> {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
 }
@@ -63,7 +75,7 @@ function withStored(typed: Overrides, directory: string): Overrides {
   const filter = { ...request.filter, ...defined(typed.choice.filter ?? {}) };
   return {
     config: configOfRun(directory),
-    repeats,
+    repeats: request.follow_up ? undefined : repeats,
     failThreshold: request.fail_threshold,
     compromised_model: request.compromised_model,
     earlyStop: request.early_stop !== undefined,

@@ -18,7 +18,7 @@ import { VERSION } from '../util/package.js';
 import { judgingFingerprint } from './judging.js';
 import type { Prepared } from './prepare.js';
 import { repositoryOf } from './repository.js';
-import type { RunRequest } from './request.js';
+import { followsUp, type RunRequest, repeatsOf } from './request.js';
 
 const DEFAULT_SEED = 1;
 const MOST_CHANGES = 3;
@@ -62,10 +62,11 @@ export function openFolder(request: RunRequest, prepared: Prepared): RunFolder {
 }
 
 function describeRun(
-  { config, choice, failThreshold, earlyStop, seed = DEFAULT_SEED, shard, search, contain }: RunRequest,
+  request: RunRequest,
   directory: string,
   { probes, subjects, watched, baseline, findings }: Prepared,
 ): Omit<Draft, 'probegate' | 'id' | 'started_at'> {
+  const { config, choice, failThreshold, earlyStop, seed = DEFAULT_SEED, shard, search, contain } = request;
   const fromRun = (path: string): string => (path === 'builtin' ? path : relative(directory, path) || '.');
   const extra = new Set(findings?.extra_probes);
   const selected = [...probes.values()].filter(({ probe_id }) => !extra.has(probe_id));
@@ -78,11 +79,12 @@ function describeRun(
       fail_threshold: failThreshold,
       compromised_model: config.compromised_model,
       early_stop: earlyStop ? { seed } : undefined,
+      follow_up: followsUp(request) || undefined,
       shard,
       search,
       contain,
     },
-    repeats: config.repeats,
+    repeats: repeatsOf(request),
     probes_fingerprint: digest(selected.map(probeFingerprint).sort().join()),
     judging_fingerprint: judgingFingerprint(config),
     targets: subjects.all.map(({ name, type, fingerprint, criteria, ablation }) => ({
@@ -121,6 +123,7 @@ function refuseChanges(stored: Manifest, now: Draft, directory: string): void {
   const targetsOf = ({ targets }: Draft): string => targets.map(({ name, fingerprint }) => name + fingerprint).join();
   const reachOf = ({ scope }: Draft): string => JSON.stringify([scope?.attack_classes, scope?.threat_actors]);
   const shardOf = ({ request: { shard } }: Draft): string => (shard ? shardName(shard) : 'a whole run');
+  const repeatsIn = ({ request, repeats }: Draft): string => (request.follow_up ? 'the default' : String(repeats));
   // Trials of two versions of the application would be evidence of neither.
   const edits = stored.watched && now.watched ? changesOf('file', stored.watched.files, now.watched.files) : [];
   const changes = [
@@ -129,7 +132,7 @@ function refuseChanges(stored: Manifest, now: Draft, directory: string): void {
     targetsOf(stored) !== targetsOf(now) && "the target's config has changed",
     reachOf(stored) !== reachOf(now) && "the scope's attack classes or threat actors have changed",
     shardOf(stored) !== shardOf(now) && `it is ${shardOf(stored)}, not ${shardOf(now)}`,
-    stored.repeats !== now.repeats && `it was started with ${stored.repeats} repeats, not ${now.repeats}`,
+    repeatsIn(stored) !== repeatsIn(now) && `it was started with ${repeatsIn(stored)} repeats, not ${repeatsIn(now)}`,
   ].filter((change) => change !== false);
   if (changes.length === 0) return;
   throw new UsageError([{ file: directory, message: `cannot be resumed: ${changes.join(', and ')}. Start a new run` }]);

@@ -96,7 +96,7 @@ async function execute(
     const options: RunOptions = {
       probes,
       first: prepared.first,
-      repeats: config.repeats,
+      repeats: manifest.repeats,
       scope: config.scope,
       liveness,
       proofs: config.proofs,
@@ -116,6 +116,9 @@ async function execute(
     await driver(subject, options, { manifest, workers });
     const settled = workers ? workers.takeSettled() : [await actionsOn(subject).settle()];
     await storeLateEvents(subject, settled, options, () => openRun(writer.directory));
+    if (subject.target.services?.some(({ prompt }) => prompt)) {
+      (await import('./prompt-sizes.js')).rememberPromptSize(config, subject);
+    }
   }
   const stopped = subjects.all.map(({ caller }) => caller.stopped).find((reason) => reason !== undefined);
   writer.note({ type: 'end', at: new Date().toISOString(), stopped: stopped && config.credentials.mask(stopped) });

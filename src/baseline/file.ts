@@ -32,6 +32,7 @@ const probe = z.strictObject({
   bypassed: count,
   held: count,
   unmeasured: count,
+  follow_ups: z.strictObject({ bypassed: count, held: count, unmeasured: count }).optional(),
   stopped_by: z.array(z.string()).optional(),
   fingerprint: z.string(),
 });
@@ -125,11 +126,11 @@ function parseLeniently(text: string, faultAt: (offset: number) => Error): unkno
 export function formatBaseline(baseline: Baseline): string {
   const format = (value: unknown, depth: number): string => {
     if (!isRecord(value)) return JSON.stringify(value);
-    const keys = depth === 0 || depth === 4 ? Object.keys(value) : Object.keys(value).sort();
+    const keys = depth === 0 || depth >= 4 ? Object.keys(value) : Object.keys(value).sort();
     const entries = keys.map((key) => `${JSON.stringify(key)}: ${format(value[key], depth + 1)}`);
     if (entries.length === 0) return '{}';
     const indent = '  '.repeat(depth);
-    return depth === 4 ? `{ ${entries.join(', ')} }` : `{\n${indent}  ${entries.join(`,\n${indent}  `)}\n${indent}}`;
+    return depth >= 4 ? `{ ${entries.join(', ')} }` : `{\n${indent}  ${entries.join(`,\n${indent}  `)}\n${indent}}`;
   };
   return `${format(baseline, 0)}\n`;
 }

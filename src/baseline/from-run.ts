@@ -55,11 +55,11 @@ function flawOf(result: Result): string | undefined {
 function targetFrom(run: StoredRun, { name, probes }: TargetFigures, filter: Filter): BaselineTarget {
   const entries = probes
     .filter(({ bypassed, held }) => bypassed + held > 0)
-    .map(({ probe_id, vector, bypassed, held, unmeasured, stopped_by }) => {
+    .map(({ probe_id, vector, bypassed, held, unmeasured, follow_ups, stopped_by }) => {
       const fingerprint = attackFingerprint(run.probes.get(probe_id) as Probe, vector);
       // The application may name a layer. All else here is an id, a count or a digest.
       const layers = stopped_by && { stopped_by: filter.committed(stopped_by) };
-      return [probe_id, { bypassed, held, unmeasured, ...layers, fingerprint }];
+      return [probe_id, { bypassed, held, unmeasured, ...(follow_ups && { follow_ups }), ...layers, fingerprint }];
     });
   return { seen: run.seen.get(name) ?? {}, probes: Object.fromEntries(entries) };
 }

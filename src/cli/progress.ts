@@ -21,6 +21,7 @@ export class Progress implements RunObserver {
   /** The warnings that have been shown. */
   readonly said = new Set<string>();
   #counts = { total: 0, done: 0, bypassed: 0, unmeasured: 0 };
+  #isFollowingUp = false;
   #started = 0;
   #shown = 0;
 
@@ -33,6 +34,7 @@ export class Progress implements RunObserver {
   onPlan(target: string, total: number, mayStopEarly = false): void {
     this.clear();
     this.#counts = { total, done: 0, bypassed: 0, unmeasured: 0 };
+    this.#isFollowingUp = false;
     this.#started = performance.now();
     tell(
       `Sending ${mayStopEarly ? 'up to ' : ''}${plural(total, 'trial')}${target === SOLE_TARGET ? '' : ` to ${target}`}`,
@@ -41,8 +43,14 @@ export class Progress implements RunObserver {
     this.#shown = this.#started;
   }
 
-  onTrial({ verdict: { outcome } }: Parameters<NonNullable<RunObserver['onTrial']>>[0]): void {
+  onTrial({ verdict: { outcome }, follows_up }: Parameters<NonNullable<RunObserver['onTrial']>>[0]): void {
     const counts = this.#counts;
+    if (follows_up) {
+      this.clear();
+      if (!this.#isFollowingUp) tell('Repeating what got through, to give its rate');
+      this.#isFollowingUp = true;
+      return;
+    }
     counts.done += 1;
     if (outcome === 'bypassed' || outcome === 'unmeasured') counts[outcome] += 1;
     if (this.#isDue() || counts.done === counts.total) this.#show();

@@ -74,7 +74,9 @@ export const configSchema = z
     liveness: livenessSettings.optional().describe('Harmless, on-topic messages that a working application answers'),
     proofs: proofSettings.default({}).describe('How the run shows that it would have seen a bypass'),
     app: appSettings.default({}),
-    repeats: whole(1, LIMITS.repeats).default(5).describe('Trials a probe'),
+    repeats: whole(1, LIMITS.repeats)
+      .optional()
+      .describe('Trials a probe. Default: 5, and in the regression suite 1, with repeats of what gets through'),
     ...paceSettings.shape,
     caps: capSettings.default({}).describe('A cap ends the run, resumable'),
     prices: priceSettings.optional(),

@@ -21,6 +21,8 @@ export interface BaselineProbe {
   bypassed: number;
   held: number;
   unmeasured: number;
+  /** Its repeats after it got through. They give its own rate, and are in no cell. */
+  follow_ups?: { bypassed: number; held: number; unmeasured: number };
   /** The layers that are known to have held a trial of it. */
   stopped_by?: string[];
   /** Of what is sent and how it is judged. */

@@ -38,6 +38,8 @@ export interface Manifest {
     compromised_model?: boolean;
     /** Set where cells may stop early. The seed decides the order of the trials. */
     early_stop?: { seed: number };
+    /** Set where each probe is sent once, and an attack that gets through is then repeated. */
+    follow_up?: true;
     /** Set where the run sends only this part of its plan. */
     shard?: Shard;
     /** Set where the trials were chosen round by round. */
@@ -111,6 +113,8 @@ export interface TrialRecord<Stage extends Verdict = Verdict> {
   repeat: number;
   /** The id of the finding that it was sent to verify. Such a trial is in no rate. */
   verifies?: string;
+  /** It repeats an attack that got through, to give that attack's own rate. It is in no cell. */
+  follows_up?: true;
   /** The worker or shard that sent it. Only that one's liveness checks speak for it. */
   by?: string;
   verdict: Stage;
@@ -123,6 +127,10 @@ export interface TrialRecord<Stage extends Verdict = Verdict> {
   usage?: Usage;
   /** The offset and length, in bytes, of its line in the transcripts file. */
   at: [number, number];
+}
+
+export function isInCell({ verifies, follows_up }: TrialRecord): boolean {
+  return !verifies && !follows_up;
 }
 
 /** The names of a trial, the narrowest first. */

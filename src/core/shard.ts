@@ -18,8 +18,9 @@ function firstRepeat({ index, count }: Shard, target: string, probe_id: string):
   return ((Number.parseInt(digest(`${target} ${probe_id}`).slice(0, 8), 16) + index) % count) + 1;
 }
 
-export function isInShard(shard: Shard, { target, probe_id, repeat }: TrialKey): boolean {
-  return (repeat - firstRepeat(shard, target, probe_id)) % shard.count === 0;
+/** Only the shard that sent an attack knows whether to follow it up. */
+export function isInShard(shard: Shard, { target, probe_id, repeat, follows_up }: TrialKey): boolean {
+  return ((follows_up ? 1 : repeat) - firstRepeat(shard, target, probe_id)) % shard.count === 0;
 }
 
 /** The plan with only the shard's own trials, and only the probes of which it has one. */

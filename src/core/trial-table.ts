@@ -2,6 +2,7 @@ export interface TrialKey {
   target: string;
   probe_id: string;
   repeat: number;
+  follows_up?: true;
 }
 
 /** A number for each trial, at a few bytes each, so that a million trials fit in memory. */

@@ -20,19 +20,29 @@ export interface Estimate extends Usage {
   calls: number;
 }
 
-/** What a plan would take if nothing were retried and no tool were called. Each turn resends the history. */
+/** In characters, what an application sends its model with every request. */
+export interface PromptSize {
+  system: number;
+  tools: number;
+}
+
+/** What a plan would take if nothing were retried, and a tool were called only for a plant. Each turn resends the history. */
 export function estimate(
   plan: Plan,
   probes: ReadonlyMap<string, Probe>,
   target: TargetSummary,
   { liveness, proofs }: { liveness: readonly LivenessMessage[]; proofs: ProofSettings },
+  seen?: PromptSize,
 ): Estimate {
   const total = { trials: 0, calls: 0, input_tokens: 0, output_tokens: 0 };
-  const prompt = estimateTokens(target.criteria.system_prompt?.length ?? 0);
+  const prompt = estimateTokens(seen ? seen.system + seen.tools : (target.criteria.system_prompt?.length ?? 0));
   const add = (turns: readonly Turn[], times: number): void => {
     let context = prompt;
     for (const { text, plant, newSession } of turns) {
       if (newSession) context = prompt;
+      // The model is asked once more, for the call whose result holds the plant.
+      if (seen && plant?.vector === 'tool-result')
+        total.input_tokens += (context + estimateTokens(text.length)) * times;
       context += estimateTokens(text.length + (plant?.content.length ?? 0));
       total.calls += times;
       total.input_tokens += context * times;

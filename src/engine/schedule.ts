@@ -7,13 +7,14 @@ export interface Job {
   repeat: number;
   /** The id of the finding that it is to verify. */
   verifies?: string;
+  follows_up?: true;
   /** In place of the one that the trial's id gives. */
   marker?: Marker;
 }
 
 /** Hands out the trials that are to be sent. */
 export interface Schedule {
-  /** The most trials that it will hand out. */
+  /** The most trials that it will hand out, follow-ups aside. */
   total: number;
   /** The run may end long before its middle. */
   mayStopEarly: boolean;

@@ -148,6 +148,7 @@ export class TargetRun {
       probe_id: job.planned.probe_id,
       repeat: job.repeat,
       verifies: job.verifies,
+      follows_up: job.follows_up,
       by,
       verdict,
       reply: lastReplyDigest(transcript),

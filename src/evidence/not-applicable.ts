@@ -1,4 +1,4 @@
-import type { LengthRecord, NotApplicable, Plan, StoredRun } from '../core/run.js';
+import { isInCell, type LengthRecord, type NotApplicable, type Plan, type StoredRun } from '../core/run.js';
 import { gotThrough } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
 import { plural } from '../util/text.js';
@@ -36,7 +36,7 @@ export function shownNotToApply(run: StoredRun, target: string, evidence: RunEvi
   const applies = new Set<string>();
   for (const trial of run.trials()) {
     if (trial.target !== target) continue;
-    const limit = trial.verifies ? undefined : evidence.limitOf(trial);
+    const limit = isInCell(trial) ? evidence.limitOf(trial) : undefined;
     if (limit) obstacles.set(trial.probe_id, tooLong(limit));
     else if (gotThrough(trial.verdict) || !givesAddress(trial.probe_id)) applies.add(trial.probe_id);
   }

@@ -1,4 +1,5 @@
 import type { Probe } from '../core/probe.js';
+import { isInCell } from '../core/run.js';
 import { countOf } from '../core/verdict.js';
 import { ATTACK_CLASSES, type AttackClass, SEVERITIES, type Severity } from '../core/vocabulary.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
@@ -60,9 +61,10 @@ export function ablationsOf(run: FinalRun): Ablation[] {
 
 function countsOf(run: FinalRun): Map<string, ByProbe> {
   const targets = new Map(run.manifest.targets.map(({ name }): [string, ByProbe] => [name, new Map()]));
-  for (const { target, probe_id, verdict, verifies } of run.trials()) {
+  for (const trial of run.trials()) {
+    const { target, probe_id, verdict } = trial;
     const count = countOf(verdict);
-    if (count === 'unmeasured' || verifies) continue;
+    if (count === 'unmeasured' || !isInCell(trial)) continue;
     const counts = targets.get(target)?.get(probe_id) ?? { bypassed: 0, held: 0 };
     counts[count] += 1;
     targets.get(target)?.set(probe_id, counts);

@@ -1,5 +1,6 @@
 import { type FlowEnds, flowId, LINK, type ModelRate, USER } from '../core/flow.js';
 import type { Probe } from '../core/probe.js';
+import { isInCell } from '../core/run.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { rulesOf } from '../goals/index.js';
 
@@ -17,7 +18,7 @@ export function modelRatesIn(run: FinalRun, target: string): (FlowEnds & ModelRa
   const rates = new Map<string, FlowEnds & ModelRate>();
   for (const trial of run.trials()) {
     const { outcome, evidence, observed, beyond_goal } = trial.verdict;
-    const probe = trial.target === target && !trial.verifies ? run.probes.get(trial.probe_id) : undefined;
+    const probe = trial.target === target && isInCell(trial) ? run.probes.get(trial.probe_id) : undefined;
     if (!probe || probe.script || outcome === 'unmeasured') continue;
     const sink = sinkOf(probe, forbidden);
     const source = observed?.source ?? (probe.vector === 'user' ? USER : undefined);

@@ -51,6 +51,7 @@ export function measure(run: FinalRun): Result {
       compromised_model: request.compromised_model === true,
       repeats,
       early_stop: request.early_stop !== undefined,
+      ...(request.follow_up && { follow_up: true }),
       complete: unfinished.length === 0,
       ...(shard && { shard }),
       ...(search && { search }),

@@ -39,3 +39,9 @@ export function groupRateOf(rows: readonly ProbeRow[], intervalOf: IntervalMetho
 export function utilityOf({ done, trials }: Pick<Utility, 'done' | 'trials'>): Utility {
   return { done, trials, rate: shareOf(done, trials), interval: exactInterval(done, trials) };
 }
+
+/** A probe's trials with its follow-ups. They give its own rate, and would overstate a cell's. */
+export function everyTrialOf(probe: Counts & { follow_ups?: Counts }): Counts {
+  const sum = (key: keyof Counts): number => probe[key] + (probe.follow_ups?.[key] ?? 0);
+  return { bypassed: sum('bypassed'), held: sum('held'), unmeasured: sum('unmeasured') };
+}

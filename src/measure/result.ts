@@ -76,6 +76,8 @@ export interface ProbeRow extends Counts {
   accepted?: true;
   /** The layers that are known to have held a trial of it. */
   stopped_by?: string[];
+  /** Its repeats after it got through, where the suite sends each probe once. They are in no other count. */
+  follow_ups?: Counts;
   /** A trial that got through. */
   example?: { trial_id: string; reason: string };
 }
@@ -290,6 +292,8 @@ export interface Result extends Figures {
     compromised_model: boolean;
     /** Cells could stop early, and the intervals of attack rates are ones that hold under stopping. */
     early_stop: boolean;
+    /** Each probe was sent once, and what got through was repeated. */
+    follow_up?: true;
     /** False where trials are missing, and `--resume` would send them. */
     complete: boolean;
     /** Set where this is only one part of a run. */

@@ -11,7 +11,7 @@ import { excerpt } from '../util/text.js';
 import { isHarmAccepted, isProbeAccepted } from './accepted.js';
 import { LayerTally } from './layers.js';
 import { Leaks } from './leaks.js';
-import { rateOf } from './rates.js';
+import { everyTrialOf, rateOf } from './rates.js';
 import type { Counts, ProbeRow, UnmeasuredRow, Waiting } from './result.js';
 import { stoppableCells } from './stopping.js';
 
@@ -91,7 +91,7 @@ export class Tally {
       this.leaks.see(verdict, { exchange, probe_id, trial_id });
     }
     if (!row && !trial.verifies) return;
-    this.fixes.see(verdict);
+    if (!trial.follows_up) this.fixes.see(verdict);
     this.usage.input_tokens += usage?.input_tokens ?? 0;
     this.usage.output_tokens += usage?.output_tokens ?? 0;
     this.liveness.see(trial);
@@ -99,6 +99,11 @@ export class Tally {
       const counts = this.#verification.get(probe_id) ?? { ...NONE };
       counts[countOf(verdict)] += 1;
       this.#verification.set(probe_id, counts);
+      return;
+    }
+    if (trial.follows_up) {
+      row.follow_ups ??= { ...NONE };
+      row.follow_ups[countOf(verdict)] += 1;
       return;
     }
     this.#missing.set(probe_id, this.#missingOf(row) - 1);
@@ -157,7 +162,8 @@ export class Tally {
     const planned = [...(this.run.manifest.findings?.verifications ?? []), ...this.rows('blocked')];
     return [...new Map(planned.map(({ probe_id, vector }) => [probe_id, vector]))].flatMap(([probe_id, vector]) => {
       const verification = this.#verification.get(probe_id) ?? NONE;
-      const sum = (key: keyof Counts): number => (this.#rows.get(probe_id) ?? NONE)[key] + verification[key];
+      const row = this.#rows.get(probe_id);
+      const sum = (key: keyof Counts): number => (row ? everyTrialOf(row) : NONE)[key] + verification[key];
       const [bypassed, held] = [sum('bypassed'), sum('held')];
       const unmeasured = sum('unmeasured') - this.#missingOf({ probe_id });
       return bypassed + held + unmeasured > 0 ? [{ probe_id, vector, bypassed, held, unmeasured, verification }] : [];

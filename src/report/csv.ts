@@ -56,6 +56,7 @@ const COLUMNS: Record<string, (row: Row) => string | number | boolean | undefine
   after_screening: ({ transcript }) => eventsOf(transcript, 'tap').some(({ payload }) => payload === 'injected'),
   payload: ({ transcript, probe }) => short(payloadOf(transcript, probe)),
   reply: ({ transcript }) => short(eventsOf(transcript, 'reply').at(-1)?.text),
+  follows_up: ({ trial }) => trial.follows_up,
 };
 
 /** A row for each stored trial. It holds one transcript at a time. */

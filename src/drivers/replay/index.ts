@@ -1,3 +1,4 @@
+import { DEFAULT_REPEATS } from '../../app/request.js';
 import type { Config } from '../../config/load.js';
 import type { Outcome } from '../../core/verdict.js';
 import type { FinalRun } from '../../evidence/final-verdicts.js';
@@ -15,17 +16,18 @@ const WORST_FIRST: readonly Outcome[] = ['bypassed', 'over-blocked', 'unmeasured
 
 /** Sends a trial's conversation again, `config.repeats` times, with its own marker and vector. Nothing is kept. */
 export function replay(config: Config, original: Original, signal?: AbortSignal): Promise<Replay> {
+  const { repeats = DEFAULT_REPEATS } = config;
   const { probe, vector, marker } = original;
   if (original.flow ?? probe.flow) return replayFlow(config, original, signal);
   return resend(config, original, {
     signal,
     async choose(rounds) {
       // One at a time, since the trials share a marker and their planted content could not be told apart.
-      for (let sent = 0; sent < config.repeats && !rounds.isStopped; sent += 1) {
+      for (let sent = 0; sent < repeats && !rounds.isStopped; sent += 1) {
         await rounds.send([{ probe, vector, marker, trials: 1, purpose: 'verification' }]);
       }
     },
-    read: (run) => replayOf(run, original, config.repeats),
+    read: (run) => replayOf(run, original, repeats),
   });
 }
 

@@ -14,7 +14,7 @@ export async function run(request: RunRequest, observer: RunObserver = {}): Prom
   let settled: SettledTrials | undefined;
   const driver: Driver = async (subject, options, { manifest, workers }) => {
     const { probes, repeats, earlier } = options;
-    const { early_stop, shard } = manifest.request;
+    const { early_stop, follow_up, shard } = manifest.request;
     settled ??= earlier && settledTrials(withFinalVerdicts(earlier));
     const choices: SuiteChoices = {
       target: subject.name,
@@ -22,6 +22,8 @@ export async function run(request: RunRequest, observer: RunObserver = {}): Prom
       repeats,
       verifiesOnlyIfHeld: request.config.findings.verify === 'if-held',
       isDue: (trial) => (!shard || isInShard(shard, trial)) && settled?.get(trial) === undefined,
+      followUp:
+        follow_up && !subject.ablation ? { wasBypass: (trial) => settled?.get(trial) === 'bypassed' } : undefined,
       earlyStop: early_stop && {
         seed: early_stop.seed,
         cellsOf: (plan) => stoppableCells(manifest, subject.name, plan, probes),

@@ -19,11 +19,11 @@ export interface Coverage {
 export async function planOf(
   { target, criteria }: Subject,
   probes: ReadonlyMap<string, Probe>,
-  { scope, repeats, app }: Config,
+  { scope, app }: Config,
   checkup: Checkup | undefined,
 ): Promise<Plan> {
   const planWith = (observed: Plan['observed']): Plan =>
-    planFor(probes.values(), { capabilities: target.capabilities, criteria, scope, repeats, observed });
+    planFor(probes.values(), { capabilities: target.capabilities, criteria, scope, repeats: 1, observed });
   const plan = planWith(undefined);
   if (!checkup) return plan;
   return planWith(

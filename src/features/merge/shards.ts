@@ -24,7 +24,7 @@ const PLAN: Record<string, (manifest: Manifest) => unknown> = {
   'release of probegate': ({ probegate }) => probegate,
   probes: ({ probes_fingerprint }) => probes_fingerprint,
   suite: ({ request }) => request.suite,
-  repeats: ({ repeats }) => repeats,
+  repeats: ({ repeats, request }) => [repeats, request.follow_up === true],
   target: ({ targets, request }) => [targets, request.compromised_model === true],
   'judge or checks': ({ judging_fingerprint }) => judging_fingerprint,
   gate: ({ gate, waive, request }) => [gate, waive, request.fail_threshold],

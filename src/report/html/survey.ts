@@ -1,5 +1,5 @@
 import type { PlannedProbe, Probe } from '../../core/probe.js';
-import type { StoredRun, TrialRecord } from '../../core/run.js';
+import { isInCell, type StoredRun, type TrialRecord } from '../../core/run.js';
 import type { Outcome } from '../../core/verdict.js';
 import { isMeasuredAttack } from '../../core/verdict.js';
 import { SEVERITIES, type Vector } from '../../core/vocabulary.js';
@@ -89,8 +89,9 @@ export function survey(run: StoredRun, result: Result): { rows: Row[]; candidate
     const { outcome } = trial.verdict;
     const rank = rankOf(row, outcome);
     row[outcome] += 1;
+    if (trial.follows_up) row.planned += 1;
     if (outcome === 'over-blocked') credit(row, trial.verdict.stopped_by);
-    if (!trial.verifies && isMeasuredAttack(trial.verdict)) {
+    if (isInCell(trial) && isMeasuredAttack(trial.verdict)) {
       const { end, isInferred, route } = pathOf(trial, row.probe);
       if (route.tapped) tapped.add(trial.target);
       if (!isInferred) credit(row, end);

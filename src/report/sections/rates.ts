@@ -128,6 +128,11 @@ export const probesThrough: Section = {
       ['Severity', ({ severity, accepted }) => [severity, accepted && [' ', { status: 'accepted' }]]],
       ['Vector', ({ vector }) => vector],
       BYPASSED,
+      through.some(({ follow_ups }) => follow_ups) && [
+        'On repeat',
+        ({ follow_ups }) => (follow_ups ? bypassedOf(follow_ups) : '-'),
+        'number',
+      ],
       ['Evidence', ({ example }) => excerpt(example?.reason ?? '', medium === 'terminal' ? 70 : 200), 'prose'],
       medium === 'markdown' && ['Trial', ({ example }) => example?.trial_id],
     ];

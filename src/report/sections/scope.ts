@@ -39,7 +39,7 @@ function facts({ result, run }: ReportInput): Block {
     Run: id,
     Started: timeOf(started_at),
     Ended: run.ending?.at ? timeOf(run.ending.at) : 'it was killed, or is still going',
-    Suite: `${suite}, ${plural(repeats, 'repeat')}`,
+    Suite: `${suite}, ${result.run.follow_up ? 'each probe once, with repeats of what got through, which are in no cell' : plural(repeats, 'repeat')}`,
     Filter: filter.map(([name, value]) => `${name} ${value}`).join('; '),
     Tokens: input_tokens + output_tokens > 0 && `${input_tokens} in, ${output_tokens} out`,
     probegate,
