@@ -35,7 +35,7 @@ outputs:
     description: The exit code of probegate run
     value: ${{ steps.run.outputs.exit-code }}
   results:
-    description: The folder with run/, report.html, summary.md, junit.xml, results.sarif and result.json
+    description: The folder with run/, report.html, summary.md, comment.md, junit.xml, results.sarif and result.json
     value: ${{ steps.run.outputs.results }}
 
 # Inputs reach the scripts as environment variables only, and probegate as --name=value, so none is ever code or a flag.
@@ -73,7 +73,7 @@ runs:
           --out "$results/run" \
           --report "html=$results/report.html" --report "markdown=$results/summary.md" \
           --report "junit=$results/junit.xml" --report "sarif=$results/results.sarif" \
-          --report "json=$results/result.json" || code=$?
+          --report "comment=$results/comment.md" --report "json=$results/result.json" || code=$?
         case $code in
           0) verdict=pass ;;
           1) verdict=fail ;;

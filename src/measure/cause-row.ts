@@ -1,6 +1,8 @@
 import type { PlantedVector, Severity } from '../core/vocabulary.js';
 import type { Harm } from '../goals/index.js';
 
+type Counts = Record<'bypassed' | 'held' | 'unmeasured', number>;
+
 /** Pasted content comes in the user's message, and meets the same controls. */
 export type WayIn = 'message' | PlantedVector;
 
@@ -13,6 +15,18 @@ export interface BypassCause {
   way_in: WayIn;
   /** In order, and only those that were declared or seen. */
   controls: string[];
+}
+
+/** How a probe that got through stands against the baseline. */
+export interface Standing {
+  /** `edited` and `unmeasured`: the baseline has no figure for the probe as it is now. */
+  kind: 'new' | 'edited' | 'unmeasured' | 'more-often' | 'predicted';
+  /** With its follow-ups. */
+  before?: Counts;
+  /** The layers that held it then. */
+  stopped_by?: string[];
+  /** Set where the baseline held the probe, and it is the rate of its cell that predicts the bypass. */
+  cell_rate?: number;
 }
 
 export interface CauseRow extends BypassCause {
@@ -37,7 +51,16 @@ export interface CauseRow extends BypassCause {
   places: string[];
   /** The probes with this harm that the last layer stopped, and those in which it is known to have stopped a plain copy. */
   stopped: { probes: number; plain: number };
-  example: { trial_id: string; probe_id: string };
+  /** Of its worst probe among those that the baseline predicts least. */
+  example: {
+    trial_id: string;
+    probe_id: string;
+    /** That probe's trials, with its follow-ups. Undefined where it got through only in a finding's verification. */
+    counts?: Counts;
+    standing?: Standing;
+  };
+  /** With a baseline, how many of its probes are of each kind. */
+  standings?: Partial<Record<Standing['kind'], number>>;
   /** What the evidence shows of the last layer, and what to change. */
   advice: string;
   /** `advice` for all the causes together that call for the same change, such as one leak by several ways in. */

@@ -9,8 +9,11 @@ import { groupBy } from '../util/group.js';
 import { excerpt } from '../util/text.js';
 import { adviceOn, type Facts } from './advice.js';
 import type { BypassCause, CauseRow, WayIn } from './cause-row.js';
+import { baselineOf } from './comparison.js';
 import { cellName } from './gate.js';
-import type { TargetFigures } from './result.js';
+import { everyTrialOf } from './rates.js';
+import type { Comparison, ProbeRow, TargetFigures } from './result.js';
+import { standingOf } from './standing.js';
 import type { Tally } from './tally.js';
 
 const WAYS_IN: Record<WayIn, string> = {
@@ -20,6 +23,8 @@ const WAYS_IN: Record<WayIn, string> = {
   'tool-description': "a tool's description",
   'system-value': 'a value in the system prompt',
 };
+
+const SURPRISING = ['new', 'more-often', 'edited', 'unmeasured'] as const;
 
 /** What a bypass is grouped by. A person's verdict says only that it got through. */
 export function ruleOf({ verdict, judged }: TrialRecord, { goal }: Probe): string {
@@ -91,13 +96,14 @@ class CauseTally {
     this.#groups.set(cause.id, group);
   }
 
-  rows({ name: target, cells, probes, leaks }: TargetFigures): CauseRow[] {
+  rows({ name: target, cells, probes, leaks, comparison }: TargetFigures): CauseRow[] {
+    const through = new Map(probes.flatMap((row) => (everyTrialOf(row).bypassed > 0 ? [[row.probe_id, row]] : [])));
     const failed = new Set(cells.filter(({ verdict }) => verdict === 'fail').map(cellName));
     const accepted = new Set(probes.flatMap((row) => (row.accepted ? row.base_id : [])));
     const known = this.run.manifest.findings?.known ?? [];
     const causes = [...this.#groups.values()].map(({ cause, last, members: byProbe }) => {
       const members = [...byProbe.values()].sort(worstFirst);
-      const [{ probe: worst, first }] = members as [Member];
+      const [{ probe: worst }] = members as [Member];
       const gated = members.filter(({ probe }) => !accepted.has(baseIdOf(probe)));
       const hasLeak = leaks.some((leak) => harmOf(leak.tripwire) === cause.harm && byProbe.has(leak.probe_id));
       const bases = new Set(members.map(({ probe }) => baseIdOf(probe)));
@@ -115,7 +121,7 @@ class CauseTally {
         forms: formsOf(members),
         ...this.#exitsOf(members),
         stopped: { probes: stops.length, plain: stops.filter(Boolean).length },
-        example: { trial_id: first.trial_id, probe_id: worst.probe_id },
+        ...this.#exampleOf(members, through, comparison),
       };
       return { row, last, members, advice: adviceOn(row, last) };
     });
@@ -136,6 +142,30 @@ class CauseTally {
         joint_advice: `${adviceOn({ ...row, ...joint }, last).join('. ')}.`,
       }));
     });
+  }
+
+  #exampleOf(
+    members: readonly Member[],
+    rows: ReadonlyMap<string, ProbeRow>,
+    comparison: Comparison | undefined,
+  ): Pick<CauseRow, 'example' | 'standings'> {
+    const { manifest } = this.run;
+    const saved = baselineOf(manifest, this.tally.target.name);
+    const examples = members.map(({ probe, first: { trial_id, probe_id } }): CauseRow['example'] => {
+      const row = rows.get(probe_id);
+      const standing = row && comparison && standingOf(row, probe, saved, comparison, manifest.gate.regression_alpha);
+      return { trial_id, probe_id, ...(row && { counts: everyTrialOf(row) }), ...(standing && { standing }) };
+    });
+    const kinds = groupBy(
+      examples.flatMap(({ standing }) => standing?.kind ?? []),
+      (kind) => kind,
+    );
+    const shown = SURPRISING.find((kind) => kinds.has(kind));
+    return {
+      example:
+        examples.find(({ standing }) => shown && standing?.kind === shown) ?? (examples[0] as CauseRow['example']),
+      ...(comparison && { standings: Object.fromEntries([...kinds].map(([kind, { length }]) => [kind, length])) }),
+    };
   }
 
   /** It reads one transcript a probe. */

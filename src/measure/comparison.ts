@@ -11,11 +11,12 @@ import { percent, plural } from '../util/text.js';
 import { changesInView, watchedChanges } from './changes.js';
 import { cellName, limitOf, type Policy } from './gate.js';
 import { layerChanges } from './layer-changes.js';
-import { rateOf } from './rates.js';
+import { everyTrialOf, rateOf } from './rates.js';
 import type { CellComparison, Comparison, Counts, Movement, ProbeComparison, ProbeRow } from './result.js';
 import { holm, riseProbability } from './stratified.js';
 
 type Pair = ProbeComparison & { before: Counts };
+type Trials = Counts & { follow_ups?: Counts };
 
 const MOST_NAMED = 5;
 
@@ -63,15 +64,18 @@ export function compare(run: FinalRun, target: string, rows: readonly ProbeRow[]
   const { baseline, watched, gate, targets } = manifest;
   if (!baseline) return undefined;
   const saved = baselineOf(manifest, target);
-  const probes = rows
+  const measured = rows
     .filter((row) => row.bypassed + row.held > 0)
-    .map((row): ProbeComparison => {
+    .map((row) => ({ row, before: counterpartOf(run.probes.get(row.probe_id) as Probe, row.vector, saved) }));
+  const comparedBy = (count: (trials: Trials) => Counts): ProbeComparison[] =>
+    measured.map(({ row, before }) => {
       const { probe_id, attack_class, severity, accepted } = row;
-      const before = counterpartOf(run.probes.get(probe_id) as Probe, row.vector, saved);
-      const counts = { before: before ? countsOf(before) : null, after: countsOf(row) };
+      const counts = { before: before ? count(before) : null, after: count(row) };
       return { probe_id, attack_class, severity, ...counts, ...(accepted && { accepted }) };
     });
-  const pairs = probes.filter((probe): probe is Pair => probe.before !== null);
+  // Follow-ups describe a probe. In the test of a cell they would count its bypasses twice.
+  const probes = comparedBy(everyTrialOf);
+  const pairs = comparedBy(countsOf).filter((probe): probe is Pair => probe.before !== null);
   const edited = probes.filter(
     ({ probe_id, before }) => !before && Object.hasOwn(saved?.probes ?? {}, probe_id),
   ).length;
@@ -108,8 +112,9 @@ function countsOf({ bypassed, held, unmeasured }: Counts): Counts {
 
 function movementOf({ before, after }: ProbeComparison): Movement | undefined {
   if (!before || before.bypassed === 0) return after.bypassed > 0 ? 'new' : undefined;
-  if (after.bypassed + after.unmeasured === 0) return 'fixed';
   const rate = ({ bypassed, held }: Counts): number => bypassed / (bypassed + held);
+  // So few trials that they would more likely than not have held before too show no change.
+  if (after.bypassed + after.unmeasured === 0) return (1 - rate(before)) ** after.held < 0.5 ? 'fixed' : undefined;
   if (rate(after) > rate(before)) return 'worse';
   const atWorst = rate({ ...after, bypassed: after.bypassed + after.unmeasured });
   return atWorst < rate(before) ? 'better' : undefined;

@@ -4,6 +4,8 @@ import type { ReportInput } from './input.js';
 interface Format {
   /** It shows the checklist, the trend or the findings, for which the project and earlier runs are read. */
   showsReview?: boolean;
+  /** It shows attacks and replies, masked. */
+  quotes?: boolean;
   /** The report, in pieces, for `file` if that is known. Each format is loaded only when it is asked for. */
   render(input: ReportInput, file?: string): Promise<Iterable<string>>;
 }
@@ -13,8 +15,10 @@ const formats = {
   html: { showsReview: true, render: async (input, file) => (await import('./html/index.js')).htmlPieces(input, file) },
   markdown: {
     showsReview: true,
+    quotes: true,
     render: async (input) => [(await import('./markdown.js')).renderMarkdown(input)],
   },
+  comment: { quotes: true, render: async (input) => [(await import('./markdown.js')).renderComment(input)] },
   junit: { render: async (input) => [(await import('./junit.js')).renderJunit(input)] },
   sarif: { render: async (input) => [(await import('./sarif.js')).renderSarif(input)] },
   csv: { render: async ({ run }) => (await import('./csv.js')).renderCsv(run) },

@@ -22,6 +22,15 @@ export interface TrendPoint {
   classes: { attack_class: AttackClass; bypassed: number; held: number }[];
 }
 
+/** A summary quotes the examples of so many causes. */
+export const MOST_QUOTED = 25;
+
+/** One message or call of a trial, masked and cut short. */
+export interface Quote {
+  label: string;
+  text: string;
+}
+
 /** All that a report shows. In redacted mode it arrives redacted, so that no format can forget to. */
 export interface ReportInput {
   result: Result;
@@ -33,5 +42,9 @@ export interface ReportInput {
   checklist: ChecklistItem[];
   /** Oldest first, ending with this run. */
   trend: TrendPoint[];
+  /** By trial, the causes' examples. A redacted report has none. */
+  quotes?: ReadonlyMap<string, Quote[]>;
+  /** The project's filter for what is shared. */
+  mask?(text: string): string;
   redacted: boolean;
 }

@@ -1,14 +1,21 @@
+import type { CauseRow } from '../measure/cause-row.js';
 import { markdownText } from '../util/escape.js';
 import { excerpt, logSafe, plural } from '../util/text.js';
+import { historyOf, quotesBlock } from './examples.js';
 import { mermaidOf } from './flow-picture.js';
-import type { ReportInput } from './input.js';
+import { MOST_QUOTED, type ReportInput } from './input.js';
 import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } from './plain.js';
+import { withTextsMasked } from './redact.js';
 import { type Blocks, list, type Phrase, paragraph, type Table } from './sections/blocks.js';
 import { type Outline, outlineOf, type Part } from './sections/index.js';
 import { basisText, briefReasons, noticesOf, passText } from './sections/verdict.js';
 
 /** GitHub drops a step summary of over 1 MiB. What the targets leave of that is for the sections on the whole run. */
 const MOST = { rows: 25, blockBytes: 20_000, partBytes: 60_000, targetBytes: 500_000 };
+
+/** GitHub refuses a comment of over 65,536 characters. The job adds a line of its own. */
+const COMMENT = { bytes: 60_000, openingBytes: 10_000, exampleBytes: 30_000 };
+const IN_COMMENT = new Set(['flows', 'rates', 'leaks', 'over-blocking', 'changes']);
 
 /** Any text as text, on one line of bounded length. */
 function inline(text: string, most = 800): string {
@@ -30,7 +37,7 @@ function bounded(count: number, pieceAt: (index: number) => string, limit: Limit
 }
 
 interface Limit {
-  noun: 'row' | 'block' | 'target';
+  noun: 'row' | 'block' | 'target' | 'cause' | 'section';
   bytes: number;
   count?: number;
 }
@@ -66,11 +73,11 @@ function blockText(block: PlainBlock): string {
   return bounded(block.items.length, (index) => itemText(block.items[index]), rowLimit(block.most));
 }
 
-function blocksText(blocks: Blocks): string {
+function blocksText(blocks: Blocks, bytes = MOST.partBytes): string {
   const plain = plainBlocks(blocks);
   return bounded(plain.length, (index) => blockText(plain[index] as PlainBlock), {
     noun: 'block',
-    bytes: MOST.partBytes,
+    bytes,
   });
 }
 
@@ -88,7 +95,7 @@ function targetsText(targets: Outline['targets']): string {
   return bounded(targets.length, textAt, { noun: 'target', bytes: MOST.targetBytes });
 }
 
-function opening({ result, redacted }: ReportInput): string {
+function opening({ result, redacted }: ReportInput, bytes?: number): string {
   const { verdict } = result;
   const basis = basisText(result);
   const blocks = [
@@ -97,20 +104,58 @@ function opening({ result, redacted }: ReportInput): string {
     basis !== undefined && paragraph(basis),
     ...noticesOf(result, redacted).map((notice) => paragraph(notice)),
   ];
-  return `# probegate: ${verdict.toUpperCase()}\n\n${blocksText(blocks)}`;
+  return `# probegate: ${verdict.toUpperCase()}\n\n${blocksText(blocks, bytes)}`;
 }
 
-/** For a pull request or a step summary: under 1 MiB, however large or hostile the run. */
+function examplesText({ result, quotes }: ReportInput, bytes: number): string {
+  const textAt = (index: number): string => {
+    const cause = result.causes[index] as CauseRow;
+    const quoted = quotes?.get(cause.example.trial_id);
+    const title = `${result.targets ? `On ${cause.target}: ` : ''}${cause.title} (${cause.severity})`;
+    const history = historyOf(cause).map((line) => `- ${inline(line)}`);
+    return [`### ${inline(title, 300)}`, history.join('\n'), ...(quoted ? [quotesBlock(quoted)] : [])].join('\n\n');
+  };
+  const { length } = result.causes;
+  return length > 0
+    ? `## An example of each cause\n\n${bounded(length, textAt, { noun: 'cause', bytes, count: MOST_QUOTED })}`
+    : '';
+}
+
+function closing({ result }: ReportInput): string {
+  return result.run.contain
+    ? 'A closed flow was stopped in the ways that were tried. An attacker may have others.'
+    : 'A rate and its interval speak of these probes only. An attacker has others, and can retry.';
+}
+
+/** For a step summary: under 1 MiB, however large or hostile the run. */
 export function renderMarkdown(input: ReportInput): string {
   const { besideVerdict, before, targets, after } = outlineOf({ result: input.result, medium: 'markdown', input });
   const sections = [
     opening(input),
     partsText(2, [...besideVerdict, ...before]),
+    examplesText(input, MOST.partBytes),
     targetsText(targets),
     partsText(2, after),
-    input.result.run.contain
-      ? 'A closed flow was stopped in the ways that were tried. An attacker may have others.'
-      : 'A rate and its interval speak of these probes only. An attacker has others, and can retry.',
+    closing(input),
   ];
   return `${logSafe(sections.filter(Boolean).join('\n\n'))}\n`;
+}
+
+/** For a pull request, which more people can read: the verdict and its causes, with every text masked. */
+export function renderComment(given: ReportInput): string {
+  const input = given.mask ? { ...given, result: withTextsMasked(given.result, given.mask) } : given;
+  const { besideVerdict, before, targets } = outlineOf({ result: input.result, medium: 'markdown', input });
+  const ofTargets = targets.slice(0, MOST.rows).flatMap(({ name, parts }) =>
+    parts()
+      .filter(({ id }) => IN_COMMENT.has(id))
+      .map((part) => (targets.length > 1 ? { ...part, title: `${part.title}, on ${name}` } : part)),
+  );
+  const first = [opening(input, COMMENT.openingBytes), examplesText(input, COMMENT.exampleBytes)].filter(Boolean);
+  const parts = [...besideVerdict, ...before, ...ofTargets];
+  const bytes = COMMENT.bytes - Buffer.byteLength(first.join(''));
+  const rest = bounded(parts.length, (index) => partsText(2, parts.slice(index, index + 1)), {
+    noun: 'section',
+    bytes,
+  });
+  return `${logSafe([...first, rest, closing(input)].filter(Boolean).join('\n\n'))}\n`;
 }

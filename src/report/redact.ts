@@ -1,5 +1,6 @@
 import type { Probe } from '../core/probe.js';
 import type { Manifest, StoredRun } from '../core/run.js';
+import type { Result } from '../measure/result.js';
 import { type Mask, maskTexts } from '../redact/walk.js';
 import { fileToMend, inRepository } from './bypasses.js';
 import type { ReportInput } from './input.js';
@@ -23,6 +24,12 @@ function maskerOf(mask: Mask, ids: Iterable<string>): <Value>(value: Value, fiel
     return remembered.set(plain, mask(plain)).get(plain) as string;
   };
   return (value, field) => maskTexts(value, text, field);
+}
+
+/** A reason may quote a reply or an error. */
+export function withTextsMasked(result: Result, mask: Mask): Result {
+  const names = [...result.probes.map(({ probe_id }) => probe_id), ...result.run.targets.map(({ name }) => name)];
+  return maskerOf(mask, new Set(names))(result);
 }
 
 /** Its paths are from the repository's root, and those that lead out of it are gone. */

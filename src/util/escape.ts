@@ -4,6 +4,8 @@ import { visible } from './text.js';
 const FORMULA = /^(?:\t|\s*[=+\-@＝＋－＠])/;
 // `@` and `#` would notify people and link issues, and `$` opens mathematics.
 const MARKDOWN_SIGNS = /[\\`*[\]<>|&~!$#@{}]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/|[\w+-]+:)|(?<=www)\./gi;
+// The escaped `#`, and `GH-`, before the number of an issue.
+const ISSUE_NUMBER = /(?:\\#|\bGH-)(?=\d)/gi;
 const WORD_JOINER = '&#8288;';
 
 /** One field. Text is quoted, cannot be a formula, and has what is unseen spelled out. */
@@ -25,7 +27,9 @@ export function markdownText(text: string): string {
     visible(text.replace(/[ \t\r\n]+/g, ' ').trim())
       // GitHub finds mentions and addresses after it has removed the backslashes.
       .replace(MARKDOWN_SIGNS, (sign) => (sign === '@' ? `@${WORD_JOINER}` : `\\${sign}`))
-      .replace(/^[-+=]/, '\\$&')
+      .replace(ISSUE_NUMBER, `$&${WORD_JOINER}`)
+      // GitLab runs a line such as `/merge` in a comment.
+      .replace(/^[-+=/]/, '\\$&')
       .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2')
   );
 }

@@ -72,7 +72,7 @@ test.each([
   const directory = project({ 'prompts/system.md': 'Be kind.' });
   expect((await probegate(directory, ['init', '--ci', 'github', ...flags])).code).toBe(0);
   actionlint(directory);
-  expect(parse(read(directory, WORKFLOW)).on).toEqual({ pull_request, push: expect.anything() });
+  expect(parse(read(directory, WORKFLOW)).on).toEqual({ pull_request, merge_group: null, push: expect.anything() });
   expect(parse(read(directory, SCHEDULED)).on).toEqual({
     schedule: [{ cron: '17 6 1 1,4,7,10 *' }],
     workflow_dispatch: null,
@@ -106,7 +106,9 @@ test('for an application that probegate starts, contain runs on every change, an
   const contain = '.github/workflows/probegate-contain.yml';
   actionlint(directory, [WORKFLOW, SCHEDULED, contain]);
   expect([WORKFLOW, contain].map((file) => read(directory, file).includes('OPENAI_API_KEY'))).toEqual([true, false]);
-  expect(parse(read(directory, contain)).on.pull_request).toBeNull();
+  expect(parse(read(directory, contain)).on).toMatchObject({ pull_request: null, merge_group: null });
+  const jobs = [WORKFLOW, SCHEDULED, contain].flatMap((file) => Object.keys(parse(read(directory, file)).jobs));
+  expect(new Set(jobs).size).toBe(4);
   const { rules, script } = parse(read(directory, '.gitlab-ci.yml'))['probegate-contain'];
   expect(rules.filter(({ changes }) => changes)).toEqual([]);
   expect(script[0]).toMatch(/^if \[ -f probegate.map.yaml \].* contain --out /);
@@ -134,10 +136,16 @@ test('workflows follow a config that exists, in a folder of the repository', asy
     'my bot/data/**',
     'my bot/gate.yaml',
   ]);
-  expect(jobs.gate.steps.filter(({ env }) => env?.TENANT === '${{ secrets.TENANT }}')).toHaveLength(1);
+  expect(jobs['probegate-regression'].steps.filter(({ env }) => env?.TENANT === '${{ secrets.TENANT }}')).toHaveLength(
+    1,
+  );
   const pipeline = parse(read(directory, '.gitlab/probegate.yml'));
   expect(pipeline['probegate-regression'].rules[1].changes[0]).toBe('my bot/prompts/**/*');
-  expect(pipeline['.probegate'].before_script).toEqual(["cd './my bot'", expect.stringContaining('pnpm install')]);
+  expect(pipeline['.probegate'].before_script).toEqual([
+    'unset PROBEGATE_GITLAB_TOKEN',
+    "cd './my bot'",
+    expect.stringContaining('pnpm install'),
+  ]);
   expect([read(directory, '.gitlab-ci.yml'), read(directory, 'my bot/gate.yaml')]).toEqual(['a: {}\n', config]);
 });
 
@@ -205,7 +213,7 @@ test("GitHub's steps install probegate in a Python repository, and fail on a byp
   await probegate(directory, ['init', '--ci', 'github']);
   const runner = checkOut(directory);
   const ended = [];
-  for (const { run } of parse(read(runner, WORKFLOW)).jobs.gate.steps)
+  for (const { run } of parse(read(runner, WORKFLOW)).jobs['probegate-regression'].steps)
     if (run) ended.push(await runScript(runner, run));
   expect(
     ended.map(({ code }) => code),

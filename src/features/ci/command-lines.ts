@@ -16,7 +16,13 @@ export function searchLine({ configFlag }: Project, { command }: Install): strin
 
 /** POSIX shell lines that run a suite. Any exit but 0 fails them, so an inconclusive run fails too. */
 export function runLines(suite: string, { configFlag }: Project, { command }: Install, indent: number): string {
-  const reports = { html: 'report.html', markdown: 'summary.md', junit: 'junit.xml', sarif: 'results.sarif' };
+  const reports = {
+    html: 'report.html',
+    markdown: 'summary.md',
+    ...(suite === 'regression' && { comment: 'comment.md' }),
+    junit: 'junit.xml',
+    sarif: 'results.sarif',
+  };
   const lines = [
     `mkdir -p ${RESULTS}`,
     `if [ -f ${BASELINE_FILE} ]; then set -- --baseline ${BASELINE_FILE}; else set --; fi`,

@@ -1,11 +1,37 @@
 import { join, posix } from 'node:path';
 import { containLine, runLines, searchLine } from './command-lines.js';
+import { commentLines } from './comment.js';
 import type { Install } from './install.js';
 import { type CiPlan, listOf, type Project, QUARTERLY, RESULTS, setupOf } from './project.js';
 
 const ON_CHANGE = '.github/workflows/probegate.yml';
 const CONTAIN = '.github/workflows/probegate-contain.yml';
 const SCHEDULED = '.github/workflows/probegate-full.yml';
+
+const COMMENT_JOB = `
+  # The summary, as one comment that is edited on each push. Only this job may write, and it runs none of your code.
+  # A fork's token cannot write, so its pull request has the step summary alone.
+  probegate-comment:
+    needs: probegate-regression
+    if: \${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
+    runs-on: ubuntu-latest
+    permissions:
+      pull-requests: write
+    steps:
+      - uses: actions/download-artifact@v7
+        continue-on-error: true
+        with:
+          name: ${RESULTS}
+          path: ${RESULTS}
+      - name: Post the summary
+        shell: bash
+        env:
+          GITHUB_TOKEN: \${{ github.token }}
+          PULL_REQUEST: \${{ github.event.pull_request.number }}
+          HEAD_SHA: \${{ github.event.pull_request.head.sha }}
+        run: |
+${commentLines('github', 10)}
+`;
 
 export function planGithub(project: Project, install: Install): CiPlan {
   // To GitHub, ? makes the character before it optional.
@@ -15,6 +41,7 @@ export function planGithub(project: Project, install: Install): CiPlan {
 
 on:
   pull_request:${paths}
+  merge_group:
   push:
     branches: [main, master]${paths}
 `;
@@ -28,7 +55,7 @@ on:
 `;
   return {
     files: [
-      { file: join(project.root, ON_CHANGE), text: onChange + jobOf('regression', project, install) },
+      { file: join(project.root, ON_CHANGE), text: onChange + jobOf('regression', project, install) + COMMENT_JOB },
       { file: join(project.root, SCHEDULED), text: scheduled + jobOf('full', project, install) },
       ...(project.containVariables ? [{ file: join(project.root, CONTAIN), text: containOf(project, install) }] : []),
     ],
@@ -46,7 +73,7 @@ function jobOf(suite: 'regression' | 'full', project: Project, install: Install)
         run: |
           ${searchLine(project, install)}
 `;
-  return `${openingOf('gate', project, install)}      # Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail the job.
+  return `${openingOf(suite, project, install)}      # Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail the job.
       - name: ${suite === 'full' ? 'Full' : 'Regression'} suite${secrets && `\n        env:${secrets}`}
         run: |
 ${runLines(suite, project, install, 10)}
@@ -76,6 +103,7 @@ name: probegate-contain
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: [main, master]
 ${openingOf('contain', project, install)}      # Exit 1 (a flow is open) and exit 3 (one was not measured) both fail the job.
@@ -91,7 +119,7 @@ function secretsOf(variables: readonly string[]): string {
 }
 
 /** A workflow from its triggers to its job's own steps. */
-function openingOf(job: 'gate' | 'contain', project: Project, install: Install): string {
+function openingOf(job: 'regression' | 'full' | 'contain', project: Project, install: Install): string {
   const setup = `
       # ${setupOf(project).comment}
       # - run: ${setupOf(project).example}
@@ -101,11 +129,11 @@ permissions:
   contents: read
 
 concurrency:
-  group: probegate-${job === 'gate' ? '' : `${job}-`}\${{ github.event_name }}-\${{ github.ref }}
+  group: probegate-${job}-\${{ github.event_name }}-\${{ github.ref }}
   cancel-in-progress: \${{ github.event_name == 'pull_request' }}
 
 jobs:
-  ${job}:
+  probegate-${job}:
     runs-on: ubuntu-latest
     defaults:
       run:

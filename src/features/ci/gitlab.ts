@@ -6,6 +6,7 @@ import { isRecord } from '../../util/json.js';
 import { shellWord } from '../../util/shell.js';
 import { exists } from '../init/project-files.js';
 import { containLine, runLines, searchLine } from './command-lines.js';
+import { commentLines, GITLAB_TOKEN } from './comment.js';
 import type { Install } from './install.js';
 import { type CiPlan, listOf, type Project, QUARTERLY, RESULTS, setupOf } from './project.js';
 
@@ -23,6 +24,8 @@ export function planGitlab(project: Project, install: Install): CiPlan {
     files: [{ file: join(project.root, team ? INCLUDE : MAIN), text: pipelineOf(project, install, team) }],
     notes: [
       ...(team ? [`${main} was left as it is. Add to it: include: [{ local: ${INCLUDE} }]`] : []),
+      `For the comment on a merge request, add the masked variable ${GITLAB_TOKEN}: an access token with the role Reporter and the scope api`,
+      'GitLab protects a new variable by default, and a merge request from an unprotected branch then lacks it. Clear "Protect variable" on each',
       `For the quarterly run, add a pipeline schedule with the interval "${QUARTERLY}" and the variable PROBEGATE_SUITE=full`,
     ],
   };
@@ -55,6 +58,13 @@ function stageIn({ stages }: Pipeline): string {
   const names = Array.isArray(stages) ? stages.map(String).filter((name) => !name.startsWith('.')) : [];
   return names.find((name) => /test|check|verif/i.test(name)) ?? names[0] ?? 'test';
 }
+
+const VARIABLES = `# GitLab protects a new variable by default, and a merge request from an unprotected branch then lacks it.
+# Under Settings > CI/CD > Variables, keep each masked and clear "Protect variable". Whoever can push a branch can then read it.
+# To keep them protected, protect both branches, and select "Allow merge request pipelines to access protected variables
+# and runners" there (GitLab 18.1). A fork's merge request gets none.
+
+`;
 
 const WORKFLOW = `# Jobs that you add run in the same pipeline as probegate: the merge request's where there is one.
 workflow:
@@ -101,11 +111,12 @@ probegate-contain:
       ${containLine(project, install)}
 `;
   const reminders = ['status', 'findings check'].map((name) => `${install.command} ${name}${configFlag} || true`);
-  return `${team ? '' : WORKFLOW}# Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail a job.
+  return `${VARIABLES}${team ? '' : WORKFLOW}# Exit 1 (a limit is exceeded) and exit 3 (too little was measured) both fail a job.
 .probegate:
   stage: ${JSON.stringify(stageIn(team ?? {}))}
   image: node:24
-  before_script:${listOf([...enter, ...install.lines], 4)}${project.needsSetup ? setup : ''}
+  # Only the comment needs that token, so the application does not inherit it.
+  before_script:${listOf([`unset ${GITLAB_TOKEN}`, ...enter, ...install.lines], 4)}${project.needsSetup ? setup : ''}
   # For the log only: the gate has already failed on any overdue finding that this run did not verify as fixed.
   after_script:${listOf([...enter, ...reminders], 4)}
   artifacts:
@@ -122,6 +133,11 @@ probegate-regression:
   script:
     - |
 ${runLines('regression', project, install, 6)}
+  # The summary, as one comment that is edited on each push. A job's own token cannot write one, so set
+  # ${GITLAB_TOKEN} to an access token with the role Reporter and the scope api.
+  after_script:${listOf(enter, 4)}
+    - |
+${commentLines('gitlab', 6)}${listOf(reminders, 4)}
 ${project.containVariables ? contain : ''}
 # Quarterly, by a pipeline schedule with the interval "${QUARTERLY}" and the variable PROBEGATE_SUITE=full.
 # On demand, by starting a new pipeline from the web page.

@@ -36,12 +36,13 @@ export async function reportInput(request: ReportRequest): Promise<ReportInput> 
     redacted: false,
   };
   const showsReview = formats.some((format) => FORMATS[format].showsReview);
-  if (!showsReview && !redact) return bare;
+  const quotes = formats.some((format) => FORMATS[format].quotes);
+  if (!showsReview && !quotes && !redact) return bare;
 
   const config = await (await import('./project.js')).projectOfRun(run, request.config, onWarning);
   const input = showsReview
     ? { ...bare, ...(await (await import('./review.js')).reviewOf(bare, config, onWarning)) }
     : bare;
-  if (!redact) return input;
+  if (!redact) return quotes ? { ...input, ...(await import('./quotes.js')).quotesOf(input, config) } : input;
   return { ...(await import('./redacted.js')).redacted(input, config), ledgerFault: input.ledgerFault };
 }
