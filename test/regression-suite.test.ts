@@ -56,7 +56,6 @@ describe('the built-in suite, where `repeats` is not set', () => {
     const { app, directory } = await staging([], defended(), { ...shared, ...settings });
     const result = await run(requestIn(directory));
     const calls = app.requests.length;
-    console.log(calls, result.probes.length, (await dryRun(requestIn(directory))).calls);
     expect(result.reasons).toEqual([]);
     expect(calls).toBeLessThanOrEqual(180);
     expect(result.probes.filter(({ held }) => held !== 1)).toEqual([]);
