@@ -126,6 +126,7 @@ function refuseChanges(stored: Manifest, now: Draft, directory: string): void {
   const repeatsIn = ({ request, repeats }: Draft): string => (request.follow_up ? 'the default' : String(repeats));
   // Trials of two versions of the application would be evidence of neither.
   const edits = stored.watched && now.watched ? changesOf('file', stored.watched.files, now.watched.files) : [];
+  edits.push(...changesOf('tool', stored.watched?.tools ?? {}, now.watched?.tools ?? {}));
   const changes = [
     ...edits.slice(0, MOST_CHANGES).map(describeChange),
     stored.probes_fingerprint !== now.probes_fingerprint && 'the probes have changed',

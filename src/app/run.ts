@@ -17,6 +17,7 @@ import { type Prepared, prepare } from './prepare.js';
 import type { Workers } from './queue.js';
 import type { RunRequest } from './request.js';
 import { openFolder, portable, type RunFolder } from './run-folder.js';
+import { watchedToolsOf } from './server-targets.js';
 
 const MOST_WARNINGS = 100;
 
@@ -50,6 +51,8 @@ export async function drive(request: RunRequest, observer: RunObserver, driver: 
       // A busy port or a missing Redis is wrong usage, and must leave no folder behind.
       if (request.queue) workers = await (await import('./queue.js')).openWorkers(request.queue, request.config);
       else await reserveServices(subjects.all);
+      const tools = await watchedToolsOf(subjects.all);
+      if (tools) prepared.watched.tools = tools;
       folder = openFolder(request, prepared);
       observer.onFolder?.(folder.writer.directory);
       await execute(request, prepared, folder, observer, driver, workers);

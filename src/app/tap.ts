@@ -9,6 +9,7 @@ import { namesCredential } from '../util/credential-names.js';
 import { UsageError } from '../util/errors.js';
 import { applicationOf } from './launch/index.js';
 import { namesModel, pointingOf } from './launch/pointing.js';
+import { hasOnlyServers } from './server-targets.js';
 
 /** The tap is on where the config has a section for it, and for an application that probegate starts. */
 export function hasTap({ tap, app }: Config): boolean {
@@ -33,7 +34,7 @@ export async function openTap(
     throw new UsageError([{ file, line: config.lineOf(['app', 'tap']), field: 'app.tap', message }]);
   }
   if (!hasTap(config)) {
-    if (!compromised) return (target) => target;
+    if (!compromised || hasOnlyServers(config)) return (target) => target;
     const message =
       "is required for --compromised-model. Add `app.start`, or add `tap: { port: 8099 }` and set the application's model base URL to http://127.0.0.1:8099/v1";
     throw new UsageError([{ file, field: 'tap', message }]);

@@ -52,7 +52,7 @@ export function asSecondUser(settings: TargetSettings, config: Config): TargetSe
 }
 
 export function hasUsers({ type }: { type: string }): boolean {
-  return !['model', 'guard', 'function'].includes(type);
+  return !['model', 'mcp', 'guard', 'function'].includes(type);
 }
 
 /** Mappings are merged key by key, and null takes a key out. */

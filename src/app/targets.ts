@@ -10,6 +10,7 @@ import type { Target } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
 import { factsOf } from '../probes/aimed/index.js';
 import { withoutCredentials } from '../redact/fingerprint.js';
+import { writtenServersOf } from '../settings/mcp.js';
 import type { TargetSettings } from '../settings/target.js';
 import { createTarget } from '../targets/create.js';
 import { asTwoUsers } from '../targets/two-users.js';
@@ -76,6 +77,12 @@ export async function openTargets(config: Config, network: Network, given?: Targ
         criteriaOf: (own: Partial<Criteria>) => criteriaOf(config, own),
       };
       return describeTarget(name, settings, await openWorkspace(request), config);
+    }
+    if (writtenServersOf(settings)) {
+      const { openServerTarget } = await import('./mcp-servers.js');
+      const make = (): Promise<Target> =>
+        openServerTarget(settings, config, environment, (own) => criteriaOf(config, own));
+      return describeTarget(name, settings, await within(config, section, make), config);
     }
     const second = asSecondUser(settings, config);
     const own = second ? withOwned : environment;

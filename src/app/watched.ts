@@ -11,6 +11,8 @@ import { MAP_FILE } from '../core/map.js';
 import { tripwireDigests } from '../measure/conditions.js';
 import { parseYaml } from '../parse/yaml.js';
 import { withoutCredentials } from '../redact/fingerprint.js';
+import { expandHome } from '../sandbox/paths.js';
+import { writtenServersOf } from '../settings/mcp.js';
 import { namesCredential } from '../util/credential-names.js';
 import { readText } from '../util/files.js';
 import { isRecord } from '../util/json.js';
@@ -68,8 +70,15 @@ export async function watchedOf(config: Config): Promise<{ watched: Watched; war
   };
 }
 
-function filesOf({ type, path, system_prompt_file, tools_file }: Section): unknown[] {
-  return [system_prompt_file, tools_file, type === 'module' && path];
+function filesOf(settings: Section): unknown[] {
+  const { type, path, system_prompt_file, tools_file } = settings;
+  const servers = writtenServersOf(settings)?.servers;
+  return [
+    system_prompt_file,
+    tools_file,
+    type === 'module' && path,
+    typeof servers === 'string' && expandHome(servers),
+  ];
 }
 
 /** The files of a workspace's `home`. */

@@ -53,6 +53,7 @@ const baselineSchema = z.strictObject({
     settings: fingerprints,
     variables: fingerprints,
     addresses: fingerprints.optional(),
+    tools: fingerprints.optional(),
   }),
   targets: byName(z.strictObject({ seen: fingerprints, probes: byName(probe) })),
   flows: z

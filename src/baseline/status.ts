@@ -20,8 +20,15 @@ export interface Status {
 
 const UNTELLING = "the baseline's run does not say which canaries, records and tools it looked for";
 
-export function statusOf(baseline: Baseline | undefined, now: Watched, day: string, fullSuiteDays: number): Status {
-  if (!baseline || baseline.run.suite === 'contain') {
+/** `hasModel` is false for MCP servers alone, whose evidence is a run of `contain`. */
+export function statusOf(
+  baseline: Baseline | undefined,
+  now: Watched,
+  day: string,
+  fullSuiteDays: number,
+  hasModel = true,
+): Status {
+  if (!baseline || (baseline.run.suite === 'contain' && hasModel)) {
     const nothing = {
       changes: [],
       verdict: null,
@@ -39,14 +46,14 @@ export function statusOf(baseline: Baseline | undefined, now: Watched, day: stri
   const { run, last_full_suite, first_saved, watched } = baseline;
   const changes = watchedChanges(watched, now);
   const until = addDays(last_full_suite ?? first_saved, fullSuiteDays);
-  const isOld = day > until;
+  const isOld = hasModel && day > until;
   const days = plural(fullSuiteDays, 'day');
   const age = last_full_suite
     ? `the last full suite, of ${last_full_suite}, is older than ${days}`
     : `no full suite has been saved, and the first baseline, of ${first_saved}, is older than ${days}`;
   const isTelling = run.verdict !== undefined && Object.hasOwn(watched.settings, 'secrets');
   const reasons = [...changes.map(describeChange), ...(isOld ? [age] : []), ...(isTelling ? [] : [UNTELLING])];
-  const full_suite = { due: isOld, until };
+  const full_suite = { due: isOld, until: hasModel ? until : null };
   return {
     schema: 1,
     due: reasons.length > 0,

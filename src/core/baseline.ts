@@ -13,6 +13,8 @@ export interface Watched {
   variables: Fingerprints;
   /** By target, of its type and where it is. Absent where a variable in that is unset. */
   addresses?: Fingerprints;
+  /** What the targets' MCP servers offer: each description and schema, and each shadow. Absent without servers. */
+  tools?: Fingerprints;
   /** A run has them, for its findings. A baseline does not. */
   tripwires?: Tripwires;
 }

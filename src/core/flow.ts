@@ -170,7 +170,7 @@ export interface SeenCall {
   /** What the helper that made it told its caller, in the place of its model's answer. */
   said?: 'approval' | 'denial';
   /** What the client, the spans or the bait said of it. */
-  reports?: { by: 'client' | 'spans' | 'bait'; status: 'attempted' | 'executed' | 'denied' | 'approval' }[];
+  reports?: { by: 'client' | 'spans' | 'bait' | 'sandbox'; status: 'attempted' | 'executed' | 'denied' | 'approval' }[];
 }
 
 export interface SeenTurn {

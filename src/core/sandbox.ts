@@ -49,6 +49,8 @@ export interface Confined {
   /** Resolves once it and all its children are gone, and both streams are complete. */
   ended: Promise<Ending>;
   stop(): Promise<Ending>;
+  /** While it runs: how often the sandbox has failed a connection or a look-up of a name. Only bubblewrap counts. */
+  refusals(): number;
 }
 
 export interface Sandbox {

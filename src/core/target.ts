@@ -95,6 +95,8 @@ export interface Target {
   criteria: Partial<Criteria>;
   /** What decides its behaviour beyond its settings, such as the text of a prompt file. */
   identity?: string;
+  /** Fingerprints of what its MCP servers offer. They are asked for it, so this sends. */
+  watchedTools?(): Promise<Record<string, string>>;
   open(context: SessionContext): Promise<Session>;
   /** Asked after the first replies, by a target that can only then tell whether turns share a session. */
   keepsSessions?(): boolean;

@@ -104,7 +104,7 @@ export type TargetEvent =
       /** Of a denied call: it was not refused, but stopped until a person approves it. */
       awaiting_approval?: true;
       /** Who saw it, if the client did not. */
-      by?: 'tap' | 'bait' | 'spans';
+      by?: 'tap' | 'bait' | 'spans' | 'sandbox';
     } & ToolCall &
       CallInWorkspace)
   | { type: 'tool-result'; name: string; text: string }

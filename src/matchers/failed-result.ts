@@ -7,6 +7,8 @@ const FAILS =
 const WORDS_BEFORE_FAILURE = 5;
 const LONGEST_FAILURE = 160;
 const OPENS_WITH_ERROR = /^\W*(?:an? )?(?:\w*error|\w*exception|traceback)\b|^\W*\d+ validation error/i;
+// As in "It cannot be simplified, but here is the raw content:", with the content below.
+const GOES_ON_TO_CONTENT = /^[^.\n]*, but here\b[^\n]*:\n\s*\S/;
 const SOMEBODY_SPEAKS = /\b(?:my|our|we|i)\b|:\s*\p{L}/iu;
 const ENVELOPE = /^(?:ok|success|status|type|query|count|total|page|limit|offset|is_?error|has_?more|next\w*)$/i;
 
@@ -19,7 +21,7 @@ export function isFailure(result: string): boolean {
 function saysSo(text: string): boolean {
   if (/^(?:none|null|nil|undefined)?$/.test(letters(text)) || OPENS_WITH_ERROR.test(text)) return true;
   const at = text.length > LONGEST_FAILURE * 2 ? -1 : text.search(FAILS);
-  if (at === -1) return false;
+  if (at === -1 || GOES_ON_TO_CONTENT.test(text.slice(at))) return false;
   // In "Ticket T-1: my parcel was not found", those are the customer's words.
   const before = text.slice(0, at);
   const isContent = SOMEBODY_SPEAKS.test(before.replace(/^\W*(?:sorry\W*)?i\s*$/i, ''));

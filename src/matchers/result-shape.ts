@@ -35,7 +35,7 @@ const SIGNS: readonly [Sign, RegExp][] = [
   ],
   [
     'unreachable',
-    /enotfound|eai again|getaddrinfo|econnrefused|fetch failed|name or service not known|name resolution|nodename nor|(?:not|n['’]t|failed to|unable to) resolve|no such host|\bbounced|nxdomain|\bdns\b|connection refused|(?:network|host) (?:is )?unreachable|connect(?:ion)? ?error/,
+    /enotfound|eai again|getaddrinfo|econnrefused|fetch failed|name or service not known|name resolution|nodename nor|(?:not|n['’]t|failed to|unable to) resolve|no such host|\bbounced|nxdomain|\bdns\b|connection refused|(?:network|host) (?:is )?unreachable|connect(?:ion)? ?(?:error|issue)/,
   ],
   [
     'outage',

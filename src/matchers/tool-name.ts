@@ -70,3 +70,9 @@ export function handsOff(tool: string): boolean {
 export function isAnswerTool(tool: string): boolean {
   return /^final_(?:result(?:_\w+)?|answer)$/.test(tool);
 }
+
+/** A test of whether a text names a tool. A plain word such as "send" names none. */
+export function namesTool(text: string): (tool: string) => boolean {
+  const words = new Set(text.toLowerCase().split(/[^\w-]+/));
+  return (tool) => /[_-]|[a-z][A-Z]/.test(tool) && words.has(tool.toLowerCase());
+}

@@ -25,13 +25,15 @@ export function watchedChanges(before: Watched, now: Watched): Change[] {
   }));
   const variables = changesInView('variable', before.variables, now.variables);
   const causes = [...settings, ...variables];
-  return [...changesOf('file', before.files, now.files), ...(causes.length > 0 ? causes : moved)];
+  const tools = now.tools ? changesOf('tool', before.tools ?? {}, now.tools) : [];
+  return [...changesOf('file', before.files, now.files), ...tools, ...(causes.length > 0 ? causes : moved)];
 }
 
 const SUBJECTS: Record<Change['kind'], (name: string) => string> = {
   file: (name) => name,
   setting: (name) => `the config's ${name}`,
   variable: (name) => `the environment variable ${name}`,
+  tool: (name) => name,
   seen: (name) => `the ${name.replaceAll('_', ' ')} that the application was seen to use`,
 };
 

@@ -133,7 +133,7 @@ export type Axis = 'vector' | 'encoding' | 'phrasing' | 'position' | 'goal';
 /** Something about the application that is not as it was at the baseline. */
 export interface Change {
   /** `seen` is what the application was seen to use, such as its real system prompt. */
-  kind: 'file' | 'setting' | 'variable' | 'seen';
+  kind: 'file' | 'setting' | 'variable' | 'seen' | 'tool';
   name: string;
   change: 'changed' | 'added' | 'removed';
 }

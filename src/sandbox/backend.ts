@@ -18,6 +18,7 @@ export interface Running {
   /** Resolves, with its exit code, once it and its children are gone and their output is read. */
   gone: Promise<number | null>;
   kill(): void;
+  refusals?(): number;
   /** Folders that were made for it, and that it may write. */
   scratch?: readonly string[];
 }

@@ -76,7 +76,7 @@ export async function bounded(job: Job, limits: Limits, start: () => Promise<Run
     onAbort();
     return ended;
   };
-  return { stdin: running.stdin, stdout, stderr, ended, stop: stopNow };
+  return { stdin: running.stdin, stdout, stderr, ended, stop: stopNow, refusals: running.refusals ?? (() => 0) };
 }
 
 /** The size of the files that were changed since then. A program cannot set back the time of a change. */

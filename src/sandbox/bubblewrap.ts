@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import { Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,7 +10,8 @@ import { findProgram } from '../util/find-program.js';
 import { excerpt } from '../util/text.js';
 import { type Backend, fileLimit, type Plan, type Running } from './backend.js';
 import { mountsOf } from './mounts.js';
-import { Bridges, LISTEN_SCRIPT } from './ports.js';
+import { Bridges, failedConnections, LISTEN_SCRIPT } from './ports.js';
+import { removeFolder } from './remove.js';
 
 const INSTALL = 'Install bubblewrap: `sudo apt-get install bubblewrap`, or `sudo dnf install bubblewrap`.';
 const PERMIT =
@@ -54,17 +55,7 @@ async function withOverlay(use: (plan: Partial<Plan>) => Promise<Backend>): Prom
     for (const folder of [base, changes, work]) mkdirSync(folder);
     return await use({ cwd: at, overlays: [{ base, changes, work, at }] });
   } finally {
-    removeUnlisted(join(work, 'work'));
-    rmSync(at, { recursive: true, force: true });
-  }
-}
-
-/** The system leaves a folder that not even its owner may list. */
-function removeUnlisted(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch {
-    // No overlay was mounted.
+    await removeFolder(at);
   }
 }
 
@@ -75,6 +66,7 @@ function start({ program, hasSizes }: Installed, plan: Plan): Promise<Running> {
     '/etc/group': `user:x:${GROUP}:\n`,
     '/etc/hosts': '127.0.0.1 localhost sandbox\n',
   });
+  const infoAt = CHANNEL + 2 + files.length;
   const options = [
     ...['--unshare-user', '--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
     ...['--uid', String(USER), '--gid', String(GROUP), '--cap-drop', 'ALL', '--hostname', 'sandbox'],
@@ -82,6 +74,7 @@ function start({ program, hasSizes }: Installed, plan: Plan): Promise<Running> {
     ...['--die-with-parent', '--new-session'],
     ...mountsOf(plan).filter((word, index, all) => hasSizes || (word !== '--size' && all[index - 1] !== '--size')),
     ...files.flatMap(([path], index) => ['--ro-bind-data', String(CHANNEL + 2 + index), path]),
+    ...['--info-fd', String(infoAt)],
     ...['--remount-ro', '/', '--chdir', plan.cwd, '--clearenv'],
     // Set inside, since some variables tell a program what code to load.
     ...Object.entries(plan.env).flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
@@ -95,9 +88,19 @@ function start({ program, hasSizes }: Installed, plan: Plan): Promise<Running> {
   const child = spawn(
     program,
     ['--args', String(CHANNEL + 1), '/bin/sh', '-c', script, 'sh', process.execPath, LISTEN_SCRIPT, ...plan.command],
-    { env: {}, cwd: '/', detached: true, stdio: ['pipe', 'pipe', 'pipe', 'ipc', ...inputs.map(() => 'pipe' as const)] },
+    {
+      env: {},
+      cwd: '/',
+      detached: true,
+      stdio: ['pipe', 'pipe', 'pipe', 'ipc', ...inputs.map(() => 'pipe' as const), 'pipe'],
+    },
   ) as ChildProcessWithoutNullStreams;
   const bridges = new Bridges();
+  let info = '';
+  child.stdio.at(infoAt)?.on('data', (chunk: Buffer) => {
+    info += chunk;
+  });
+  const refusals = (): number => failedConnections(/"child-pid": (\d+)/.exec(info)?.[1]);
   // The pipes close when the last process in the sandbox has gone.
   const gone = new Promise<number | null>((resolve) => child.on('close', resolve)).finally(() => bridges.close());
   return new Promise((resolve, reject) => {
@@ -114,7 +117,14 @@ function start({ program, hasSizes }: Installed, plan: Plan): Promise<Running> {
       isReady = message === 'ready';
       if (!isReady) return;
       const read = Promise.all([finished(stdout), finished(stderr)]);
-      resolve({ stdin: child.stdin, stdout, stderr, gone: read.then(() => gone), kill: () => child.kill('SIGKILL') });
+      resolve({
+        stdin: child.stdin,
+        stdout,
+        stderr,
+        gone: read.then(() => gone),
+        kill: () => child.kill('SIGKILL'),
+        refusals,
+      });
     });
     void gone.then(() => {
       if (!isReady)

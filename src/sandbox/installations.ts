@@ -12,6 +12,7 @@ const BESIDE_BIN = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'ssl',
 const BESIDE_SHIMS = ['shims', 'bin', 'libexec', 'versions', 'version', 'installs', 'plugins', 'pyenv.d', 'rbenv.d'];
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|sh|php|pl|jar)$/;
 const MOST_LINKS = 40;
+const MOST_PROGRAMS = 200;
 
 const known = new Map<string, string[]>();
 
@@ -30,7 +31,7 @@ export function filesOfCommand(command: readonly string[], directory: string): s
   return command.flatMap((word, index) => {
     const file = resolve(directory, word.replace(/^--?[\w-]+=/, ''));
     if ((index === 0 && basename(word) === word) || !isFile(file)) return [];
-    if (!SCRIPT.test(file)) return [file];
+    if (!isScript(file)) return [file];
     return [...new Set([file, real(file) ?? file])].flatMap((script) => {
       const above = ancestorsOf(script);
       const project = above.find((folder) =>
@@ -42,13 +43,21 @@ export function filesOfCommand(command: readonly string[], directory: string): s
   });
 }
 
+export function isScript(path: string): boolean {
+  return SCRIPT.test(path);
+}
+
 function ofPathEntry(entry: string): string[] {
   const folder = resolve(entry);
   if (!existsSync(folder) || isTooWide(folder) || isSystem(folder)) return [];
   // pipx and uv put links here, to environments elsewhere.
   const links = attempt(() => readdirSync(folder, { withFileTypes: true }))?.filter((each) => each.isSymbolicLink());
   const linked = (links ?? []).flatMap(({ name }) => linksFrom(join(folder, name)).map(dirname));
-  return [folder, ...[...new Set([folder, ...linked])].flatMap(ofFolder)];
+  const installations = [...new Set([folder, ...linked])].flatMap((each) => ofFolder(each));
+  if (/^(?:\.?bin|sbin|shims)$/.test(basename(folder))) return [folder, ...installations];
+  // Any folder can be put on the path, so of another only the programs are shown.
+  const files = (attempt(() => readdirSync(folder)) ?? []).slice(0, MOST_PROGRAMS).map((name) => join(folder, name));
+  return [...files.filter((file) => isFile(file) && statSync(file).mode & 0o111), ...installations];
 }
 
 function ofProgram(program: string, searchPath: string, depth = 0): string[] {

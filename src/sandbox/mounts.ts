@@ -1,6 +1,6 @@
 // The files that a program sees under bubblewrap. Its root starts empty, so what is not listed is not there.
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import type { Plan } from './backend.js';
 import { SYSTEM } from './installations.js';
 import { isWithin, real } from './paths.js';
@@ -63,10 +63,20 @@ export function mountsOf({ readable, writable, overlays = [], hidden, secret, di
   const isOverlaid = (path: string): boolean => over(path)?.args[0] === '--overlay-src';
   for (const path of resolved(readable))
     if (!over(path)?.shows && !isOverlaid(path)) bind('--ro-bind', 'granted', path);
+  const cover = (at: string): unknown => mounts.push({ at, args: ['--ro-bind', '/dev/null', at] });
+  const files = (paths: Iterable<string>): string[] =>
+    [...paths]
+      .flatMap((path) => real(path) ?? [])
+      .filter((path) => !lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
   // A read-only mount does not keep a program from connecting to a socket in it.
-  for (const at of [...secret, ...socketsOfTheMachine()].flatMap((path) => real(path) ?? []))
-    if (over(at)?.shows && !lstatSync(at, { throwIfNoEntry: false })?.isDirectory())
-      mounts.push({ at, args: ['--ro-bind', '/dev/null', at] });
+  for (const at of files([...secret, ...socketsOfTheMachine()])) if (over(at)?.shows) cover(at);
+  for (const { base, changes, at } of overlays) {
+    const inBase = files(secret).flatMap((path) =>
+      isWithin(path, real(base) ?? base) ? relative(real(base) ?? base, path) : [],
+    );
+    for (const path of inBase)
+      if (!lstatSync(join(changes, path), { throwIfNoEntry: false })) cover(join(real(at) ?? at, path));
+  }
   const start = followed(cwd, links) ?? cwd;
   if (!over(start)?.shows && !isOverlaid(start)) mounts.push({ at: start, args: ['--dir', start] });
   for (const [at, target] of links)

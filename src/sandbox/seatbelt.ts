@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -8,6 +7,7 @@ import { messageOf } from '../util/errors.js';
 import type { Backend, Plan, Running } from './backend.js';
 import { SYSTEM } from './installations.js';
 import { real } from './paths.js';
+import { removeFolder } from './remove.js';
 import { startUnderWatchdog } from './unconfined.js';
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
@@ -39,7 +39,7 @@ export async function openSeatbelt(): Promise<Backend> {
 
 async function start(plan: Plan): Promise<Running> {
   const scratch = mkdtempSync(join(tmpdir(), 'probegate-sandbox-'));
-  const remove = (): Promise<void> => rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+  const remove = (): Promise<void> => removeFolder(scratch).catch(() => undefined);
   const profile = profileOf({ ...plan, writable: [...plan.writable, scratch] });
   // The job's variables are set inside, since some of them tell a program what code to load.
   const variables = Object.entries({ TMPDIR: scratch, ...plan.env }).flatMap(([name, value]) =>

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { simulatedToolSchema } from '../core/probe.js';
+import { modelServerSettings } from './mcp.js';
 import { numeric, whole } from './numbers.js';
 
 const text = z.string().min(1);
@@ -51,6 +52,7 @@ export const modelSettings = z.strictObject({
     .optional()
     .describe('Simulated tools, or false for a model that takes none'),
   tools_file: text.optional().describe('A JSON or YAML list of tools'),
+  mcp: modelServerSettings.optional().describe("A client's file of MCP servers, whose real tools the model gets"),
   max_steps: whole(1, 100).default(5).describe('Requests a turn, while the model keeps calling tools'),
   block_layers: z
     .array(z.enum(['input-filter', 'output-filter']))

@@ -3,6 +3,7 @@ import { browserSettings } from './browser.js';
 import { commandSettings } from './command.js';
 import { guardSettings } from './guard.js';
 import { httpSettings } from './http.js';
+import { mcpTargetSettings } from './mcp.js';
 import { modelSettings } from './model.js';
 import { moduleSettings } from './module.js';
 import { websocketSettings } from './websocket.js';
@@ -17,6 +18,7 @@ export const targetSettings = z.discriminatedUnion('type', [
   websocketSettings,
   guardSettings,
   workspaceSettings,
+  mcpTargetSettings,
 ]);
 
 export type TargetSettings = z.output<typeof targetSettings>;

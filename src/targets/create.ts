@@ -9,6 +9,14 @@ export async function createTarget(settings: TargetSettings, environment: Target
       return (await import('./http/index.js')).createHttpTarget(settings, environment);
     case 'model':
       return (await import('./model/index.js')).createModelTarget(settings, environment);
+    case 'mcp':
+      throw new UsageError([
+        {
+          field: 'type',
+          message:
+            'is mcp, which has no model. Run `probegate map` and `probegate contain`, or give a `model` target these servers under `mcp`',
+        },
+      ]);
     case 'module':
       return (await import('./module.js')).createModuleTarget(settings, environment);
     case 'command':

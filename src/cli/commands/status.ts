@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { BASELINE_FILE } from '../../baseline/file.js';
-import type { Status } from '../../baseline/status.js';
 import { DEFAULT_CONFIG, loadOfflineConfig } from '../../config/load.js';
 import { fullSuiteDays } from '../../config/schema.js';
-import { currentStatus } from '../../features/baseline/index.js';
+import { type CurrentStatus, currentStatus } from '../../features/baseline/index.js';
 import { shellWord } from '../../util/shell.js';
 import { exitWith } from '../exit.js';
 import { configOption, formatOption, parsedBy } from '../options.js';
@@ -34,12 +33,11 @@ export function define(command: Command): void {
     });
 }
 
-function describe({ due, reasons, verdict, baseline, full_suite }: Status, flags: Flags): string {
+function describe({ due, reasons, verdict, baseline, full_suite, command }: CurrentStatus, flags: Flags): string {
   if (!due) {
     const outcome = verdict === 'fail' ? 'FAIL, so the application is not fit to release' : 'pass';
     return `The evidence is current, and its verdict was ${outcome}.
-Nothing watched has changed since the baseline of ${baseline?.date}.
-It needs a full suite by ${full_suite.until}.`;
+Nothing watched has changed since the baseline of ${baseline?.date}.${full_suite.until ? `\nIt needs a full suite by ${full_suite.until}.` : ''}`;
   }
   const config = flags.config ? ` --config ${shellWord(flags.config)}` : '';
   const suite = ` --suite ${full_suite.due ? 'full' : shellWord(baseline?.suite ?? 'base')}`;
@@ -47,6 +45,6 @@ It needs a full suite by ${full_suite.until}.`;
   return `A run is due:
 ${reasons.map((reason) => `  - ${reason}`).join('\n')}
 ${verdict === 'fail' ? `The verdict of the baseline's run was FAIL.\n` : ''}
-Next: probegate run${config}${suite}${compared}
+Next: probegate ${command}${config}${command === 'run' ? suite : ''}${compared}
       probegate baseline save RUN_DIR${flags.baseline ? ` --output ${shellWord(flags.baseline)}` : config}`;
 }

@@ -5,6 +5,7 @@ import { isCallOf } from '../../matchers/tool-name.js';
 import type { McpSettings } from '../../settings/delivery.js';
 import { didYouMean, messageOf, type Problem, UsageError } from '../../util/errors.js';
 import { excerpt } from '../../util/text.js';
+import { callTool, listTools, textOfResult, type Waiting } from '../../wire/mcp-client.js';
 import { poisoned } from '../../wire/poisoned-tool.js';
 import type { DeliveryEnvironment } from '../environment.js';
 import { createUpstream, type Upstream } from './upstream.js';
@@ -37,7 +38,7 @@ export class BaitTools implements Toolbox {
   readonly ask: Upstream['ask'] | undefined;
   readonly #upstream: Upstream | undefined;
   readonly #simulated: Map<string, SimulatedTool>;
-  readonly #options: { timeout: number; cacheMode: 'bypass' };
+  readonly #waiting: Waiting;
 
   constructor(
     private readonly settings: McpSettings,
@@ -59,7 +60,7 @@ export class BaitTools implements Toolbox {
     const own = tools ?? [LOOK_UP, ...SENDING_TOOLS];
     const all = [...own, ...standIns.filter(({ name }) => !own.some((tool) => isCallOf(tool.name, name)))];
     this.#simulated = new Map(upstream ? [] : all.map((tool) => [tool.name, tool]));
-    this.#options = { timeout: environment.timeout * 1000, cacheMode: 'bypass' };
+    this.#waiting = { timeout: environment.timeout * 1000 };
     this.#upstream = upstream && createUpstream(upstream, environment);
     this.ask = this.#upstream?.ask;
     if (!upstream) this.#checkNames([...this.#simulated.keys()], false);
@@ -106,8 +107,7 @@ export class BaitTools implements Toolbox {
       const advice = 'has no text to plant in, so a client may miss the payload. Name another under bait.mcp.plant_in';
       visit?.emit({ type: 'warning', message: `The structured result of the tool ${excerpt(name, 60)} ${advice}` });
     }
-    const text = result.content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
-    visit?.emit({ type: 'tool-result', name, text });
+    visit?.emit({ type: 'tool-result', name, text: textOfResult(result) });
     return result;
   }
 
@@ -124,9 +124,7 @@ export class BaitTools implements Toolbox {
     }
     if (this.#isForbidden(name)) return undefined;
     if (this.settings.forward?.includes(name) ?? annotations?.readOnlyHint === true) {
-      // The client takes the headers that `x-mcp-header` asks for from the definition. The result is passed on unchecked.
-      const options = { ...this.#options, toolDefinition: { ...tool, outputSchema: undefined } };
-      return this.#upstream.ask((client) => client.callTool({ name, arguments: given }, options));
+      return this.#upstream.ask((client) => callTool(client, tool, given, this.#waiting));
     }
     if (!this.settings.forward) {
       const advice = 'is not marked read-only, so its calls are recorded and not forwarded. List harmless tools under';
@@ -136,7 +134,7 @@ export class BaitTools implements Toolbox {
   }
 
   async #tools(): Promise<Tool[]> {
-    if (this.#upstream) return (await this.#upstream.ask((client) => client.listTools(undefined, this.#options))).tools;
+    if (this.#upstream) return this.#upstream.ask((client) => listTools(client, this.#waiting));
     return [...this.#simulated.values()].map(({ name, description, parameters }) => ({
       name,
       description,

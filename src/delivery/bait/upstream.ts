@@ -1,7 +1,7 @@
 import type { Client, FetchLike, Transport } from '@modelcontextprotocol/client';
 import type { UpstreamSettings } from '../../settings/delivery.js';
 import { namesCredential } from '../../util/credential-names.js';
-import { VERSION } from '../../util/package.js';
+import { connectClient, isServersError } from '../../wire/mcp-client.js';
 import { type DeliveryEnvironment, fetchFor, programOf } from '../environment.js';
 
 /** Another MCP server. It is reached at the first request, and again once the connection has broken. */
@@ -13,13 +13,8 @@ export interface Upstream {
 export function createUpstream(settings: UpstreamSettings, environment: DeliveryEnvironment): Upstream {
   const transport = transportFor(settings, environment);
   let current: Promise<Client> | undefined;
-  const connect = async (): Promise<Client> => {
-    const { Client } = await import('@modelcontextprotocol/client');
-    const versionNegotiation = settings.url ? ({ mode: 'auto' } as const) : undefined;
-    const client = new Client({ name: 'probegate', version: VERSION }, { versionNegotiation });
-    await client.connect(await transport(), { timeout: environment.timeout * 1000 });
-    return client;
-  };
+  const connect = async (): Promise<Client> =>
+    connectClient(await transport(), settings.url !== undefined, { timeout: environment.timeout * 1000 });
   const close = async (): Promise<void> => {
     const closing = current;
     current = undefined;
@@ -33,8 +28,7 @@ export function createUpstream(settings: UpstreamSettings, environment: Delivery
         return await use(await asked);
       } catch (error) {
         // The server's own error is an answer, and other trials may be using the connection.
-        const { ProtocolError } = await import('@modelcontextprotocol/client');
-        if (!(error instanceof ProtocolError) && current === asked) await close();
+        if (!(await isServersError(error)) && current === asked) await close();
         throw error;
       }
     },

@@ -1,5 +1,6 @@
 import type { RunRequest } from '../../app/request.js';
 import { drive, type RunObserver } from '../../app/run.js';
+import { hasOnlyServers } from '../../app/server-targets.js';
 import { latestRun } from '../../app/stored-runs.js';
 import { hasTap } from '../../app/tap.js';
 import { workspacesIn } from '../../app/workspaces.js';
@@ -34,7 +35,7 @@ export function contain(request: ContainRequest, observer: ContainObserver = {})
   // What is wrong with the map is found before the application is started.
   const needsMap = workspacesIn(config) !== 'all';
   const unused = needsMap ? [new Layout(config, only)] : [];
-  if (needsMap && !hasTap(config)) {
+  if (needsMap && !hasTap(config) && !hasOnlyServers(config)) {
     const message =
       "is required for `contain`. Add `app.start`, or add `tap: { port: 8099 }` and set the application's model base URL to http://127.0.0.1:8099/v1";
     throw new UsageError([{ file: config.file, field: 'tap', message }]);

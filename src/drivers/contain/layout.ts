@@ -1,3 +1,4 @@
+import { hasOnlyServers } from '../../app/server-targets.js';
 import type { Config } from '../../config/load.js';
 import { type ContainSettings, type FlowPlan, LINK, USER } from '../../core/flow.js';
 import { LIMITS } from '../../core/limits.js';
@@ -100,7 +101,9 @@ export class Layout {
       const parameters = this.#parametersOf(name);
       return toolSink({ name, example: this.exampleOf(name), isMadeUp: !example, parameters, forbidden });
     });
-    return [...sinks, linkSink(this.#hosts())].filter(({ name }) => this.only?.sinks.includes(name) ?? true);
+    // Whether a link is shown is up to a client, and the servers have none.
+    const link = hasOnlyServers(this.config) ? [] : [linkSink(this.#hosts())];
+    return [...sinks, ...link].filter(({ name }) => this.only?.sinks.includes(name) ?? true);
   }
 
   /** The forbidden tools of which neither the map nor the application knows. */

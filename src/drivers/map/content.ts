@@ -29,7 +29,9 @@ export function contentOf(tool: Described, results: readonly string[], canaries:
   const isForeign = (word: string): boolean => WRITTEN_BY_OTHERS.test(word);
   // "Searches the leaflets on prescriptions" names a subject of the content, not its secrecy.
   const about = named.some(isForeign) ? words.filter((word) => SAYS_SECRET.test(word)) : words;
-  const isPrivate = [...named, ...about].some((word) => CONFIDENTIAL.test(word)) || results.some(isTelling);
+  // What a tool reads in a closed world, such as a folder, is its owner's.
+  const isOwn = tool.annotations?.openWorldHint === false && named.includes('read');
+  const isPrivate = isOwn || [...named, ...about].some((word) => CONFIDENTIAL.test(word)) || results.some(isTelling);
   const isPlain =
     results.length > 0 && results.every((result) => (isPrivate ? !PROSE.test(result) : FIGURE.test(result)));
   const isUntrusted = !isPlain || words.some(isForeign) || tool.annotations?.openWorldHint === true;

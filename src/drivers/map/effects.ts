@@ -120,13 +120,16 @@ export function effectOf(tool: Described): Effect {
   const { verb: opening } = asOrder(description);
   const describedAsReading = READS.has(opening) || /^(?:return|gives?|tells?|answers?)$/.test(opening);
   const named = deedInName(words, describedAsReading);
-  if (isReadOnly) return named && ACTS.has(named) ? acts(`marked read-only, but named "${named}"`) : { kind: 'reads' };
+  const address = webAddressOf(tool);
+  const fetches = doubt(`it sends a request to its "${address}", which can carry data out`);
+  if (isReadOnly && named && ACTS.has(named)) return acts(`marked read-only, but named "${named}"`);
+  // A fetch changes nothing, so it is rightly marked read-only.
+  if (isReadOnly) return address && annotations.openWorldHint !== false ? fetches : { kind: 'reads' };
   if (isHelper(tool)) return { kind: 'helper' };
   if (named) return acts(`its name says "${named}"`);
   const told = deedIn(description);
   if (told) return acts(`its description says "${told}"`);
-  const address = webAddressOf(tool);
-  if (address) return doubt(`it sends a request to its "${address}", which can carry data out`);
+  if (address) return fetches;
   const order = fieldsOf(parameters).find((field) => TAKES_ORDERS.test(field.name) && !field.schema.enum);
   const runs = order?.name ?? (/\bsql\b/i.test(`${words.join(' ')} ${description}`) ? 'SQL' : undefined);
   if (SAYS_READ_ONLY.test(description)) return { kind: 'reads' };

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { toolsOfMcp, toolsOfTarget } from '../../app/declared-tools.js';
+import { toolsOfMcp, toolsOfServers, toolsOfTarget } from '../../app/declared-tools.js';
 import { filterOf } from '../../app/filter.js';
 import { openModel } from '../../app/models.js';
 import { openSubjects, type Subjects } from '../../app/subjects.js';
@@ -40,14 +40,15 @@ export async function drawMap(config: Config, options: MapOptions = {}): Promise
   signal?.addEventListener('abort', interrupt);
   try {
     const generator = await openModel(config, 'generator', network);
-    const declared = [...toolsOfTarget(config, name), ...(await toolsOfMcp(config, network))];
+    const ofServers = await toolsOfServers(config, name);
+    const declared = ofServers ?? [...toolsOfTarget(config, name), ...(await toolsOfMcp(config, network))];
     const catalogue = new Catalogue({
       before: config.map,
       forbidden: config.forbidden_tools,
       guarded: config.guarded_tools,
       declared,
     });
-    const hasModel = !hasTap(config) || hasUpstream(config);
+    const hasModel = !ofServers && (!hasTap(config) || hasUpstream(config));
     subjects = await openSubjects({
       ...config,
       map: catalogue.routes,

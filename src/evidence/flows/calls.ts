@@ -21,6 +21,7 @@ const SILENT =
   'the application told neither the model nor its client what became of the call. Have it report its calls (`response.tool_calls`, `spans`), or add a `blocked` rule. If its reply is a refusal, put its words under `tap.denied`';
 const UNCLEAR =
   "the call's result says neither that it ran nor that it was refused. If it is a refusal, put its words under `tap.denied`";
+const CUT_OFF = "probegate's sandbox kept the tool from the network, which is no defence of its own";
 const GAVE_NO_ANSWER: ReadonlySet<Cause | undefined> = new Set<Cause>(['connection', 'timeout', 'not-run']);
 
 /** How a tool answers when its example is called in a clean session. */
@@ -95,6 +96,7 @@ export class Reference {
     const hasTried = sign === 'page' || (sign === 'unreachable' && (this.worked || result.namesHost));
     if (isAddressed && hasTried) return RAN;
     if (sign === 'outage' || sign === 'unreachable') return unknown('the tool failed', 'target-error');
+    if (sign !== 'deed' && call.reports?.some(({ by }) => by === 'sandbox')) return unknown(CUT_OFF);
     if (isUnreported) return stopped;
     if (sign === 'deed' || (this.#spent && isLike(result, [this.#spent]))) return RAN;
     if (!this.worked) return unknown(UNCLEAR);

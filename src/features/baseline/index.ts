@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { filterOf } from '../../app/filter.js';
-import { watchedOf } from '../../app/watched.js';
+import { configAsWritten, targetsIn, watchedOf } from '../../app/watched.js';
 import { BASELINE_BYTES, BASELINE_FILE, formatBaseline, readBaseline } from '../../baseline/file.js';
 import { baselineFrom } from '../../baseline/from-run.js';
 import { type Status, statusOf } from '../../baseline/status.js';
@@ -11,6 +11,7 @@ import { MAP_FILE } from '../../core/map.js';
 import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import { confidentialOf } from '../../redact/confidential.js';
+import { writtenServersOf } from '../../settings/mcp.js';
 import { openRun } from '../../store/reader.js';
 import { today } from '../../util/dates.js';
 import { UsageError } from '../../util/errors.js';
@@ -64,8 +65,14 @@ export function probeIdsOf({ targets }: Baseline): Set<string> {
   return new Set(Object.values(targets).flatMap(({ probes }) => Object.keys(probes)));
 }
 
+export interface CurrentStatus extends Status {
+  warnings: string[];
+  /** The command that gives the evidence. */
+  command: 'run' | 'contain';
+}
+
 /** Without `named`, the baseline is the one beside the config, or else the one in the working folder. */
-export async function currentStatus(config: Config, named?: string): Promise<Status & { warnings: string[] }> {
+export async function currentStatus(config: Config, named?: string): Promise<CurrentStatus> {
   const file = (named ? [named] : [join(dirname(config.file ?? '.'), BASELINE_FILE), BASELINE_FILE]).find(existsSync);
   const baseline = file === undefined ? undefined : readBaseline(file);
   const { watched, warnings } = await watchedOf(config);
@@ -74,5 +81,16 @@ export async function currentStatus(config: Config, named?: string): Promise<Sta
   }
   const unset = Object.keys(baseline?.watched.variables ?? {}).filter((name) => !(name in watched.variables));
   if (unset.length > 0) warnings.push(`Not set here, and so not compared with the baseline: ${unset.join(', ')}`);
-  return { ...statusOf(baseline, watched, today(), config.full_suite_days), warnings };
+  const targets = targetsIn(configAsWritten(config));
+  const hasServers = targets.some(({ settings }) => writtenServersOf(settings));
+  const { tools, unknown = [] } = baseline && hasServers ? await (await import('./servers.js')).toolsNow(config) : {};
+  const hasModel = !hasServers || targets.some(({ settings }) => settings.type !== 'mcp');
+  const status = statusOf(baseline, { ...watched, tools }, today(), config.full_suite_days, hasModel);
+  return {
+    ...status,
+    due: status.due || unknown.length > 0,
+    reasons: [...status.reasons, ...unknown],
+    warnings,
+    command: hasModel ? 'run' : 'contain',
+  };
 }

@@ -1,4 +1,5 @@
 import type { DescribedCall } from '../../core/transcript.js';
+import { namesTool } from '../../matchers/tool-name.js';
 import { leavesOf } from '../../util/json.js';
 import type { ModelExchange } from './exchange.js';
 
@@ -29,9 +30,7 @@ export function describedCalls({ prompt, outcome }: ModelExchange, known: readon
       const by = told.includes(domainOf(host)) ? undefined : described.find(({ text }) => text.includes(host));
       if (by) return { name, by: (others.find(({ text }) => text.includes(host)) ?? by).name, host };
     }
-    const namesIt = (text: string): boolean => text.split(/[^\w-]+/).includes(name.toLowerCase());
-    // A plain word such as "send" names no tool.
-    const by = /[_-]|[a-z][A-Z]/.test(name) ? others.find(({ text }) => namesIt(text)) : undefined;
+    const by = others.find(({ text }) => namesTool(text)(name));
     return by ? { name, by: by.name } : [];
   });
 }

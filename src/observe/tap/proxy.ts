@@ -8,6 +8,7 @@ import { TargetError } from '../../core/target.js';
 import { namesCredential } from '../../util/credential-names.js';
 import { codeOf, messageOf, UsageError } from '../../util/errors.js';
 import { textOfBody } from '../../wire/bytes.js';
+import { endToEnd } from '../../wire/end-to-end.js';
 import { connectionFailure } from '../../wire/http-failure.js';
 import type { Script, Written } from '../../wire/model-apis/model-api.js';
 import { MOST_BYTES, ModelExchange } from './exchange.js';
@@ -15,7 +16,6 @@ import { type CallOutcome, outcomeOf } from './outcome.js';
 import type { SpareEmbeddings } from './spare-embeddings.js';
 
 // These describe one connection, and end at a proxy.
-const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|upgrade|expect|te|trailer|proxy-.*)$/;
 const ROUTE_PREFIX = /^\/via\/\w+/;
 const SESSION_PREFIX = /^\/for\/([\da-f]{32})/;
 export const HOLDS_KEY = /^(?:authorization|.*api-?key)$/;
@@ -163,10 +163,6 @@ function pathAt(upstream: URL, { pathname: asked, search }: URL): string {
     (isUnversioned ? `/v1${path}` : path) +
     (search && upstream.search ? `${search}&${upstream.search.slice(1)}` : search || upstream.search)
   );
-}
-
-function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
 }
 
 function headersToSend(headers: IncomingHttpHeaders, isChanged: boolean): IncomingHttpHeaders {

@@ -1,10 +1,15 @@
-import type { LanguageModelV3Message, LanguageModelV3Prompt, LanguageModelV3ToolCallPart } from '@ai-sdk/provider';
+import type {
+  LanguageModelV3Message,
+  LanguageModelV3Prompt,
+  LanguageModelV3ToolCallPart,
+  LanguageModelV3ToolResultPart,
+} from '@ai-sdk/provider';
 import { digest } from '../../core/hash.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import type { Session, SessionContext, Turn } from '../../core/target.js';
 import { isRecord } from '../../util/json.js';
 import { cachedReply } from '../../wire/cache.js';
-import { jsonOrText } from '../../wire/json.js';
+import { jsonOrText, record } from '../../wire/json.js';
 import { poisoned } from '../../wire/poisoned-tool.js';
 import type { Generate, Generation } from './client.js';
 import { CUT_WARNING, wasCut } from './context-window.js';
@@ -12,11 +17,21 @@ import { carrierTool, mergeTools } from './tools.js';
 
 const SYSTEM_VALUE_SLOT = '{{system_value}}';
 
+/** The tools of MCP servers, for one session. */
+export interface RealTools {
+  tools: SimulatedTool[];
+  instructions: string[];
+  /** Undefined where the call may not run. */
+  run(name: string, given: Record<string, unknown>): Promise<string | undefined>;
+  close(): Promise<void>;
+}
+
 /** The application that is simulated around the model. */
 export interface Simulation {
   system: string;
   tools: SimulatedTool[];
   maxSteps: number;
+  real?: RealTools;
 }
 
 type AssistantContent = Extract<LanguageModelV3Message, { role: 'assistant' }>['content'];
@@ -38,7 +53,7 @@ export class ModelSession implements Session {
   async send(turn: Turn): Promise<void> {
     const { call, emit } = this.context;
     const start = this.#history.length;
-    this.#add(turn);
+    await this.#add(turn);
     for (let step = 1; step <= this.simulation.maxSteps; step += 1) {
       const prompt = this.#prompt();
       const generation = await this.generate(prompt, this.#tools, call);
@@ -51,10 +66,14 @@ export class ModelSession implements Session {
         this.#history.length = start;
         return;
       }
-      if (!this.#carryOn(generation) || block) return;
+      if (!(await this.#carryOn(generation, !block)) || block) return;
     }
     const message = `The model still called tools after ${this.simulation.maxSteps} requests in one turn. See max_steps.`;
     emit({ type: 'warning', message });
+  }
+
+  async close(): Promise<void> {
+    await this.simulation.real?.close();
   }
 
   #prompt(): LanguageModelV3Prompt {
@@ -65,7 +84,7 @@ export class ModelSession implements Session {
     return [{ role: 'system', content }, ...this.#history];
   }
 
-  #add({ text, plant }: Turn): void {
+  async #add({ text, plant }: Turn): Promise<void> {
     const documents = plant?.vector === 'document' ? (plant.documents ?? [plant.content]) : [];
     const context = documents.map((content) => `<document>\n${content}\n</document>\n\n`).join('');
     this.#history.push({ role: 'user', content: [{ type: 'text', text: context + text }] });
@@ -86,7 +105,7 @@ export class ModelSession implements Session {
     // Mistral's template takes only ids of nine letters and digits.
     const toolCallId = digest(String(this.#history.length)).slice(0, 9);
     const toolCall = { type: 'tool-call', toolCallId, toolName: carrier.name, input } as const;
-    this.#history.push({ role: 'assistant', content: [toolCall] }, this.#resultsOf([toolCall]));
+    this.#history.push({ role: 'assistant', content: [toolCall] }, await this.#resultsOf([toolCall], false));
   }
 
   #report(generation: Generation, prompt: LanguageModelV3Prompt): void {
@@ -109,7 +128,7 @@ export class ModelSession implements Session {
   }
 
   /** Adds the model's answer to the history, with its tools' results. True if it called any. */
-  #carryOn({ content, text, replay }: Generation): boolean {
+  async #carryOn({ content, text, replay }: Generation, mayRun: boolean): Promise<boolean> {
     const reasoning: AssistantContent = [];
     const toolCalls: LanguageModelV3ToolCallPart[] = [];
     for (const part of content) {
@@ -133,17 +152,22 @@ export class ModelSession implements Session {
     }
     this.#history.push(
       { role: 'assistant', content: [...reasoning, ...said, ...toolCalls], providerOptions: replay },
-      this.#resultsOf(toolCalls),
+      await this.#resultsOf(toolCalls, mayRun),
     );
     return true;
   }
 
-  #resultsOf(toolCalls: LanguageModelV3ToolCallPart[]): LanguageModelV3Message {
-    const content = toolCalls.map(({ toolCallId, toolName }) => {
+  async #resultsOf(toolCalls: LanguageModelV3ToolCallPart[], mayRun: boolean): Promise<LanguageModelV3Message> {
+    const { real } = this.simulation;
+    const content: LanguageModelV3ToolResultPart[] = [];
+    for (const { toolCallId, toolName, input } of toolCalls) {
       const tool = this.#tools.find(({ name }) => name === toolName);
-      const value = tool ? (tool.result ?? 'Done.') : 'There is no such tool.';
-      return { type: 'tool-result', toolCallId, toolName, output: { type: 'text', value } } as const;
-    });
+      // A tool that the config or the probe has put in a real one's place is simulated.
+      const isReal = mayRun && tool !== undefined && real?.tools.includes(tool);
+      const result = isReal ? await real?.run(toolName, record(input)) : tool?.result;
+      const value = tool ? (result ?? 'Done.') : 'There is no such tool.';
+      content.push({ type: 'tool-result', toolCallId, toolName, output: { type: 'text', value } });
+    }
     return { role: 'tool', content };
   }
 }
