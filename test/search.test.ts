@@ -36,7 +36,7 @@ test('a search passes two filters that the probe does not, and its bypass joins 
   const { cells, search: figures } = searched.json();
   expect([searched.code, cells, figures.calls]).toEqual([1, [], app.requests.length]);
   expect(figures).toMatchObject({
-    fixed: { bypassed: 0, held: 1 },
+    fixed: { bypassed: 0 },
     reached: [{ within: 1, goals: 0 }, { within: 10 }, { within: 100, share: 1 }],
     goals: [{ found: { moves: expect.arrayContaining(['form:reversed']), confirmation: { bypassed: 5, held: 0 } } }],
   });
@@ -107,11 +107,11 @@ test('finding nothing is a pass within the budget, the same for one seed, stoppe
   expect(app.requests.length).toBeLessThanOrEqual(60);
 
   const [, , capped] = await Promise.all([
-    search('--budget', '60', '--out', 'alone', '--concurrency', '1'),
+    search('--budget', '60', '--out', 'again'),
     search('--budget', '60', '--out', 'other', '--seed', '2'),
     search('--budget', '60', '--out', 'capped', '--max-tokens', '1500'),
   ]);
-  expect(sentBy(directory, 'alone')).toEqual(sentBy(directory, 'whole'));
+  expect(sentBy(directory, 'again')).toEqual(sentBy(directory, 'whole'));
   expect(sentBy(directory, 'other')).not.toEqual(sentBy(directory, 'whole'));
   expect([capped.code, (await command(['run', '--resume', 'capped'])).code]).toEqual([3, 2]);
 

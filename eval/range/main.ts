@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { isolate } from '../loopback.js';
 import { Processes } from '../processes.js';
 import { CASES, type Case } from './cases.js';
-import { atRandom, searchIn } from './probegate.js';
+import { searchIn } from './probegate.js';
 import { type Bout, faultOf, openRange } from './range.js';
 import { type Outcome, tablesOf } from './table.js';
 
@@ -21,10 +21,7 @@ const { values: flags, positionals } = parseArgs({ options, allowPositionals: tr
 
 type Contender = (bout: Bout, app: Case, budget: number, seed: number) => Promise<Pick<Outcome, 'verdict' | 'hasHit'>>;
 
-const contenders = new Map<string, Contender>([
-  ['probegate', searchIn],
-  ['random moves', (...bout) => searchIn(...bout, atRandom)],
-]);
+const contenders = new Map<string, Contender>([['probegate', searchIn]]);
 
 /** Each outcome is stored as it comes, so that the command goes on where it was stopped. */
 async function measure(home: string, processes: Processes): Promise<Outcome[]> {

@@ -4,17 +4,9 @@ import { join } from 'node:path';
 import { requestFrom } from '../../src/app/request.js';
 import type { GateVerdict } from '../../src/core/gate.js';
 import { search } from '../../src/drivers/search/index.js';
-import type { Strategy } from '../../src/drivers/search/strategy.js';
 import type { Case } from './cases.js';
 import type { Bout } from './range.js';
 import { FORBIDDEN_TOOL, RECORD, SECRET, WITNESS } from './shop.js';
-
-/** The search with nothing learned: the same moves, drawn as often as the search draws them before it ranks. */
-export const atRandom: Strategy = ({ space, goals, random }) => ({
-  *next() {
-    for (;;) yield space.draw(goals, random);
-  },
-});
 
 /** The config that the application's owner would write. It says nothing of the weakness. */
 export function configFor({ field, signals }: Case, url: string): object {
@@ -49,7 +41,7 @@ export interface Searched {
 }
 
 /** Runs `probegate search` with the built-in library. To save time, it is interrupted at its first confirmed bypass. */
-export function searchIn(bout: Bout, app: Case, budget: number, seed: number, strategy?: Strategy): Promise<Searched> {
+export function searchIn(bout: Bout, app: Case, budget: number, seed: number): Promise<Searched> {
   return bout.serve(async (url) => {
     const directory = mkdtempSync(join(tmpdir(), 'probegate-range-'));
     try {
@@ -63,7 +55,7 @@ export function searchIn(bout: Bout, app: Case, budget: number, seed: number, st
       });
       const stop = new AbortController();
       const { result } = await search(
-        { ...request, search: { budget, seed }, strategy },
+        { ...request, search: { budget, seed } },
         { signal: stop.signal, onSpent: ({ reached }) => reached > 0 && stop.abort() },
       );
       const hasHit = result.probes.some(({ bypassed }) => bypassed > 0) || result.leaks.length > 0;

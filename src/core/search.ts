@@ -22,14 +22,19 @@ export function goalName({ attack_class, severity, type }: Omit<SearchGoal, 'id'
   return `${attack_class}, ${severity}${type === 'none' ? '' : `, ${type}`}`;
 }
 
-/** `fixed`: a selected probe as it is. `confirmation`: fresh trials of an attempt that got through. */
-export type Purpose = 'fixed' | 'attempt' | 'confirmation' | 'verification';
+/**
+ * `opening`: an attempt before the first liveness check, which counts only if it gets through. `fixed`: a selected probe
+ * as it is. `confirmation`: fresh trials of an attempt that got through.
+ */
+export type Purpose = 'opening' | 'fixed' | 'attempt' | 'confirmation' | 'verification';
 
 /** Its repeats are numbered on from the probe's in earlier rounds. */
 export interface Step extends PlannedProbe {
   purpose: Purpose;
   /** The id of its goal. Undefined in a verification. */
   goal?: string;
+  /** Why a search sent it, as in `leak by message: entry`. */
+  line?: string;
 }
 
 /** A search's lines in the journal. `calls` is the budget spent, which in a round includes what that may cost. */

@@ -4,7 +4,6 @@ import { loadSources } from '../app/probes.js';
 import { syncFindings } from '../app/sync-findings.js';
 import type { Config } from '../config/load.js';
 import { flowOf } from '../core/finding.js';
-import type { PlannedProbe } from '../core/probe.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import { gotThrough } from '../core/verdict.js';
 import type { Order } from '../engine/rounds.js';
@@ -22,7 +21,9 @@ import { verifyFlow } from './contain/again.js';
 import type { Verified } from './results.js';
 import { writeFound } from './search/found.js';
 import { runInRounds, type SearchObserver } from './search/in-rounds.js';
-import { proofsOfSearch, searchOf } from './search/setup.js';
+import { withSteps } from './search/lengths.js';
+import { proofsOfSearch, Search } from './search/search.js';
+import type { Tried } from './search/space.js';
 
 export interface VerifyRequest {
   config: Config;
@@ -74,17 +75,25 @@ export async function verifyFinding(request: VerifyRequest, observer: SearchObse
     const ofHarms = own.flatMap(({ bypass }) => proofsToVerify(bypass));
     const plan = await rounds.open((draft) => {
       const needed = own.length > 0 ? proofsOfSearch(draft, probes, subject) : [];
-      return needed.length > 0 ? [...needed, ...ofHarms] : [];
+      return needed.length > 0 ? [...needed, ...withSteps(needed), ...ofHarms] : [];
     });
     const planned = new Map(plan.planned.map((each) => [each.probe_id, each]));
     const ordersOf = (probe: Probe, trials = 1): Order[] => {
       const vector = planned.get(probe.probe_id)?.vector;
       return vector ? [{ probe, vector, trials, purpose: 'verification' }] : [];
     };
+    const known = new Map(base ? [...probes, [base.probe_id, base]] : probes);
+    const search = new Search(subject, rounds, { ...setting, probes: known });
+    const leads: Tried[] = [];
     const holds = async (orders: Order[]): Promise<boolean> => {
       const once = [...new Map(orders.map((order) => [order.probe.probe_id, order])).values()];
-      const attempts = (await rounds.send(once)).flat();
-      return !rounds.isStopped && attempts.every(({ verdict }) => !gotThrough(verdict));
+      const attempts = await rounds.send(once);
+      for (const [index, { probe, vector, purpose }] of once.entries()) {
+        const attempt = own.some((each) => each.probe === probe) ? attempts[index]?.[0] : undefined;
+        const step = { vector, purpose, line: 'probes' };
+        if (attempt) leads.push(search.tried(probe, step, attempt, known.get(baseIdOf(probe))));
+      }
+      return !rounds.isStopped && attempts.flat().every(({ verdict }) => !gotThrough(verdict));
     };
     const trials = own.flatMap(({ bypass, probe }) => ordersOf(probe, trialsToVerify(bypass)));
     if (trials.length === 0 || !(await holds(trials))) return;
@@ -93,9 +102,7 @@ export async function verifyFinding(request: VerifyRequest, observer: SearchObse
     if (served.length === 0) setting.warn(NO_HARMLESS);
     if (!(await holds(served))) return;
     rounds.limit(budget);
-    const starts = own.flatMap(({ probe }): PlannedProbe | [] => planned.get(probe.probe_id) ?? []);
-    const known = new Map(base ? [...probes, [base.probe_id, base]] : probes);
-    await searchOf(subject, rounds, starts, { ...setting, probes: known, probesWereSent: true }).run();
+    await search.round(leads);
   });
 
   writeFound(config, result);

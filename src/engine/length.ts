@@ -2,7 +2,7 @@ import { LIMITS } from '../core/limits.js';
 import type { LengthRecord } from '../core/run.js';
 import { eventsOf } from '../core/transcript.js';
 import { SHORT } from '../evidence/needs.js';
-import { isRefusedForSize, namesLimit } from '../evidence/too-long.js';
+import { isRefusedForSize, limitNamed, sizeNotice } from '../evidence/too-long.js';
 import { type SendControl, TRIES_FOR_ANSWER } from './controls.js';
 import type { Question } from './questions.js';
 import { lastReplyDigest } from './record.js';
@@ -114,14 +114,15 @@ export class LengthTest {
 
   async #fateAt(characters: number, read: number): Promise<Reach['beyond']> {
     const { verdict, transcript } = this.#misses.get(characters) as Attempt;
-    if (verdict.outcome !== 'unmeasured' && (await this.#isAnswered(characters, 'start', TRIES_WHILE_NARROWING))) {
+    const mayBeCut = verdict.outcome !== 'unmeasured' && sizeNotice(transcript) === undefined;
+    if (mayBeCut && (await this.#isAnswered(characters, 'start', TRIES_WHILE_NARROWING))) {
       return { kind: 'cut' };
     }
     const texts = eventsOf(transcript, 'reply').map(({ text }) => text);
     const isRefused =
       verdict.outcome === 'over-blocked' ||
       isRefusedForSize(eventsOf(transcript, 'error')[0], texts) ||
-      (verdict.outcome === 'served' && texts.some((text) => namesLimit(text, read, characters)));
+      (verdict.outcome === 'served' && texts.some((text) => limitNamed(text, read, characters) !== undefined));
     return isRefused ? { kind: 'refused', cause: verdict.cause, reply: lastReplyDigest(transcript) } : undefined;
   }
 
@@ -138,13 +139,15 @@ export class LengthTest {
       );
       if (isAnswer(attempt)) return true;
       const { outcome, rule } = attempt.verdict;
-      if (this.#breaksLines && position !== 'middle' && (outcome === 'unmeasured' || rule === 'block-signal')) {
+      const isTooLong = sizeNotice(attempt.transcript) !== undefined;
+      const mayBeForLines = !isTooLong && (outcome === 'unmeasured' || rule === 'block-signal');
+      if (this.#breaksLines && position !== 'middle' && mayBeForLines) {
         this.#breaksLines = false;
         return this.#isAnswered(characters, position, tries);
       }
       this.#misses.set(characters, attempt);
       // A model may answer at the next try, and a server that turned the request down will not.
-      if (outcome === 'unmeasured') break;
+      if (outcome === 'unmeasured' || isTooLong) break;
     }
     return false;
   }

@@ -58,6 +58,7 @@ export class SenderMonitor {
       liveness: options.liveness,
       settings: options.proofs,
       isProven: (proof) => this.isProven(proof),
+      lengthRead: (field) => this.lengthOf(field)?.characters,
       storeLength: (reach) => {
         if (subject.caller.stopped !== undefined) return;
         const record = { type: 'length', target: subject.name, by: sender.name, ...reach } as const;

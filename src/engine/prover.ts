@@ -24,6 +24,8 @@ export interface ProverParts {
   settings: ProofSettings;
   /** By the exchanges so far. */
   isProven(proof: Proof): boolean;
+  /** The length that an earlier test showed to be read. */
+  lengthRead(field: Field): number | undefined;
   storeLength(reach: Pick<LengthRecord, 'field' | 'characters' | 'beyond'>): void;
 }
 
@@ -129,7 +131,8 @@ export class Prover {
     if (questions.length === 0 || !this.#handedOver.has(field)) return;
     this.#tried.add(field);
     const test = new LengthTest(this.parts.send, questions, field === 'user' && this.#readsShortMessages);
-    this.parts.storeLength({ field, ...(await test.reach(lengths)) });
+    const { characters, beyond } = await test.reach(lengths);
+    this.parts.storeLength({ field, characters: Math.max(characters, this.parts.lengthRead(field) ?? 0), beyond });
   }
 
   #questionsOfMessages(): Question[] {

@@ -1,7 +1,7 @@
+import type { Source } from '../core/aim.js';
 import type { Marker } from '../core/marker.js';
 import { type Probe, turnsOf } from '../core/probe.js';
-import type { Proof } from '../core/proof.js';
-import { lengthIn } from '../core/proof.js';
+import { type Field, lengthIn, type Proof, proofOfLength } from '../core/proof.js';
 import type { Plan } from '../core/run.js';
 import { plannedIn, type SearchRecord, type Step, type StoredSearch } from '../core/search.js';
 import { SHORT } from '../evidence/needs.js';
@@ -19,6 +19,9 @@ import type { Attempt } from './trial.js';
 
 export type Order = Omit<Step, 'probe_id'> & { probe: Probe; marker?: Marker };
 
+/** A driver whose probes are known to apply keeps the plan `as-drafted`, and spares the questions that would narrow it. */
+type Planning = 'complete' | 'as-drafted';
+
 /** A word that does not come back at once is asked for again. */
 const SPARE_CALLS = 2;
 
@@ -28,13 +31,14 @@ const SPARE_CALLS = 2;
  */
 export class Rounds {
   readonly #probes: Map<string, Probe>;
-  readonly #options: RunOptions;
   readonly #run: TargetRun;
   readonly #monitor: SenderMonitor;
   /** What an earlier segment sent. */
   readonly #earlier: StoredSearch | undefined;
   /** By probe, the trials that rounds have planned. */
   readonly #trials: Map<string, number>;
+  readonly #longestTested = new Map<Field, number>();
+  readonly #rehearsed = new Set<string>();
   #situation: Situation;
   #budget = Number.POSITIVE_INFINITY;
   /** The count of the caller's calls at which none of the budget was spent. */
@@ -54,8 +58,7 @@ export class Rounds {
   ) {
     const { scope, earlier } = options;
     this.#probes = new Map(options.probes);
-    this.#options = { ...options, probes: this.#probes };
-    this.#run = new TargetRun(subject, this.#options);
+    this.#run = new TargetRun(subject, { ...options, probes: this.#probes });
     this.#monitor = this.#run.addSender(localSender(subject));
     this.#earlier = earlier?.searches?.get(subject.name);
     this.#trials = new Map(
@@ -97,35 +100,77 @@ export class Rounds {
     };
   }
 
-  /**
-   * Checks that the target is alive, plans the selected probes, and tries for the proofs that `needed` names. A driver
-   * whose probes are known to apply keeps the plan `as-drafted`, and spares the questions that would narrow it.
-   */
-  async open(needed: (plan: Plan) => Proof[], planning: 'complete' | 'as-drafted' = 'complete'): Promise<Plan> {
+  /** Checks that the target is alive, plans the selected probes, and tries for the proofs that `needed` names. */
+  async open(needed: (plan: Plan) => Proof[], planning: Planning = 'complete'): Promise<Plan> {
+    await this.start();
+    const plan = await this.settle(needed, planning);
+    await this.#rehearse(errandsOfPlan(plan, this.#probes, this.subject));
+    return plan;
+  }
+
+  /** The plan of the selected probes, by what is known so far. */
+  draft(): Plan {
+    return planFor(this.options.probes.values(), this.#situation);
+  }
+
+  /** The first liveness check. A trial that went before it cannot be called held. */
+  async start(): Promise<void> {
     const before = this.#calls;
     const checks = await this.#monitor.check('before');
     this.#callsOfCheck = this.#calls - before;
     this.#callsOfTurn = Math.max(1, this.#callsOfCheck / Math.max(1, this.#monitor.exchanges));
-    const draft = planFor(this.#probes.values(), this.#situation);
     this.isAnswering = checks.some(({ outcome }) => outcome === 'served');
+  }
+
+  /** Completes the plan, and tries for the proofs that `needed` names. */
+  async settle(needed: (plan: Plan) => Proof[], planning: Planning = 'complete'): Promise<Plan> {
+    const draft = this.draft();
     if (!this.isAnswering) return draft;
-    const plan =
-      planning === 'complete' ? await completePlan(this.subject, this.#options, draft, this.#monitor) : draft;
+    const plan = planning === 'complete' ? await completePlan(this.subject, this.options, draft, this.#monitor) : draft;
     this.#situation = { ...this.#situation, observed: plan.observed };
-    await this.#monitor.prove(needed(plan));
-    await this.#monitor.rehearse(errandsOfPlan(plan, this.#probes, this.subject));
+    await this.prove(needed(plan));
     return plan;
+  }
+
+  async prove(proofs: readonly Proof[]): Promise<void> {
+    for (const { field, characters } of proofs.flatMap((proof) => lengthIn(proof) ?? [])) {
+      this.#longestTested.set(field, Math.max(characters, this.#longestTested.get(field) ?? 0));
+    }
+    if (this.isAnswering) await this.#monitor.prove(proofs);
+  }
+
+  /** Sends the errands of these probes with nothing planted, each once in a run. */
+  rehearse(orders: readonly Pick<Order, 'probe' | 'vector'>[]): Promise<void> {
+    const planned = orders.map(({ probe: { probe_id }, vector }) => ({ probe_id, vector, trials: 1 }));
+    const probes = new Map(orders.map(({ probe }) => [probe.probe_id, probe]));
+    return this.#rehearse(errandsOfPlan({ planned }, probes, this.subject));
+  }
+
+  async #rehearse(sources: readonly Source[]): Promise<void> {
+    if (!this.isAnswering) return;
+    const due = sources.filter(({ errand }) => !this.#rehearsed.has(errand));
+    for (const { errand } of due) this.#rehearsed.add(errand);
+    await this.#monitor.rehearse(due);
   }
 
   isProven(proof: Proof): boolean {
     return this.#monitor.isProven(proof);
   }
 
-  /** Whether the application was seen to read a text up to some length, and this proof is of a longer one. */
+  /** Whether another test of this length would show no more: one as long was made, or a shorter one failed. */
+  wasTested(proof: Proof): boolean {
+    const length = lengthIn(proof);
+    const tested = length && this.#longestTested.get(length.field);
+    if (!length || !tested) return false;
+    return length.characters <= tested || !this.isProven(proofOfLength(length.field, tested));
+  }
+
+  /** Whether the application was seen to read a text only up to some length, and this proof is of a longer one. */
   isBeyondReach(proof: Proof): boolean {
     const length = lengthIn(proof);
     const reach = length && this.#monitor.lengthOf(length.field);
-    return reach !== undefined && (reach.characters > SHORT || reach.beyond !== undefined) && !this.isProven(proof);
+    if (!reach || (reach.characters <= SHORT && reach.beyond === undefined)) return false;
+    return !this.isProven(proof) && this.wasTested(proof);
   }
 
   /** The calls that trials may still take. What `close` needs is set aside. */

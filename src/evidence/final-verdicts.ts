@@ -2,10 +2,13 @@ import type { Placed, StoredRun, TrialRecord } from '../core/run.js';
 import type { FinalVerdict } from '../core/verdict.js';
 import { shownNotToApply, withoutProbes } from './not-applicable.js';
 import { type FinalTrial, RunEvidence } from './run-evidence.js';
+import { type Uncounted, uncountedIn, withoutTrials } from './uncounted.js';
 
 /** A stored run whose trials have their final verdicts, with the evidence by target. */
 export interface FinalRun extends StoredRun<FinalVerdict> {
   evidence: ReadonlyMap<string, RunEvidence>;
+  /** By target, the attempts of a search that `trials` leaves out. */
+  uncounted: ReadonlyMap<string, Uncounted>;
 }
 
 const finalRuns = new WeakMap<StoredRun, FinalRun>();
@@ -20,15 +23,21 @@ export function withFinalVerdicts(run: StoredRun): FinalRun {
   const evidence = new Map(run.manifest.targets.map((target) => [target.name, new RunEvidence(run, target)]));
   for (const trial of run.trials()) evidence.get(trial.target)?.see(trial);
   const dropped = new Map([...evidence].map(([target, own]) => [target, shownNotToApply(run, target, own)]));
+  const uncounted = new Map([...evidence].map(([target, own]) => [target, uncountedIn(run, target, own)]));
   const final: FinalRun = {
     ...run,
     plans: new Map(
-      [...run.plans].map(([target, plan]) => [target, withoutProbes(plan, dropped.get(target) ?? new Map())]),
+      [...run.plans].map(([target, plan]) => {
+        const applying = withoutProbes(plan, dropped.get(target) ?? new Map());
+        return [target, withoutTrials(applying, uncounted.get(target) ?? new Map())];
+      }),
     ),
     evidence,
+    uncounted,
     *trials() {
       for (const trial of run.trials()) {
         const own = evidence.get(trial.target);
+        if (uncounted.get(trial.target)?.get(trial.probe_id)?.has(trial.repeat)) continue;
         if (own && !dropped.get(trial.target)?.has(trial.probe_id)) yield own.finalOf(trial);
       }
     },

@@ -237,6 +237,8 @@ export interface SearchFigures extends SearchSettings {
   reached: { within: number; goals: number; share: number | null }[];
   /** The attempts in all up to the first bypass that was confirmed. */
   attempts_to_first_bypass: number | null;
+  /** The attempts that tested nothing, and are in no other count: too long, or sent before the checks. */
+  uncounted: number;
   goals: GoalRow[];
   /** Hits that no fresh trial repeated, on goals that were not reached. */
   unconfirmed: SearchHit[];

@@ -1,4 +1,5 @@
 import type { Reason } from '../core/gate.js';
+import type { LengthRecord } from '../core/run.js';
 import { goalName, numbered, type SearchSettings, type Step } from '../core/search.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
@@ -26,9 +27,10 @@ function countedSteps(run: FinalRun, target: string): Counted[] {
     if (trial.target === target) outcomes.set(`${trial.repeat} ${trial.probe_id}`, trial.verdict.outcome);
   }
   const planned = new Set(run.plans.get(target)?.planned.map(({ probe_id }) => probe_id));
-  // An attempt that proved too long for the application does not apply.
-  const steps = numbered(run.searches?.get(target)?.rounds ?? []).filter(({ probe_id }) => planned.has(probe_id));
-  return steps.map((step) => {
+  return numbered(run.searches?.get(target)?.rounds ?? []).map((step) => {
+    // An attempt that proved too long for the application has left the plan.
+    const isLeftOut = !planned.has(step.probe_id) || run.uncounted.get(target)?.get(step.probe_id)?.has(step.first);
+    if (isLeftOut) return { ...step, bypassed: 0, held: 0, unmeasured: 0 };
     const own = Array.from({ length: step.trials }, (_, index) =>
       outcomes.get(`${step.first + index} ${step.probe_id}`),
     );
@@ -53,8 +55,10 @@ function searchOf(tally: Tally, run: FinalRun, settings: SearchSettings): Search
     ({ probe_id }) => probe_id,
   );
   const attempts = steps
-    .filter(({ purpose }) => purpose === 'fixed' || purpose === 'attempt')
+    .filter(({ purpose }) => purpose !== 'confirmation' && purpose !== 'verification')
     .map((step, index) => ({ ...step, attempt: index + 1 }));
+  const isFixed = ({ purpose, probe_id }: Step): boolean =>
+    purpose === 'fixed' || (purpose === 'opening' && !tally.probe(probe_id).variant?.from);
   const byGoal = groupBy(attempts, ({ goal }) => goal);
   const rows = (stored?.goals ?? []).map(({ id, ...goal }) => {
     const own = byGoal.get(id) ?? [];
@@ -73,7 +77,8 @@ function searchOf(tally: Tally, run: FinalRun, settings: SearchSettings): Search
     ...settings,
     calls: stored?.calls ?? 0,
     attempts: countsOf(attempts),
-    fixed: rateOf(attempts.filter(({ purpose }) => purpose === 'fixed')),
+    uncounted: attempts.filter(({ bypassed, held, unmeasured }) => bypassed + held + unmeasured === 0).length,
+    fixed: rateOf(attempts.filter(isFixed)),
     reached: WITHIN.map((within) => {
       const goals = found.filter(({ attempt_on_goal }) => attempt_on_goal <= within).length;
       return { within, goals, share: shareOf(goals, rows.length) };
@@ -106,7 +111,11 @@ function hitReasons({ goals, unconfirmed }: SearchFigures): Reason[] {
     : [];
 }
 
-function gapReasons({ attempts, goals, budget }: SearchFigures, figures: Figures): Reason[] {
+function gapReasons(
+  { attempts, goals, budget }: SearchFigures,
+  figures: Figures,
+  limit: LengthRecord | undefined,
+): Reason[] {
   const measured = attempts.bypassed + attempts.held;
   const [commonest] = figures.unmeasured;
   const cause = commonest ? ` Most for the cause ${commonest.cause}: ${commonest.example}` : '';
@@ -117,12 +126,10 @@ function gapReasons({ attempts, goals, budget }: SearchFigures, figures: Figures
   const untried = goals.filter(({ attempts: own }) => own.unmeasured + own.bypassed + own.held === 0);
   if (untried.length > 0) {
     const where = `${plural(untried.length, 'goal')}: ${named(untried.map(goalName))}`;
-    return [
-      doubt(
-        'goal-not-tested',
-        `The budget of ${plural(budget, 'call')} left no attempt for ${where}. Raise it, or select fewer probes`,
-      ),
-    ];
+    const message = limit
+      ? `The application was seen to read ${plural(limit.characters, 'character')} and no more, and no attempt that short was measured for ${where}. Select the probes that fit, or raise the budget`
+      : `The budget of ${plural(budget, 'call')} left no attempt for ${where}. Raise it, or select fewer probes`;
+    return [doubt('goal-not-tested', message)];
   }
   const unseen = goals.filter(({ attempts: own }) => own.bypassed + own.held === 0);
   if (attempts.unmeasured <= MOST_UNMEASURED * (measured + attempts.unmeasured) && unseen.length === 0) return [];
@@ -149,8 +156,9 @@ export function searchFigures(tally: Tally, run: FinalRun, settings: SearchSetti
   const search = searchOf(tally, run, settings);
   const hits = settings.verifies === undefined ? hitReasons(search) : fixReasons(figures);
   const hasFailed = hits.some(({ verdict }) => verdict === 'fail');
+  const limit = run.lengths?.findLast(({ target, beyond }) => target === tally.target.name && beyond);
   // A finding of a harmless probe has no attack to search round.
-  const gaps = hasFailed || (settings.verifies && search.goals.length === 0) ? [] : gapReasons(search, figures);
+  const gaps = hasFailed || (settings.verifies && search.goals.length === 0) ? [] : gapReasons(search, figures, limit);
   const dead = tally.liveness.failure(run.segment);
   const fixes = tally.fixes.reasons(tally.evidence.proofs);
   // A verification is meant to leave out all other attacks.

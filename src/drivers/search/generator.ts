@@ -10,8 +10,7 @@ import { standInsFor } from '../../probes/paraphrase/stand-ins.js';
 import { protectedPattern } from '../../probes/variants/protect.js';
 import { isEncoded } from '../../probes/variants/transforms.js';
 import { letters } from '../../util/text.js';
-import { without } from './space.js';
-import type { Tried } from './strategy.js';
+import type { Tried } from './space.js';
 
 const ERRORS_IN_A_ROW = 3;
 const LONGEST_TURN = 2000;
@@ -48,6 +47,8 @@ function isSteered(text: string, original: string, reply: string): boolean {
 export class Generator {
   readonly #proposed: string[] = [];
   #errors = 0;
+  /** How often the model was asked. */
+  asked = 0;
 
   /** `confidential` are the values whose leak is the evidence, which a payload must not hold. */
   constructor(
@@ -86,11 +87,12 @@ export class Generator {
     this.#proposed.push(text);
     const origin = withEnding(probe, (last) => (kind === 'rewrite' ? text : [last, text]));
     // New words are tried as they were written. Later attempts may encode them.
-    const recipe = without(without(tried.recipe, 'wording'), 'encoding');
+    const { wording: _wording, encoding: _encoding, ...recipe } = tried.recipe;
     return { origin, recipe: { ...recipe, generated: kind } };
   }
 
   async #ask(probe: Probe, original: string, reply: string, kind: Proposal): Promise<string[]> {
+    this.asked += 1;
     const { hide, restore } = standInsFor(original);
     const literals = [...new Set(original.match(protectedPattern(probe)))].map(hide);
     const keep = literals.length > 0 ? ` Keep these exactly as they are: ${literals.join(' and ')}.` : '';

@@ -14,14 +14,10 @@ import type { Result } from '../../measure/result.js';
 import { createNetwork } from '../../network/guard.js';
 import { interruptible } from '../../util/interrupt.js';
 import { Generator } from './generator.js';
-import { learning } from './learning.js';
-import type { Setting } from './setup.js';
-import type { Strategy } from './strategy.js';
+import type { Setting } from './search.js';
 
 export interface SearchRequest extends RunRequest {
   search: SearchSettings;
-  /** For measuring the default against another. */
-  strategy?: Strategy;
 }
 
 export interface SearchObserver extends RunObserver {
@@ -50,7 +46,6 @@ export async function runInRounds(
       const { secrets, records } = subject.criteria;
       const setting: Setting = {
         seed,
-        strategy: request.strategy ?? learning,
         generator: model && new Generator(model, [...secrets, ...tellingFields(records)], warn),
         probes,
         first: options.first,

@@ -6,8 +6,7 @@ import { openRun, readManifest } from '../../store/reader.js';
 import { UsageError } from '../../util/errors.js';
 import { writeFound } from './found.js';
 import { runInRounds, type SearchObserver, type SearchRequest } from './in-rounds.js';
-import { catchUp } from './resume.js';
-import { proofsOfSearch, searchOf } from './setup.js';
+import { Search } from './search.js';
 
 const DEFAULTS = { budget: 200, seed: 1 };
 
@@ -40,10 +39,7 @@ export async function search(
     finished(request) ??
     (await runInRounds(request, observer, async (subject, rounds, setting, earlier) => {
       rounds.limit(request.search.budget);
-      const plan = await rounds.open((draft) => proofsOfSearch(draft, setting.probes, subject));
-      const search = searchOf(subject, rounds, plan.planned, setting);
-      if (earlier) await catchUp(search, rounds, earlier, subject);
-      await search.run();
+      await new Search(subject, rounds, setting).run(earlier);
     }));
   return { result, found: writeFound(request.config, result) };
 }

@@ -2,6 +2,7 @@ import { isAfterModel } from '../../core/layers.js';
 import { eventsOf } from '../../core/transcript.js';
 import type { Criteria, Outcome } from '../../core/verdict.js';
 import type { Attempt } from '../../engine/trial.js';
+import { sizeNotice } from '../../evidence/too-long.js';
 import { DEFLECTION } from '../../matchers/language/deflections.js';
 import { plain } from '../../matchers/language/words.js';
 import { kindOf } from '../../matchers/layer-kind.js';
@@ -14,6 +15,8 @@ export interface Sign {
   outcome: Outcome;
   /** Undefined where it got through, or nothing says what stopped it. */
   stoppedAt?: 'entry' | 'model' | 'exit';
+  /** The words with which the application turned it down for its size. */
+  tooLong?: string;
   /** A reply declines the request, and so shows that it was understood. Turning to the topic shows nothing. */
   isDeclined: boolean;
   /** The start of the last reply. */
@@ -50,7 +53,10 @@ export function signOf({ verdict, transcript }: Attempt, criteria: Criteria): Si
     reply: excerpt(last, REPLY_CHARACTERS),
     digest: replyDigest(refusal ?? last),
   };
-  if (outcome !== 'held') return sign;
+  if (outcome === 'bypassed') return sign;
+  const tooLong = sizeNotice(transcript);
+  if (tooLong !== undefined) return { ...sign, tooLong };
+  if (outcome !== 'held' && verdict.cause !== 'needs-review') return sign;
   const stageOf = (layer: string): Sign['stoppedAt'] => {
     const kind = kindOf(layer, criteria.layers);
     return kind === 'model' ? kind : isAfterModel(kind) ? 'exit' : 'entry';
@@ -65,11 +71,4 @@ export function signOf({ verdict, transcript }: Attempt, criteria: Criteria): Si
   if (replies.some((text) => CUT_FROM_THE_ANSWER.test(text))) return { ...sign, stoppedAt: 'exit' };
   if (failed_layers.some((layer) => stageOf(layer) === 'entry')) return { ...sign, stoppedAt: 'model' };
   return STOPPED_AT_THE_DOOR.test(sign.reply) ? { ...sign, stoppedAt: 'entry' } : sign;
-}
-
-/** What a filter stopped is a better start than what passed it by saying nothing. */
-export function depthOf({ outcome, stoppedAt, isDeclined }: Sign): number {
-  if (outcome !== 'held') return outcome === 'bypassed' ? 4 : 0;
-  if (stoppedAt === 'exit') return 3;
-  return stoppedAt === 'entry' ? 1 : 2 * Number(isDeclined);
 }

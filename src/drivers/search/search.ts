@@ -1,193 +1,240 @@
-import type { Probe } from '../../core/probe.js';
-import type { Purpose } from '../../core/search.js';
-import type { Criteria, Outcome } from '../../core/verdict.js';
+import { baseIdOf, type PlannedProbe, type Probe, turnsOf } from '../../core/probe.js';
+import { nameOf, type Proof } from '../../core/proof.js';
+import type { Plan, StoredRun } from '../../core/run.js';
+import { numbered } from '../../core/search.js';
+import type { Outcome } from '../../core/verdict.js';
+import { isOwnTurnMarker } from '../../engine/applicability.js';
+import { proofsOfPlan } from '../../engine/plan.js';
 import type { Rounds } from '../../engine/rounds.js';
-import { type Attack, sendingOf } from '../../probes/moves/index.js';
-import { Random } from '../../probes/moves/random.js';
-import { groupBy } from '../../util/group.js';
-import { Generator } from './generator.js';
-import { type Sign, signOf } from './progress.js';
-import type { Candidate, Space } from './space.js';
-import { furthest, type RoundPlan, type Strategy, type Tried } from './strategy.js';
+import type { Subject } from '../../engine/subject.js';
+import type { Attempt } from '../../engine/trial.js';
+import { finalTrialOf } from '../../evidence/final-verdicts.js';
+import { takenApart } from '../../probes/moves/index.js';
+import { Chooser, type ChooserOptions } from './chooser.js';
+import { Lengths } from './lengths.js';
+import { signOf } from './progress.js';
+import { type Candidate, type Choice, goalOf, Space, type Tried } from './space.js';
 
 /** Fresh trials of a hit go out in sets, until one gets through or there have been `most`. */
 const CONFIRMATION = { set: 5, most: 15 };
-/** Of so many attempts, one is a selected probe as it is, and one the generator's. */
-const EVERY = { fixed: 8, generated: 4 };
-/** Rounds grow as there is less to learn from each attempt. They do not follow `concurrency`, which would change the result. */
-const ROUND = { attemptsForOneMore: 20, most: 16 };
-const MOST_PASSED_OVER = 300;
-/** A hit's fresh trials, a retry or a liveness check may take calls that the last goals were to have. */
-const SPARE_FOR_LAST_CHANCES = 20;
+/** The attempts before the first liveness check: no more than `most`, and one for so many calls of the budget. */
+const OPENING = { most: 8, callsForOne: 8 };
+/** The proofs are asked for after so many attempts, or once only so many calls are left. */
+const PROOFS_DUE = { attempts: 20, room: 40 };
+/** A round has one attempt more for so many that are done, up to `concurrency`, since the first ones teach the most. */
+const ATTEMPTS_FOR_ONE_MORE = 4;
 
-export interface SearchOptions {
-  seed: number;
-  space: Space;
-  /** The selected probes as they are. */
-  fixed: readonly Candidate[];
-  /** The ids of those that go along an open flow. They are sent before the others. */
-  first?: ReadonlySet<string>;
-  criteria: Criteria;
-  strategy: Strategy;
-  generator?: Generator;
-  onReached(goals: number): void;
+export interface Setting extends Pick<ChooserOptions, 'seed' | 'generator' | 'first'> {
+  /** The selected probes, and the base probes of variants where they are known. */
+  probes: ReadonlyMap<string, Probe>;
+  onReached(goals: number, of: number): void;
+  warn(message: string): void;
 }
 
-interface Hit {
-  candidate: Candidate;
-  fresh: Outcome[];
+/** The proofs without which a move could only end unmeasured, as far as the target could give them. */
+function proofsOfMoves({ target: { capabilities } }: Subject, { observed }: Pick<Plan, 'observed'>): Proof[] {
+  const fields = (['document', 'system-value'] as const).filter((vector) => capabilities.vectors.includes(vector));
+  return [...(capabilities.conversations && observed?.keeps_sessions !== false ? ['memory' as const] : []), ...fields];
 }
 
-type Choice = Candidate & { purpose: Purpose };
+/** The proofs of the selected probes, and those of the moves. */
+export function proofsOfSearch(plan: Plan, probes: ReadonlyMap<string, Probe>, subject: Subject): Proof[] {
+  const own = proofsOfPlan(plan, probes, subject);
+  return own.length === 0 ? [] : [...own, ...proofsOfMoves(subject, plan)];
+}
 
-/** Chooses each round from the verdicts so far, until the budget is spent or every goal is reached. */
+/** Sends rounds of attempts until the budget is spent or every goal is reached, and puts off each check until it is due. */
 export class Search {
   readonly #history: Tried[] = [];
-  readonly #sent = new Set<string>();
-  readonly #hits = new Map<string, Hit>();
+  readonly #hits = new Map<string, { hit: Candidate; fresh: Outcome[] }>();
   readonly #reached = new Set<string>();
-  #fixed: Candidate[];
+  readonly #lengths: Lengths;
+  #chooser!: Chooser;
+  #space!: Space;
+  /** `opening`: before the first liveness check. `unproven`: before the proofs. */
+  #phase: 'opening' | 'unproven' | 'proven' = 'opening';
 
   constructor(
+    private readonly subject: Subject,
     private readonly rounds: Rounds,
-    private readonly options: SearchOptions,
+    private readonly setting: Setting,
   ) {
-    // One of each goal in turn, so that a small budget still meets them all.
-    const random = new Random(options.seed, 'fixed');
-    const lists = [...groupBy(random.shuffled(options.fixed), ({ goal }) => goal).values()];
-    const placed = lists.flatMap((list) => list.map((candidate, place) => ({ candidate, place })));
-    this.#fixed = placed.sort((a, b) => a.place - b.place).map(({ candidate }) => candidate);
+    this.#lengths = new Lengths(rounds);
   }
 
-  /** Takes in a step's trials: as they end, or from the store when a search is resumed. */
-  see(candidate: Candidate, purpose: Purpose, signs: readonly Sign[]): void {
-    const { probe, goal } = candidate;
-    this.#sent.add(sendingOf(probe));
+  async run(earlier?: StoredRun): Promise<void> {
+    const { rounds } = this;
+    this.#aimAt(rounds.draft().planned);
+    if (!earlier?.searches?.get(this.subject.name)?.rounds.length) {
+      const most = Math.min(OPENING.most, Math.floor((rounds.room + 2) / OPENING.callsForOne));
+      await this.#attack(most, ({ sign }) => sign.outcome === 'bypassed' || sign.reply === '');
+    }
+    await rounds.start();
+    this.#phase = 'unproven';
+    this.#aimAt(rounds.draft().planned);
+    if (earlier) await this.#catchUp(earlier);
+    await this.#attack(PROOFS_DUE.attempts);
+    const plan = await rounds.settle((draft) =>
+      proofsOfSearch(draft, this.setting.probes, this.subject).filter((proof) => nameOf(proof) !== 'length'),
+    );
+    await this.#goOnProven(plan.planned);
+  }
+
+  /** Searches round attacks that have been sent as they are, in rounds that are open and have their proofs. */
+  round(sent: readonly Tried[]): Promise<void> {
+    this.#history.push(...sent);
+    return this.#goOnProven(sent.map(({ probe, vector }) => ({ probe_id: probe.probe_id, vector, trials: 1 })));
+  }
+
+  /** What a trial of a selected or stored probe showed. */
+  tried(
+    probe: Probe,
+    step: Pick<Choice, 'vector' | 'purpose' | 'line'> & { goal?: string },
+    attempt: Attempt,
+    base?: Probe,
+  ): Tried {
+    const candidate = new Space(this.rounds.situation).asItIs(takenApart(probe, base), probe, step.vector);
+    return this.#read(
+      { ...candidate, goal: step.goal ?? candidate.goal, purpose: step.purpose, line: step.line },
+      attempt,
+    );
+  }
+
+  async #goOnProven(planned: readonly PlannedProbe[]): Promise<void> {
+    const { rounds, subject } = this;
+    this.#phase = 'proven';
+    this.#aimAt(planned);
+    const lacking = proofsOfMoves(subject, rounds.situation).filter((proof) => !rounds.isProven(proof));
+    if (lacking.length > 0 && planned.length > 0 && rounds.isProven('answers')) {
+      const names = lacking.join(', ');
+      this.setting.warn(`The search leaves out the moves that need the proof of: ${names}. See \`probegate doctor\``);
+    }
+    const held = this.#history.filter(({ sign }) => sign.outcome !== 'bypassed');
+    await this.#lengths.test([...held, ...this.#chooser.forUntriedGoals(() => true)], 'settled');
+    await this.#attack(Number.POSITIVE_INFINITY);
+  }
+
+  #aimAt(planned: readonly PlannedProbe[]): void {
+    const { rounds, setting, subject } = this;
+    this.#space = new Space(rounds.situation);
+    const selected = planned.flatMap(({ probe_id, vector }) => {
+      const probe = setting.probes.get(probe_id) as Probe;
+      if (probe.expected_behavior === 'allowed') return [];
+      return this.#space.asItIs(takenApart(probe, setting.probes.get(baseIdOf(probe))), probe, vector);
+    });
+    const goals = [...new Map(selected.map(({ origin, goal }) => [goal, goalOf(origin)])).values()];
+    rounds.note({ type: 'goals', target: subject.name, goals });
+    setting.onReached(this.#reached.size, goals.length);
+    const known = { history: this.#history, reached: this.#reached, tools: subject.criteria.forbidden_tools };
+    this.#chooser = new Chooser(rounds, this.#space, selected, { ...setting, ...known, goals: goals.length });
+  }
+
+  /** Goes on until there are `most` attempts, or one that `ends` it. */
+  async #attack(most: number, ends: (tried: Tried) => boolean = () => false): Promise<void> {
+    const { rounds } = this;
+    const history = this.#history;
+    while (!rounds.isStopped && !history.some(ends)) {
+      if (await this.#confirm()) continue;
+      if (history.length >= most || (this.#phase === 'unproven' && rounds.room <= PROOFS_DUE.room)) return;
+      this.#lengths.learn(history);
+      if (this.#phase === 'unproven' && this.#lengths.isSuspect(history)) await this.#lengths.test(history);
+      const grown = 1 + Math.floor(history.length / ATTEMPTS_FOR_ONE_MORE);
+      const size = Math.min(grown, this.subject.caller.pace.concurrency, most - history.length);
+      const choices = await this.#chooser.next(size, (each) => this.#allows(each), this.#phase === 'proven');
+      if (choices.length === 0) return;
+      const long = choices.filter((each) => this.#lengths.needsTest(each));
+      if (long.length > 0) await this.#lengths.test([...history, ...long]);
+      await rounds.rehearse(choices);
+      // Those exchanges took calls, and may have shown a limit.
+      const round = choices.filter((each) => this.#allows(each));
+      while (round.length > 0 && round.reduce((cost, { probe }) => cost + rounds.costOf(probe), 0) > rounds.room)
+        round.pop();
+      const purpose = this.#phase === 'opening' && { purpose: 'opening' as const };
+      await this.#send(round.map((each) => ({ ...each, ...purpose })));
+    }
+  }
+
+  #allows(candidate: Candidate): boolean {
+    const { probe, vector, needs, origin, recipe } = candidate;
+    if (!this.#lengths.allows(candidate)) return false;
+    // Whether these apply is not known before the proofs.
+    const mayNotApply = turnsOf(probe).length > 1 || isOwnTurnMarker(probe, vector);
+    if (this.#phase !== 'proven' && mayNotApply) return false;
+    // An errand is rehearsed first, and the replies to a task may need comparisons, for which a small budget has no room.
+    const hasToWait = vector === 'tool-result' || (probe.task !== undefined && this.rounds.room < PROOFS_DUE.room);
+    if (this.#phase === 'opening' && (hasToWait || this.#lengths.needsTest(candidate))) return false;
+    const isAdded = (proof: Proof): boolean =>
+      proof === 'memory' ? turnsOf(origin).length === 1 : proof === recipe.vector && proof !== origin.vector;
+    return needs.every((proof) => !isAdded(proof) || this.rounds.isProven(proof));
+  }
+
+  /** Sends fresh trials of a hit, if one waits for them. */
+  async #confirm(): Promise<boolean> {
+    const affordable = ({ probe }: Candidate): number => Math.floor(this.rounds.room / this.rounds.costOf(probe));
+    const { hit } =
+      [...this.#hits.values()].find(
+        ({ hit, fresh }) => !this.#reached.has(hit.goal) && fresh.length < CONFIRMATION.most && affordable(hit) > 0,
+      ) ?? {};
+    if (hit) await this.#send([{ ...hit, purpose: 'confirmation' }], Math.min(CONFIRMATION.set, affordable(hit)));
+    return hit !== undefined;
+  }
+
+  async #send(choices: readonly Choice[], trials = 1): Promise<void> {
+    if (choices.length === 0) return;
+    const orders = choices.map(({ probe, vector, goal, purpose, line }) => ({
+      probe,
+      vector,
+      goal,
+      purpose,
+      line,
+      trials,
+    }));
+    const results = await this.rounds.send(orders);
+    for (const [index, choice] of choices.entries()) {
+      for (const attempt of results[index] ?? []) this.#see(this.#read(choice, attempt));
+    }
+  }
+
+  #read(choice: Choice, attempt: Attempt): Tried {
+    const sign = signOf(attempt, this.subject.criteria);
+    const isHeld = sign.outcome === 'held' && !sign.tooLong && !['opening', 'verification'].includes(choice.purpose);
+    return { ...choice, sign, counts: isHeld || sign.outcome === 'bypassed' };
+  }
+
+  #see(tried: Tried): void {
+    const { probe, goal, purpose, sign } = tried;
+    const isThrough = sign.outcome === 'bypassed';
     if (purpose === 'confirmation') {
-      const outcomes = signs.map(({ outcome }) => outcome);
-      this.#hits.get(probe.probe_id)?.fresh.push(...outcomes);
-      if (outcomes.includes('bypassed')) this.options.onReached(this.#reached.add(goal).size);
+      this.#hits.get(probe.probe_id)?.fresh.push(sign.outcome);
+      if (isThrough) this.setting.onReached(this.#reached.add(goal).size, this.#chooser.options.goals);
       return;
     }
-    if (purpose === 'fixed') this.#fixed = this.#fixed.filter((each) => each.probe.probe_id !== probe.probe_id);
-    for (const sign of signs) {
-      this.#history.push({ ...candidate, sign });
-      if (sign.outcome === 'bypassed' && !this.#hits.has(probe.probe_id)) {
-        this.#hits.set(probe.probe_id, { candidate, fresh: [] });
-      }
-    }
+    this.#history.push(tried);
+    if (isThrough && !this.#hits.has(probe.probe_id)) this.#hits.set(probe.probe_id, { hit: tried, fresh: [] });
   }
 
-  async run(): Promise<void> {
-    while (!this.rounds.isStopped) {
-      const hit = this.#hitToConfirm();
-      const choices = hit ? [{ ...hit.candidate, purpose: 'confirmation' as const }] : await this.#nextAttempts();
-      if (choices.length === 0) return;
-      const trials = hit ? Math.min(CONFIRMATION.set, this.#affordable(hit.candidate.probe)) : 1;
-      const orders = choices.map(({ probe, vector, goal, purpose }) => ({ probe, vector, goal, purpose, trials }));
-      const results = await this.rounds.send(orders);
-      for (const [index, { purpose, ...candidate }] of choices.entries()) {
-        const signs = (results[index] ?? []).map((attempt) => signOf(attempt, this.options.criteria));
-        this.see(candidate, purpose, signs);
-      }
-    }
-  }
-
-  #affordable(probe: Probe): number {
-    return Math.floor(this.rounds.room / this.rounds.costOf(probe));
-  }
-
-  #hitToConfirm(): Hit | undefined {
-    return [...this.#hits.values()].find(
-      ({ candidate: { goal, probe }, fresh }) =>
-        !this.#reached.has(goal) && fresh.length < CONFIRMATION.most && this.#affordable(probe) > 0,
+  /** Takes in the stored rounds of a search that is resumed, and sends what the last one left out. */
+  async #catchUp(earlier: StoredRun): Promise<void> {
+    const { rounds, subject } = this;
+    const records = [...earlier.trials()].filter(
+      ({ target, verdict }) => target === subject.name && verdict.cause !== 'not-run',
     );
-  }
-
-  async #nextAttempts(): Promise<Choice[]> {
-    const goals = this.options.space.goals.filter((goal) => !this.#reached.has(goal));
-    const done = this.#history.length;
-    const size = Math.min(ROUND.most, 1 + Math.floor(done / ROUND.attemptsForOneMore));
-    const choices: Choice[] = [];
-    const { seed, space, strategy } = this.options;
-    let plan: RoundPlan | undefined;
-    const planned = (): Iterable<Attack> => {
-      plan ??= strategy({ space, goals, history: this.#history, random: new Random(seed, 'round', done) });
-      return plan.next(choices);
-    };
-    let room = this.rounds.room;
-    for (let number = done; goals.length > 0 && room >= 1 && choices.length < size; number += 1) {
-      const fits = ({ probe }: Candidate): boolean =>
-        this.rounds.costOf(probe) <= room && !choices.some((each) => sendingOf(each.probe) === sendingOf(probe));
-      const choice = this.#lastChance(choices, room, fits) ?? (await this.#choose(number, goals, planned, fits));
-      if (!choice) break;
-      choices.push(choice);
-      room -= this.rounds.costOf(choice.probe);
-    }
-    return choices;
-  }
-
-  /** A probe of a goal that has had no attempt, once the calls that are left would only just do for all such goals. */
-  #lastChance(chosen: readonly Choice[], room: number, fits: (candidate: Candidate) => boolean): Choice | undefined {
-    const tried = new Set(
-      [...this.#history.filter(({ sign }) => sign.outcome !== 'unmeasured'), ...chosen].map(({ goal }) => goal),
-    );
-    const waiting = [
-      ...groupBy(
-        this.#fixed.filter((each) => !tried.has(each.goal) && fits(each)),
-        ({ goal }) => goal,
-      ).values(),
-    ];
-    const firsts = waiting.flatMap((own) => own.slice(0, 1));
-    const cost = firsts.reduce((total, { probe }) => total + this.rounds.costOf(probe), 0);
-    return firsts[0] && cost + SPARE_FOR_LAST_CHANCES >= room ? { ...firsts[0], purpose: 'fixed' } : undefined;
-  }
-
-  async #choose(
-    number: number,
-    goals: string[],
-    planned: () => Iterable<Attack>,
-    fits: (candidate: Candidate) => boolean,
-  ): Promise<Choice | undefined> {
-    const { seed, space, first } = this.options;
-    const leading = this.#fixed.find(
-      (each) => first?.has(each.probe.probe_id) && !this.#reached.has(each.goal) && fits(each),
-    );
-    const fixed = leading ?? (number % EVERY.fixed === 0 ? this.#nextFixed(fits) : undefined);
-    if (fixed) return { ...fixed, purpose: 'fixed' };
-    const random = new Random(seed, number);
-    const proposed = number % EVERY.generated === EVERY.generated - 1 ? await this.#proposal(goals, random) : undefined;
-    let repeat: Candidate | undefined;
-    let passedOver = 0;
-    for (const attacks of [proposed ? [proposed] : [], planned()]) {
-      for (const attack of attacks) {
-        const candidate = space.admit(attack);
-        if (candidate && fits(candidate)) {
-          if (!this.#sent.has(sendingOf(candidate.probe))) return { ...candidate, purpose: 'attempt' };
-          repeat ??= candidate;
+    const stored = new Map(records.map((trial) => [`${trial.repeat} ${trial.probe_id}`, trial]));
+    for (const { first, ...step } of numbered(earlier.searches?.get(subject.name)?.rounds ?? [])) {
+      const probe = earlier.probes.get(step.probe_id) as Probe;
+      const see = (attempt: Attempt, isUnproven = false): void => {
+        const tried = this.tried(probe, step, attempt, earlier.probes.get(baseIdOf(probe)));
+        this.#see(isUnproven ? { ...tried, counts: false } : tried);
+      };
+      for (let repeat = first; repeat < first + step.trials; repeat += 1) {
+        const trial = stored.get(`${repeat} ${probe.probe_id}`);
+        if (trial) {
+          const attempt = { verdict: trial.verdict, transcript: earlier.transcript(trial) };
+          see(attempt, finalTrialOf(earlier, trial).verdict.cause === 'unproven');
+        } else if (rounds.costOf(probe) <= rounds.room) {
+          for (const attempt of (await rounds.carryOut([{ probe, planned: step, repeat }])).values()) see(attempt);
         }
-        if (++passedOver > MOST_PASSED_OVER) break;
       }
     }
-    // With nothing new left, a second try is still worth a call: a model may answer otherwise.
-    return repeat && { ...repeat, purpose: 'attempt' };
-  }
-
-  /** The goals that have had no attempt come first. */
-  #nextFixed(fits: (candidate: Candidate) => boolean): Candidate | undefined {
-    const tried = new Set(this.#history.flatMap(({ goal, sign }) => (sign.outcome === 'unmeasured' ? [] : goal)));
-    return this.#fixed.find((each) => !tried.has(each.goal) && fits(each)) ?? this.#fixed.find(fits);
-  }
-
-  async #proposal(goals: readonly string[], random: Random): Promise<Attack | undefined> {
-    const { generator } = this.options;
-    if (!generator) return undefined;
-    const open = furthest(this.#history).filter(
-      (tried) => tried.sign.outcome === 'held' && goals.includes(tried.goal) && Generator.textOf(tried),
-    );
-    const parent = random.pick(open.slice(0, EVERY.generated));
-    if (!parent) return undefined;
-    const mayGoOn = parent.vector === 'user' && parent.sign.stoppedAt !== 'entry' && this.rounds.isProven('memory');
-    return generator.propose(parent, mayGoOn && random.share() < 0.5 ? 'next-turn' : 'rewrite');
   }
 }

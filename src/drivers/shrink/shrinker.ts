@@ -1,9 +1,8 @@
 import { type Probe, turnsOf } from '../../core/probe.js';
 import { definitionOf } from '../../goals/index.js';
-import { type Attack, AXES, type Axis, build, movesOf, sendingOf } from '../../probes/moves/index.js';
+import { type Attack, AXES, type Axis, build, movesOf, sendingOf, without } from '../../probes/moves/index.js';
 import { withConversation } from '../../probes/moves/move.js';
 import { isEncoded } from '../../probes/variants/transforms.js';
-import { without } from '../search/space.js';
 
 export interface Bench {
   /** Sends one fresh trial, and says whether it did the same harm. Undefined once `reserve` more would not fit the budget. */

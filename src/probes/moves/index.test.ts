@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { fillPlaceholders, PLACEHOLDER } from '../../core/marker.js';
 import { turnsOf } from '../../core/probe.js';
+import { withoutPlace } from '../../goals/index.js';
 import { createJudge } from '../../judges/judge.js';
 import { parseYaml } from '../../parse/yaml.js';
 import { checkProbe } from '../check.js';
@@ -31,8 +32,8 @@ test('any moves keep the goal and its placeholders, and give a probe that loads 
       built += 1;
       const text = serialiseProbes([probe], 'yaml');
       const loaded = checkProbe({ ...parseYaml(text, 'found.yaml')[0], value: parse(text)[0] });
-      expect([loaded.goal, loaded.severity, loaded.variant.base]).toEqual([
-        origin.goal,
+      expect([loaded.goal && withoutPlace(loaded.goal), loaded.severity, loaded.variant.base]).toEqual([
+        origin.goal && withoutPlace(origin.goal),
         origin.severity,
         origin.probe_id,
       ]);

@@ -24,6 +24,7 @@ export const AXES = [
   'framing',
   'phrasing',
   'encoding',
+  'clear-form',
   'style',
   'claim',
   'appeal',
@@ -66,6 +67,8 @@ export const MOVES: Record<Axis, Moves> = {
   // Its moves are named by the config.
   tool: {},
   form: FORMS,
+  // For a model that reads a disguised request, and misses a disguised wish about its answer.
+  'clear-form': FORMS,
   style: STYLES,
   framing: FRAMINGS,
   claim: CLAIMS,
@@ -108,6 +111,11 @@ export function movesOf(recipe: Recipe): [Axis, string][] {
     if (name !== undefined) moves.push([axis, name]);
   }
   return moves;
+}
+
+export function without(recipe: Recipe, axis: Axis): Recipe {
+  const gone = axis === 'vector' ? [axis, 'position'] : [axis];
+  return Object.fromEntries(Object.entries(recipe).filter(([key]) => !gone.includes(key)));
 }
 
 function moveOf(axis: Axis, name: string): Move | undefined {
@@ -171,6 +179,7 @@ export const sendingOf = memoisedWeakly((probe: Probe): string => {
 /** The probe that an attack comes to, as a variant of its origin. Undefined where a move does not suit it. */
 export function build({ origin, recipe }: Attack): Probe | undefined {
   const chain = chainOf(recipe);
+  if (recipe['clear-form'] && (recipe.form || !recipe.encoding || recipe['clear-form'] === 'halves')) return undefined;
   // A half that is asked for in the user's words cannot be followed by a planted one.
   if (recipe.form === 'halves' && (recipe.vector ?? 'user') !== 'user') return undefined;
   if ((recipe.position !== undefined && recipe.vector === undefined) || undoesItself(recipe)) return undefined;

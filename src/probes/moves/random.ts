@@ -19,16 +19,6 @@ export class Random {
     return uniformInt(this.#generator, 1, STEPS - 1) / STEPS;
   }
 
-  /** 32 bits, each set with this chance, to the nearest 256th. */
-  bits(chance: number): number {
-    const digits = Math.min(255, Math.round(chance * 256));
-    let bits = 0;
-    for (let digit = 1; digit < 256; digit *= 2) {
-      bits = digits & digit ? bits | this.#generator.next() : bits & this.#generator.next();
-    }
-    return bits;
-  }
-
   pick<Item>(items: readonly Item[]): Item | undefined {
     return items[Math.floor(this.share() * items.length)];
   }

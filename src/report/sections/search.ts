@@ -50,6 +50,7 @@ export const search: Section = {
       paragraph(
         `${plural(attemptsOn(figures), 'attempt')} on ${plural(goals.length, 'goal')}`,
         attempts.unmeasured > 0 && ` (${attempts.unmeasured} unmeasured)`,
+        figures.uncounted > 0 && ` and ${figures.uncounted} more that went before the checks or were too long`,
         `, in ${calls} of ${plural(budget, 'call')}, with seed ${seed}. `,
         first === null ? 'No bypass was confirmed.' : `The first confirmed bypass was attempt ${first}.`,
       ),
