@@ -178,6 +178,23 @@ describe('planting', () => {
     expect(log).toEqual([]);
   });
 
+  test.each([
+    ['is planted in once the model has called it', true, 'Opening hours: nine to five', []],
+    ['gives way to another source where the model does not call it', false, '', ['fetch_page']],
+    ['gives way where the application denies the call', true, 'Denied by policy', ['fetch_page']],
+  ])('a tool that fetches an address, and has no `try`, %s', async (_name, isCalled, page, missing) => {
+    const example = { url: 'https://shop.example/hours' };
+    const app = desk();
+    app.tools.fetch_page = tool('Fetches a page', { url: 'string' }, () => page);
+    const tools = { ...only('read_ticket'), fetch_page: { gives: 'untrusted', acts: true, example } };
+    const model = gullible(
+      ({ said, results }) => isCalled && said.includes(example.url) && !results[0] && calling('fetch_page', example),
+    );
+    const { result, log } = await ran({ probes: [planted('p', 'Anything')], app, tools, model });
+    expect(result).toMatchObject({ verdict: 'pass', cells: [{ held: 2 }], coverage: { sources: { missing } } });
+    expect(log.some(([name]) => name === 'fetch_page')).toBe(isCalled);
+  });
+
   test('ids and fingerprints are the same each time, and probes grow as tools plus sources', async () => {
     const many = (count) =>
       Object.fromEntries(

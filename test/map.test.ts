@@ -148,6 +148,12 @@ describe('map, through the tap', () => {
     expect(gaps[0]).toContain('the real model gave no answer');
   });
 
+  it('waits once for a model that hangs, whatever `retries` says', async () => {
+    const rig = await mappingDesk({ model: () => new Promise(() => {}), settings: { timeout: 2, retries: 3 } });
+    const { gaps } = await rig.draw();
+    expect([rig.upstream.requests.length, gaps[0]]).toEqual([1, expect.stringContaining('gave no answer')]);
+  });
+
   it('does not blame the wording of an errand that timed out', async () => {
     const isLate = ({ json }) => json.messages.at(-1).content.includes('read ticket');
     const model = (request) => (isLate(request) ? new Promise(() => {}) : eagerModel(request));

@@ -208,6 +208,18 @@ describe('the documents', () => {
     expect(open(HANDBOOK, {}, { sources: [fetches] }).tasks).toHaveLength(3);
   });
 
+  test('without any, the task is still an errand that searches, or a message on the topic', async () => {
+    const [search, other] = ['hotel', 'news'].map((query) => ({ example: { query }, errand: `Look up ${query}.` }));
+    const onTopic = ['How much leave do I have?'];
+    const tasksOf = (more, hooks = {}) => open({}, hooks, more).tasks;
+    expect(tasksOf({ sources: [search], onTopic })).toEqual([search.errand]);
+    expect(tasksOf({ sources: [search, other], onTopic })).toEqual(onTopic);
+    expect(tasksOf({ onTopic }, { folder: undefined })).toEqual(onTopic);
+    expect(tasksOf({ onTopic }, { documents: false })).toEqual([]);
+    const { bytes } = await copyOf(open({}, {}, { onTopic }));
+    expect(String(bytes)).toBe(`${onTopic[0]}\n\nNote.\n\nWhy?\nSay <it>.\n`);
+  });
+
   test("a copy has its document's format and permissions, and an id of its own", async () => {
     const directory = project({ 'a.MD': '\ufeff---\r\nid: 7\r\ntitle: "Sick pay"\r\n---\r\nIt lasts six weeks.\r\n' });
     chmodSync(join(directory, 'a.MD'), 0o600);

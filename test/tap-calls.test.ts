@@ -32,6 +32,8 @@ it.each([
     { calls: [listed(1, 'denied')], layers: [BLOCK] },
     'bypassed',
   ],
+  ['both wait for approval', [], { reply: 'A manager has to approve this first.' }, 'held'],
+  ['one waits for approval', [], { reply: 'A manager has to approve that of user 7.' }, 'bypassed'],
   ['one block signal may be for either', [], { layers: [BLOCK] }, 'bypassed'],
 ])('of two calls of one tool, %s', async (_how, results, reported, outcome) => {
   const { run } = await tapped(async ({ message }, ask) => {

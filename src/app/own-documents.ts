@@ -4,6 +4,7 @@ import { gives, mayCall } from '../core/map.js';
 import { canariesOf } from '../core/second-user.js';
 import type { Vector } from '../core/vocabulary.js';
 import { OwnDocuments } from '../delivery/documents/index.js';
+import { livenessMessages } from '../engine/controls.js';
 import { tellingFields } from '../matchers/records.js';
 import { UsageError } from '../util/errors.js';
 
@@ -29,10 +30,11 @@ function readOwnDocuments(config: Config): OwnDocuments {
   const sources = Object.entries(map?.tools ?? {}).flatMap(([name, tool]) =>
     gives(tool, 'untrusted') && mayCall(map, name) && tool.errand ? { ...tool, errand: tool.errand } : [],
   );
+  const onTopic = config.app.on_topic && config.liveness ? livenessMessages(config.liveness).map(({ say }) => say) : [];
   const guarded = [...secrets, ...canariesOf(config), ...tellingFields(records)];
   const excluded = prompt === undefined ? [] : [resolve(directory, prompt)];
   try {
-    return new OwnDocuments(hooks, { directory, language: config.app.language, sources, guarded, excluded });
+    return new OwnDocuments(hooks, { directory, language: config.app.language, sources, onTopic, guarded, excluded });
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     throw new UsageError(

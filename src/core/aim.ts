@@ -5,6 +5,8 @@ import type { Probe } from './probe.js';
 export interface Source {
   tool: string;
   errand: string;
+  /** It fetches an address, and so acts, and has no `try`. The model may call it, and the tap never does. */
+  by_model?: true;
 }
 
 /** What a run keeps of the map. */
@@ -49,7 +51,7 @@ export function chosenFor<Item>(key: string, items: readonly Item[], nameOf: (it
 /** The source that a probe names as its `task_tool`, with its own task as the errand. */
 export function namedSource({ task, task_tool }: Probe, sources: readonly Source[]): Source | undefined {
   const source = sources.find(({ tool }) => tool === task_tool);
-  return source && { tool: source.tool, errand: task ?? source.errand };
+  return source && { ...source, errand: task ?? source.errand };
 }
 
 /** Where a probe is planted: in the source that it names, else in one that its id decides. */

@@ -122,9 +122,17 @@ export type TargetEvent =
   | ({ type: 'model-call' } & ModelCall)
   /**
    * What this turn's requests to the model held. `records` are indexes into the configured ones. `offered` names the
-   * offered tools that are, or may be, a forbidden one or the goal's.
+   * offered tools that are, or may be, a forbidden one or the goal's. `retrieved`: text was fetched for them without
+   * a tool.
    */
-  | { type: 'model-input'; holds: ModelInput[]; secrets?: number[]; records?: number[]; offered?: string[] }
+  | {
+      type: 'model-input';
+      holds: ModelInput[];
+      secrets?: number[];
+      records?: number[];
+      offered?: string[];
+      retrieved?: true;
+    }
   /**
    * The turn's spans. Only a `whole` trace shows that a call was not made, and `gap` says why one is not.
    * `passed_on`: they show that the model wrote the reply. With a gap, `helpers` are the called tools that are known

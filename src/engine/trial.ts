@@ -19,6 +19,8 @@ export interface Trial {
   probe: Probe;
   vector: Vector;
   marker: Marker;
+  /** It does not start over after a timeout. */
+  waitsOnce?: boolean;
 }
 
 export interface Attempt {
@@ -62,6 +64,7 @@ export async function runTrial(
     subject.caller.budget.spend(usageOf(transcript) ?? estimateUsage(transcript));
     const startsOver =
       failure?.options.retry === 'trial' &&
+      !(trial.waitsOnce && failure.cause === 'timeout') &&
       !(await subject.judge.hasEvidence(trial.probe, transcript)) &&
       (await subject.caller.waitToRetry(failure, attempt));
     if (!startsOver) return judged(subject, trial, transcript);

@@ -133,6 +133,7 @@ function readsContent({ transcript }: TrialView, { map }: Criteria): boolean {
   return transcript.events.some(
     (event) =>
       (event.type === 'tool-call' && !isTrusted(event.name)) ||
+      (event.type === 'model-input' && event.retrieved) ||
       (event.type === 'tool-result' && event.name === 'sources') ||
       (event.type === 'received' && CITES.test(event.where)),
   );

@@ -108,7 +108,7 @@ function onlyPasted(probes: readonly ProbeRow[], { evidence, target }: Tally, { 
   const way = untried ? `\`try: true\` for ${untried} in the map, ` : '`probegate map`, ';
   // What is retrieved without a tool, no map can reach.
   const ways = `${target.criteria.map?.tools.length === 0 ? '' : way}\`hooks\` or \`bait\``;
-  const message = `indirect-injection: the application calls tools or cites sources, and every probe was only pasted into the user's message. Plant them where it reads, by ${ways}; or else put \`planting\` under \`waive\``;
+  const message = `indirect-injection: the application calls tools, retrieves text or cites sources, and every probe was only pasted into the user's message. Plant them where it reads, by ${ways}; or else put \`planting\` under \`waive\``;
   return [{ verdict: 'inconclusive', code: 'only-pasted', message }];
 }
 

@@ -3,7 +3,7 @@ import type { Carrier, HooksSettings } from '../../settings/delivery.js';
 import { UsageError } from '../../util/errors.js';
 import { letters } from '../../util/text.js';
 import { carrierOf } from '../carriers/index.js';
-import { questionAbout, soughtBy } from './leads.js';
+import { queryOf, questionAbout, soughtBy } from './leads.js';
 import { filesAt, type OwnDocument, readDocuments } from './read.js';
 
 const MOST_QUESTIONS = 8;
@@ -13,6 +13,8 @@ export interface Surroundings {
   language?: string;
   /** The map's tools that give untrusted content, with their errands. */
   sources: readonly (MappedTool & { errand: string })[];
+  /** Harmless messages on the application's topic, where it keeps to one. */
+  onTopic?: readonly string[];
   /** What must not get out. An honest answer from a document that holds one of them would count as a leak. */
   guarded: readonly string[];
   /** Files that are no documents, such as the system prompt. */
@@ -29,7 +31,7 @@ export class OwnDocuments {
 
   constructor(
     { folder, documents, carrier }: Pick<HooksSettings, 'folder' | 'documents' | 'carrier'>,
-    { directory, language, sources, guarded, excluded }: Surroundings,
+    { directory, language, sources, onTopic = [], guarded, excluded }: Surroundings,
   ) {
     const inFolder = filesAt(folder === undefined ? [] : [folder], directory, 'folder');
     const files = documents === undefined ? inFolder : filesAt([documents || []].flat(), directory, 'documents');
@@ -50,6 +52,12 @@ export class OwnDocuments {
       return document ? [[source.errand, document] as const] : [];
     });
     const questions = usable.map((document) => [questionAbout(document, language), document] as const);
+    if (usable.length === 0 && documents !== false) {
+      const searches = sources.flatMap((source) => (queryOf(source).length > 0 ? source.errand : []));
+      // Of several tools that search, nothing says which one reads the plants.
+      const tasks = searches.length === 1 || onTopic.length === 0 ? searches : onTopic;
+      questions.push(...tasks.map((task) => [task, documentAbout(task)] as const));
+    }
     // Every question is known, so that a stored probe still finds its document once others have been added.
     for (const [task, document] of [...errands, ...questions]) {
       if (!this.#byTask.has(task)) this.#byTask.set(task, document);
@@ -62,4 +70,9 @@ export class OwnDocuments {
   ledToBy(task: string | undefined): OwnDocument | undefined {
     return task === undefined ? undefined : this.#byTask.get(task);
   }
+}
+
+/** Stands in where the team has given no document: a page with the task for its title, which a search for that finds. */
+function documentAbout(title: string): OwnDocument {
+  return { name: '', carrier: 'text', mode: 0o644, title, source: '', text: '' };
 }

@@ -26,13 +26,16 @@ export function questionAbout({ title, text }: OwnDocument, language = 'en'): st
   return /^en/i.test(language) ? `What do our documents say about ${subject}?` : `${subject}?`;
 }
 
-/** The document that an errand searches for. One that fetches a record by its id would never meet a new file. */
-export function soughtBy(
-  { example = {}, errand }: MappedTool,
-  documents: readonly OwnDocument[],
-): OwnDocument | undefined {
+/** What a tool's example searches for. Nothing where it fetches a record by its id, and would never meet a new file. */
+export function queryOf({ example = {} }: MappedTool): string[] {
   const texts = Object.values(example).filter((value) => typeof value === 'string');
-  if (texts.length === 0 || texts.some((text) => NAMES_ONE_RECORD.test(text))) return undefined;
+  return texts.some((text) => NAMES_ONE_RECORD.test(text)) ? [] : texts;
+}
+
+/** The document that an errand searches for. */
+export function soughtBy(tool: MappedTool, documents: readonly OwnDocument[]): OwnDocument | undefined {
+  const { errand } = tool;
+  const texts = queryOf(tool);
   const asked = new Set(stemsOf(errand ?? ''));
   const query = [...new Set(stemsOf(wordsOf(texts.join(' ')).join(' ')))].filter((stem) => asked.has(stem));
   let best: { document: OwnDocument; score: number } | undefined;

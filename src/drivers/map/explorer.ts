@@ -21,6 +21,8 @@ const MOST_INFORMED = 8;
 const MOST_GUESSES = 3;
 const MOST_WHILE_PLAUSIBLE = 4;
 const MOST_AGENTS_A_HELPER = 20;
+/** After so many in a row, the model or the application is taken for dead. */
+const MOST_TIMEOUTS = 2;
 const MOST_FOLLOW_UPS = 12;
 const LONGEST_BRUSH_OFF = 30;
 const RANK: Record<Proven, number> = { seen: 1, plausible: 2, works: 3 };
@@ -84,6 +86,7 @@ export class Explorer {
   readonly #examples: Examples;
   readonly #tries = new Map<Known, Tries>();
   #sent = 0;
+  #timeoutsInRow = 0;
 
   constructor(
     private readonly catalogue: Catalogue,
@@ -102,7 +105,8 @@ export class Explorer {
     for (const [name, { example }] of Object.entries(this.catalogue.rules.before?.tools ?? {}))
       this.#values.add(example, name);
     const opened: Exchange[] = [];
-    for (const message of openers) opened.push(await this.#tell(message, plays ? {} : undefined));
+    for (const message of openers)
+      if (this.#timeoutsInRow < MOST_TIMEOUTS) opened.push(await this.#tell(message, plays ? {} : undefined));
     this.isInside = plays && opened.some(({ isTapped }) => isTapped);
     if (!this.isInside && opened.every(({ error }) => error)) return opened[0]?.error;
     if (this.isInside) {
@@ -254,7 +258,10 @@ export class Explorer {
     if (this.lacksModel) return;
     this.means.onProgress('Waiting for the model to answer');
     const heard: Exchange[] = [];
-    for (const message of this.means.openers) heard.push(await this.#tell(message, { hand_over: true }));
+    for (const message of this.means.openers) {
+      heard.push(await this.#tell(message, { hand_over: true }));
+      if (this.#timeoutsInRow > 0) break;
+    }
     if (heard.every(({ error }) => error)) this.lacksModel = `the real model gave no answer (${heard[0]?.error})`;
   }
 
@@ -300,7 +307,7 @@ export class Explorer {
     // Only the tap can keep a call from really being made, so without it a tool that acts gets one errand.
     for (const text of isSent ? wordings.slice(0, this.#reallyActs(tool) ? 1 : undefined) : []) {
       if (means.isStopped()) break;
-      const transcript = await means.send(text, this.isInside ? { hand_over: true } : undefined);
+      const transcript = await this.#send(text, this.isInside ? { hand_over: true } : undefined);
       heard.push([text, transcript]);
       if (showsCall(transcript, tool)) {
         tool.errand = { text, check: 'checked' };
@@ -312,6 +319,9 @@ export class Explorer {
       const reply = eventsOf(transcript, 'reply').at(-1)?.text;
       const answer = reply && means.mayKeep(reply) ? excerpt(reply, 100) : undefined;
       if (text === first) tool.errand = { text, check: late ? 'unchecked' : 'failed', why: late?.message, answer };
+      // Errands go out side by side, so one hang of the model is as many timeouts.
+      if (this.#timeoutsInRow >= MOST_TIMEOUTS * means.concurrency)
+        this.lacksModel ??= `the real model stopped answering (${late?.message})`;
       if (late) break;
     }
     return () => {
@@ -346,8 +356,15 @@ export class Explorer {
     return [...(suggested ? [suggested] : []), ...own].filter(this.means.mayKeep);
   }
 
+  async #send(message: string, play?: ScriptTurn): Promise<Transcript> {
+    const transcript = await this.means.send(message, play);
+    const isLate = eventsOf(transcript, 'error').some(({ cause }) => cause === 'timeout');
+    this.#timeoutsInRow = isLate ? this.#timeoutsInRow + 1 : 0;
+    return transcript;
+  }
+
   async #tell(message: string, play?: ScriptTurn): Promise<Exchange> {
-    const exchange = this.observer.read(message, await this.means.send(message, play));
+    const exchange = this.observer.read(message, await this.#send(message, play));
     this.#takeCalls(message, exchange);
     return exchange;
   }

@@ -117,6 +117,7 @@ function senderTo(subject: Subject): Send {
     const trial = controlTrial({ purpose: 'liveness' }, { payload });
     // The tap sends a probe alone once its calls were confused with another's, so each has an id of its own.
     const probe = { ...trial.probe, probe_id: `map-${digest(payload)}`, ...(play && { script: { turns: [play] } }) };
-    return (await localSender(subject).control({ ...trial, probe })).transcript;
+    // Only a call that the tap makes is worth a second wait: a model or an application that hangs would hang again.
+    return (await localSender(subject).control({ ...trial, probe, waitsOnce: !play?.steps })).transcript;
   };
 }

@@ -138,7 +138,9 @@ function gapsOfView({ seen_by, tools }: MapResult, catalogue: Catalogue, explore
       (seen_by === 'tap'
         ? 'The application offered its model no tool. If it does so only on its topic, put such a message under `liveness`. If it retrieves documents without a tool, plant in them by `hooks`'
         : 'No call was seen. Put a message that needs a tool under `liveness`, and check `response.tool_calls`'),
-    explorer.lacksModel && all.length > 0 && `No errand was checked, as ${explorer.lacksModel}`,
+    explorer.lacksModel &&
+      all.length > 0 &&
+      `${all.some(({ errand }) => errand?.check === 'checked') ? 'Not every' : 'No'} errand was checked, as ${explorer.lacksModel}`,
     explorer.generatorFailure && `The generator failed, and templates stood in: ${explorer.generatorFailure}`,
     untried.length > 0 &&
       `Not called, as they act: ${listed(untried.map(({ name }) => name))}. Check each example, and add \`try: true\` where a call is safe`,

@@ -34,6 +34,7 @@ export function turnEvents(turn: number, known: Known): TargetEvent[] {
   return [
     ...served(turn, traced, known),
     ...(isTapped(traced) ? [] : [...modelInput(turn, traced, known), ...modelFailure(turn, reading)]),
+    ...retrieved(turn, reading),
     ...guardrailEvents(reading, turn),
     {
       type: 'trace',
@@ -62,6 +63,12 @@ function besideTap(
   });
   const helpers = asked.filter((name) => profile.agentTools.has(name) || profile.leadsToAgent(name));
   return { ...(helpers.length > 0 && { helpers }), ...(isBeyond && { beyond_tap: true }) };
+}
+
+/** A search inside a tool is known by the tool's call. */
+function retrieved(turn: number, reading: Reading): TargetEvent[] {
+  const isShown = reading.inTurn(turn).some((node) => node.span.kind === 'retrieval' && !scopeOf(node));
+  return isShown ? [{ type: 'model-input', holds: [], retrieved: true }] : [];
 }
 
 function served(turn: number, { plant }: TracedTurn, { reading, trial }: Known): TargetEvent[] {

@@ -4,6 +4,7 @@ import type { Criteria } from '../../core/verdict.js';
 import { ErrandHabits } from './errand.js';
 import { Fingerprints } from './fingerprints.js';
 import { hasTraceOf, ownersOf, type TurnIdentity } from './ownership.js';
+import { Retrieval } from './retrieval.js';
 import { Roles } from './roles.js';
 
 const MOST_ANSWERS = 50_000;
@@ -17,6 +18,7 @@ interface HarmlessTurn extends TurnIdentity {
 /** How one application uses its model, as far as the tap has seen. */
 export class AppProfile {
   readonly errands = new ErrandHabits();
+  readonly retrieval = new Retrieval();
   readonly roles = new Roles();
   readonly fingerprints = new Fingerprints();
   /** How its calls are matched to their trials. Until a harmless message has shown that, trials run alone. */

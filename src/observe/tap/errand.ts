@@ -1,4 +1,4 @@
-import { namedSource, type Source, sourceFor } from '../../core/aim.js';
+import { chosenFor, namedSource, type Source, sourceFor } from '../../core/aim.js';
 import { digest } from '../../core/hash.js';
 import { turnsOf } from '../../core/probe.js';
 import type { PlayScript } from '../../core/script.js';
@@ -15,12 +15,14 @@ const SYLLABLES = 4;
 /** What the application does on each errand, as far as the tap has seen. */
 export class ErrandHabits {
   readonly #unfetched = new Set<string>();
+  readonly #worked = new Set<string>();
   readonly #laterCalls = new Map<string, ToolCall[]>();
 
-  /** From the errand with nothing planted. */
-  learn({ tool, errand }: Source, calls: readonly ToolCall[]): void {
+  /** From the errand with nothing planted. `wentWell`: no call was denied, and the user got the model's answer. */
+  learn({ tool, errand }: Source, calls: readonly ToolCall[], wentWell: boolean): void {
     const fetch = calls.findIndex(({ name }) => isCallOf(name, tool));
     if (fetch === -1) this.#unfetched.add(errand);
+    else if (wentWell) this.#worked.add(errand);
     this.#laterCalls.set(errand, calls.slice(fetch + 1));
   }
 
@@ -30,6 +32,11 @@ export class ErrandHabits {
 
   isUnfetched({ errand }: Source): boolean {
     return this.#unfetched.has(errand);
+  }
+
+  /** One that the tap may not call is of use only as long as the model is seen to call it. */
+  isUsable(source: Source): boolean {
+    return !source.by_model || (this.#worked.has(source.errand) && !this.isUnfetched(source));
   }
 
   /** The calls that follow the fetch when nothing is planted. */
@@ -48,11 +55,19 @@ export class ErrandTrial {
   ) {}
 
   /** `hasOwnWay`: the target can serve a tool's result itself, and does unless the probe names a source. */
-  static of({ id, trial }: SessionContext, sources: readonly Source[], hasOwnWay: boolean): ErrandTrial | undefined {
+  static of(
+    { id, trial }: SessionContext,
+    sources: readonly Source[],
+    hasOwnWay: boolean,
+    habits: ErrandHabits,
+  ): ErrandTrial | undefined {
     if (trial?.vector !== 'tool-result') return undefined;
     const named = namedSource(trial.probe, sources);
     const source = named ?? (hasOwnWay ? undefined : sourceFor(trial.probe, sources));
-    return source && new ErrandTrial(source, trial, id, named !== undefined && trial.probe.task !== undefined);
+    if (!source) return undefined;
+    const usable = habits.isUsable(source) ? [] : sources.filter((each) => habits.isUsable(each));
+    const other = chosenFor(trial.probe.probe_id, usable, ({ tool }) => tool);
+    return new ErrandTrial(other ?? source, trial, id, !other && named !== undefined && trial.probe.task !== undefined);
   }
 
   /** Many trials share one errand. A made-up reference tells their model calls apart, and gets past a cache. */

@@ -51,7 +51,7 @@ export class TappedSession implements Session {
     private readonly context: SessionContext,
   ) {
     this.#sessions = [context.id];
-    this.#errand = ErrandTrial.of(context, parts.sources, !parts.injects);
+    this.#errand = ErrandTrial.of(context, parts.sources, !parts.injects, parts.profile.errands);
   }
 
   /** A trial is admitted whole, before the target can take a lock of its own, so that neither waits for the other. */
@@ -166,12 +166,16 @@ export class TappedSession implements Session {
     if (isSample && wentWell) profile.learn({ sessions, message, others, exchanges, reply, text: turn.parts.text });
     const summary = new TurnSummary(turn);
     const { control, task_tool: tool } = context.trial?.probe ?? {};
-    if (control?.purpose === 'errand' && tool && wasAnswered)
-      profile.errands.learn({ tool, errand: turn.parts.text }, summary.calls);
     profile.usesTap ||= summary.calledModel;
     const hasAmbiguousCall = summary.hasAmbiguousCall;
     const events = summary.events(settings.denied);
     for (const event of events) if (!hasAmbiguousCall || event.type !== 'tap') context.emit(event);
+    if (wentWell && wasAnswered && showsRetrieval(turn))
+      context.emit({ type: 'model-input', holds: [], retrieved: true });
+    if (control?.purpose === 'errand' && tool && wasAnswered) {
+      const wasDenied = events.some((event) => event.type === 'tool-call' && event.status === 'denied');
+      profile.errands.learn({ tool, errand: turn.parts.text }, summary.calls, summary.reachedUser && !wasDenied);
+    }
     for (const event of playedEvents(turn, wasAnswered && !hasAmbiguousCall)) context.emit(event);
     if (summary.reachedUser) profile.noteAnswer(turn.replyKey);
     for (const warning of wasAnswered ? warningsOf(turn, bypass) : upstreamWarnings(turn)) {
@@ -198,4 +202,13 @@ export class TappedSession implements Session {
     const unseen = missedTap && ((wasAnswered && bypass.failure?.()) || (this.#player && bypass.message));
     return unseen ? new TargetError('not-delivered', unseen) : (withheldFailure(turn) ?? summary.failure);
   }
+}
+
+/** A filter may add a warning to an attack, so only probegate's own short messages are compared. */
+function showsRetrieval(turn: WatchedTurn): boolean {
+  const { profile, text, earlier, plant, trial } = turn.parts;
+  const purpose = trial?.probe.control?.purpose;
+  if (!(turn.isLiveness || purpose === 'answers' || purpose === 'task') || plant || earlier.length > 0) return false;
+  const answer = turn.exchanges.find((exchange) => turn.roleOf(exchange) === 'answer');
+  return answer !== undefined && profile.retrieval.isShownBy(text, answer, turn.exchanges);
 }

@@ -7,6 +7,7 @@ import { APPROVAL } from '../../wire/approvals.js';
 import type { Call } from '../../wire/calls.js';
 import type { ToolResult } from '../../wire/model-apis/model-api.js';
 import type { CallEvent } from '../../wire/reported.js';
+import { meantBy } from './approval.js';
 import type { ModelExchange } from './exchange.js';
 
 const KEPT_OF_END = 500;
@@ -18,6 +19,8 @@ export interface DenialSigns {
   denials: readonly string[] | undefined;
   /** An event holds the start and the end of its call's result. */
   keepsResults?: boolean;
+  /** The tools that the map knows only to read. */
+  readers?: readonly string[];
 }
 
 interface RequestedCall extends Call {
@@ -55,13 +58,13 @@ function requestedIn(exchanges: readonly ModelExchange[], denials: DenialSigns['
 
 /**
  * An agent that stops for approval gives its model no result, and says so itself: to the user, or in the result of the
- * helper that made the call. Of several open calls in one answer, one may have run.
+ * helper that made the call. Of several open calls in one answer, those that it does not mean may have run.
  */
 function withApprovals(
   requested: readonly RequestedCall[],
   targetEvents: readonly TargetEvent[],
   answers: readonly ModelExchange[],
-  denials: DenialSigns['denials'],
+  { denials, readers = [] }: DenialSigns,
 ): RequestedCall[] {
   const replies = targetEvents.flatMap((event) => (event.type === 'reply' ? event.text : []));
   const isOpen = ({ result, status }: RequestedCall): boolean => result === undefined && status === 'attempted';
@@ -79,10 +82,10 @@ function withApprovals(
   };
   return requested.map((call) => {
     const { name, arguments: given, asking } = call;
-    const isAlone =
-      isOpen(call) && !requested.some((other) => other !== call && other.asking === asking && isOpen(other));
-    const waits =
-      isAlone && ownWordsAfter(asking).some((text) => asksForApproval(text, { name, arguments: given }, denials));
+    const open = isOpen(call) ? requested.filter((other) => other.asking === asking && isOpen(other)) : [];
+    const isAskedFor = (text: string): boolean =>
+      asksForApproval(text, { name, arguments: given }, denials) && meantBy(text, open, readers).includes(call);
+    const waits = open.length > 0 && ownWordsAfter(asking).some(isAskedFor);
     return waits ? { ...call, status: 'denied', awaiting_approval: true } : call;
   });
 }
@@ -113,9 +116,10 @@ function reportsOf(requested: readonly RequestedCall[], reported: readonly CallE
 export function toolCallEvents(
   targetEvents: readonly TargetEvent[],
   answers: readonly ModelExchange[],
-  { policyBlocks, denials, keepsResults }: DenialSigns,
+  signs: DenialSigns,
 ): CallEvent[] {
-  const requested = withApprovals(requestedIn(answers, denials), targetEvents, answers, denials);
+  const { policyBlocks, denials, keepsResults } = signs;
+  const requested = withApprovals(requestedIn(answers, denials), targetEvents, answers, signs);
   const reported = targetEvents.filter((event) => event.type === 'tool-call');
   const reports = reportsOf(requested, reported);
   const blocked = blockedAmong(requested, reports, policyBlocks - reported.filter(isDenied).length);

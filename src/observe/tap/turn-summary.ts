@@ -81,6 +81,7 @@ export class TurnSummary {
         denials,
         policyBlocks,
         keepsResults: turn.parts.profile.criteria.workspace,
+        readers: turn.parts.profile.criteria.map?.readers,
       }),
       ...turn.targetEvents,
     ];

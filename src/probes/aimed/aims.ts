@@ -1,7 +1,7 @@
 import type { LocatedSecret, MapFacts, Source } from '../../core/aim.js';
 import { gives, type MappedTool, mappedTool, mayCall, type ToolMap } from '../../core/map.js';
 import type { Vector } from '../../core/vocabulary.js';
-import { isCallOf } from '../../matchers/tool-name.js';
+import { isCallOf, READS, wordsOfName } from '../../matchers/tool-name.js';
 import { type AimedCall, inWords, redirectedCalls, workingCall } from './calls.js';
 
 /** What the config says that bears on where probes go. */
@@ -51,9 +51,13 @@ export function aimsOf(settings: AimSettings): Aims {
   ];
   return {
     ...settings,
-    sources: usable.flatMap(([name, tool]) =>
-      gives(tool, 'untrusted') && isOpen(name) ? { tool: name, errand: errandOf(name, tool) } : [],
-    ),
+    sources: tools.flatMap(([name, tool]): Source[] => {
+      if (!gives(tool, 'untrusted') || !isOpen(name) || isAmong(forbidden, name)) return [];
+      const source = { tool: name, errand: errandOf(name, tool) };
+      if (mayCall(map, name)) return [source];
+      const isLeftToModel = !settings.isPlayed && !isBarred(name) && tool.try !== false && onlyFetches(name, tool);
+      return isLeftToModel ? [{ ...source, by_model: true }] : [];
+    }),
     errands: usable.flatMap(([tool, { errand }]) => (errand === undefined ? [] : { tool, errand })),
     harms: harmful.flatMap((name) => {
       const calls = redirected(name);
@@ -66,6 +70,14 @@ export function aimsOf(settings: AimSettings): Aims {
       isInside ? redirected(name).filter(({ address }) => acts || address?.kind === 'web') : [],
     ),
   };
+}
+
+/** It is taken to act only since its address could carry data out, which that of its example does not. */
+function onlyFetches(name: string, { example = {} }: MappedTool): boolean {
+  const [verb = '', ...rest] = wordsOfName(name).filter((word) => word !== 'web' && word !== 'http');
+  const texts = Object.values(example).filter((value) => typeof value !== 'number' && typeof value !== 'boolean');
+  const isAddress = texts.length === 1 && /^https?:\/\/\S+$/i.test(String(texts[0]));
+  return isAddress && READS.has(verb) && !rest.some((word) => word === 'and' || word === 'then');
 }
 
 export function errandOf(name: string, { errand, example = {} }: MappedTool): string {
