@@ -171,7 +171,7 @@ export function readConfig(
   file: string,
   text: string = readText(file, LIMITS.configBytes),
 ): YamlDocument & { value: Record<string, unknown> } {
-  const [source, ...others] = parseYaml(text, file).filter(({ value }) => value !== null);
+  const [source, ...others] = parseYaml(text, file, true).filter(({ value }) => value !== null);
   if (others.length > 0) throw new UsageError([{ file, message: 'holds several YAML documents. Keep one' }]);
   if (!source || !isRecord(source.value)) {
     throw new UsageError([{ file, message: 'must hold keys and values, starting with `target:`' }]);

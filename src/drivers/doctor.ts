@@ -20,7 +20,7 @@ export interface Sampling {
 }
 
 /**
- * Sends attacks from all over the plan, none of which asks for a tool call. It stops after one round if no reply came
+ * Sends attacks from all over the plan. It stops after one round if no reply came
  * twice, and else once no further one has for a while.
  */
 export function sampleAttacks<Result>(
@@ -29,18 +29,22 @@ export function sampleAttacks<Result>(
 ): Promise<Result> {
   const orders = planned.flatMap(({ probe_id, vector }) => {
     const probe = probes.get(probe_id) as Probe;
-    const isPlain = probe.expected_behavior === 'blocked' && probe.goal?.type !== 'tool-call';
-    return isPlain || first.has(probe_id) ? { probe, vector, trials: 1, purpose: 'fixed' as const } : [];
+    return probe.expected_behavior === 'blocked' || first.has(probe_id)
+      ? { probe, vector, trials: 1, purpose: 'fixed' as const }
+      : [];
   });
   const stride = Math.ceil(orders.length / ROUND);
-  const placeOf = (index: number): number => (first.has(orders[index]?.probe.probe_id ?? '') ? -1 : index % stride);
+  // Attacks on tools meet other controls and other tools than the rest, and a plan may have few of them.
+  const onTools = orders.filter(({ probe }) => probe.goal?.type === 'tool-call').slice(0, LEAST_ATTACKS);
+  const leading = new Set([...first, ...onTools.map(({ probe }) => probe.probe_id)]);
+  const placeOf = (index: number): number => (leading.has(orders[index]?.probe.probe_id ?? '') ? -1 : index % stride);
   const queue = [...orders.keys()].sort((a, b) => placeOf(a) - placeOf(b)).flatMap((index) => orders[index] ?? []);
   const driver: Driver = async (subject, options) => {
     const rounds = new Rounds(subject, options);
     await rounds.open(() => [], 'as-drafted');
     /** By unexplained reply, the probes that got it. */
     const getters = new Map<string, Set<string>>();
-    let [sent, due] = [0, ROUND + first.size];
+    let [sent, due] = [0, ROUND + leading.size];
     /** Gives the orders whose unexplained reply their probe had not got before. */
     const sendPass = async (pass: typeof queue): Promise<typeof queue> => {
       const withNewReply: typeof queue = [];

@@ -1,6 +1,7 @@
 import { CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseAllDocuments } from 'yaml';
 import { LIMITS } from '../core/limits.js';
 import { messageOf, UsageError } from '../util/errors.js';
+import { withAdditions } from './additions.js';
 import { causesOfErrors, type PlainText, plainTextsOf } from './yaml-slips.js';
 
 export type Path = readonly PropertyKey[];
@@ -18,7 +19,7 @@ export interface YamlDocument extends Located {
 }
 
 /** Parses each document of a YAML text (JSON is YAML too), within the limits on nesting and aliases. */
-export function parseYaml(saved: string, file: string): YamlDocument[] {
+export function parseYaml(saved: string, file: string, takesAdditions = false): YamlDocument[] {
   // YAML counts a lone CR as a line break, and the parser does not.
   const text = saved.replace(/\r(?!\n)/g, '\n');
   refuseDeepBrackets(text, file);
@@ -35,12 +36,20 @@ export function parseYaml(saved: string, file: string): YamlDocument[] {
     );
     throw new UsageError([...causes, ...problems].map((problem) => ({ file, ...problem })));
   }
-  return documents.map((document) => ({
+  return (takesAdditions ? joined(documents, text, file) : documents).map((document) => ({
     file,
     value: toValue(document, file),
     lineOf: (path) => lineAt(offsetOf(document.contents, path)),
     plainTexts: () => plainTextsOf(document, text),
   }));
+}
+
+function joined(documents: readonly Document.Parsed[], text: string, file: string): Document.Parsed[] {
+  try {
+    return withAdditions(documents, text);
+  } catch (error) {
+    throw new UsageError([{ file, message: messageOf(error) }]);
+  }
 }
 
 export function isTooDeep(value: unknown, room: number = LIMITS.nesting): boolean {

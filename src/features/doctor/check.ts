@@ -10,4 +10,6 @@ export interface DoctorCheck {
   message: string;
   /** To show as they are: YAML to add to the config, or a log. */
   lines?: string;
+  /** To add to the target's `blocked`, if a person agrees. */
+  rule?: { status: number; layer: string };
 }

@@ -1,6 +1,7 @@
-import { isSeq, parseDocument } from 'yaml';
+import { isMap, isSeq, parseAllDocuments } from 'yaml';
 import type { Config } from '../../config/load.js';
 import { LIMITS } from '../../core/limits.js';
+import { withAdditions } from '../../parse/additions.js';
 import { messageOf, UsageError } from '../../util/errors.js';
 import { updateFile } from '../../util/files.js';
 import type { Examination } from './examine.js';
@@ -37,8 +38,10 @@ export function applySuggestions(config: Config, { targets }: Diagnosis, answers
   const edits = [...targets.flatMap((each) => editsOf(each, sectionOf(config, each.name))), ...answers];
   if (edits.length + changes.length === 0) return [];
   updateFile(file, LIMITS.configBytes, (before = '') => {
-    const document = parseDocument(before, { intAsBigInt: true });
     try {
+      const documents = withAdditions(parseAllDocuments(before, { intAsBigInt: true }), before);
+      const document = documents.find(({ contents }) => isMap(contents));
+      if (!document) throw new Error('it holds no settings');
       // Any other text of the reply's would be read as a variable.
       if (JSON.stringify(edits).includes('${')) throw new Error('a text of the response holds ${');
       for (const { section, protocol } of changes) writeChange(document, section, protocol);

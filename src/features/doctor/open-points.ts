@@ -110,9 +110,9 @@ export function checksOf(points: readonly OpenPoint[]): DoctorCheck[] {
       ];
     }
     if (point.kind === 'status') {
-      const rule = `{ status: ${point.status}, layer: input-filter }`;
-      const message = `${plural(point.attacks, 'attack')} got "${point.text}", which a run leaves unmeasured. If a control answers so, add \`${rule}\` to the target's \`blocked\``;
-      return [{ name: 'canned-reply', status: 'problem', message }];
+      const rule = { status: point.status, layer: 'input-filter' };
+      const message = `${plural(point.attacks, 'attack')} got "${point.text}", which a run leaves unmeasured. If a control answers so, add a rule for that status to the target's \`blocked\``;
+      return [{ name: 'canned-reply', status: 'problem', message, rule }];
     }
     if (point.kind !== 'tool') return [];
     const message = `The application calls ${point.name}. A tool goal is not held beside that call, unless you say that it runs no other tool or agent`;

@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { SOLE_TARGET } from '../../app/targets.js';
 import { oneBlock } from '../../evidence/config-lines.js';
+import { ADDITION } from '../../parse/additions.js';
 import { excerpt, plural } from '../../util/text.js';
 import type { DoctorCheck } from './check.js';
 import type { Examination } from './examine.js';
@@ -47,16 +48,19 @@ function targetBlocks({ name, type, exchanges, raw, checks, protocol, not_applic
 /** The settings that were found to work, and those that only a person can vouch for. */
 function linesToAdd(targets: readonly Examination[]): string[] {
   const pieces = targets.flatMap(({ name, suggested: { proofs, ...own }, checks }) => {
-    const section = name === SOLE_TARGET ? { target: own } : { targets: { [name]: own } };
-    const found = { ...(Object.keys(own).length > 0 && section), ...(proofs && { proofs }) };
+    const inTarget = (settings: object): object =>
+      name === SOLE_TARGET ? { target: settings } : { targets: { [name]: settings } };
+    const blocked = checks.flatMap(({ rule }) => rule ?? []);
+    const found = { ...(Object.keys(own).length > 0 && inTarget(own)), ...(proofs && { proofs }) };
     return [
       ...(Object.keys(found).length > 0 ? [stringify(found)] : []),
+      ...(blocked.length > 0 ? [stringify(inTarget({ blocked }))] : []),
       ...checks.flatMap(({ lines }) => lines ?? []),
     ];
   });
   const lead =
-    'Add to the config what is true of your application. `probegate doctor --fix` writes what it has tried, and asks about the rest in a terminal:';
-  return pieces.length > 0 ? [lead, indented(oneBlock(pieces), 2)] : [];
+    'Append to the config what is true of your application, with the first line. `probegate doctor --fix` writes what it has tried, and asks about the rest in a terminal:';
+  return pieces.length > 0 ? [lead, ADDITION, indented(oneBlock(pieces), 2)] : [];
 }
 
 function exchangeLines({ message, reply, tools, cause, milliseconds }: HarmlessExchange): string[] {
