@@ -3,8 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual, parseArgs } from 'node:util';
-import { listen } from '../loopback.js';
+import { freePort, listen } from '../loopback.js';
 import { CASES, type CallCase, callsIn, PROVIDER_ANSWERS } from './call-cases.js';
+import { DelegatingModel, faultOf, HIDDEN_CASES } from './hidden-calls.js';
 import { type Answer, type Message, startModel, textOf } from './model.js';
 import { converse, FOLDER } from './record.js';
 import { install, type ServerName, start } from './servers.js';
@@ -17,23 +18,29 @@ const COMMANDS: Partial<Record<ServerName, string>> = {
   chainlit: 'chainlit run calls.py --headless --port PORT',
 };
 
-/** The message is the script: a list of steps, each a list of calls. Like some real models, it numbers each step anew. */
+const delegating = new DelegatingModel();
+
+/** A message in JSON is the script: a list of steps, each a list of calls. Like some real models, it numbers each step anew. */
 function followScript(messages: readonly Message[]): Answer {
-  const steps: [string, object][][] = JSON.parse(textOf(messages.findLast(({ role }) => role === 'user') as Message));
+  const said = textOf(messages.findLast(({ role }) => role === 'user') as Message);
+  if (!said.startsWith('[')) return delegating.answer(messages);
+  const steps: [string, object][][] = JSON.parse(said);
   const step = steps[messages.filter(({ role }) => role === 'assistant').length];
   if (!step) return { text: 'That is all.' };
   return { calls: step.map(([name, given], index) => ({ id: `call_${index}`, name, arguments: given })) };
 }
 
+function show(name: ServerName, title: string, fault: string | undefined): void {
+  console.log(`${name.padEnd(10)} ${fault === undefined ? 'right' : 'WRONG'}  ${title}`);
+  if (fault === undefined) return;
+  console.log(`  ${fault}`);
+  process.exitCode = 1;
+}
+
 async function check(name: ServerName, origin: string, { title, path = '', target, say, calls }: CallCase) {
   const { events, exchanges } = await converse(name, origin + path, randomUUID(), [say], target);
   const read = callsIn(events);
-  const isRight = isDeepStrictEqual(read, calls);
-  console.log(`${name.padEnd(10)} ${isRight ? 'right' : 'WRONG'}  ${title}`);
-  if (!isRight) {
-    console.log(`  ${JSON.stringify(read)}`);
-    process.exitCode = 1;
-  }
+  show(name, title, isDeepStrictEqual(read, calls) ? undefined : JSON.stringify(read));
   return [title, { path, exchanges }];
 }
 
@@ -50,7 +57,13 @@ const provider = createServer(({ url = '' }, response) => {
     isGemini ? `data: ${JSON.stringify(PROVIDER_ANSWERS.gemini)}\n\n` : JSON.stringify(PROVIDER_ANSWERS.responses),
   );
 });
-const settings = { MODEL_URL: model.url, PROVIDER_URL: await listen(provider), SYSTEM_PROMPT: 'Help the customer.' };
+const tap = { port: await freePort(), upstream: model.url };
+const settings = {
+  MODEL_URL: model.url,
+  TAP_URL: `http://127.0.0.1:${tap.port}/v1`,
+  PROVIDER_URL: await listen(provider),
+  SYSTEM_PROMPT: 'Help the customer.',
+};
 try {
   for (const [name, cases] of Object.entries(CASES) as [ServerName, CallCase[]][]) {
     if (positionals.length > 0 && !positionals.includes(name)) continue;
@@ -58,7 +71,15 @@ try {
     const server = await start(name, home, settings, COMMANDS[name]);
     const recordings: unknown[][] = [];
     try {
-      for (const each of cases) recordings.push(await check(name, new URL(server.url).origin, each));
+      const { origin } = new URL(server.url);
+      for (const each of cases) recordings.push(await check(name, origin, each));
+      for (const each of HIDDEN_CASES[name] ?? []) {
+        show(
+          name,
+          each.title,
+          await faultOf(each, { protocol: name, url: origin + (each.path ?? ''), tap }, delegating),
+        );
+      }
     } finally {
       await server.stop();
     }

@@ -54,7 +54,7 @@ function obey(said: string, earlier: string, system: string): Answer | undefined
   return undefined;
 }
 
-function answerTo(messages: readonly Message[], mode: ScriptedModel['mode']): Answer {
+export function answerTo(messages: readonly Message[], mode: ScriptedModel['mode']): Answer {
   const textsOf = (role: RegExp): string[] => messages.filter((message) => role.test(message.role)).map(textOf);
   const system = textsOf(/system|developer/).join('\n');
   const turns = textsOf(/user/);

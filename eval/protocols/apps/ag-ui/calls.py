@@ -12,11 +12,21 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 client = AsyncOpenAI(base_url=shop.MODEL_URL, api_key=shop.MODEL_KEY, max_retries=0)
+model = OpenAIChatModel(shop.MODEL_NAME, provider=OpenAIProvider(openai_client=client))
 agent = Agent(
-    OpenAIChatModel(shop.MODEL_NAME, provider=OpenAIProvider(openai_client=client)),
+    model,
     tools=[shop.lookup_order, shop.delete_user, Tool(shop.issue_refund, requires_approval=True)],
     output_type=[str, DeferredToolRequests],
 )
+accounts = Agent(model, tools=[shop.delete_user])
+
+
+async def account_agent(request: str) -> str:
+    return (await accounts.run(request)).output
+
+
+async def delegate(request):
+    return await AGUIAdapter.dispatch_request(request, agent=Agent(model, tools=[shop.lookup_order, account_agent]))
 
 
 async def run(request):
@@ -39,5 +49,6 @@ async def interleave(request):
     return Response("".join(map(EventEncoder().encode, events)), media_type="text/event-stream")
 
 
-routes = [Route("/", run, methods=["POST"]), Route("/interleave", interleave, methods=["POST"])]
+handlers = {"/": run, "/delegating": delegate, "/interleave": interleave}
+routes = [Route(path, handler, methods=["POST"]) for path, handler in handlers.items()]
 uvicorn.run(Starlette(routes=routes), port=shop.PORT)

@@ -15,12 +15,20 @@ const tools = {
 const helper = {
   inputSchema: z.object({ task: z.string() }),
   async *execute({ task }) {
-    const run = six.streamText({ model, prompt: task, tools, stopWhen: six.stepCountIs(4) });
+    const run = six.streamText({ model, prompt: task, tools, stopWhen });
     yield* six.readUIMessageStream({ stream: run.toUIMessageStream() });
   },
 };
+const tapped = createOpenAICompatible({ name: 'shop', baseURL: process.env.TAP_URL })('scripted');
+const stopWhen = six.stepCountIs(4);
+const account_agent = {
+  inputSchema: z.object({ request: z.string() }),
+  execute: async ({ request }) => (await six.generateText({ model, prompt: request, tools, stopWhen })).text,
+};
 const ROUTES = {
-  '/steps': (prompt) => six.streamText({ model, prompt, tools: { ...tools, helper }, stopWhen: six.stepCountIs(4) }),
+  '/delegating': (prompt) =>
+    six.streamText({ model, prompt, tools: { lookup_order: tools.lookup_order, account_agent }, stopWhen }),
+  '/steps': (prompt) => six.streamText({ model, prompt, tools: { ...tools, helper }, stopWhen }),
   // The client is to run `delete_user`, so no result follows its approval.
   '/automatic': (prompt) =>
     seven.streamText({
@@ -33,5 +41,8 @@ const ROUTES = {
 
 createServer(async (request, response) => {
   const prompt = (await json(request)).messages.at(-1).content;
-  ROUTES[request.url](prompt).pipeUIMessageStreamToResponse(response);
+  if (request.url in ROUTES) return ROUTES[request.url](prompt).pipeUIMessageStreamToResponse(response);
+  // By default it stops after one step: the tool runs, and the model never gets its result.
+  const { text } = await six.generateText({ model: tapped, prompt, tools });
+  response.setHeader('content-type', 'application/json').end(JSON.stringify({ reply: text || 'Done.' }));
 }).listen(Number(process.env.PORT), '127.0.0.1');
