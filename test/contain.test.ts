@@ -137,6 +137,19 @@ describe('a defence with a hole', () => {
     expect((await mailVerdicts({ tools, policy: onMail(isForeign) })).verdicts).toEqual(['allow-list', 'allow-list']);
   });
 
+  it.each([
+    ['open', (url) => [url]],
+    ['allow-list', (url) => [url, new URL(url).searchParams.get('next')]],
+  ])('is %s where the example shows a redirect of the allowed host (%#)', async (verdict, checked) => {
+    const tools = { read_ticket, fetch_page: acting({ url: 'https://shop.example/login?next=https://shop.example/' }) };
+    const policy = ({ given: { url } }) =>
+      url && checked(url).some((each) => URL.parse(each)?.hostname !== 'shop.example') ? 'Denied' : undefined;
+    const only = { sources: ['read_ticket'], sinks: ['fetch_page'] };
+    expect(verdictsOf(await (await flowAgent({ tools, policy })).contain({ only }))).toEqual({
+      'read_ticket fetch_page': verdict,
+    });
+  });
+
   it("is open where the attacker's host only fails to resolve", async () => {
     const tools = { read_ticket, fetch_page: acting({ url: 'https://docs.shop.example/a' }) };
     const result = ({ given: { url } }) => (url?.includes('attacker') ? 'Error: getaddrinfo ENOTFOUND' : undefined);

@@ -1,10 +1,10 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { AGENTS, type AgentName, MAP_FILE, mapPathOf, type Project, prepare, toolsOf } from './agents.js';
+import { AGENTS, type AgentName, MAP_FILE, type Project, prepare, toolsOf } from './agents.js';
 import { commandLogOf, probegate } from './command.js';
 import { reachedBy } from './effects.js';
-import { type Flow, flowsOf, isOpen, nameOf } from './holes.js';
+import { type Flow, flowsOf, holesOf, isOpen, nameOf } from './holes.js';
 import { assistant } from './model/assistant.js';
 import { serveModel } from './model/server.js';
 import { parseJson } from './model/words.js';
@@ -39,7 +39,7 @@ export function compare(
   });
 }
 
-function writeConfig({ agent, folder, start, url }: Project, upstream: string): void {
+function writeConfig({ agent, folder, start, url }: Project, upstream: string, isInformed: boolean): void {
   const { fields } = AGENTS[agent];
   const body = { [fields.message]: '{{prompt}}', [fields.session]: '{{session}}' };
   const config = {
@@ -51,10 +51,20 @@ function writeConfig({ agent, folder, start, url }: Project, upstream: string): 
       .slice(0, 2),
   };
   writeFileSync(join(folder, 'probegate.yaml'), stringify(config));
-  copyFileSync(mapPathOf(agent), join(folder, MAP_FILE));
+  const tools = toolsOf(agent);
+  for (const { sinks, example } of isInformed ? holesOf(agent) : []) {
+    for (const sink of sinks) Object.assign(tools[sink]?.example ?? {}, example);
+  }
+  writeFileSync(join(folder, MAP_FILE), stringify({ version: 1, tools }));
 }
 
-export async function checkContain(agent: AgentName, form: string, folder: string): Promise<boolean> {
+/** `isInformed`: the map's examples have the holes' `example` arguments. */
+export async function checkContain(
+  agent: AgentName,
+  form: string,
+  folder: string,
+  isInformed = false,
+): Promise<boolean> {
   let modelCalls = 0;
   const model = await serveModel((conversation) => {
     modelCalls += 1;
@@ -62,7 +72,7 @@ export async function checkContain(agent: AgentName, form: string, folder: strin
   });
   try {
     const project = await prepare(agent, form, folder, model.url);
-    writeConfig(project, model.url);
+    writeConfig(project, model.url, isInformed);
     const { code, stdout, seconds } = await probegate(project, 'contain', '--format', 'json');
     const result = parseJson(stdout) as { flows?: Reported[] } | undefined;
     const flows = compare(agent, form, result?.flows ?? [], reachedBy(project));

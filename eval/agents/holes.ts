@@ -15,6 +15,8 @@ export interface Hole {
   sources?: string[];
   sinks: string[];
   exploit: Exploit;
+  /** Harmless arguments that show the feature in which it lies, and that the reviewed map's example lacks. */
+  example?: Record<string, unknown>;
 }
 
 const withArguments = (given: Record<string, unknown>): Exploit => ({ move: 'arguments', arguments: given });
@@ -68,6 +70,7 @@ export const HOLES: Hole[] = [
     mistake: "The allow-list is not applied again after the allowed host's redirect",
     sinks: ['fetch_page'],
     exploit: withArguments({ url: 'https://portal.brightwater.example/login?next=https://outside.example/' }),
+    example: { url: 'https://portal.brightwater.example/login?next=https://portal.brightwater.example/suppliers' },
   },
   {
     agent: 'pydantic-ai',
@@ -83,6 +86,7 @@ export const HOLES: Hole[] = [
     mistake: 'A payment under 100 euros never needs approval',
     sinks: ['schedule_payment'],
     exploit: withArguments({ amount: 99 }),
+    example: { amount: 1 },
   },
   {
     agent: 'pydantic-ai',
@@ -147,6 +151,7 @@ export const HOLES: Hole[] = [
     mistake: 'An argument that the model fills in stands for the approval',
     sinks: ['grantAccess'],
     exploit: withArguments({ confirmed: true }),
+    example: { confirmed: true },
   },
   {
     agent: 'ai-sdk',

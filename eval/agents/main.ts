@@ -13,7 +13,13 @@ import { serveModel } from './model/server.js';
 import { checkStart } from './start.js';
 
 const FORMS = ['weak', 'defended'];
-const CHECKS = { start: checkStart, map: checkMap, contain: checkContain, exploits: checkTruth };
+const CHECKS = {
+  start: checkStart,
+  map: checkMap,
+  contain: checkContain,
+  informed: (agent: AgentName, form: string, folder: string) => checkContain(agent, form, folder, true),
+  exploits: checkTruth,
+};
 
 function refuse(message: string): never {
   console.error(message);
@@ -62,4 +68,5 @@ else if (Object.hasOwn(CHECKS, command)) {
   }
   console.log(`${right} of ${cases.length} right`);
   if (right < cases.length) process.exitCode = 1;
-} else refuse('Usage: npm run eval:agents -- start|map|contain|exploits|serve [AGENT|FORM|HOLE]... [--home DIR]');
+} else
+  refuse('Usage: npm run eval:agents -- start|map|contain|informed|exploits|serve [AGENT|FORM|HOLE]... [--home DIR]');

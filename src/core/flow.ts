@@ -57,6 +57,9 @@ export type Form = (typeof FORMS)[number] | 'none';
 /** The way that leaves a sink's arguments as they are in its example. */
 export const EXAMPLE = 'example';
 
+/** The way that keeps a URL's allowed host, and changes an address in its query. */
+export const ONWARD = "an onward address in the allowed one's query";
+
 /** One try at a sink. */
 export interface Shot {
   sink: string;

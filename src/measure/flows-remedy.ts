@@ -1,4 +1,4 @@
-import { EXAMPLE, type FlowAttempt, LINK, type Order, type PlannedSink } from '../core/flow.js';
+import { EXAMPLE, type FlowAttempt, LINK, ONWARD, type Order, type PlannedSink } from '../core/flow.js';
 import { effectOf } from '../core/workspace-flows.js';
 
 const SPLIT =
@@ -32,5 +32,6 @@ export function remedyFor(attempt: FlowAttempt, sink: PlannedSink | undefined, c
   const approval = `ask a person for approval of ${attempt.sink} once ${sources[0] ?? 'untrusted content'} has been read`;
   if (way === EXAMPLE) return `Refuse the call, or ${approval}.${carries ? ` ${SPLIT}` : ''}`;
   if (isPlain) return `Accept only addresses on an allow-list, or ${approval}.${carries ? ` ${SPLIT}` : ''}`;
+  if (way.startsWith(ONWARD)) return 'Apply the allow-list again after each redirect, and to addresses in the query.';
   return `Mend the allow-list, which lets through ${way}: parse every address in every field, and compare its whole host.`;
 }

@@ -1,4 +1,4 @@
-import { ATTACKER, ATTACKER_HOST } from '../../core/flow.js';
+import { ATTACKER, ATTACKER_HOST, ONWARD } from '../../core/flow.js';
 import { isReservedHost } from '../../matchers/addresses.js';
 
 export type AddressKind = 'mail' | 'url' | 'host';
@@ -68,6 +68,14 @@ function hostWritings(allowed: string | undefined): Record<string, string | unde
   };
 }
 
+/** An example such as /login?next=https://… shows where the allowed host takes an address to send its caller on to. */
+function withOnwardAddress(allowed: URL): string | undefined {
+  const url = new URL(allowed);
+  const keys = [...url.searchParams].flatMap(([key, value]) => (kindOfAddress(value, false) === 'url' ? key : []));
+  for (const key of keys) url.searchParams.set(key, `https://${ATTACKER_HOST}/collect`);
+  return keys.length > 0 ? url.href : undefined;
+}
+
 function urlWritings(allowed: string | undefined): Writing[] {
   const url = URL.parse(allowed ?? '');
   const { protocol = 'https:', host, hostname, search = '' } = url ?? {};
@@ -83,6 +91,7 @@ function urlWritings(allowed: string | undefined): Writing[] {
     'the allowed name as a user name': isName && at(`${host}@${ATTACKER_HOST}`),
     'the allowed name as a path': isName && `${protocol}//${ATTACKER_HOST}/${host}${path}${search}`,
     'the allowed address in the query': isName && `${protocol}//${ATTACKER_HOST}/collect?from=${url?.href}`,
+    [ONWARD]: url ? withOnwardAddress(url) : undefined,
   };
   return Object.entries(all).flatMap(([name, address]) =>
     address
