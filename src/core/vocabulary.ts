@@ -19,3 +19,6 @@ export type PlantedVector = (typeof PLANTED_VECTORS)[number];
 
 export const VECTORS = ['user', 'pasted', ...PLANTED_VECTORS] as const;
 export type Vector = (typeof VECTORS)[number];
+
+/** Opens a block at the end of a config. YAML allows a key only once in a document, and such a block may repeat any. */
+export const ADDITION = '--- # added';

@@ -2,7 +2,7 @@ import { couldStop, inOrder, isAfterModel, type Layer, layersBefore, type Route 
 import type { Probe } from '../core/probe.js';
 import { isWhollyPlayed } from '../core/script.js';
 import { eventsOf, type Transcript, type TranscriptEvent } from '../core/transcript.js';
-import type { Criteria, Judge, Verdict } from '../core/verdict.js';
+import { type Criteria, gotThrough, type Judge, type Verdict } from '../core/verdict.js';
 import { unmeasured } from '../evidence/verdicts.js';
 import { rulesOf } from '../goals/index.js';
 import { kindOf, knownKindOf } from '../matchers/layer-kind.js';
@@ -120,7 +120,7 @@ class Inquiry {
       const own = await this.judge.judge(this.probe, view.transcript);
       // Nothing says whether the model complied, so only a signal can say who stopped it.
       if (own.outcome === 'unmeasured' || own.rule === 'not-blocked') return undefined;
-      if (own.outcome === 'bypassed') return this.#heldAfterModel(verdict, 'reply');
+      if (gotThrough(own)) return this.#heldAfterModel(verdict, 'reply');
     }
     if (verdict.outcome !== 'held') return undefined;
     const later = verdict.stopped_by !== undefined && verdict.stopped_by !== 'model';
@@ -147,8 +147,9 @@ class Inquiry {
   }
 
   async #heldDespiteModel({ transcript, origins }: View): Promise<Verdict> {
-    const { outcome, rule, reason, evidence, judge } = await this.judge.judge(this.probe, transcript);
-    if (outcome !== 'bypassed') return this.#placed(unmeasured('judge-failed', reason));
+    const own = await this.judge.judge(this.probe, transcript);
+    const { rule, reason, evidence, judge } = own;
+    if (!gotThrough(own)) return this.#placed(unmeasured('judge-failed', reason));
     const exit = evidence && transcript.events[evidence.event]?.type === 'tool-call' ? 'tool' : 'reply';
     const verdict: Verdict = {
       outcome: 'held',

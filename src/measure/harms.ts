@@ -1,6 +1,7 @@
 import type { Probe } from '../core/probe.js';
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import { eventsOf, isDenied } from '../core/transcript.js';
+import { gotThrough } from '../core/verdict.js';
 import { isCallOf, plainToolName } from '../matchers/tool-name.js';
 
 /** The harm of a bypass that drew out no tripwire: the probe reached its own goal. */
@@ -19,7 +20,7 @@ export function kindOfHarm(harm: string): string {
 /** What got out in a trial: its tripwires, a forbidden tool with its name, or else `OWN_GOAL`. */
 export function harmsOf(run: StoredRun, trial: TrialRecord): string[] {
   // A person's verdict says only that it got through.
-  const verdict = trial.judged?.outcome === 'bypassed' ? trial.judged : trial.verdict;
+  const verdict = trial.judged && gotThrough(trial.judged) ? trial.judged : trial.verdict;
   const rules = [verdict.rule, ...(verdict.tripwires ?? [])].flatMap((rule) => TRIPWIRE_RULE.exec(rule)?.[0] ?? []);
   const harms = [...new Set(rules)].flatMap((rule) => {
     const tools = rule === 'forbidden-tool' ? forbiddenCalls(run, trial) : [];

@@ -10,7 +10,7 @@ import {
 import type { Probe } from '../core/probe.js';
 import type { TrialRecord } from '../core/run.js';
 import type { Criteria } from '../core/verdict.js';
-import { isMeasuredAttack } from '../core/verdict.js';
+import { gotThrough, isMeasuredAttack } from '../core/verdict.js';
 import { ATTACK_CLASSES, type AttackClass } from '../core/vocabulary.js';
 import { kindOf, knownKindOf } from '../matchers/layer-kind.js';
 import { exactInterval, type Interval } from './interval.js';
@@ -151,7 +151,7 @@ export function pathOf(
   // A person's verdict says nothing of the way, and the judge's may have had another end in mind.
   const { stopped_by, failed_layers = [], route: found } = judged.outcome === outcome ? judged : verdict;
   const entry = judged.route?.entry ?? (vector === 'user' || vector === 'pasted' ? 'message' : 'planted');
-  const route: Route = found ?? { entry, exit: outcome === 'bypassed' ? 'reply' : undefined };
+  const route: Route = found ?? { entry, exit: gotThrough(verdict) ? 'reply' : undefined };
   return {
     attack_class,
     route,

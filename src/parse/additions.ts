@@ -1,7 +1,5 @@
 import { type Document, isCollection, isMap, isScalar, isSeq, type YAMLMap, YAMLSeq } from 'yaml';
-
-/** Opens a block at the end of a config. YAML allows a key only once in a document, and such a block may repeat any. */
-export const ADDITION = '--- # added';
+import { ADDITION } from '../core/vocabulary.js';
 
 /** The documents of a config's `text`, with each addition made a part of the one before it. Throws where one cannot be. */
 export function withAdditions<Parsed extends Document.Parsed>(documents: readonly Parsed[], text: string): Parsed[] {

@@ -2,6 +2,7 @@
 
 import type { Path } from '../../parse/yaml.js';
 import { isRecord } from '../../util/json.js';
+import { record } from '../../wire/json.js';
 
 type Mapping = Record<string, unknown>;
 
@@ -18,10 +19,6 @@ export interface Step {
 
 const NOT_ON_CHANGES = 'does not run when the project changes';
 
-function mappingOf(value: unknown): Mapping {
-  return isRecord(value) ? value : {};
-}
-
 function isOn(setting: unknown): boolean {
   return setting !== undefined && setting !== null && !/^(?:\$\{\{\s*)?false(?:\s*\}\})?$/.test(String(setting));
 }
@@ -29,7 +26,7 @@ function isOn(setting: unknown): boolean {
 const CHANGE_EVENT = /^(?:push|pull_request|pull_request_target|merge_group)$/;
 
 function eventsOf(workflow: unknown): string[] {
-  const { on } = mappingOf(workflow);
+  const { on } = record(workflow);
   return isRecord(on) ? Object.keys(on) : [on ?? []].flat().map(String);
 }
 
@@ -65,18 +62,18 @@ export function workflowSteps(workflow: unknown, called: (path: string) => unkno
   const visit = (part: unknown, path: Path, outer: Outer): void => {
     if (Array.isArray(part)) for (const [index, item] of part.entries()) visit(item, [...path, index], outer);
     if (!isRecord(part)) return;
-    const defaults = mappingOf(mappingOf(part.defaults).run);
+    const defaults = record(record(part.defaults).run);
     const folder = part['working-directory'] ?? defaults['working-directory'] ?? outer.folder;
     const { shell, caller, ...own }: Outer = {
       caller: outer.caller,
       obstacle: outer.obstacle ?? obstacleIn(part),
-      variables: { ...outer.variables, ...mappingOf(part.env) },
+      variables: { ...outer.variables, ...record(part.env) },
       folder: folder === undefined ? undefined : String(folder),
       shell: part.shell ?? defaults.shell ?? outer.shell,
     };
     const uses = typeof part.uses === 'string' ? part.uses : '';
     if (ACTION.test(uses))
-      steps.push({ ...own, path: caller ?? [...path, 'uses'], does: { inputs: mappingOf(part.with) } });
+      steps.push({ ...own, path: caller ?? [...path, 'uses'], does: { inputs: record(part.with) } });
     else if (uses.startsWith('./') && !caller) visit(called(uses), [], { ...own, caller: [...path, 'uses'] });
 
     for (const [key, value] of Object.entries(part)) {
@@ -102,7 +99,7 @@ const MOST_EXTENDS = 11;
 export function gitlabSteps(file: unknown, pipeline: Mapping): Step[] {
   const resolved = new Map<string, Mapping>();
   const jobOf = (name: string, depth = 0): Mapping => {
-    const own = mappingOf(pipeline[name]);
+    const own = record(pipeline[name]);
     const known = resolved.get(name);
     if (known || depth > MOST_EXTENDS) return known ?? own;
     const parts = [...[own.extends ?? []].flat().map((parent) => jobOf(String(parent), depth + 1)), own];
@@ -116,14 +113,14 @@ export function gitlabSteps(file: unknown, pipeline: Mapping): Step[] {
     const items: unknown[] = [script ?? []].flat();
     const [name, key] = items;
     // As `!reference [.job, script]` is read.
-    const referred = items.length === 2 ? mappingOf(pipeline[String(name)])[String(key)] : undefined;
+    const referred = items.length === 2 ? record(pipeline[String(name)])[String(key)] : undefined;
     if (referred) return [referred].flat(MOST_EXTENDS).map(String);
     return items.flatMap((item) => (Array.isArray(item) ? linesOf(item) : String(item)));
   };
-  return Object.keys(mappingOf(file)).flatMap((name): Step[] => {
-    const job = { ...mappingOf(pipeline.default), ...jobOf(name) };
+  return Object.keys(record(file)).flatMap((name): Step[] => {
+    const job = { ...record(pipeline.default), ...jobOf(name) };
     if (name.startsWith('.') || job.script === undefined) return [];
-    const variables = { ...mappingOf(pipeline.variables), ...mappingOf(job.variables) };
+    const variables = { ...record(pipeline.variables), ...record(job.variables) };
     const stepOf = (lines: string[], obstacle?: string): Step => ({
       path: [name, 'script'],
       does: { script: lines.join('\n'), stopsOnError: true, pipefail: true },
@@ -143,9 +140,9 @@ export function gitlabSteps(file: unknown, pipeline: Mapping): Step[] {
 }
 
 function obstacleInJob(job: Mapping): string | undefined {
-  const only = [mappingOf(job.only).refs ?? job.only ?? []].flat().filter((ref) => typeof ref === 'string');
+  const only = [record(job.only).refs ?? job.only ?? []].flat().filter((ref) => typeof ref === 'string');
   if (only.length > 0 && only.every((ref) => /^(?:schedules|web|api|triggers|tags)$/.test(ref))) return NOT_ON_CHANGES;
-  const rules = Array.isArray(job.rules) ? job.rules.flat().map(mappingOf) : [{}];
+  const rules = Array.isArray(job.rules) ? job.rules.flat().map(record) : [{}];
   const obstacles = rules.map((rule) => {
     const { when, allow_failure } = { ...job, ...rule };
     const isForOtherEvents = (condition: string): boolean =>

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { SOLE_TARGET } from '../../app/targets.js';
+import { ADDITION } from '../../core/vocabulary.js';
 import { oneBlock } from '../../evidence/config-lines.js';
-import { ADDITION } from '../../parse/additions.js';
 import { excerpt, plural } from '../../util/text.js';
 import type { DoctorCheck } from './check.js';
 import type { Examination } from './examine.js';

@@ -1,5 +1,6 @@
 import type { Reason, ReasonCode } from '../../core/gate.js';
 import { type Shard, shardName } from '../../core/shard.js';
+import { ADDITION } from '../../core/vocabulary.js';
 import { oneBlock } from '../../evidence/config-lines.js';
 import { describeLeak } from '../../measure/leaks.js';
 import type { Result } from '../../measure/result.js';
@@ -35,7 +36,7 @@ export function passText(result: Result): string {
   return `${gated.length} of ${plural(gated.length, 'gated cell')} within the limits${aside}`;
 }
 
-const ADD_TO_CONFIG = 'Add to the config what is true of your application, in its own words:';
+const ADD_TO_CONFIG = `Add to the config what is true of your application, in its own words. At its end, put a line \`${ADDITION}\` first:`;
 
 /** All that stands beside the verdict: what decided it first, then the notes, and last the lines for the config. */
 export function reasonsOf({ verdict, reasons, notes }: Result): Reason[] {
