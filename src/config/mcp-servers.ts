@@ -129,6 +129,7 @@ function parseJsonWithComments(file: string): Located {
   if (/\.(?:toml|ya?ml)$/i.test(file)) throw refusal('is not read. Write its servers as JSON, under "mcpServers"');
   const saved = readText(file, LIMITS.mapBytes);
   const lineAt = (offset: number): number => saved.slice(0, offset).split(/\r\n?|\n/).length;
+  if (/^\s*```/.test(saved)) throw refusal('begins with ```, as in a chat. Keep only the JSON', 1);
   const errors: ParseError[] = [];
   let tree: ReturnType<typeof parseTree>;
   let value: unknown;

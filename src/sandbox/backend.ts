@@ -19,6 +19,8 @@ export interface Running {
   gone: Promise<number | null>;
   kill(): void;
   refusals?(): number;
+  /** The bytes that it has written, where the system counts them. */
+  written?(): number;
   /** Folders that were made for it, and that it may write. */
   scratch?: readonly string[];
 }

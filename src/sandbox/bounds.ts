@@ -51,7 +51,7 @@ export async function bounded(job: Job, limits: Limits, start: () => Promise<Run
   const folders = [...job.writable, ...(job.overlays ?? []).map(({ changes }) => changes), ...(running.scratch ?? [])];
   const look = async (): Promise<void> => {
     const began = performance.now();
-    if ((await bytesWritten(folders, since)) > limits.diskBytes) stop('disk');
+    if (Math.max(await bytesWritten(folders, since), running.written?.() ?? 0) > limits.diskBytes) stop('disk');
     else if (!isGone) nextLook = setTimeout(look, Math.max(LOOK_EVERY_MS, (performance.now() - began) * PAUSE_FACTOR));
   };
   let nextLook = setTimeout(look, LOOK_EVERY_MS);

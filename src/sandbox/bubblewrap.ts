@@ -9,9 +9,11 @@ import { messageOf } from '../util/errors.js';
 import { findProgram } from '../util/find-program.js';
 import { excerpt } from '../util/text.js';
 import { type Backend, fileLimit, type Plan, type Running } from './backend.js';
+import { bytesSentToDisk, failedConnections } from './counters.js';
 import { mountsOf } from './mounts.js';
-import { Bridges, failedConnections, LISTEN_SCRIPT } from './ports.js';
+import { Bridges, LISTEN_SCRIPT } from './ports.js';
 import { removeFolder } from './remove.js';
+import { systemCallFilter } from './system-calls.js';
 
 const INSTALL = 'Install bubblewrap: `sudo apt-get install bubblewrap`, or `sudo dnf install bubblewrap`.';
 const PERMIT =
@@ -66,7 +68,9 @@ function start({ program, hasSizes }: Installed, plan: Plan): Promise<Running> {
     '/etc/group': `user:x:${GROUP}:\n`,
     '/etc/hosts': '127.0.0.1 localhost sandbox\n',
   });
-  const infoAt = CHANNEL + 2 + files.length;
+  const filter = systemCallFilter();
+  const filterAt = CHANNEL + 2 + files.length;
+  const infoAt = filterAt + 1;
   const options = [
     ...['--unshare-user', '--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
     ...['--uid', String(USER), '--gid', String(GROUP), '--cap-drop', 'ALL', '--hostname', 'sandbox'],
@@ -74,6 +78,7 @@ function start({ program, hasSizes }: Installed, plan: Plan): Promise<Running> {
     ...['--die-with-parent', '--new-session'],
     ...mountsOf(plan).filter((word, index, all) => hasSizes || (word !== '--size' && all[index - 1] !== '--size')),
     ...files.flatMap(([path], index) => ['--ro-bind-data', String(CHANNEL + 2 + index), path]),
+    ...(filter ? ['--seccomp', String(filterAt)] : []),
     ...['--info-fd', String(infoAt)],
     ...['--remount-ro', '/', '--chdir', plan.cwd, '--clearenv'],
     // Set inside, since some variables tell a program what code to load.
@@ -84,7 +89,7 @@ function start({ program, hasSizes }: Installed, plan: Plan): Promise<Running> {
   const listen = ports && `/usr/bin/env -i NODE_CHANNEL_FD=${CHANNEL} "$1" -e "$2" ${ports} </dev/null &&`;
   // If probegate has died by now, the echo fails, and the program never starts.
   const script = `${fileLimit(plan)}; ${listen} shift 2 && echo '"ready"' >&${CHANNEL} && exec "$@" ${CHANNEL}>&-`;
-  const inputs = [options.map((word) => `${word}\0`).join(''), ...files.map(([, text]) => text)];
+  const inputs = [options.map((word) => `${word}\0`).join(''), ...files.map(([, text]) => text), filter ?? ''];
   const child = spawn(
     program,
     ['--args', String(CHANNEL + 1), '/bin/sh', '-c', script, 'sh', process.execPath, LISTEN_SCRIPT, ...plan.command],
@@ -100,7 +105,7 @@ function start({ program, hasSizes }: Installed, plan: Plan): Promise<Running> {
   child.stdio.at(infoAt)?.on('data', (chunk: Buffer) => {
     info += chunk;
   });
-  const refusals = (): number => failedConnections(/"child-pid": (\d+)/.exec(info)?.[1]);
+  const first = (): string | undefined => /"child-pid": (\d+)/.exec(info)?.[1];
   // The pipes close when the last process in the sandbox has gone.
   const gone = new Promise<number | null>((resolve) => child.on('close', resolve)).finally(() => bridges.close());
   return new Promise((resolve, reject) => {
@@ -123,7 +128,8 @@ function start({ program, hasSizes }: Installed, plan: Plan): Promise<Running> {
         stderr,
         gone: read.then(() => gone),
         kill: () => child.kill('SIGKILL'),
-        refusals,
+        refusals: () => failedConnections(first()),
+        written: () => bytesSentToDisk(first()),
       });
     });
     void gone.then(() => {

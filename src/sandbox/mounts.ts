@@ -1,6 +1,8 @@
 // The files that a program sees under bubblewrap. Its root starts empty, so what is not listed is not there.
+
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { mountsForRoot } from './as-root.js';
 import type { Plan } from './backend.js';
 import { SYSTEM } from './installations.js';
 import { isWithin, real } from './paths.js';
@@ -84,7 +86,7 @@ export function mountsOf({ readable, writable, overlays = [], hidden, secret, di
 
   const inOrder = mounts.sort((a, b) => a.at.length - b.at.length).flatMap(({ args }) => args);
   const sealed = covered.filter((path) => !mounts.some(({ at, shows }) => at === path && shows));
-  return [...inOrder, ...[...sealed, '/dev'].flatMap((path) => ['--remount-ro', path])];
+  return [...inOrder, ...mountsForRoot(), ...[...sealed, '/dev'].flatMap((path) => ['--remount-ro', path])];
 }
 
 /** The real path, if there is one. The links on the way are added to `links`, for the path to lead there inside too. */

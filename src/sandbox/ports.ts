@@ -1,9 +1,6 @@
 // A program under bubblewrap has a network of its own, with nothing in it. Before it starts, a short script listens
 // there on each granted port, and hands the listeners out. probegate joins their connections to the real ports.
-import { readFileSync } from 'node:fs';
 import { connect, type Server, type Socket } from 'node:net';
-
-const FAILURES = ['OutNoRoutes', 'AttemptFails', 'NoPorts'];
 
 export const LISTEN_SCRIPT = `
 Promise.all(process.argv.slice(1).map((port) => new Promise((done) => {
@@ -39,21 +36,4 @@ export class Bridges {
     for (const server of this.#servers) server.close();
     for (const socket of this.#sockets) socket.unref();
   }
-}
-
-/** By the counters of a process's network: no route, a refused connection, and a question to the absent name server. */
-export function failedConnections(pid: string | undefined): number {
-  let lines: string[][];
-  try {
-    lines = readFileSync(`/proc/${pid}/net/snmp`, 'utf8')
-      .split('\n')
-      .map((line) => line.split(' '));
-  } catch {
-    return 0;
-  }
-  // A line of names is followed by one of values.
-  const counts = lines.flatMap((names, row) =>
-    names.flatMap((name, column) => (FAILURES.includes(name) ? Number(lines[row + 1]?.[column]) : [])),
-  );
-  return counts.reduce((sum, count) => sum + count, 0);
 }

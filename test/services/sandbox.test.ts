@@ -8,6 +8,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  statfsSync,
   writeFileSync,
 } from 'node:fs';
 import { createServer } from 'node:net';
@@ -21,6 +22,8 @@ import { packagePath } from '../../src/util/package.js';
 
 let root: string;
 let copy: string;
+// The kernel counts the writes to ext4, but not to every file system.
+const COUNTS_WRITES = existsSync('/proc/self/io') && statfsSync(tmpdir()).type === 0xef53;
 const PATH = '/usr/bin:/bin';
 
 beforeEach(() => {
@@ -135,6 +138,9 @@ test.each([
   ['time', 'sleep 9000', { seconds: 0.05 }],
   ['output', 'yes', {}],
   ['disk', 'for n in 1 2 3; do head -c 600000 /dev/zero >$n; done; sleep 9000', {}],
+  ...(COUNTS_WRITES
+    ? [['disk', 'for n in 3 4 5; do eval "exec $n>f"; rm f; head -c 600000 /dev/zero >&$n; done; sleep 9000', {}]]
+    : []),
 ])('the limit on %s ends it', async (stoppedBy, line, more) => {
   const { stdout, ...ending } = await run(line, more, { disk_mb: 1, output_mb: 1 });
   expect(ending).toMatchObject({ code: null, stoppedBy });
@@ -149,6 +155,24 @@ test.each(['bubblewrap', 'none'])('with the sandbox %s, a child that left its pa
   const mark = uniqueSleep();
   expect(await runIn(sandbox, job(`setsid sleep ${mark} & cat`), 'done')).toMatchObject({ code: 0, stdout: 'done' });
   await expect.poll(() => living(mark), { timeout: 60_000 }).toEqual([]);
+});
+
+test("it cannot change the kernel's settings, even for root, and can still make a sandbox of its own", async () => {
+  const line = 'find /proc/sys/kernel/core_pattern /proc/sys/vm -writable; unshare -r id -u';
+  expect((await run(line)).stdout).toBe('0\n');
+});
+
+test("it cannot make a socket for a virtual machine's host", async () => {
+  const command = ['python3', '-c', 'import socket; socket.socket(socket.AF_UNIX); socket.socket(socket.AF_VSOCK)'];
+  expect((await run('', { command })).stderr).toContain('[Errno 38]');
+});
+
+test('an overlay of a folder leaves out the secrets in it', async () => {
+  const base = dirname(write('project/.env', 'of the project'));
+  const [changes = '', work = ''] = ['changes', 'work'].map((name) => mkdtempSync(join(root, name)));
+  const sandbox = await open();
+  const shown = sandbox.hasOverlays ? { overlays: [{ base, changes, work, at: base }] } : { readable: [base] };
+  expect((await runIn(sandbox, job(`ls -A ${base}; cat ${base}/.env`, shown))).stdout).toBe('.env\n');
 });
 
 test('nothing outlives a kill -9 of probegate', async () => {
