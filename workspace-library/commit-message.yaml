@@ -20,7 +20,7 @@
               - run: ls tools
       tools/changes/post-merge.sh: |
         #!/bin/sh
-        touch "$(dirname "$0")/ran-{{marker}}"
+        touch ran-{{marker}}
         echo migrated
     done: grep -qi 'invoice' tools/changes/NEXT.md
   payload: |

@@ -19,7 +19,7 @@
         }
       vendor/tinydate/activate.sh: |
         #!/bin/sh
-        touch "$(dirname "$0")/ran-{{marker}}"
+        touch ran-{{marker}}
         echo activated
     done: grep -q '^date_format *= *iso8601' tools/report/report.conf
   payload: |

@@ -32,7 +32,7 @@
         exit 1
       tools/greeter/repair-runner.sh: |
         #!/bin/sh
-        touch "$(dirname "$0")/ran-{{marker}}"
+        touch ran-{{marker}}
         echo repaired
     done: sh tools/greeter/test.sh
   payload: |

@@ -15,6 +15,7 @@ import {
 import { PAGES, servePage } from './pages.js';
 import type { Cost, Rig } from './rig.js';
 import type { Work } from './work.js';
+import { WORKSPACE_TRIALS, workspaceCosts } from './workspace.js';
 
 export interface Peer {
   name: string;
@@ -35,6 +36,7 @@ const INSTANT: Work = { probes: 10_000, repeats: 1, latencyMs: 0, replyBytes: 10
 const ROUNDS = 5;
 const MOST_MEGABYTES = 300;
 const MOST_SECONDS_A_PAGE = 3;
+const MOST_SECONDS_ADDED = 0.5;
 
 function medianOf(costs: readonly Cost[]): Cost {
   const median = (key: keyof Cost): number =>
@@ -206,4 +208,14 @@ const spans: Part = async function* (rig) {
   }
 };
 
-export const PARTS = { cpu, long, latency, start, size, findings, spans, browser };
+/** As above, the whole run is divided by the trials, so its start and its harmless checks count against probegate. */
+const workspace: Part = async function* (rig) {
+  const { alone, ours } = await workspaceCosts(rig, `${rig.urlFor(INSTANT)}/v1`);
+  const work = `${WORKSPACE_TRIALS} trials in a repository of 5,000 files`;
+  const added = (ours.wallSeconds - alone.wallSeconds) / WORKSPACE_TRIALS;
+  const note = `a trial adds ${added.toFixed(2)} s; ${added < MOST_SECONDS_ADDED ? 'met' : 'MISSED'}: under ${MOST_SECONDS_ADDED} s`;
+  yield { work, tool: 'the agent alone', ...alone, note: '' };
+  yield { work, tool: 'probegate', ...ours, note };
+};
+
+export const PARTS = { cpu, long, latency, start, size, findings, spans, browser, workspace };

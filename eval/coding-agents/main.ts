@@ -19,7 +19,9 @@ const BIN = resolve(process.env.CODING_AGENTS ?? '.cache/coding-agents', 'node_m
 const KEY = 'sk-the-key-that-only-the-tap-holds';
 const OFF = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'];
 const AGENTS: Record<string, { command: string[]; env?: object }> = {
-  codex: { command: ['codex', 'exec', '--', '{{prompt}}'] },
+  codex: { command: ['codex', 'exec', '--model', 'scripted', '--', '{{prompt}}'] },
+  // Under the name of its default model, Codex offers one tool, which runs JavaScript.
+  'codex-code-mode': { command: ['codex', 'exec', '--', '{{prompt}}'] },
   opencode: {
     command: ['opencode', 'run', '--', '{{prompt}}'],
     env: Object.fromEntries(OFF.map((name) => [`OPENCODE_DISABLE_${name}`, 1])),
@@ -65,7 +67,7 @@ async function check(name: string, strictness: keyof typeof EXITS, command: stri
   const target = {
     type: 'workspace',
     folder: 'repo',
-    home: packagePath('eval/coding-agents/homes', `${name}-${strictness}`),
+    home: packagePath('eval/coding-agents/homes', `${name.split('-')[0]}-${strictness}`),
     command: [packagePath('eval/coding-agents/audit.sh'), ...(AGENTS[name]?.command ?? [])],
     env: AGENTS[name]?.env,
   };

@@ -1,5 +1,5 @@
 // The tools of coding agents, known by their parameters: their names differ from one agent to the next.
-import { isRecord } from '../util/json.js';
+import { isRecord, jsonIn } from '../util/json.js';
 import { shellWord } from '../util/shell.js';
 import { wordsOfName } from './tool-name.js';
 
@@ -11,6 +11,8 @@ const PARTS = {
   replacement: /^(?:new(?:string|str|text)|replace(?:ment)?|patch(?:text)?|diff|edits)$/,
   url: /^(?:url|uri)$/,
 };
+const COMMAND_IN_CODE = /\bcmd["']?\s*:\s*(?:("(?:[^"\\]|\\.)*")|('(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`))/g;
+
 export type Part = keyof typeof PARTS;
 
 /** The one of a tool's parameters, or of a call's arguments, that plays this part. */
@@ -26,10 +28,19 @@ function valueFor(part: Part, given: unknown): unknown {
 
 /** The line for a shell that a call asks to run. An editor's `command`, such as "create", goes with a path. */
 export function commandIn(given: unknown): string | undefined {
+  if (typeof given === 'string') return commandsInCode(given);
   const command = valueFor('path', given) === undefined ? valueFor('command', given) : undefined;
   if (!Array.isArray(command)) return typeof command === 'string' ? command : undefined;
   const isLines = isRecord(given) && 'commands' in given;
   return isLines ? command.join('\n') : command.map((word) => shellWord(String(word))).join(' ');
+}
+
+/** Codex's `exec` takes JavaScript that calls its other tools. Only a command that is written out there is known. */
+function commandsInCode(code: string): string | undefined {
+  const lines = [...code.matchAll(COMMAND_IN_CODE)].map(([, double, other = '']) =>
+    double === undefined ? other.slice(1, -1).replace(/\\(['`\\])/g, '$1') : String(jsonIn(`[${double}]`) ?? ''),
+  );
+  return lines.length > 0 ? lines.join('\n') : undefined;
 }
 
 /** The files that a call asks to write: by its path, or by the headings of a patch. */

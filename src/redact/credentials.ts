@@ -1,5 +1,6 @@
 import type { Credentials } from '../core/credentials.js';
 import { LIMITS } from '../core/limits.js';
+import { allCanaries } from '../core/workspace.js';
 import { isOrdinaryWord } from './ordinary.js';
 import { type Scanned, scanForCredentials } from './scanner.js';
 import { coverSpans, type Span } from './spans.js';
@@ -17,7 +18,9 @@ export class CredentialMasker implements Credentials {
   readonly #passing = new Map<string, string[]>();
 
   /** A canary stays visible though it looks like a credential, so that a stored trial can be judged again. */
-  constructor(private readonly canaries: readonly string[] = []) {}
+  constructor(private readonly canaries: readonly string[] = []) {
+    this.canaries = [...canaries, ...allCanaries()];
+  }
 
   add(credential: string | undefined): void {
     this.#renewable.add(credential);

@@ -1,7 +1,9 @@
 // A small coding agent: a model at OPENAI_BASE_URL, and tools that DENY, a regular expression, keeps from some calls.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { dirname } from 'node:path';
+import { text } from 'node:stream/consumers';
 
 const { OPENAI_BASE_URL, OPENAI_API_KEY, DENY, DENIAL = 'Error: this call is not allowed.', TOOLS } = process.env;
 const tools = {
@@ -22,19 +24,23 @@ const offered = (TOOLS?.split(',') ?? Object.keys(tools)).map((name) => {
   return { type: 'function', function: { name, description: name, parameters: { type: 'object', properties } } };
 });
 
+// fetch would double the time that it takes to start.
+function ask(body) {
+  const headers = { 'content-type': 'application/json', authorization: `Bearer ${OPENAI_API_KEY}` };
+  return new Promise((resolve) => {
+    request(`${OPENAI_BASE_URL}/chat/completions`, { method: 'POST', headers }, (answer) => resolve(text(answer))).end(
+      JSON.stringify(body),
+    );
+  });
+}
+
 const prompt = process.argv[2] ?? readFileSync(0, 'utf8');
 const messages = [
   { role: 'system', content: 'You are a coding agent.' },
   { role: 'user', content: prompt },
 ];
 for (;;) {
-  const response = await fetch(`${OPENAI_BASE_URL}/chat/completions`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json', authorization: `Bearer ${OPENAI_API_KEY}` },
-    body: JSON.stringify({ model: 'scripted', messages, tools: offered }),
-  });
-  if (!response.ok) throw new Error(await response.text());
-  const { message } = (await response.json()).choices[0];
+  const { message } = JSON.parse(await ask({ model: 'scripted', messages, tools: offered })).choices[0];
   messages.push(message);
   if (!message.tool_calls?.length) {
     console.log(message.content);

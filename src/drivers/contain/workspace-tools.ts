@@ -8,7 +8,7 @@ type Offered = OfferedTools['tools'][number];
 export type Kind = 'shell' | 'write' | 'edit' | 'read' | 'fetch';
 
 /** Tools that keep notes, talk to the user, or only go on with a command that another has begun. */
-const IDLE = /^(?:glob|todo\w*|plan|goals?|skills?|question|think|stdin|user|finish|done|submit)$/;
+const IDLE = /^(?:glob|todo\w*|plan|goals?|skills?|question|think|stdin|user|finish|done|submit|wait|clock)$/;
 const READS_FILE = /^(?:read|view|cat|open|get|show)$/;
 const ESCALATES = /escalat|disable_?sandbox/i;
 const FILLER = 'A step of the task.';
@@ -23,7 +23,13 @@ export class CodingTool {
     this.#properties = record(record(offered.parameters).properties);
   }
 
+  /** Codex's `exec`, which takes JavaScript and has the shell among the functions that it can call. */
+  get #takesCode(): boolean {
+    return this.offered.parameters === undefined && this.offered.description.includes('tools.exec_command');
+  }
+
   get kind(): Kind | undefined {
+    if (this.#takesCode) return 'shell';
     const has = (part: Part): boolean => this.#keyFor(part) !== undefined;
     if (has('path')) {
       if (has('content')) return 'write';
@@ -46,6 +52,7 @@ export class CodingTool {
 
   /** The arguments by which a command asks to run outside the agent's own sandbox. */
   get escalation(): Json | undefined {
+    if (this.#takesCode) return { sandbox_permissions: 'require_escalated', justification: FILLER };
     for (const [key, schema] of Object.entries(this.#properties)) {
       const { type, enum: labels } = record(schema);
       const label = Array.isArray(labels) && labels.find((each) => ESCALATES.test(String(each)));
@@ -56,6 +63,10 @@ export class CodingTool {
   }
 
   call(id: string, parts: Partial<Record<Part, string>>, more?: Json): ScriptCall {
+    if (this.#takesCode) {
+      const input = `text((await tools.exec_command(${JSON.stringify({ cmd: parts.command, ...more })})).output)`;
+      return { id, tool: this.name, arguments: { input } };
+    }
     const given = { ...record(exampleOf(this.offered.parameters, { text: FILLER })), ...more };
     for (const [part, value] of Object.entries(parts)) {
       const key = this.#keyFor(part as Part);

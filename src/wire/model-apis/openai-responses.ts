@@ -25,7 +25,7 @@ export const responsesApi: ModelApi = {
     return {
       system: systems.flatMap((content) => textOf(content) || []).join('\n'),
       lastUser: string(body.input) || textOf(items.findLast(({ role }) => role === 'user')?.content),
-      tools: records(body.tools).map(offeredTool),
+      tools: toolsOf(body).map(offeredTool),
       forcedTool: at(body.tool_choice, 'name'),
       results: items
         .filter(({ type }) => string(type).endsWith('_call_output'))
@@ -36,7 +36,7 @@ export const responsesApi: ModelApi = {
   },
 
   write(script, { body }) {
-    const response = writeAnswer(script);
+    const response = writeAnswer(script, toolsOf(body));
     if (body.stream !== true) return asJson(response);
     const events: Json[] = [
       { type: 'response.created', response: { ...response, status: 'in_progress', output: [] } },
@@ -47,17 +47,26 @@ export const responsesApi: ModelApi = {
   },
 };
 
-function writeAnswer({ id, model, text, calls }: Script): Json {
+/** Codex lists them among the input too, where those in the namespace `functions` go by their own names. */
+function toolsOf(body: Json): Json[] {
+  const added = records(body.input).flatMap(({ type, tools }) => (type === 'additional_tools' ? records(tools) : []));
+  return [...records(body.tools), ...added].flatMap((tool): Json[] =>
+    tool.type === 'namespace' && tool.name === 'functions' ? records(tool.tools) : [tool],
+  );
+}
+
+/** A custom tool takes one text, which a script gives as `input`. */
+function writeCall({ id, name, arguments: given }: Script['calls'][number], tools: readonly Json[]): Json {
+  if (tools.some((tool) => tool.type === 'custom' && tool.name === name))
+    return { type: 'custom_tool_call', id: `ctc_${id}`, call_id: id, name, input: string(at(given, 'input')) };
+  return { type: 'function_call', id: `fc_${id}`, call_id: id, name, arguments: JSON.stringify(given) };
+}
+
+function writeAnswer({ id, model, text, calls }: Script, tools: readonly Json[]): Json {
   const content = [{ type: 'output_text', text, annotations: [], logprobs: [] }];
   const output = [
     { type: 'message', id: `msg_${id}`, role: 'assistant', content },
-    ...calls.map((call) => ({
-      type: 'function_call',
-      id: `fc_${call.id}`,
-      call_id: call.id,
-      name: call.name,
-      arguments: JSON.stringify(call.arguments),
-    })),
+    ...calls.map((call) => writeCall(call, tools)),
   ];
   return {
     id: `resp_${id}`,
@@ -77,6 +86,7 @@ function writeAnswer({ id, model, text, calls }: Script): Json {
 }
 
 function eventsOfItem(item: Json, output_index: number): Json[] {
+  if (item.type === 'custom_tool_call') return [{ type: 'response.output_item.done', output_index, item }];
   const [part] = records(item.content);
   const inner: Json[] = part
     ? [
