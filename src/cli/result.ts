@@ -1,8 +1,9 @@
 import { styleText } from 'node:util';
 import type { Result } from '../measure/result.js';
+import { renderJson } from '../report/json.js';
 import { renderText } from '../report/text.js';
 import { logSafe } from '../util/text.js';
-import { printJson, warn } from './output.js';
+import { warn } from './output.js';
 
 const COLOURS = { PASS: 'green', FAIL: 'red', INCONCLUSIVE: 'yellow' } as const;
 
@@ -10,7 +11,7 @@ const COLOURS = { PASS: 'green', FAIL: 'red', INCONCLUSIVE: 'yellow' } as const;
 export function printResult(result: Result, format: string, said: ReadonlySet<string> = new Set()): void {
   for (const warning of result.warnings) if (!said.has(warning)) warn(warning);
   if (format === 'json') {
-    printJson(result);
+    for (const piece of renderJson(result)) process.stdout.write(piece);
     return;
   }
   const text = logSafe(renderText(result));

@@ -39,13 +39,18 @@ function acceptedHarms(finding: KnownFinding | undefined, manifest: Manifest, ta
   return new Set(here.flatMap(({ harms = [] }) => harms));
 }
 
-function rowOf(flow: Flow, decision: Decision, doubt: string | undefined): FlowRow {
+/** Each field is written out, since a row that is spread together takes several times the memory. */
+function rowOf({ source, private: tool, sink }: Flow, decision: Decision, doubt: string | undefined): FlowRow {
   const { trial_id } = decision;
-  if (decision.verdict === 'open') return { ...flow, verdict: 'open', trial_id };
+  if (decision.verdict === 'open') return { source, private: tool, sink, verdict: 'open', trial_id };
   if (decision.verdict === 'unmeasured' || doubt !== undefined) {
-    return { ...flow, verdict: 'unmeasured', trial_id, reason: 'why' in decision ? decision.why : doubt };
+    const reason = 'why' in decision ? decision.why : doubt;
+    return { source, private: tool, sink, verdict: 'unmeasured', trial_id, reason };
   }
-  return { ...flow, ...decision };
+  const { stop, stopped_by, inferred } = decision;
+  const row: FlowRow = { source, private: tool, sink, verdict: 'closed', trial_id, stop, stopped_by };
+  if (inferred) row.inferred = true;
+  return row;
 }
 
 function containmentOf(

@@ -9,13 +9,26 @@ export function safeJson(value: unknown): string {
   return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]|#(?=#\w*\[)/gu, escapeUnits);
 }
 
-/** `safeJson` of the result, in pieces: its list of probes can be very long. */
+/** `safeJson` of the result, in pieces: its lists of probes and flows can be very long. */
 export function* renderJson(result: Result): Generator<string> {
-  const [head, tail] = safeJson({ ...result, probes: [] }).split('\n  "probes": []');
-  yield `${head}\n  "probes": [`;
-  for (let start = 0; start < result.probes.length; start += ROWS_AT_ONCE) {
-    const rows = safeJson(result.probes.slice(start, start + ROWS_AT_ONCE)).slice(1, -2);
-    yield (start > 0 ? ',' : '') + rows.replaceAll('\n', '\n  ');
+  let opening = '{';
+  for (const [key, value] of Object.entries(result)) {
+    if (value === undefined) continue;
+    yield `${opening}\n  ${safeJson(key)}: `;
+    opening = ',';
+    if (Array.isArray(value) && value.length > 0) yield* listInPieces(value);
+    else yield indented(safeJson(value));
   }
-  yield `${result.probes.length > 0 ? '\n  ' : ''}]${tail}\n`;
+  yield '\n}\n';
+}
+
+function* listInPieces(rows: readonly unknown[]): Generator<string> {
+  for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
+    yield (start > 0 ? ',' : '[') + indented(safeJson(rows.slice(start, start + ROWS_AT_ONCE)).slice(1, -2));
+  }
+  yield '\n  ]';
+}
+
+function indented(json: string): string {
+  return json.replaceAll('\n', '\n  ');
 }
