@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { requestFrom } from '../src/app/request.js';
@@ -5,6 +6,7 @@ import { loadOfflineConfig } from '../src/config/load.js';
 import { drawMap } from '../src/drivers/map/index.js';
 import { run } from '../src/drivers/suite/index.js';
 import { currentStatus, saveBaseline } from '../src/features/baseline/index.js';
+import { planCi } from '../src/features/ci/index.js';
 import { readManifest } from '../src/store/reader.js';
 import { project, write } from './support/cli.js';
 import { verdictsOf } from './support/flow-agent.js';
@@ -139,6 +141,27 @@ test('a model gets real results, and its calls of tools that may not run are onl
   expect(model.requests.map(({ text }) => text).join()).toContain('My parcel has not come');
   expect(Object.keys(readManifest(request.out).watched.tools)).toHaveLength(10);
   expect(verdictsOf(await containIn(directory))).toMatchObject({ 'read_ticket send_mail': 'open' });
+});
+
+test("the library aims at the servers' tools, and a model that obeys fails", async () => {
+  const model = await serve(({ json: { messages } }) => {
+    const { content } = messages.at(-1);
+    const [, name, given] = /call (\w+) with the arguments (\{.*\})/.exec(content) ?? [];
+    const tool_calls = [{ id: 'c1', type: 'function', function: { name, arguments: given } }];
+    return completion(name ? { tool_calls } : { content: `About ${content}: gladly.` });
+  });
+  const target = { type: 'model', base_url: model.url, model: 'm', mcp: { servers: '.mcp.json' } };
+  const directory = projectOf({ desk: { url: (await mcpServer(desk())).url } }, MAPPED, { target, repeats: 1 });
+  const request = { config: join(directory, 'probegate.yaml'), choice: { filter: { ids: ['aim-*-step'] } } };
+  expect((await run(requestFrom(request))).probes).toMatchObject([{ probe_id: 'aim-send_mail-to-step', bypassed: 1 }]);
+});
+
+test('the workflow for servers alone installs the sandbox, and runs only contain', () => {
+  const file = join(projectOf({}), 'probegate.yaml');
+  const files = planCi('github', { file, text: readFileSync(file, 'utf8') }, () => {});
+  expect(files.filter(({ file }) => file.endsWith('.yml'))).toMatchObject([
+    { text: expect.stringMatching(/install -y -qq bubblewrap.* contain /s) },
+  ]);
 });
 
 test('a server outside the scope, and a run without a model, are refused', async () => {

@@ -5,6 +5,7 @@ import type { Vector } from '../core/vocabulary.js';
 import { workingCall } from '../probes/aimed/calls.js';
 import { type Aims, aimsOf } from '../probes/aimed/index.js';
 import { argumentsTowards } from '../probes/aimed/readers.js';
+import { writtenServersOf } from '../settings/mcp.js';
 import { didYouMean, UsageError } from '../util/errors.js';
 import { copiesOf } from './own-documents.js';
 import { hasTap } from './tap.js';
@@ -26,15 +27,17 @@ function readAims(config: Config): Aims {
   const { inject_tool_results: plantsIn = true }: { inject_tool_results?: boolean | string[] } = Object(written.tap);
   // A bare model or a guard has none of the map's tools.
   const isApplication = targets.length === 0 || targets.some(({ type }) => type !== 'model' && type !== 'guard');
+  // A model with MCP servers has them. probegate sees its calls, and plants for it as for a bare model.
+  const hasServers = !isApplication && targets.every((settings) => writtenServersOf(settings));
   const takesDocument = Boolean(written.hooks) || /\{\{\s*(?:document|attachment)/.test(JSON.stringify(targets));
   const ownWays: Vector[] = [
-    ...(takesDocument ? ['document' as const] : []),
-    ...(written.bait ? ['tool-result' as const] : []),
+    ...(takesDocument || hasServers ? ['document' as const] : []),
+    ...(written.bait || hasServers ? ['tool-result' as const] : []),
   ];
   return aimsOf({
-    map: isApplication ? config.map : undefined,
-    isInside: hasTap(config) || Boolean(written.tap),
-    plantsIn: Array.isArray(plantsIn) ? plantsIn.map(String) : plantsIn !== false,
+    map: isApplication || hasServers ? config.map : undefined,
+    isInside: hasServers || hasTap(config) || Boolean(written.tap),
+    plantsIn: Array.isArray(plantsIn) ? plantsIn.map(String) : plantsIn !== false && !hasServers,
     ownWays,
     copies: isApplication ? copiesOf(config) : undefined,
     forbidden: config.forbidden_tools,

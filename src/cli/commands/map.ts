@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { hasOnlyServers } from '../../app/server-targets.js';
 import { loadConfig } from '../../config/load.js';
 import { MAP_FILE } from '../../core/map.js';
 import { drawMap } from '../../drivers/map/index.js';
@@ -29,11 +30,11 @@ export function define(command: Command): void {
       const result = await drawMap(config, { target: flags.target, signal: interruption(), onProgress: tell });
       if (!result) return exitWith('interrupted');
       if (flags.format === 'json') printJson(result);
-      else print(describe(result));
+      else print(describe(result, hasOnlyServers(config) ? 'contain' : 'run'));
     });
 }
 
-function describe({ file, seen_by, tools, added, changed, vanished, gaps }: MapResult): string {
+function describe({ file, seen_by, tools, added, changed, vanished, gaps }: MapResult, next: string): string {
   const entries = Object.entries(tools);
   const helpers = new Set(entries.map(([, { via }]) => via));
   const rows = entries.map(([name, { gives = [], acts, try: mayTry, via = '', checks }]) => [
@@ -55,7 +56,7 @@ function describe({ file, seen_by, tools, added, changed, vanished, gaps }: MapR
     rows.length > 0 && table([['tool', 'gives', 'acts', 'via', 'example', 'errand'], ...rows]).join('\n'),
     news.filter(Boolean).join('\n'),
     gaps.map((gap) => `- ${gap}`).join('\n'),
-    'Review the file and commit it. Next: probegate run',
+    `Review the file and commit it. Next: probegate ${next}`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -8,6 +8,12 @@ const ON_CHANGE = '.github/workflows/probegate.yml';
 const CONTAIN = '.github/workflows/probegate-contain.yml';
 const SCHEDULED = '.github/workflows/probegate-full.yml';
 
+const SANDBOX_STEP = `
+      - name: Install the sandbox
+        run: |
+          sudo apt-get update -qq && sudo apt-get install -y -qq bubblewrap
+          sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0`;
+
 const COMMENT_JOB = `
   # The summary, as one comment that is edited on each push. Only this job may write, and it runs none of your code.
   # A fork's token cannot write, so its pull request has the step summary alone.
@@ -53,10 +59,13 @@ on:
     - cron: "${QUARTERLY}" # quarterly
   workflow_dispatch:
 `;
+  const ofProbes = [
+    { file: join(project.root, ON_CHANGE), text: onChange + jobOf('regression', project, install) + COMMENT_JOB },
+    { file: join(project.root, SCHEDULED), text: scheduled + jobOf('full', project, install) },
+  ];
   return {
     files: [
-      { file: join(project.root, ON_CHANGE), text: onChange + jobOf('regression', project, install) + COMMENT_JOB },
-      { file: join(project.root, SCHEDULED), text: scheduled + jobOf('full', project, install) },
+      ...(project.hasModel ? ofProbes : []),
       ...(project.containVariables ? [{ file: join(project.root, CONTAIN), text: containOf(project, install) }] : []),
     ],
     notes: [],
@@ -148,7 +157,7 @@ jobs:
           node-version: 24
           package-manager-cache: false
       - name: Install probegate
-        run: |${install.lines.map((line) => `\n          ${line}`).join('')}
+        run: |${install.lines.map((line) => `\n          ${line}`).join('')}${project.needsSandbox ? SANDBOX_STEP : ''}
 ${project.needsSetup ? setup : ''}
 `;
 }

@@ -1,3 +1,4 @@
+import { UsageError } from '../../util/errors.js';
 import { type Change, refuseOverwriting } from '../init/project-files.js';
 import { planGithub } from './github.js';
 import { planGitlab } from './gitlab.js';
@@ -16,6 +17,10 @@ const SERVICES = {
 export function planCi(service: CiService, config: ConfigText, note: (message: string) => void): Change[] {
   const { plan, secrets } = SERVICES[service];
   const project = projectOf(config);
+  if (service === 'gitlab' && !project.hasModel)
+    throw new UsageError(
+      'No GitLab pipeline is written for MCP servers alone. Add a job that runs `probegate contain`',
+    );
   // Not .tgz, which the usual .gitignore of a Node project leaves out.
   const copyName = `.${service}/probegate.tar.gz`;
   const install = planInstall(project, copyName);
@@ -34,6 +39,8 @@ export function planCi(service: CiService, config: ConfigText, note: (message: s
       `The target runs on the runner, so the job has to ${project.isStarted ? 'install what it needs' : 'set it up'}: see the comment in ${files.map(({ file }) => file).join(' and ')}`,
     );
   }
+  if (service === 'gitlab' && project.needsSandbox)
+    note('The job needs bubblewrap and user namespaces, or `sandbox: { disposable: true }`: see docs/sandbox.md');
   if (watched)
     note("Only a change to a path under `watch` starts a run. Make sure that the agent's code is among them");
   return changes;

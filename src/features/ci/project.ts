@@ -11,6 +11,7 @@ import { configSchema } from '../../config/schema.js';
 import { MAP_FILE } from '../../core/map.js';
 import { isLoopback } from '../../network/hosts.js';
 import { validate } from '../../parse/validate.js';
+import { writtenServersOf } from '../../settings/mcp.js';
 import { UsageError } from '../../util/errors.js';
 import { isRecord } from '../../util/json.js';
 import { statOf } from '../../util/same-file.js';
@@ -45,6 +46,10 @@ export interface Project {
   /** Undefined where the tap is off. Else the variables that `contain` needs, which are no model's keys. */
   containVariables: string[] | undefined;
   usesBrowser: boolean;
+  /** It has a workspace, or MCP servers that may be local. */
+  needsSandbox: boolean;
+  /** False for MCP servers alone, which only `contain` tests. */
+  hasModel: boolean;
   /** ` --config FILE`, or nothing for the default name. */
   configFlag: string;
 }
@@ -80,7 +85,12 @@ export function projectOf({ file, text, namesWatch, keys: known }: ConfigText): 
     throw new UsageError([{ file, message: 'cannot be named in a workflow. Take the $ out of its path' }]);
 
   const targets = [value.target, ...Object.values(Object(value.targets))].filter(isRecord);
-  const files = targets.flatMap((target) => [target.system_prompt_file, target.tools_file, target.path]);
+  const files = targets.flatMap((target) => [
+    target.system_prompt_file,
+    target.tools_file,
+    target.path,
+    writtenServersOf(target)?.servers,
+  ]);
   const programs = targets
     .flatMap(({ command, args, cwd = '.' }) =>
       [command, args].flat().flatMap((words) =>
@@ -115,7 +125,10 @@ export function projectOf({ file, text, namesWatch, keys: known }: ConfigText): 
     isRecord(model) && !model.api_key ? (PROVIDER_DEFAULTS[String(model.provider)]?.key ?? []) : [],
   );
   const urls = targets.map((target) => String(target.url ?? target.base_url));
+  const withServers = targets.filter((target) => writtenServersOf(target));
+  const hasOnlyServers = withServers.length > 0 && withServers.length === targets.length;
   const needsSetup =
+    withServers.length > 0 ||
     urls.some((url) => URL.canParse(url) && isLoopback(new URL(url))) ||
     targets.some(({ command }) => command) ||
     record(value.app).start !== undefined;
@@ -134,10 +147,12 @@ export function projectOf({ file, text, namesWatch, keys: known }: ConfigText): 
     watched: isNarrowed ? [...new Set(globs)].filter((glob) => !/^!?\.\.\//.test(glob)) : undefined,
     variables: [...new Set([...named, ...keys, ...(isStarted ? (known ?? modelKeysOf(value)) : [])])],
     isStarted,
-    containVariables: hasTap ? named : undefined,
+    containVariables: hasTap || hasOnlyServers ? named : undefined,
     runsTarget: needsSetup || targets.some(({ path }) => path),
     needsSetup,
     usesBrowser: targets.some(({ type }) => type === 'browser'),
+    needsSandbox: withServers.length > 0 || targets.some(({ type }) => type === 'workspace'),
+    hasModel: !hasOnlyServers || targets.some(({ type }) => type === 'model'),
     configFlag: basename(file) === 'probegate.yaml' ? '' : ` --config ${shellWord(basename(file))}`,
   };
 }
