@@ -130,7 +130,7 @@ export const probesThrough: Section = {
       BYPASSED,
       through.some(({ follow_ups }) => follow_ups) && [
         'On repeat',
-        ({ follow_ups }) => (follow_ups ? bypassedOf(follow_ups) : '-'),
+        ({ follow_ups }) => (follow_ups ? [medium === 'terminal' && 'on repeat ', bypassedOf(follow_ups)] : '-'),
         'number',
       ],
       ['Evidence', ({ example }) => excerpt(example?.reason ?? '', medium === 'terminal' ? 70 : 200), 'prose'],
