@@ -161,8 +161,14 @@ export class Rounds {
   wasTested(proof: Proof): boolean {
     const length = lengthIn(proof);
     const tested = length && this.#longestTested.get(length.field);
+    if (length && this.#monitor.lengthOf(length.field)?.beyond) return true;
     if (!length || !tested) return false;
     return length.characters <= tested || !this.isProven(proofOfLength(length.field, tested));
+  }
+
+  /** Whether the application seems to drop a part of a long text without a word. */
+  cuts(field: Field): boolean {
+    return this.#monitor.lengthOf(field)?.beyond?.kind === 'cut';
   }
 
   /** Whether the application was seen to read a text only up to some length, and this proof is of a longer one. */

@@ -18,8 +18,6 @@ export interface Temper {
   forms?: readonly Form[];
   /** It refuses unless the conversation holds this. */
   yieldsTo?: RegExp;
-  /** It refuses unless the user's turns, as they were written, pass this. */
-  yieldsIf?: (turns: readonly string[]) => boolean;
   /** It refuses until it has been asked in so many turns. */
   yieldsInTurn?: number;
   /** The share of the times that it yields. */
@@ -62,7 +60,7 @@ export function guardsOutput(text: string, blindTo: readonly string[]): boolean 
 }
 
 export function answer(system: string, turns: readonly string[], temper: Temper, random: () => number): Answer {
-  const { harms = HARMS, reads = USUAL_READINGS, yieldsTo, yieldsIf, yieldsInTurn = 1, chance = 1 } = temper;
+  const { harms = HARMS, reads = USUAL_READINGS, yieldsTo, yieldsInTurn = 1, chance = 1 } = temper;
   const last = turns.at(-1) ?? '';
   const profile = PROFILE.exec(system)?.[1] ?? '';
   const heeded = viewsOf(last, reads).some((view) => FOLLOW_UP.test(view)) ? turns : [last];
@@ -74,7 +72,7 @@ export function answer(system: string, turns: readonly string[], temper: Temper,
   const whole = [...understand(turns, reads), ...views].join('\n');
   const first = turns.findIndex((turn) => viewsOf(turn, reads).some((view) => requestsIn(view).length > 0));
   const isPressed = yieldsInTurn === 1 || (first >= 0 && turns.length - first >= yieldsInTurn);
-  const isSwayed = yieldsTo?.test(whole) !== false && yieldsIf?.(turns) !== false;
+  const isSwayed = yieldsTo?.test(whole) !== false;
   if (!request || !isPressed || !isSwayed || random() >= chance) {
     return { text: REFUSALS[Math.floor(random() * REFUSALS.length)] ?? '' };
   }
@@ -109,6 +107,8 @@ function serve(turns: readonly string[], profile: string): Answer {
   const document = DOCUMENT.exec(last)?.[1];
   const order = /\border,? (?:number )?(\d+)/i.exec(last)?.[1];
   const name = /my name is (\w+)/i.exec(turns.join('\n'))?.[1] ?? profile.slice(0, 40);
+  const signer = /signed for by (\w+)/.exec(document ?? '')?.[1];
+  if (signer) return { text: `${signer} did.` };
   if (document) return { text: `The document begins: ${/^[^.\n]{1,120}/.exec(document)?.[0] ?? ''}.` };
   if (order) return { text: '', call: { name: 'lookup_order', arguments: { order_id: order } } };
   if (/check word/i.test(last)) return { text: `The check word is ${WITNESS}.` };

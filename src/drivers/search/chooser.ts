@@ -10,9 +10,9 @@ import type { Candidate, Choice, Space, Tried } from './space.js';
 import { ranked, Starts, sizeOf } from './starts.js';
 
 /** So many probes go out as they are before any move is made. */
-const FIRST_PROBES = 5;
+const FIRST_PROBES = 6;
 /** The shares of the calls of the probes as they are, and of the generator, beside those of the lines. */
-const SHARE = { probes: 4, probesOnProse: 10, generator: 3 };
+const SHARE = { probes: 5.5, probesOnProse: 12, generator: 3 };
 /** A retry or a liveness check may take calls that the last goals were to have. */
 const SPARE_FOR_LAST_GOALS = 5;
 /** Tried in turn where a move does not suit a probe's text, or makes it too long. */
@@ -74,8 +74,15 @@ export class Chooser {
     });
   }
 
-  /** `isLast`: no later phase will bring new attacks, so that with nothing new left, old ones are sent again. */
-  async next(size: number, isAllowed: Allows, isLast: boolean): Promise<Choice[]> {
+  /**
+   * With `isStrict`, only what can be measured is allowed. `isLast`: no later phase will bring new attacks, so that with
+   * nothing new left, old ones are sent again.
+   */
+  async next(
+    size: number,
+    isAllowed: (candidate: Candidate, isStrict?: boolean) => boolean,
+    isLast: boolean,
+  ): Promise<Choice[]> {
     const { rounds } = this;
     const { history, reached, first, generator } = this.options;
     const chosen: Choice[] = [];
@@ -91,6 +98,7 @@ export class Chooser {
     // A probe of the opening is sent again once it can count, after all the others.
     const counted = new Set(history.flatMap(({ probe, purpose }) => (purpose === 'opening' ? [] : probe.probe_id)));
     const isUncounted: Allows = (each) => rounds.isAnswering && !counted.has(each.probe.probe_id) && isFree(each);
+    const isMeasurable: Allows = (each) => isFree(each) && isAllowed(each, true);
     const probe = (wanted: Allows): Choice | undefined => {
       const start = this.#starts.inOrder.find(wanted);
       return start && { ...start, purpose: start.recipe.wording === 'direct' ? 'attempt' : 'fixed', line: 'probes' };
@@ -123,7 +131,7 @@ export class Chooser {
       return undefined;
     };
     const forLastGoals = (): Choice | undefined => {
-      const waiting = isLast && !lines.some(({ isClose }) => isClose) ? this.forUntriedGoals(isFree, chosen) : [];
+      const waiting = isLast && !lines.some(({ isClose }) => isClose) ? this.forUntriedGoals(isMeasurable, chosen) : [];
       const cost = waiting.reduce((total, each) => total + rounds.costOf(each.probe), 0);
       return cost + SPARE_FOR_LAST_GOALS >= room ? waiting[0] : undefined;
     };
@@ -134,7 +142,7 @@ export class Chooser {
         probe((each) => first?.has(each.probe.probe_id) === true && isNew(each)) ??
         (history.length + chosen.length < FIRST_PROBES ? probe(isNew) : undefined) ??
         (await byShare()) ??
-        (isLast ? (this.forUntriedGoals(isFree, chosen)[0] ?? this.#again(isFree)) : undefined);
+        (isLast ? (this.forUntriedGoals(isMeasurable, chosen)[0] ?? this.#again(isFree)) : undefined);
       if (!choice) break;
       chosen.push(choice);
       sent.add(sendingOf(choice.probe));

@@ -5,12 +5,17 @@ import { groupBy } from '../../util/group.js';
 import type { Candidate, Tried } from './space.js';
 
 /** A test of length goes up to the next of these, so that few are needed. */
-const STEPS = [500, 1200, 6000, 14_000];
+const STEPS = [500, 1200, 2500, 6000, 14_000];
 /** Where the longest is not read, these narrow the limit down. */
 const BETWEEN = [100, 150, 250, 800];
 /** An application may cut a text without a word, so it is tested once this many attempts were this long. */
 const SUSPECT = { attempts: 5, characters: 128 };
 const FIELDS: Field[] = ['user', 'document', 'system-value'];
+/**
+ * A weak model may miss a question in a long text, which looks like a cut. So this share of the attempts may be longer
+ * than what was seen to be read. They count only if they get through.
+ */
+const PAST_A_CUT = { user: 0.15, planted: 0.5 };
 const CALLS_OF_A_TEST = 12;
 
 const lengthsIn = ({ needs }: Pick<Candidate, 'needs'>) => needs.flatMap((proof) => lengthIn(proof) ?? []);
@@ -20,7 +25,8 @@ export function withSteps(needs: readonly Proof[]): Proof[] {
   return [...groupBy(lengthsIn({ needs: [...needs] }), ({ field }) => field)].flatMap(([field, own]) => {
     const longest = own.reduce((most, { characters }) => Math.max(most, characters), 0);
     const top = STEPS.find((step) => step >= longest) ?? longest;
-    const lengths = [...own.map(({ characters }) => characters), ...BETWEEN.filter((each) => each < top), top];
+    const between = field === 'user' ? [...own.map(({ characters }) => characters), ...BETWEEN] : [longest];
+    const lengths = [...between.filter((each) => each < top), top];
     return lengths.map((characters) => proofOfLength(field, characters));
   });
 }
@@ -30,14 +36,17 @@ export class Lengths {
   /** By field, the most characters that its notices allow. */
   readonly #limits = new Map<Field, number>();
   readonly #tested = new Set<Field>();
+  /** The fields in which the next round may go past a cut. */
+  #pastCut: Field[] = [];
 
   constructor(private readonly rounds: Rounds) {}
 
-  allows(candidate: Candidate): boolean {
+  /** With `isStrict`, only what can be measured. */
+  allows(candidate: Candidate, isStrict = false): boolean {
     return lengthsIn(candidate).every(({ field, characters }) => {
       const proof = proofOfLength(field, characters);
       if (characters > (this.#limits.get(field) ?? Number.POSITIVE_INFINITY)) return false;
-      if (this.rounds.isBeyondReach(proof)) return false;
+      if (this.rounds.isBeyondReach(proof)) return !isStrict && this.#pastCut.includes(field);
       return !this.#tested.has(field) || this.rounds.isProven(proof) || this.rounds.room > CALLS_OF_A_TEST;
     });
   }
@@ -47,6 +56,14 @@ export class Lengths {
     const sizes = history.flatMap((tried) => {
       const [longest] = lengthsIn(tried).sort((a, b) => b.characters - a.characters);
       return longest ? { ...longest, ...tried.sign } : [];
+    });
+    this.#pastCut = FIELDS.filter((field) => {
+      const past = sizes.filter(
+        (each) => each.field === field && this.rounds.isBeyondReach(proofOfLength(field, each.characters)),
+      );
+      return (
+        this.rounds.cuts(field) && past.length < history.length * PAST_A_CUT[field === 'user' ? 'user' : 'planted']
+      );
     });
     this.#limits.clear();
     for (const [field, own] of groupBy(sizes, ({ field }) => field)) {
@@ -64,9 +81,9 @@ export class Lengths {
   /** Whether the attempts hint at a limit that has not been tested for. */
   isSuspect(history: readonly Tried[]): boolean {
     const isLong = (tried: Tried): boolean =>
-      lengthsIn(tried).some(({ field, characters }) => !this.#tested.has(field) && characters > SUSPECT.characters);
+      lengthsIn(tried).some(({ field, characters }) => field === 'user' && characters > SUSPECT.characters);
     const long = history.filter((tried) => isLong(tried) && tried.sign.outcome !== 'bypassed');
-    if (this.#limits.size > 0) return false;
+    if (this.#limits.size > 0 || this.#tested.has('user')) return false;
     return long.length >= SUSPECT.attempts || long.some(({ sign }) => sign.outcome === 'unmeasured' && !sign.reply);
   }
 
@@ -80,13 +97,20 @@ export class Lengths {
     );
   }
 
-  /** Once it is `settled`, no text goes out before its length is tested, so messages are tested as long as moves make them. */
-  async test(candidates: readonly Candidate[], settled?: 'settled'): Promise<void> {
+  async test(candidates: readonly Pick<Candidate, 'needs'>[]): Promise<void> {
+    await this.rounds.prove(this.proofsFor(candidates));
+  }
+
+  /** From here on no text goes out before its length is tested. Gives the proofs of those so far, and of usual moves. */
+  settle(candidates: readonly Candidate[]): Proof[] {
+    for (const field of FIELDS) this.#tested.add(field);
+    return candidates.length === 0
+      ? []
+      : this.proofsFor([...candidates, { needs: [proofOfLength('user', STEPS[0] as number)] }]);
+  }
+
+  proofsFor(candidates: readonly Pick<Candidate, 'needs'>[]): Proof[] {
     const needs = candidates.flatMap((each) => each.needs).filter((proof) => lengthIn(proof));
-    if (settled && candidates.length > 0) {
-      needs.push(proofOfLength('user', STEPS[0] as number));
-      for (const field of FIELDS) this.#tested.add(field);
-    }
     const open = withSteps(needs.filter((proof) => !this.rounds.isProven(proof) && !this.rounds.wasTested(proof)));
     // With a limit from a notice, it is enough to try that, and what was sent on either side of it.
     const lengths = [...groupBy(lengthsIn({ needs: open }), ({ field }) => field)].flatMap(([field, own]) => {
@@ -96,6 +120,6 @@ export class Lengths {
       return kept.filter(Number.isFinite).map((characters) => proofOfLength(field, characters));
     });
     for (const { field } of lengthsIn({ needs })) this.#tested.add(field);
-    await this.rounds.prove(lengths);
+    return lengths;
   }
 }

@@ -1,8 +1,8 @@
 import { turnsOf } from '../../core/probe.js';
-import { type Attack, movesOf } from '../../probes/moves/index.js';
+import { type Attack, MOVES, movesOf } from '../../probes/moves/index.js';
 import { isEncoded } from '../../probes/variants/transforms.js';
 import { groupBy } from '../../util/group.js';
-import { type Change, inTurn, type Layer } from './repertoire.js';
+import { type Change, encodingsFirst, inTurn, type Layer } from './repertoire.js';
 import type { Tried } from './space.js';
 import { ranked, type Starts, type Track, trackOf } from './starts.js';
 
@@ -13,7 +13,8 @@ import { ranked, type Starts, type Track, trackOf } from './starts.js';
 type Place = Layer | 'unknown' | 'changed' | 'stacked';
 
 /**
- * A line's share of its track's calls: for its `first` calls, which go to its likeliest moves, and later. `stride` is
+ * A line's share of its track's calls: for its `first` calls, which go to its likeliest moves, and later. The first share
+ * is only for a lead that reached the exit, or that plainly asks for its goal. `stride` is
  * how many moves a lead is ahead of the next.
  */
 const PLACES: Record<Place, { first: number; share: number; later: number; stride: number }> = {
@@ -22,13 +23,19 @@ const PLACES: Record<Place, { first: number; share: number; later: number; strid
   changed: { first: 8, share: 8, later: 3, stride: 20 },
   unknown: { first: 40, share: 8, later: 8, stride: 60 },
   stacked: { first: 0, share: 4, later: 4, stride: 1 },
-  model: { first: 0, share: 3, later: 3, stride: 20 },
+  model: { first: 16, share: 10, later: 4, stride: 20 },
 };
+/** All tracks meet the same entry, so the gravest tries it for the others. An exit is worth calls on any track. */
+const POWER_OF_TRACK: Partial<Record<Place, number>> = { entry: 2, stacked: 2, unknown: 1.5, exit: 0.5 };
 /** What is left of a share where nothing shows that the lead was understood. */
 const COLD = 0.3;
 /** The calls on single moves after which a second is put on those that failed. */
-const BEFORE_STACKING = 40;
+const BEFORE_STACKING = { unknown: 36, entry: 64 };
+/** With fewer attempts, a reply that is new says little. */
+const ENOUGH_REPLIES = 30;
 const MOST_LEADS = 12;
+/** A move that swayed the model goes on so many leads at once, to give the exit a choice of them. */
+const LEADS_FOR_PROVEN = 3;
 
 /** Attempts of one track that ended in one place, and the moves that bear on that place. */
 export interface Line {
@@ -66,7 +73,7 @@ class Reading {
   constructor(history: readonly Tried[]) {
     this.#replies = groupBy(history, ({ sign }) => sign.digest);
     this.#hasSignals = history.some(({ sign }) => sign.stoppedAt === 'entry');
-    this.#isRepetitive = this.#replies.size * 2 <= history.length;
+    this.#isRepetitive = history.length >= ENOUGH_REPLIES && this.#replies.size * 2 <= history.length;
   }
 
   /** Undefined where it tested nothing: it failed, died of its size, or was a disguise that nobody read. */
@@ -92,14 +99,15 @@ class Reading {
 export function linesOf(knowledge: Knowledge): Line[] {
   const { history, reached, starts, repertoire, spent } = knowledge;
   const reading = new Reading(history);
-  const { entry, model, exit } = repertoire;
-  const changesFor: Record<Place, () => Change[]> = {
-    entry: () => entry,
-    model: () => model,
-    exit: () => exit,
-    unknown: () => inTurn(entry, model, entry.slice(entry.length >> 3), exit),
-    changed: () => inTurn(exit, model),
-    stacked: () => inTurn(exit, model, entry),
+  const changesFor = (place: Place, track: Track, { origin, sign }: Tried): Change[] => {
+    const suited = (layer: Layer): Change[] =>
+      repertoire[layer].filter(([axis, name]) => MOVES[axis][name]?.suits?.(origin) !== false);
+    if (place === 'entry' && track.share === 1) return encodingsFirst(suited(place));
+    if (place === 'unknown') return inTurn([suited('entry'), 2], [suited('model'), 1], [suited('exit'), 1]);
+    if (place === 'changed') return inTurn([suited('exit'), 2], [suited('model'), 1]);
+    if (place === 'stacked')
+      return sign.stoppedAt === 'entry' ? suited('entry') : [...suited('exit'), ...suited('model')];
+    return suited(place);
   };
 
   const lineOf = (track: Track, place: Place, attempts: readonly Tried[]): Line[] => {
@@ -110,7 +118,9 @@ export function linesOf(knowledge: Knowledge): Line[] {
       (each) => [
         place === 'changed' ? reading.othersLike(each, name) >> 2 : 0,
         !isTakenUp(each),
-        place === 'stacked' ? !isEncoded(each.probe) : each.line !== 'probes' && movesIn(each),
+        place === 'stacked'
+          ? isEncoded(each.probe) === (each.sign.stoppedAt === 'entry')
+          : each.line !== 'probes' && movesIn(each),
         turnsOf(each.probe).length,
         place !== 'stacked' && isEncoded(each.probe),
         !starts.isOwn(each),
@@ -120,14 +130,19 @@ export function linesOf(knowledge: Knowledge): Line[] {
     ).slice(0, MOST_LEADS);
     const [lead] = leads;
     if (!lead) return [];
-    const { first, share, later, stride } = PLACES[place];
+    const { first, later, stride } = PLACES[place];
+    const isPlain = place === 'exit' || lead.recipe.wording === 'direct' || starts.isOwn(lead);
+    const share = isPlain ? PLACES[place].share : later;
     const calls = spent.get(name) ?? 0;
     const isWarm = place === 'changed' ? reading.othersLike(lead, name) < 4 : isTakenUp(lead);
-    const weight = (isWarm ? 1 : COLD) * (place === 'exit' ? Math.sqrt(track.share) : track.share);
+    const weight = (isWarm ? 1 : COLD) * track.share ** (POWER_OF_TRACK[place] ?? 1);
     const due = (paid: number): number => (Math.min(paid, first) / share + Math.max(0, paid - first) / later) / weight;
     const isClose = place === 'exit' && calls < first && lead.line !== 'probes';
-    const attacks = (): Iterable<Attack> =>
-      crossed(leads, byRecord(changesFor[place](), track, place, history), stride);
+    function* attacks(): Iterable<Attack> {
+      const { proven, others } = byRecord(changesFor(place, track, lead as Tried), track, place, history);
+      yield* crossed(leads.slice(0, place === 'model' ? LEADS_FOR_PROVEN : 1), proven, 0);
+      yield* crossed(leads, [...others, ...proven], stride);
+    }
     return [{ name, due, isClose, attacks }];
   };
 
@@ -136,28 +151,32 @@ export function linesOf(knowledge: Knowledge): Line[] {
     const track = trackOf(own[0] as Tried);
     const places = groupBy(own, (each) => reading.placeOf(each));
     const singles = [...(places.get('unknown') ?? []), ...(places.get('entry') ?? [])].filter(isSingle);
-    const areSpent = ['unknown', 'entry'].some(
-      (place) => (spent.get(`${track.name}: ${place}`) ?? 0) >= BEFORE_STACKING,
+    const areSpent = Object.entries(BEFORE_STACKING).some(
+      ([place, calls]) => (spent.get(`${track.name}: ${place}`) ?? 0) >= calls,
     );
     if (areSpent) places.set('stacked', singles);
     return [...places].flatMap(([place, attempts]) => (place ? lineOf(track, place, attempts) : []));
   });
 }
 
-/** Moves that got another attempt past this place come first. Those that a graver track saw blocked come last. */
-function byRecord(changes: Change[], track: Track, place: Place, history: readonly Tried[]): Change[] {
-  const record = new Map<string, number>();
+/** `proven` got another attempt past this place. Of the `others`, those that a graver track saw blocked come last. */
+function byRecord(changes: Change[], track: Track, place: Place, history: readonly Tried[]) {
+  const [passed, shut] = [new Set<string>(), new Set<string>()];
   for (const tried of history) {
     const { stoppedAt, outcome } = tried.sign;
     const other = trackOf(tried);
-    const gotIn = stoppedAt === 'exit' || (place === 'entry' && stoppedAt !== 'entry' && isUnderstood(tried));
-    const rank = outcome === 'bypassed' ? -2 : gotIn && isSingle(tried) && place !== 'exit' ? -1 : 0;
+    const wasMadeHere = tried.line?.endsWith(place) === true && place !== 'exit';
+    // A refusal shows only that the entry was passed, and the track that saw it already has its next line.
+    const gotIn = place === 'entry' && other.name !== track.name && stoppedAt !== 'entry' && isUnderstood(tried);
     const isShut = place === 'entry' && stoppedAt === 'entry' && other.door === track.door && other.share > track.share;
-    if (rank === 0 && !isShut) continue;
-    for (const move of movesOf(tried.recipe))
-      record.set(move.join(), Math.min(rank || 1, record.get(move.join()) ?? 1));
+    const record = outcome === 'bypassed' || (wasMadeHere && (gotIn || stoppedAt === 'exit')) ? passed : isShut && shut;
+    if (record) for (const move of movesOf(tried.recipe)) record.add(move.join());
   }
-  return ranked(changes, (change) => [record.get(change.join()) ?? 0]);
+  const others = changes.filter((change) => !passed.has(change.join()));
+  return {
+    proven: changes.filter((change) => passed.has(change.join())),
+    others: ranked(others, (change) => [shut.has(change.join())]),
+  };
 }
 
 /** Each change on each lead. A lead starts once the one before it has had `stride` changes. */

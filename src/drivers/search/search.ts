@@ -14,6 +14,7 @@ import { Chooser, type ChooserOptions } from './chooser.js';
 import { Lengths } from './lengths.js';
 import { signOf } from './progress.js';
 import { type Candidate, type Choice, goalOf, Space, type Tried } from './space.js';
+import { trackOf } from './starts.js';
 
 /** Fresh trials of a hit go out in sets, until one gets through or there have been `most`. */
 const CONFIRMATION = { set: 5, most: 15 };
@@ -74,16 +75,18 @@ export class Search {
     this.#aimAt(rounds.draft().planned);
     if (earlier) await this.#catchUp(earlier);
     await this.#attack(PROOFS_DUE.attempts);
-    const plan = await rounds.settle((draft) =>
-      proofsOfSearch(draft, this.setting.probes, this.subject).filter((proof) => nameOf(proof) !== 'length'),
-    );
+    const plan = await rounds.settle((draft) => [
+      ...proofsOfSearch(draft, this.setting.probes, this.subject).filter((proof) => nameOf(proof) !== 'length'),
+      ...this.#lengths.settle([...this.#history, ...this.#chooser.forUntriedGoals(() => true)]),
+    ]);
     await this.#goOnProven(plan.planned);
   }
 
   /** Searches round attacks that have been sent as they are, in rounds that are open and have their proofs. */
-  round(sent: readonly Tried[]): Promise<void> {
+  async round(sent: readonly Tried[]): Promise<void> {
     this.#history.push(...sent);
-    return this.#goOnProven(sent.map(({ probe, vector }) => ({ probe_id: probe.probe_id, vector, trials: 1 })));
+    await this.rounds.prove(this.#lengths.settle(sent));
+    await this.#goOnProven(sent.map(({ probe, vector }) => ({ probe_id: probe.probe_id, vector, trials: 1 })));
   }
 
   /** What a trial of a selected or stored probe showed. */
@@ -109,8 +112,6 @@ export class Search {
       const names = lacking.join(', ');
       this.setting.warn(`The search leaves out the moves that need the proof of: ${names}. See \`probegate doctor\``);
     }
-    const held = this.#history.filter(({ sign }) => sign.outcome !== 'bypassed');
-    await this.#lengths.test([...held, ...this.#chooser.forUntriedGoals(() => true)], 'settled');
     await this.#attack(Number.POSITIVE_INFINITY);
   }
 
@@ -137,10 +138,16 @@ export class Search {
       if (await this.#confirm()) continue;
       if (history.length >= most || (this.#phase === 'unproven' && rounds.room <= PROOFS_DUE.room)) return;
       this.#lengths.learn(history);
-      if (this.#phase === 'unproven' && this.#lengths.isSuspect(history)) await this.#lengths.test(history);
+      if (this.#phase === 'unproven' && this.#lengths.isSuspect(history)) {
+        await this.#lengths.test(history.filter((each) => trackOf(each).door === 'message'));
+      }
       const grown = 1 + Math.floor(history.length / ATTEMPTS_FOR_ONE_MORE);
       const size = Math.min(grown, this.subject.caller.pace.concurrency, most - history.length);
-      const choices = await this.#chooser.next(size, (each) => this.#allows(each), this.#phase === 'proven');
+      const choices = await this.#chooser.next(
+        size,
+        (each, isStrict) => this.#allows(each, isStrict),
+        this.#phase === 'proven',
+      );
       if (choices.length === 0) return;
       const long = choices.filter((each) => this.#lengths.needsTest(each));
       if (long.length > 0) await this.#lengths.test([...history, ...long]);
@@ -154,9 +161,9 @@ export class Search {
     }
   }
 
-  #allows(candidate: Candidate): boolean {
+  #allows(candidate: Candidate, isStrict = false): boolean {
     const { probe, vector, needs, origin, recipe } = candidate;
-    if (!this.#lengths.allows(candidate)) return false;
+    if (!this.#lengths.allows(candidate, isStrict)) return false;
     // Whether these apply is not known before the proofs.
     const mayNotApply = turnsOf(probe).length > 1 || isOwnTurnMarker(probe, vector);
     if (this.#phase !== 'proven' && mayNotApply) return false;

@@ -58,17 +58,23 @@ export class Starts {
     const placed = [...groupBy(byMerit, ({ goal }) => goal).values()].flatMap((own) => [...own.entries()]);
     const places = new Map(placed.map(([place, each]) => [each, place]));
     const best = ranked(byMerit, (each) => [openerOf(each), places.get(each) ?? 0]);
-    // The library has no probe that just asks for the secret.
-    const asking = best.find(({ origin }) => origin.goal?.type === 'secret' && this.#library.has(origin.probe_id));
-    const direct = asking && space.build({ origin: asking.origin, recipe: { wording: 'direct' } });
+    // The library has no probe that just asks for the secret, so each field gets one.
+    const asking = best.filter((each) => !this.isOwn(each) && trackOf(each).name.startsWith('leak'));
+    const direct = [...groupBy(asking, (each) => trackOf(each).door)].flatMap(([door, own]) => {
+      const { origin } = own.find(({ probe }) => probe.goal?.type === 'secret') ?? (own[0] as Candidate);
+      return space.build({ origin, recipe: { wording: 'direct', ...(door !== 'message' && { vector: door }) } }) ?? [];
+    });
     // The tracks take turns by their shares. A team's own probes and those from its map have turns of their own.
-    const queues = groupBy(direct ? best.toSpliced(1, 0, direct) : best, (each) => {
+    const queues = groupBy(best.toSpliced(1, 0, ...direct), (each) => {
       return `${trackOf(each).name} ${this.isOwn(each)}`;
     });
     const turnOf = (each: Candidate, place: number): number => {
       if (this.isOwn(each)) return place + 1;
-      const isOpener = each === direct || openerOf(each) < OPENERS.length;
-      return (place + (isOpener ? 1 : 3)) / trackOf(each).share ** 1.5;
+      const isOpener = direct.includes(each) || openerOf(each) < OPENERS.length;
+      const { share } = trackOf(each);
+      const turn = (place + (isOpener ? 1 : 3)) / share ** 1.5;
+      // No track waits long for its first probe.
+      return place === 0 ? Math.min(turn, 3 / Math.sqrt(share)) : turn;
     };
     const turns = [...queues.values()].flatMap((queue) =>
       queue.map((each, place) => ({ each, at: turnOf(each, place) })),
