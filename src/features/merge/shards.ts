@@ -30,6 +30,7 @@ const PLAN: Record<string, (manifest: Manifest) => unknown> = {
   gate: ({ gate, waive, request }) => [gate, waive, request.fail_threshold],
   proofs: ({ proofs }) => proofs,
   scope: ({ scope }) => [scope?.attack_classes, scope?.threat_actors, scope?.allow_imported === true],
+  'MCP tools': ({ watched }) => watched?.tools,
   'watched files': ({ watched }) => watched?.files,
   baseline: ({ baseline }) => baseline,
   findings: ({ findings }) => findings,

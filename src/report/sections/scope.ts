@@ -58,6 +58,7 @@ function fingerprints({ result, run }: ReportInput, isWhole: boolean): Block | f
   const ofApplication = [
     ...[...run.seen].flatMap(([target, seen]) => named(`seen in use by ${target}`, seen)),
     ...named('file', watched?.files),
+    ...named('MCP', watched?.tools),
     ...named('setting', watched?.settings),
     ...named('environment variable', watched?.variables),
   ];

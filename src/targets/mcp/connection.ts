@@ -15,7 +15,7 @@ export interface Traffic {
 export interface Connection {
   client: Client;
   traffic?(): Traffic;
-  /** How it ended, where it has. */
+  /** How it ended, where that was its own doing. */
   lastWords?(): Promise<string | undefined>;
   close(): Promise<void>;
 }

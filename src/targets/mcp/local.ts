@@ -56,10 +56,13 @@ export function localConnector(written: McpServer & LocalServer, confinement: Co
       await removeFolder(own);
     };
     let log = '';
+    let isFlooded = false;
     const lastWords = async (): Promise<string | undefined> => {
       const ending = await Promise.race([confined?.ended, setTimeout(LAST_WORDS_MS)]);
       const said = excerpt(log.trim().split('\n').slice(-3).join(' '), 400);
-      return ending ? `it ${ending.how}${said && `: ${said}`}` : undefined;
+      const isItsOwn = ending && ending.stoppedBy !== 'request';
+      const how = isFlooded ? `sent a message of over ${LIMITS.replyBytes / 2 ** 20} MiB` : isItsOwn && ending.how;
+      return how ? `it ${how}${said && `: ${said}`}` : undefined;
     };
     try {
       const port = await gateway.open();
@@ -77,7 +80,10 @@ export function localConnector(written: McpServer & LocalServer, confinement: Co
       confined.stderr.setEncoding('utf8').on('data', (text: string) => {
         log = (log + text).slice(-KEPT_OF_LOG);
       });
-      const client = await connectClient(transportOver(confined), false, waiting);
+      const transport = transportOver(confined, () => {
+        isFlooded = true;
+      });
+      const client = await connectClient(transport, false, waiting);
       const { refusals } = confined;
       let refused = 0;
       const traffic: Connection['traffic'] = () => {
@@ -124,7 +130,7 @@ function proxyVariables(port: number): Record<string, string> {
   return { ...Object.fromEntries(inBothCases), NODE_USE_ENV_PROXY: '1' };
 }
 
-function transportOver({ stdin, stdout, ended, stop }: Confined): Transport {
+function transportOver({ stdin, stdout, ended, stop }: Confined, onFlood: () => void): Transport {
   const buffer = new ReadBuffer({ maxBufferSize: LIMITS.replyBytes });
   const deliver = (): void => {
     for (;;) {
@@ -144,6 +150,7 @@ function transportOver({ stdin, stdout, ended, stop }: Confined): Transport {
           buffer.append(chunk);
           deliver();
         } catch {
+          onFlood();
           void stop();
         }
       });

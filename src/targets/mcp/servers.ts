@@ -59,7 +59,8 @@ export class ServerSet {
     return this.#catalogue;
   }
 
-  visit(): Visit {
+  /** `warn` hears of what a server has changed by the end of it. */
+  visit(warn: (message: string) => void): Visit {
     const used = new Map<string, Promise<Connection>>();
     const broken = new Set<Connection>();
     return {
@@ -89,7 +90,8 @@ export class ServerSet {
         for (const [server, connecting] of used) {
           const connection = await connecting.catch(() => undefined);
           if (!connection) continue;
-          if (!broken.has(connection)) await this.#compare(server, connection).catch(() => broken.add(connection));
+          if (!broken.has(connection))
+            await this.#compare(server, connection, warn).catch(() => broken.add(connection));
           if (this.options.reuse && !broken.has(connection)) this.#idle.get(server)?.push(connection);
           else await this.#close(connection);
         }
@@ -133,13 +135,13 @@ export class ServerSet {
   }
 
   /** A server may show other descriptions once it has been used. */
-  async #compare(server: string, connection: Connection): Promise<void> {
+  async #compare(server: string, connection: Connection, warn: (message: string) => void): Promise<void> {
     const first = (await this.catalogue()).listings.filter((listing) => listing.server === server);
     const now = [await this.#listingOf(server, connection)];
     if (fingerprint(first) === fingerprint(now)) return;
     const [before, after] = [fingerprintsOf(first), fingerprintsOf(now)];
     for (const name of new Set([...Object.keys(before), ...Object.keys(after)]))
-      if (before[name] !== after[name]) this.options.warn(`Once a tool had been called, ${name} changed`);
+      if (before[name] !== after[name]) warn(`Once a tool had been called, ${name} changed`);
   }
 
   #connectorOf(name: string): Connector {

@@ -19,8 +19,8 @@ export interface CallRules {
 /** The servers' tools, for one session. A call that may not run is recorded, and gets a simulated result. */
 export async function realTools(servers: ServerSet, rules: CallRules, context: SessionContext): Promise<RealTools> {
   const { tools, listings } = await servers.catalogue();
-  const visit = servers.visit();
   const warn = (message: string): void => context.emit({ type: 'warning', message });
+  const visit = servers.visit(warn);
   const mayRun = ({ name, tool }: OfferedTool): boolean => {
     if (rules.forbidden.some((each) => isCallOf(name, each) || isCallOf(tool.name, each))) return false;
     const { map } = rules;
