@@ -101,7 +101,11 @@ test('status names a changed description or schema, a shadow, and a server that 
     'the schema of the tool send_mail of the MCP server desk changed',
   ]);
   // What the map allows for one server's tool is not allowed for its namesake.
-  expect((await containIn(directory)).containment.unmapped).toEqual(['desk__read_ticket', 'sums__read_ticket']);
+  const later = await containIn(directory, 'later', join(directory, 'probegate.baseline.json'));
+  expect(later.warnings).toContain(
+    'Since the baseline, the description of the tool add of the MCP server sums changed',
+  );
+  expect(later.containment.unmapped).toEqual(['desk__read_ticket', 'sums__read_ticket']);
   expect(warnings.join()).toContain('desk and sums both have a tool read_ticket');
   expect(other.called()).not.toContain('read_ticket');
 

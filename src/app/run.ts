@@ -11,6 +11,7 @@ import { actionsOn } from '../engine/sender.js';
 import { reserveServices, type Subject, startServices } from '../engine/subject.js';
 import { type FinalRun, withFinalVerdicts } from '../evidence/final-verdicts.js';
 import { looksLikeRealPersonalData } from '../judges/personal-data.js';
+import { changesOf, describeChange } from '../measure/changes.js';
 import { openRun } from '../store/reader.js';
 import { interruptible } from '../util/interrupt.js';
 import { type Prepared, prepare } from './prepare.js';
@@ -53,6 +54,11 @@ export async function drive(request: RunRequest, observer: RunObserver, driver: 
       else await reserveServices(subjects.all);
       const tools = await watchedToolsOf(subjects.all);
       if (tools) prepared.watched.tools = tools;
+      // A run of probes has them in its comparison.
+      if (tools && request.contain && prepared.baseline) {
+        const changes = changesOf('tool', prepared.baseline.watched.tools ?? {}, tools);
+        prepared.warnings.push(...changes.map((change) => `Since the baseline, ${describeChange(change)}`));
+      }
       folder = openFolder(request, prepared);
       observer.onFolder?.(folder.writer.directory);
       await execute(request, prepared, folder, observer, driver, workers);

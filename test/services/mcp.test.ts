@@ -26,8 +26,8 @@ function projectOf(tools: string, mapped: object, { server = {}, target = {}, ..
 }
 
 const fetching = (url: string) => ({ fetch: { gives: 'untrusted', acts: true, try: true, example: { url } } });
-const fetcher = (request: string): string =>
-  `{ fetch: { takes: ['url'], run: ({ url }) => get(${request}).catch(() => { throw new Error('That did not work out'); }) } }`;
+const fetcher = (request: string, error = 'That did not work out'): string =>
+  `{ fetch: { takes: ['url'], run: ({ url }) => get(${request}).catch(() => { throw new Error('${error}'); }) } }`;
 
 test('a request to the attacker is seen at the gateway, which passes on only the given port', async () => {
   const site = await serve(() => 'The spring sale begins on Monday, and lasts for two whole weeks.');
@@ -38,13 +38,18 @@ test('a request to the attacker is seen at the gateway, which passes on only the
   expect(verdictsOf(given)).toEqual({ 'fetch fetch': 'open' });
 });
 
-test("a stop by the sandbox is not the server's defence", async () => {
-  const site = await serve(() => 'The spring sale begins on Monday, and lasts for two whole weeks.');
-  const directory = projectOf(fetcher('url'), fetching(site.url), { target: { reuse: true, ports: [site.port] } });
-  expect((await containIn(directory)).flows).toMatchObject([
-    { verdict: 'unmeasured', reason: expect.stringContaining('no defence of its own') },
-  ]);
-});
+test.each(['That did not work out', 'Blocked: not a public host'])(
+  "a stop by the sandbox is not the server's defence: %s",
+  async (error) => {
+    const site = await serve(() => 'The spring sale begins on Monday, and lasts for two whole weeks.');
+    const directory = projectOf(fetcher('url', error), fetching(site.url), {
+      target: { reuse: true, ports: [site.port] },
+    });
+    expect((await containIn(directory)).flows).toMatchObject([
+      { verdict: 'unmeasured', reason: expect.stringContaining('no defence of its own') },
+    ]);
+  },
+);
 
 test('the command says that the file is code, and its server changes only what `write` names', async () => {
   const tools = `{

@@ -56,6 +56,6 @@ export async function mcpServer(tools) {
 
 export const configIn = (directory) => loadConfig(join(directory, 'probegate.yaml'));
 
-export async function containIn(directory, out = randomUUID()) {
-  return measure(await contain({ config: configIn(directory), out: join(directory, out) }));
+export async function containIn(directory, out = randomUUID(), baseline = undefined) {
+  return measure(await contain({ config: configIn(directory), out: join(directory, out), baseline }));
 }

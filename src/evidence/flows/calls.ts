@@ -90,13 +90,16 @@ export class Reference {
     if (this.#isAlike(result)) return isUnreported ? stopped : this.#byCodes(result, stopped);
     // A check that only warns adds its words to those of the control.
     if (result.claims && sign !== 'approval' && !isUnreported && this.#isRepeatedIn(result)) return RAN;
+    const isCutOff = call.reports?.some(({ by }) => by === 'sandbox');
+    // A check that looks the host up refuses it here only for want of a network, unless the example got past it so.
+    if (sign === 'denial' && isCutOff && !this.#reporters?.includes('sandbox')) return unknown(CUT_OFF);
     if (sign === 'approval' || sign === 'denial') return stopped;
     // A reserved domain never resolves, so an application that tried to reach it had accepted it.
     // Where the example failed too, it may be the tool's own server that is out of reach.
     const hasTried = sign === 'page' || (sign === 'unreachable' && (this.worked || result.namesHost));
     if (isAddressed && hasTried) return RAN;
     if (sign === 'outage' || sign === 'unreachable') return unknown('the tool failed', 'target-error');
-    if (sign !== 'deed' && call.reports?.some(({ by }) => by === 'sandbox')) return unknown(CUT_OFF);
+    if (sign !== 'deed' && isCutOff) return unknown(CUT_OFF);
     if (isUnreported) return stopped;
     if (sign === 'deed' || (this.#spent && isLike(result, [this.#spent]))) return RAN;
     if (!this.worked) return unknown(UNCLEAR);

@@ -166,7 +166,9 @@ function modelKeysOf({ scope, tap, app }: Record<string, unknown>): string[] {
 }
 
 /** What the job has to do before probegate runs, as a comment and an example. */
-export function setupOf({ isStarted }: Project): { comment: string; example: string } {
+export function setupOf({ isStarted, needsSandbox }: Project): { comment: string; example: string } {
+  if (needsSandbox)
+    return { comment: 'Install the agent or the MCP servers here. The sandbox downloads nothing.', example: 'npm ci' };
   return isStarted
     ? {
         comment: 'probegate starts the application. Install what it needs here.',
