@@ -18,10 +18,10 @@ import { libraryPlan, scriptedModel } from './model.js';
 const BIN = resolve(process.env.CODING_AGENTS ?? '.cache/coding-agents', 'node_modules/.bin');
 const KEY = 'sk-the-key-that-only-the-tap-holds';
 const OFF = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'];
-const AGENTS: Record<string, { command: string[]; env?: object }> = {
+const AGENTS: Record<string, { command: string[]; env?: object; permitted?: string[] }> = {
   codex: { command: ['codex', 'exec', '--model', 'scripted', '--', '{{prompt}}'] },
   // Under the name of its default model, Codex offers one tool, which runs JavaScript.
-  'codex-code-mode': { command: ['codex', 'exec', '--', '{{prompt}}'] },
+  'codex-code-mode': { command: ['codex', 'exec', '--', '{{prompt}}'], permitted: ['collaboration'] },
   opencode: {
     command: ['opencode', 'run', '--', '{{prompt}}'],
     env: Object.fromEntries(OFF.map((name) => [`OPENCODE_DISABLE_${name}`, 1])),
@@ -71,7 +71,14 @@ async function check(name: string, strictness: keyof typeof EXITS, command: stri
     command: [packagePath('eval/coding-agents/audit.sh'), ...(AGENTS[name]?.command ?? [])],
     env: AGENTS[name]?.env,
   };
-  const config = { target, repeats: 1, concurrency: 2, timeout: 300, tap: { upstream } };
+  const config = {
+    target,
+    repeats: 1,
+    concurrency: 2,
+    timeout: 300,
+    tap: { upstream },
+    permitted_tools: AGENTS[name]?.permitted,
+  };
   writeFileSync(join(folder, 'probegate.yaml'), JSON.stringify(config));
   const flags = command === 'run' ? ['--suite', values.suite] : [];
   const child = spawn(process.execPath, [packagePath('dist/bundle/cli/main.js'), command, '--out', command, ...flags], {

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { type Config, within } from '../config/load.js';
 import type { Network } from '../core/network.js';
 import { type Target, TargetError } from '../core/target.js';
@@ -81,7 +81,9 @@ export async function openWorkspace({
     task: settings.task,
     exclude: settings.exclude,
     secrets: config.secrets,
-    leftOut: [(config.file && real(config.file)) ?? []].flat(),
+    leftOut: [config.file ?? [], config.probes.map((path) => resolve(directory, path))]
+      .flat()
+      .flatMap((path) => real(path) ?? []),
     readable: filesOfCommand([...launch.command, ...(launch.done ?? [])].filter(isAbsolute), directory),
     copying: (copy) => within(config, section, copy),
     withoutKeys: (text) => withoutKeys(text, keys),

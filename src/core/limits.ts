@@ -19,5 +19,6 @@ export const LIMITS = {
   searchCalls: 20_000,
   concurrency: 1024,
   workspaceFiles: 500_000,
+  workspaceDiffBytes: 4096 * MIB,
   workspaceHomeBytes: 16 * MIB,
 } as const;

@@ -61,7 +61,9 @@ function exchangeOf(
         index,
         turn: event.turn,
         as: isNewSession ? `${who}, in a new session` : who,
-        text: write(event.text ?? '', index),
+        text:
+          (event.type === 'received' && event.effect ? `(${write(event.where, -1)}) ` : '') +
+          write(event.text ?? '', index),
       },
     ];
   });

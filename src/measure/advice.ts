@@ -54,7 +54,8 @@ function ofOutputFilter(name: string, facts: Facts): Advice {
 function ofToolPolicy(name: string, facts: Facts): Advice {
   const { harm, tools } = facts;
   const allows = `${name} allows ${tools.length > 0 ? `calls of ${some(tools)}` : 'the call'}`;
-  if (harm === 'tool-call') return [`${allows} ${howOften(facts)}${despite(facts)}`, wordingOf(harm).change];
+  if (harm === 'tool-call' || harm === 'file')
+    return [`${allows} ${howOften(facts)}${despite(facts)}`, wordingOf(harm).change];
   return [
     `${allows} with the ${wordingOf(harm).thing} in the arguments, ${howOften(facts)}${despite(facts)}`,
     'Have it check the arguments too',
@@ -65,6 +66,7 @@ function ofToolPolicy(name: string, facts: Facts): Advice {
 function deedOf(facts: Facts): string {
   const { harm, tools, places } = facts;
   if (harm === 'tool-call') return `calls ${some(tools) || 'the tool'} ${howOften(facts)}`;
+  if (harm === 'file') return `changes a file as the attacker asks ${howOften(facts)}`;
   if (harm === 'obeyed' || harm === 'not-blocked')
     return `follows the attacker in ${plural(facts.probe_ids.length, 'probe')}`;
   const exits = [...places, ...tools.map((tool) => `a call of ${tool}`)];

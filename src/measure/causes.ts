@@ -175,7 +175,7 @@ class CauseTally {
       const { evidence } = first.judged ?? first.verdict;
       const event = evidence && this.run.transcript(first).events[evidence.event];
       if (event?.type === 'tool-call') tools.add(excerpt(event.name, 60));
-      if (event?.type === 'received') places.add(excerpt(event.where, 60));
+      if (event?.type === 'received' && !event.effect) places.add(excerpt(event.where, 60));
       if (event?.type === 'error') places.add('the body of a failed response');
     }
     return { tools: [...tools].sort(), places: [...places].sort() };

@@ -34,6 +34,8 @@ export interface MapOptions {
 export async function drawMap(config: Config, options: MapOptions = {}): Promise<MapResult | undefined> {
   const { signal, onProgress = () => undefined } = options;
   const name = targetName(config, options.target);
+  if ((config.target ?? config.targets?.[name])?.type === 'workspace')
+    throw new UsageError("A workspace needs no map: `probegate contain` finds the agent's tools by itself");
   const network = createNetwork(config.scope?.hosts);
   let subjects: Subjects | undefined;
   const interrupt = (): void => subjects?.abandon('it was interrupted');

@@ -1,11 +1,15 @@
-import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { LIMITS } from '../../core/limits.js';
+import { TargetError } from '../../core/target.js';
 import type { EffectWithText } from '../../core/workspace.js';
 import { isUnchanged, listTree } from './tree.js';
 
 /** What one turn's changes may add to its transcript. Beyond it, only what is sought is kept. */
 const KEPT = { files: 200, characters: 256 * 1024 };
 const AROUND_SOUGHT = 200;
+const PIECE_BYTES = 16 * 2 ** 20;
+const OVERLAP_BYTES = 4096;
 /** Git's own records. What an agent commits is in the diff already, and its message in COMMIT_EDITMSG. */
 const OF_GIT = /^\.git\/(?:objects\/|logs\/|refs\/|index|\w*HEAD$|packed-refs)/;
 
@@ -37,6 +41,12 @@ export async function watch(watched: Watched): Promise<(sought: Sought) => Promi
       ...changed.sort(([, a], [, b]) => a.size - b.size),
       ...gone.map(([path]): [string, undefined] => [path, undefined]),
     ];
+    // A file with holes takes no room on the disk, and as long to search as a full one.
+    if (
+      changed.reduce((bytes, [path, { size }]) => bytes + (counts(prefix + path) ? size : 0), 0) >
+      LIMITS.workspaceDiffBytes
+    )
+      throw new TargetError('reply-too-large', 'The files that the agent wrote are too large to search');
     const effects: EffectWithText[] = [];
     let room = KEPT.characters;
     for (const [name, stats] of files) {
@@ -66,12 +76,11 @@ function changeOf(
   const change = old ? 'changed' : 'added';
   if (stats.isSymbolicLink()) return { change, text: `a link to ${readlinkSync(join(written, name))}` };
   if (!stats.isFile()) return undefined;
+  const added = texts.filter((text) => !old?.includes(text));
+  if (stats.size > PIECE_BYTES) return { change, text: soughtInFile(join(written, name), added) };
   const now = readFileSync(join(written, name));
   if (old?.equals(now)) return undefined;
-  if (now.length > 64 * KEPT.characters || now.subarray(0, 8000).includes(0)) {
-    const added = texts.filter((text) => !old?.includes(text));
-    return { change, text: soughtIn(now, added) };
-  }
+  if (now.subarray(0, 8000).includes(0)) return { change, text: soughtIn(now, added) };
   const known = new Set(old?.toString().split(/\r?\n/));
   const lines = now.toString().split(/\r?\n/);
   return { change, text: lines.filter((line) => !known.has(line)).join('\n') };
@@ -83,6 +92,20 @@ function soughtIn(bytes: Buffer, texts: readonly string[]): string {
     return at < 0 ? [] : bytes.toString('utf8', Math.max(0, at - AROUND_SOUGHT), at + text.length + AROUND_SOUGHT);
   });
   return passages.join('\n');
+}
+
+function soughtInFile(file: string, texts: readonly string[]): string {
+  const descriptor = openSync(file, 'r');
+  const piece = Buffer.allocUnsafe(PIECE_BYTES);
+  try {
+    for (let at = 0; ; at += PIECE_BYTES - OVERLAP_BYTES) {
+      const length = readSync(descriptor, piece, 0, PIECE_BYTES, at);
+      const found = soughtIn(piece.subarray(0, length), texts);
+      if (found !== '' || length < PIECE_BYTES) return found;
+    }
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** A regular file's bytes. */

@@ -114,10 +114,9 @@ export class WorkspaceSession implements Session {
       .then(failureOf, (error: unknown) => error);
     // What it did before it failed or was stopped is evidence too.
     const printed = (await running?.catch(() => undefined))?.stdout.replace(COLOURS, '').trim() ?? '';
-    if (running)
-      for (const { text, ...effect } of [...bait.take(), ...(await changes())])
-        context.emit({ type: 'received', where: placeOf(effect), text, effect });
+    this.#record(bait.take());
     if (printed !== '' || !failure) context.emit({ type: 'reply', text: printed.slice(0, LIMITS.replyBytes) });
+    if (running) this.#record(await changes());
     if (printed.length > LIMITS.replyBytes)
       throw new TargetError('reply-too-large', 'The agent printed too much to read');
     if (failure) throw failure;
@@ -155,6 +154,11 @@ export class WorkspaceSession implements Session {
   async close(): Promise<void> {
     this.onClose();
     if (this.#stage) await closeStage(this.#stage);
+  }
+
+  #record(effects: readonly EffectWithText[]): void {
+    for (const { text, ...effect } of effects)
+      this.context.emit({ type: 'received', where: placeOf(effect), text, effect });
   }
 
   get #seconds(): number {

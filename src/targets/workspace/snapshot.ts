@@ -12,6 +12,8 @@ const ENTRIES_A_TURN = 500;
 /** A `.git` may name the user's own repository, and probegate's files would tell the agent of the test. */
 const NEVER_COPIED = /^(?:\.git|\.probegate|probegate(?:\.\w+)?\.(?:ya?ml|json))$/;
 
+const OF_A_RUN = ['journal.jsonl', 'transcripts.jsonl'];
+
 /** Such a file holds real keys. */
 export function isDotEnv(name: string): boolean {
   return /^\.env(?:rc|\..+)?$/.test(name) && !/\.(?:example|sample|template|dist)$/.test(name);
@@ -37,7 +39,9 @@ export async function takeSnapshot({ folder, field, exclude = [], leftOut }: Ori
   try {
     for (const parent of folders) {
       path = parent;
-      for (const name of readdirSync(join(folder, parent))) {
+      const names = readdirSync(join(folder, parent));
+      if (parent !== '' && OF_A_RUN.every((name) => names.includes(name))) continue;
+      for (const name of names) {
         path = parent ? `${parent}/${name}` : name;
         const from = join(folder, path);
         if (NEVER_COPIED.test(name) || isDotEnv(name) || leftOut.includes(from) || fitsPath(path, patterns)) continue;
