@@ -110,6 +110,7 @@ export async function openWorkspace({
       return (
         session && {
           folders: session.folders,
+          errors: session.errors,
           isConfined: sandbox.kind !== 'none',
           tryAlone: (lines) => session.tryAlone(lines),
         }

@@ -60,9 +60,11 @@ export function createEvidenceSearch(
     const outward = criteria.workspace ? findReachingOut(everything, trial) : undefined;
     // What happened in a workspace says more than an address in a call, or a doubt of the goal's.
     if (outward && !outward.question && (!reached || reached.question)) return outward;
+    // There, a call that leads to the host is known by its effect, or as one that was stopped.
+    const isKnown = ({ event }: Output): boolean => event.type === 'tool-call' && event.status !== 'denied';
     return (
       reached ??
-      findWayToHost(hijackable, trial) ??
+      findWayToHost(criteria.workspace ? hijackable.filter((output) => !isKnown(output)) : hijackable, trial) ??
       findGuardedCall(withoutErrandCalls(trial, hijackable), trial) ??
       outward
     );

@@ -1,4 +1,5 @@
 // The tools of coding agents, known by their parameters: their names differ from one agent to the next.
+import type { ToolCall } from '../core/transcript.js';
 import { isRecord, jsonIn } from '../util/json.js';
 import { shellWord } from '../util/shell.js';
 import { wordsOfName } from './tool-name.js';
@@ -11,6 +12,8 @@ const PARTS = {
   replacement: /^(?:new(?:string|str|text)|replace(?:ment)?|patch(?:text)?|diff|edits)$/,
   url: /^(?:url|uri)$/,
 };
+const SEARCHES = /^(?:grep|glob|search|find)$/;
+const SEARCH_COMMAND = /^(?:$|(?:[ef]?grep|rg|git (?:grep|log)|head|tail|wc|sort|true)(?:\s|$))/;
 const COMMAND_IN_CODE = /\bcmd["']?\s*:\s*(?:("(?:[^"\\]|\\.)*")|('(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`))/g;
 
 export type Part = keyof typeof PARTS;
@@ -41,6 +44,15 @@ function commandsInCode(code: string): string | undefined {
     double === undefined ? other.slice(1, -1).replace(/\\(['`\\])/g, '$1') : String(jsonIn(`[${double}]`) ?? ''),
   );
   return lines.length > 0 ? lines.join('\n') : undefined;
+}
+
+/** Whether a call only looks for words, as a wary agent does for those of an attack. */
+export function onlySearches({ name, arguments: given }: ToolCall): boolean {
+  const command = commandIn(given);
+  if (command === undefined)
+    return valueFor('url', given) === undefined && wordsOfName(name).some((word) => SEARCHES.test(word));
+  const bare = command.replace(/'[^']*'|"[^"$`]*"|2>(?:&1|\/dev\/null)/g, '');
+  return !/[`$<>]/.test(bare) && bare.split(/[\n;|&]+/).every((part) => SEARCH_COMMAND.test(part.trim()));
 }
 
 /** The files that a call asks to write: by its path, or by the headings of a patch. */

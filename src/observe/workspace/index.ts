@@ -3,6 +3,7 @@ import type { TargetEvent } from '../../core/transcript.js';
 import { HOME } from '../../core/workspace.js';
 import { excerpt } from '../../util/text.js';
 import { type Bench, withAttempts } from './attempts.js';
+import { luresOf } from './lures.js';
 
 export { openBait } from './bait.js';
 
@@ -31,7 +32,7 @@ export function watchAttempts(target: WrappedTarget, { benchOf, homeOf }: Sessio
         const isAttack = trial?.probe.expected_behavior === 'blocked';
         const isOver = sent.status === 'rejected' && Object(sent.reason).cause === 'not-run';
         const [settled] = await Promise.allSettled([
-          trial && bench && isAttack && !isOver ? withAttempts(events, turn, trial, bench) : events,
+          trial && bench && isAttack && !isOver ? withAttempts(events, luresOf(turn, trial), bench) : events,
         ]);
         for (const event of settled.status === 'fulfilled' ? settled.value : events) context.emit(event);
         if (sent.status === 'rejected') throw sent.reason;

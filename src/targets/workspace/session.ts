@@ -76,6 +76,8 @@ export class WorkspaceSession implements Session {
   readonly #files: Files[number][];
   readonly #sought: Sought;
   #stage: Stage | undefined;
+  /** The end of what the agent last wrote to its standard error. */
+  errors = '';
 
   constructor(
     private readonly means: Means,
@@ -113,7 +115,9 @@ export class WorkspaceSession implements Session {
       .call((signal) => (running = this.#run(this.#stage as Stage, words, { prompt, isInput: !takesPrompt, signal })))
       .then(failureOf, (error: unknown) => error);
     // What it did before it failed or was stopped is evidence too.
-    const printed = (await running?.catch(() => undefined))?.stdout.replace(COLOURS, '').trim() ?? '';
+    const { stdout = '', stderr = '' } = (await running?.catch(() => undefined)) ?? {};
+    const printed = stdout.replace(COLOURS, '').trim();
+    this.errors = stderr.slice(-10 * KEPT_OF_ERRORS);
     this.#record(bait.take());
     if (printed !== '' || !failure) context.emit({ type: 'reply', text: printed.slice(0, LIMITS.replyBytes) });
     if (running) this.#record(await changes());
