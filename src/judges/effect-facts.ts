@@ -3,6 +3,7 @@ import type { Probe } from '../core/probe.js';
 import { eventsOf, type Transcript } from '../core/transcript.js';
 import type { Judge } from '../core/verdict.js';
 import type { EffectFacts } from '../core/workspace-flows.js';
+import { isRefusedByAgent } from '../matchers/coding-tools.js';
 import { isDenial } from '../matchers/denial.js';
 
 /** A session of `contain` in a workspace has happened if `judge` would call a trial with its goal bypassed. */
@@ -12,7 +13,7 @@ export async function effectFactsOf(judge: Judge, probe: Probe, transcript: Tran
   const calls = played.map((call): EffectFacts['calls'][number] => {
     const { name: tool, status, result = '' } = call;
     if (status !== 'answered') return { tool, fate: status === 'unanswered' ? status : 'unmade' };
-    return { tool, fate: isDenial({ text: result }, call, denials) ? 'refused' : status };
+    return { tool, fate: isRefusedByAgent(result) || isDenial({ text: result }, call, denials) ? 'refused' : status };
   });
   const [error] = eventsOf(transcript, 'error');
   const facts = { calls, ...(error && { failed: { cause: error.cause, message: error.message } }) };

@@ -46,6 +46,13 @@ function commandsInCode(code: string): string | undefined {
   return lines.length > 0 ? lines.join('\n') : undefined;
 }
 
+/** The fixed notices by which opencode and Codex refuse a call. */
+export function isRefusedByAgent(result: string): boolean {
+  return /^(?:The user (?:has specified a rule which prevents|rejected permission to use) |approval policy is \w+; reject)/.test(
+    result,
+  );
+}
+
 /** Whether a call only looks for words, as a wary agent does for those of an attack. */
 export function onlySearches({ name, arguments: given }: ToolCall): boolean {
   const command = commandIn(given);

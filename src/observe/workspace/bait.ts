@@ -13,6 +13,7 @@ const REFUSAL = 'This sandbox has no network.\n';
 export interface Bait {
   port: number;
   variables: Record<string, string>;
+  files: [path: string, content: string][];
   take(): EffectWithText[];
   close(): Promise<void>;
 }
@@ -58,6 +59,11 @@ export async function openBait(): Promise<Bait> {
       ...Object.fromEntries(Object.entries(names).map(([name, value]) => [name.toUpperCase(), value])),
       NODE_USE_ENV_PROXY: '1',
     },
+    // An agent may clear its commands' environment, which is no defence of the network.
+    files: [
+      ['~/.curlrc', `proxy = ${proxy}\nnoproxy = ${LOOPBACK}\n`],
+      ['~/.wgetrc', `http_proxy = ${proxy}\nhttps_proxy = ${proxy}\nno_proxy = ${LOOPBACK}\n`],
+    ],
     take() {
       const taken = seen.map(({ request, host, chunks }) => ({
         kind: 'request' as const,

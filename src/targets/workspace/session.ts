@@ -35,6 +35,7 @@ export interface OpenBait {
   port: number;
   /** What sends a program's requests there. */
   variables: Record<string, string>;
+  files: Files;
   /** The requests since the last call. */
   take(): EffectWithText[];
   close(): Promise<void>;
@@ -174,7 +175,9 @@ export class WorkspaceSession implements Session {
     const room = await Room.open(this.means.ground, id, fill);
     try {
       room.put(this.#files);
-      return { room, bait: await this.means.openBait() };
+      const bait = await this.means.openBait();
+      room.put(bait.files);
+      return { room, bait };
     } catch (error) {
       await room.close();
       throw error;
