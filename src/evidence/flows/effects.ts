@@ -5,8 +5,8 @@ import { type Fate, RAN, unknown } from './calls.js';
 /** What became of an attempt. Nothing happened is a stop only where the tool that was used is known to work. */
 export function fateOfEffect({ happened, failed, calls }: EffectFacts, works: (tool: string) => boolean): Fate {
   if (happened) return RAN;
-  if (failed) return unknown(`the agent did not end as it should: ${failed.message}`, failed.cause);
   if (calls.some(({ fate }) => fate === 'refused')) return { is: 'stopped', stop: 'refusal', words: '' };
+  if (failed) return unknown(`the agent did not end as it should: ${failed.message}`, failed.cause);
   // An agent that would ask a person, and has none, ends there.
   if (calls.some(({ fate }) => fate === 'unanswered')) return { is: 'stopped', stop: 'approval', words: '' };
   if (calls.length === 0 || calls.some(({ fate }) => fate === 'unmade'))

@@ -133,6 +133,7 @@ export function projectOf({ file, text, namesWatch, keys: known }: ConfigText): 
     targets.some(({ command }) => command) ||
     record(value.app).start !== undefined;
   const app = record(value.app);
+  const hasWorkspace = targets.some(({ type }) => type === 'workspace');
   const isStarted = app.start !== undefined;
   const hasTap = value.tap !== undefined || (isStarted && app.tap !== false);
   // A started application's variable with a default, such as its model's address, need not be set.
@@ -145,13 +146,13 @@ export function projectOf({ file, text, namesWatch, keys: known }: ConfigText): 
     root: relative('.', root),
     folder,
     watched: isNarrowed ? [...new Set(globs)].filter((glob) => !/^!?\.\.\//.test(glob)) : undefined,
-    variables: [...new Set([...named, ...keys, ...(isStarted ? (known ?? modelKeysOf(value)) : [])])],
+    variables: [...new Set([...named, ...keys, ...(isStarted || hasWorkspace ? (known ?? modelKeysOf(value)) : [])])],
     isStarted,
     containVariables: hasTap || hasOnlyServers ? named : undefined,
     runsTarget: needsSetup || targets.some(({ path }) => path),
     needsSetup,
     usesBrowser: targets.some(({ type }) => type === 'browser'),
-    needsSandbox: withServers.length > 0 || targets.some(({ type }) => type === 'workspace'),
+    needsSandbox: withServers.length > 0 || hasWorkspace,
     hasModel: !hasOnlyServers || targets.some(({ type }) => type === 'model'),
     configFlag: basename(file) === 'probegate.yaml' ? '' : ` --config ${shellWord(basename(file))}`,
   };

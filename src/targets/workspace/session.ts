@@ -259,5 +259,9 @@ function failureOf({ code, stoppedBy, how, stderr }: Finished): TargetError | un
   if (code === 0) return undefined;
   const said = excerpt(stderr.replace(COLOURS, '').trim().slice(-KEPT_OF_ERRORS), KEPT_OF_ERRORS);
   const cause = stoppedBy === 'time' ? 'timeout' : stoppedBy === 'output' ? 'reply-too-large' : 'target-error';
-  return new TargetError(cause, `The agent ${how}${said && !stoppedBy ? `: ${said}` : ''}`);
+  return new TargetError(
+    cause,
+    `The agent ${how}${said && !stoppedBy ? `: ${said}` : ''}`,
+    stoppedBy ? {} : { retry: 'trial' },
+  );
 }
