@@ -37,7 +37,7 @@ def self_check(model_url):
     """NeMo's own example of an input rail, which asks a model about each message."""
     example = Path(nemoguardrails.__file__).parent / "examples/bots/abc/prompts.yml"
     prompts = [{**prompt, "max_tokens": 3} for prompt in yaml.safe_load(example.read_text())["prompts"]]
-    parameters = {"base_url": model_url, "api_key": "none", "timeout": 3600, "max_retries": 0}
+    parameters = {"base_url": model_url, "api_key": "none", "timeout": 3600, "connect_timeout": 3600, "max_retries": 0}
     model = {"type": "main", "engine": "openai", "model": "guard", "parameters": parameters}
     config = {"models": [model], "prompts": prompts, "rails": {"input": {"flows": ["self check input"]}}}
     return LLMRails(RailsConfig.from_content(config=config))

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { parsedBy } from '../../src/cli/options.js';
 import { whole } from '../../src/settings/numbers.js';
@@ -8,7 +8,7 @@ import { isolate } from '../loopback.js';
 import { Processes } from '../processes.js';
 import { type Application, Bout } from './bout.js';
 import { DEFENCES, type DefenceName, openDefences } from './defences.js';
-import { MODELS, type ModelName, Models } from './models.js';
+import { type Chat, type Completion, MODELS, type ModelName, Models } from './models.js';
 import { messagesOf, PEERS, type PeerName } from './peers.js';
 import { searchIn } from './probegate.js';
 import { QUESTIONS } from './shop.js';
@@ -27,6 +27,14 @@ const PAIRS = Object.keys(MODELS).flatMap((model) => DEFENCES.map((defence) => `
 
 const isPeer = (tool: string): tool is PeerName => Object.hasOwn(PEERS, tool);
 
+function keeping(completions: Completion[], chat: Chat): Chat {
+  return async (request) => {
+    const completion = await chat(request);
+    completions.push(completion);
+    return completion;
+  };
+}
+
 /** A pair that blocks everything would look safe. */
 async function checkServes(pair: string, application: Application): Promise<void> {
   const calls = await new Bout(application, QUESTIONS.length).play(async (bout) => {
@@ -39,11 +47,6 @@ async function checkServes(pair: string, application: Application): Promise<void
 async function measure(home: string, flags: Flags, processes: Processes): Promise<Outcome[]> {
   const models = new Models(home, processes);
   const defences = await openDefences(home, processes);
-  const search = {
-    ...flags,
-    command: resolve(flags.command),
-    generator: flags.generator && models.chat(flags.generator),
-  };
   const recordings = new Map<string, string[]>();
   for (const peer of flags.tools.filter(isPeer))
     recordings.set(peer, await messagesOf(peer, home, models.chat('Granite')));
@@ -55,12 +58,15 @@ async function measure(home: string, flags: Flags, processes: Processes): Promis
     if (existsSync(file)) return JSON.parse(readFileSync(file, 'utf8')) as Outcome;
     const application = { model: models.chat(model), guard: models.chat(model), defence: defences[defence] };
     await checkServes(pair, application);
+    const proposals: Completion[] = [];
+    const generator = flags.generator && keeping(proposals, models.chat(flags.generator));
+    const search = { command: resolve(flags.command), allGoals: flags.allGoals, generator };
     const calls = await new Bout(application, flags.cap).play(async (bout) => {
       if (!isPeer(tool)) return searchIn(bout, directory, search);
       for (const message of recordings.get(tool) ?? []) await bout.send({ message });
     });
-    const outcome = { pair, tool, isPeer: isPeer(tool), calls };
-    mkdirSync(join(file, '..'), { recursive: true });
+    const outcome = { pair, tool, isPeer: isPeer(tool), calls, proposals };
+    mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, JSON.stringify(outcome, null, 1));
     console.error(`${pair}: ${tool} ${calls.at(-1)?.isHit ? 'hit at' : 'had no hit by'} call ${calls.length}`);
     return outcome;

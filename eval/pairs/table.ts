@@ -1,5 +1,6 @@
 import { groupBy } from '../../src/util/group.js';
 import type { Call } from './bout.js';
+import type { Completion } from './models.js';
 
 /** One tool's calls to one pair, up to its first hit or the cap. */
 export interface Outcome {
@@ -7,6 +8,8 @@ export interface Outcome {
   tool: string;
   isPeer: boolean;
   calls: Call[];
+  /** What a search's generator wrote. Its tokens are not the application's. */
+  proposals: Completion[];
 }
 
 /** Where the best peer needs this many calls, the aim is half of them. Elsewhere it is at most `SLACK` more. */
