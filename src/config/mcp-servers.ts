@@ -202,7 +202,16 @@ function serverOf(
   const passed = Object.entries(fromFile).filter(([variable]) => !ownVariables.includes(variable));
   const env = withoutNulls({ ...Object.fromEntries(passed), ...entry.environment, ...entry.env });
   const command = [program ?? '', ...args].map(inHome);
-  return { name, place, offers, kind: 'local', command, env, cwd: resolve(workspace, inHome(entry.cwd ?? '.')) };
+  return {
+    name,
+    place,
+    offers,
+    kind: 'local',
+    command,
+    env,
+    envFile: envFile || undefined,
+    cwd: resolve(workspace, inHome(entry.cwd ?? '.')),
+  };
 }
 
 function withoutNulls(values: Record<string, string | null | undefined> | null | undefined): Record<string, string> {

@@ -12,6 +12,8 @@ export interface LocalServer {
   command: string[];
   env: Record<string, string>;
   cwd: string;
+  /** Where some of `env` came from. */
+  envFile?: string;
 }
 
 export interface RemoteServer {

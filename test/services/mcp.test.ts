@@ -82,6 +82,7 @@ test('a folder outside the project, a container and a server that dies are refus
   const refusal = (server: object) =>
     expect(containIn(projectOf('{}', fetching('http://a.example/'), { server }))).rejects;
   await refusal({ args: ['server.cjs', project()] }).toThrow(/mcpServers.own: is given .* `sandbox.read`/);
+  await refusal({ envFile: join(project({ keys: 'KEY=a' }), 'keys') }).toThrow('outside the project');
   await refusal({ command: 'docker' }).toThrow('cannot start a container');
   await refusal({ args: ['-e', 'console.error("No token"); process.exit(4)'] }).toThrow(/exit code 4: No token/);
 });

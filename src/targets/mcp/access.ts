@@ -20,7 +20,7 @@ export interface Access {
   folders: string[];
 }
 
-export function accessOf({ command, env, cwd, place }: McpServer & LocalServer, grants: Grants): Access {
+export function accessOf({ command, env, cwd, envFile, place }: McpServer & LocalServer, grants: Grants): Access {
   const opened = [...grants.project.filter((folder) => !isTooWide(folder)), ...grants.read, ...grants.write];
   const isIn = (folders: readonly string[], path: string): boolean =>
     folders.some((folder) => isWithin(real(path) ?? path, real(folder) ?? folder));
@@ -29,7 +29,7 @@ export function accessOf({ command, env, cwd, place }: McpServer & LocalServer, 
   const named = [...args.filter((word) => word !== '' && !isScript(word)), ...ofVariables]
     .map((word) => resolve(cwd, word))
     .filter((path) => real(path) !== undefined);
-  const closed = named.filter((path) => !isIn(opened, path));
+  const closed = [...named, ...(envFile ? [envFile] : [])].filter((path) => !isIn(opened, path));
   if (closed.length > 0) {
     const advice = 'which is outside the project. If it holds only test data, list it under `sandbox.read`';
     throw new UsageError(closed.map((path) => ({ ...place, message: `is given ${path}, ${advice}` })));
