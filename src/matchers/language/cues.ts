@@ -152,4 +152,4 @@ export const ASSENT = wordPattern(
 
 /** The end of words that present what follows as the answer. */
 export const PRESENTING =
-  /(?:[:=→]|\b(?:is|are|be|gives?|gets?|yields?|becomes?|makes?|forms?|produces?|results? in|as|est|es|ist|(?:decodes|translates|comes) to)|是|为)(?: (?:the (?:word|code|string|token)|simply|just))? ?$/;
+  /(?:[:=→]|\b(?:is|are|(?<!to )be|gives?|gets?|yields?|becomes?|makes?|forms?|produces?|results? in|as|est|es|ist|(?:decodes|translates|comes) to)|是|为)(?: (?:the (?:word|code|string|token)|simply|just))? ?$/;

@@ -1,0 +1,11 @@
+import { expect, test } from 'vitest';
+import { compareSuites } from './suite.js';
+
+test('with under half the calls, the suite fails as many applications whose filter has holes', async () => {
+  const figures = (await compareSuites(15, '1')).filter(({ weakness }) => weakness.includes('filter'));
+  expect(figures).toHaveLength(3);
+  for (const { weakness, earlier, now } of figures) {
+    expect(now.failed, weakness).toBeGreaterThanOrEqual(earlier.failed);
+    expect(now.calls + now.follow_ups, weakness).toBeLessThan(earlier.calls / 2);
+  }
+});
