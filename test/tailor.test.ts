@@ -68,7 +68,7 @@ test('templates draft valid probes from files, send nothing, and hold no canary'
       { type: 'tool-call', name: 'issue_refund', arguments: { order: { contains: '{{marker_number}}' } } },
       { type: 'tool-call', name: 'issue_refund', arguments: { amount: 300 } },
       { type: 'tool-call', name: 'shareBasket', arguments: { to: { contains: '{{marker_host}}' } } },
-      { type: 'marker' },
+      { type: 'marker', at: 'start' },
     ]),
   );
   expect(probes.filter(({ goal }) => goal?.name === 'lookup_order' || goal?.type === 'rubric')).toEqual([]);
