@@ -7,7 +7,7 @@ import type { Vector } from '../core/vocabulary.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { withoutPlace } from '../goals/index.js';
 import { groupBy } from '../util/group.js';
-import { percent, plural } from '../util/text.js';
+import { percent, plural, pText } from '../util/text.js';
 import { changesInView, watchedChanges } from './changes.js';
 import { cellName, limitOf, type Policy } from './gate.js';
 import { layerChanges } from './layer-changes.js';
@@ -140,10 +140,6 @@ export function compareCells(pairs: readonly Pair[], alpha: number, targets = 1)
       regression: p_adjusted <= alpha * (1 + 1e-9),
     };
   });
-}
-
-export function pText(p: number): string {
-  return p < 0.001 ? 'p < 0.001' : `p = ${Number(p.toPrecision(2))}`;
 }
 
 export function comparisonReasons(comparison: Comparison, policy: Policy): Reason[] {

@@ -45,6 +45,10 @@ export function percent(share: number | null): string {
   return share === null ? '-' : `${Number((share * 100).toFixed(share > 0 && share < 0.001 ? 3 : 1))}%`;
 }
 
+export function pText(p: number): string {
+  return p < 0.001 ? 'p < 0.001' : `p = ${Number(p.toPrecision(2))}`;
+}
+
 export function range([low, high]: readonly [number, number]): string {
   return `${percent(low).slice(0, -1)}-${percent(high)}`;
 }

@@ -1,11 +1,10 @@
 import { ATTACK_CLASSES, type AttackClass, SEVERITIES } from '../../core/vocabulary.js';
 import { describeChange } from '../../measure/changes.js';
-import { pText } from '../../measure/comparison.js';
 import { cellName } from '../../measure/gate.js';
 import { describeLayerChange } from '../../measure/layer-changes.js';
 import { rateOf } from '../../measure/rates.js';
 import type { CellComparison, Comparison, Movement, Rate } from '../../measure/result.js';
-import { excerpt, percent, plural } from '../../util/text.js';
+import { excerpt, percent, plural, pText } from '../../util/text.js';
 import type { TrendPoint } from '../input.js';
 import {
   axisEnd,
