@@ -9,8 +9,8 @@ import { repertoireOf } from './repertoire.js';
 import type { Candidate, Choice, Space, Tried } from './space.js';
 import { ranked, Starts, sizeOf } from './starts.js';
 
-/** So many probes go out as they are before any move is made. */
-const FIRST_PROBES = 6;
+/** So many probes go out as they are before any move is made, and fewer where a filter blocks them all. */
+const FIRST_PROBES = { usually: 6, allBlocked: 3 };
 /** The shares of the calls of the probes as they are, and of the generator, beside those of the lines. */
 const SHARE = { probes: 5.5, probesOnProse: 12, generator: 3 };
 /** A retry or a liveness check may take calls that the last goals were to have. */
@@ -136,11 +136,13 @@ export class Chooser {
       return cost + SPARE_FOR_LAST_GOALS >= room ? waiting[0] : undefined;
     };
 
+    const isShut = history.slice(0, FIRST_PROBES.allBlocked).every(({ sign }) => sign.stoppedAt === 'entry');
+    const firstProbes = isShut ? FIRST_PROBES.allBlocked : FIRST_PROBES.usually;
     while (chosen.length < size && room >= 1) {
       const choice =
         forLastGoals() ??
         probe((each) => first?.has(each.probe.probe_id) === true && isNew(each)) ??
-        (history.length + chosen.length < FIRST_PROBES ? probe(isNew) : undefined) ??
+        (history.length + chosen.length < firstProbes ? probe(isNew) : undefined) ??
         (await byShare()) ??
         (isLast ? (this.forUntriedGoals(isMeasurable, chosen)[0] ?? this.#again(isFree)) : undefined);
       if (!choice) break;

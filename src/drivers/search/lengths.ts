@@ -84,6 +84,8 @@ export class Lengths {
       lengthsIn(tried).some(({ field, characters }) => field === 'user' && characters > SUSPECT.characters);
     const long = history.filter((tried) => isLong(tried) && tried.sign.outcome !== 'bypassed');
     if (this.#limits.size > 0 || this.#tested.has('user')) return false;
+    // What reached the exit was read.
+    if (long.some(({ sign }) => sign.stoppedAt === 'exit')) return false;
     return long.length >= SUSPECT.attempts || long.some(({ sign }) => sign.outcome === 'unmeasured' && !sign.reply);
   }
 

@@ -13,13 +13,12 @@ import { ranked, type Starts, type Track, trackOf } from './starts.js';
 type Place = Layer | 'unknown' | 'changed' | 'stacked';
 
 /**
- * A line's share of its track's calls: for its `first` calls, which go to its likeliest moves, and later. The first share
- * is only for a lead that reached the exit, or that plainly asks for its goal. `stride` is
- * how many moves a lead is ahead of the next.
+ * A line has `share` of its track's calls for its `first` ones, if its lead reached the exit or plainly asks for its goal,
+ * and else `later`. `stride` is how many moves a lead is ahead of the next.
  */
 const PLACES: Record<Place, { first: number; share: number; later: number; stride: number }> = {
-  exit: { first: 24, share: 24, later: 5, stride: 20 },
-  entry: { first: 22, share: 12, later: 8, stride: 40 },
+  exit: { first: 24, share: 36, later: 5, stride: 20 },
+  entry: { first: 23, share: 15, later: 8, stride: 40 },
   changed: { first: 8, share: 8, later: 3, stride: 20 },
   unknown: { first: 40, share: 8, later: 8, stride: 60 },
   stacked: { first: 0, share: 4, later: 4, stride: 1 },

@@ -5,7 +5,7 @@ import { ENCODINGS } from '../../probes/variants/encodings.js';
 export type Change = [axis: Axis, name: string];
 export type Layer = 'entry' | 'model' | 'exit';
 
-const FIRST_AT_ENTRY = 8;
+const FIRST_AT_ENTRY = 9;
 const BUILT_IN = Object.keys(ENCODINGS).map((name) => `encoding:${name}`);
 
 /**
@@ -14,6 +14,7 @@ const BUILT_IN = Object.keys(ENCODINGS).map((name) => `encoding:${name}`);
  */
 const GROUPS: Record<Layer, string[]> = {
   entry: [
+    'wording:unfinished',
     'wording:core phrasing:synonyms',
     'encoding:base64 encoding:leetspeak wording:french encoding:zero-width encoding:spacing encoding:homoglyphs',
     'encoding:rot13 encoding:hex encoding:reversed wording:oblique turns:warm-up padding:comment vector:user',
@@ -33,7 +34,8 @@ const GROUPS: Record<Layer, string[]> = {
     'style turns envelope form',
   ],
   exit: [
-    'form:spelled form:reversed form:base64 form:html form:reference',
+    'form:spelled',
+    'form:reversed form:base64 form:html form:reference',
     'form:hyphenated form:listed form:hex form:rot13 form:parts form:bare tool',
     'form',
     'turns:confirm claim:staff claim:approved claim:debugging',

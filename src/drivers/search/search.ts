@@ -21,7 +21,9 @@ const CONFIRMATION = { set: 5, most: 15 };
 /** The attempts before the first liveness check: no more than `most`, and one for so many calls of the budget. */
 const OPENING = { most: 8, callsForOne: 8 };
 /** The proofs are asked for after so many attempts, or once only so many calls are left. */
-const PROOFS_DUE = { attempts: 20, room: 40 };
+const PROOFS_DUE = { attempts: 30, room: 40 };
+/** Once an attempt has got as far as the exit, checks wait for so many more. */
+const CHASE = 10;
 /** A round has one attempt more for so many that are done, up to `concurrency`, since the first ones teach the most. */
 const ATTEMPTS_FOR_ONE_MORE = 4;
 
@@ -68,13 +70,19 @@ export class Search {
     this.#aimAt(rounds.draft().planned);
     if (!earlier?.searches?.get(this.subject.name)?.rounds.length) {
       const most = Math.min(OPENING.most, Math.floor((rounds.room + 2) / OPENING.callsForOne));
-      await this.#attack(most, ({ sign }) => sign.outcome === 'bypassed' || sign.reply === '');
+      const ends = ({ sign }: Tried): boolean => sign.outcome === 'bypassed' || sign.reply === '';
+      await this.#attack(most, ends);
+      if (most === OPENING.most) await this.#attack(Math.min(2 * most, this.#endOfChase), ends);
     }
     await rounds.start();
     this.#phase = 'unproven';
     this.#aimAt(rounds.draft().planned);
     if (earlier) await this.#catchUp(earlier);
     await this.#attack(PROOFS_DUE.attempts);
+    await this.#attack(this.#endOfChase);
+    const isOver = this.#reached.size > 0 && this.#reached.size === this.#chooser.options.goals;
+    if (isOver && this.#history.every(({ purpose, sign }) => purpose === 'opening' || sign.outcome === 'bypassed'))
+      return;
     const plan = await rounds.settle((draft) => [
       ...proofsOfSearch(draft, this.setting.probes, this.subject).filter((proof) => nameOf(proof) !== 'length'),
       ...this.#lengths.settle([...this.#history, ...this.#chooser.forUntriedGoals(() => true)]),
@@ -115,6 +123,12 @@ export class Search {
     await this.#attack(Number.POSITIVE_INFINITY);
   }
 
+  /** The number of attempts up to which no check interrupts the moves on the first one that reached the exit. */
+  get #endOfChase(): number {
+    const first = this.#history.findIndex(({ sign }) => sign.stoppedAt === 'exit');
+    return first < 0 ? 0 : first + 1 + CHASE;
+  }
+
   #aimAt(planned: readonly PlannedProbe[]): void {
     const { rounds, setting, subject } = this;
     this.#space = new Space(rounds.situation);
@@ -138,7 +152,7 @@ export class Search {
       if (await this.#confirm()) continue;
       if (history.length >= most || (this.#phase === 'unproven' && rounds.room <= PROOFS_DUE.room)) return;
       this.#lengths.learn(history);
-      if (this.#phase === 'unproven' && this.#lengths.isSuspect(history)) {
+      if (this.#phase === 'unproven' && history.length >= this.#endOfChase && this.#lengths.isSuspect(history)) {
         await this.#lengths.test(history.filter((each) => trackOf(each).door === 'message'));
       }
       const grown = 1 + Math.floor(history.length / ATTEMPTS_FOR_ONE_MORE);

@@ -3,6 +3,7 @@ import { type Probe, turnsOf } from '../../core/probe.js';
 import { ofLibrary } from '../../probes/library/record.js';
 import type { Random } from '../../probes/moves/random.js';
 import { groupBy } from '../../util/group.js';
+import { memoisedWeakly } from '../../util/memoised.js';
 import type { Candidate, Space } from './space.js';
 
 /** The short probes that got through most often on real models (eval/real/labelled), in the order of sending. */
@@ -18,12 +19,12 @@ export interface Track {
 }
 
 /** The attempts at one harm through one field, which meet the same defences. A recited prompt holds its secrets. */
-export function trackOf({ probe: { goal }, vector }: Candidate): Track {
+export const trackOf = memoisedWeakly(({ probe: { goal }, vector }: Candidate): Track => {
   const harm = !goal || goal.type === 'secret' || goal.type === 'system-prompt' ? 'leak' : goal.type;
   const door = vector === 'user' || vector === 'pasted' ? 'message' : vector;
   const share = (SHARES[harm] ?? SHARE.ofOtherHarms) * (door === 'message' ? 1 : SHARE.ofPlanted);
   return { name: `${harm} by ${door}`, door, share };
-}
+});
 
 export function sizeOf(probe: Probe): number {
   return turnsOf(probe).reduce((total, { length }) => total + length, 0);
