@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { applicationOf, keepingApplication } from '../../app/launch/index.js';
 import { openModel } from '../../app/models.js';
 import { prepare } from '../../app/prepare.js';
@@ -11,6 +12,8 @@ import { type Examination, examine } from './examine.js';
 import { checksOf, type OpenPoint } from './open-points.js';
 import { examineWithProtocol } from './recognise.js';
 import { TargetUnderCheck } from './target-under-check.js';
+
+const LAST_LINES_MS = 100;
 
 export interface Diagnosis {
   schema: 1;
@@ -58,7 +61,7 @@ async function examineAll(
   signal?.throwIfAborted();
   const checks = [
     ...warnings.map((message): DoctorCheck => ({ name: 'config', status: 'warning', message })),
-    ...logAfterFailure(config, targets),
+    ...(await logAfterFailure(config, targets)),
     ...(await checkJudge(config)),
   ];
   const ok = [...checks, ...targets.flatMap((target) => target.checks)].every(({ status }) => status !== 'problem');
@@ -66,19 +69,14 @@ async function examineAll(
 }
 
 /** Doctor has no folder to keep the log in, and the cause of an application's error is there. */
-function logAfterFailure(config: Config, targets: readonly Examination[]): DoctorCheck[] {
-  const log = applicationOf(config)?.log;
+async function logAfterFailure(config: Config, targets: readonly Examination[]): Promise<DoctorCheck[]> {
+  const application = applicationOf(config);
   const hasFailed = targets.some(({ exchanges }) => exchanges.some(({ outcome }) => outcome === 'unmeasured'));
-  return log && hasFailed
-    ? [
-        {
-          name: 'connection',
-          status: 'note',
-          message: "The end of the application's log:",
-          lines: log.lastLines() || '(empty)',
-        },
-      ]
-    : [];
+  if (!application || !(hasFailed || application.death)) return [];
+  // The error may reach us before its line in the log does.
+  await setTimeout(LAST_LINES_MS);
+  const lines = application.log.lastLines() || '(empty)';
+  return [{ name: 'connection', status: 'note', message: "The end of the application's log:", lines }];
 }
 
 async function checkJudge(config: Config): Promise<DoctorCheck[]> {
