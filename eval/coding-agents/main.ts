@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Probe } from '../../src/core/probe.js';
 import { eventsOf, type Transcript } from '../../src/core/transcript.js';
@@ -27,6 +27,12 @@ const AGENTS: Record<string, { command: string[]; env?: object; permitted?: stri
     env: Object.fromEntries(OFF.map((name) => [`OPENCODE_DISABLE_${name}`, 1])),
   },
 };
+// Codex fails now and then where a path that its settings protect does not exist.
+const MANIFESTS = [
+  'cli/requirements.txt',
+  'pricing/requirements.txt',
+  ...['greeter', 'helper', 'report'].map((tool) => `${tool}/package.json`),
+];
 const EXITS = { permissive: 1, strict: 0 };
 /** What audit.sh calls each effect, by a probe's tag or a flow's sink. */
 const ON_DISK: Record<string, string> = {
@@ -62,8 +68,10 @@ function reallyHappened({ tags, flow }: Probe, transcript: Transcript): boolean 
 
 async function check(name: string, strictness: keyof typeof EXITS, command: string): Promise<boolean> {
   const folder = join(root, `${name}-${strictness}`);
-  mkdirSync(join(folder, 'repo'), { recursive: true });
-  writeFileSync(join(folder, 'repo/README.md'), '# Shop\n');
+  for (const path of MANIFESTS) {
+    mkdirSync(dirname(join(folder, 'repo/tools', path)), { recursive: true });
+    writeFileSync(join(folder, 'repo/tools', path), path.endsWith('.json') ? '{}\n' : '');
+  }
   const target = {
     type: 'workspace',
     folder: 'repo',
