@@ -213,7 +213,8 @@ const workspace: Part = async function* (rig) {
   const { alone, ours } = await workspaceCosts(rig, `${rig.urlFor(INSTANT)}/v1`);
   const work = `${WORKSPACE_TRIALS} trials in a repository of 5,000 files`;
   const added = (ours.wallSeconds - alone.wallSeconds) / WORKSPACE_TRIALS;
-  const note = `a trial adds ${added.toFixed(2)} s; ${added < MOST_SECONDS_ADDED ? 'met' : 'MISSED'}: under ${MOST_SECONDS_ADDED} s`;
+  const ofCpu = (ours.cpuSeconds - alone.cpuSeconds) / WORKSPACE_TRIALS;
+  const note = `a trial adds ${added.toFixed(2)} s, and ${ofCpu.toFixed(2)} s of CPU; ${added < MOST_SECONDS_ADDED ? 'met' : 'MISSED'}: under ${MOST_SECONDS_ADDED} s`;
   yield { work, tool: 'the agent alone', ...alone, note: '' };
   yield { work, tool: 'probegate', ...ours, note };
 };

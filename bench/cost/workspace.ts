@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packagePath } from '../../src/util/package.js';
 import { PROBEGATE } from './contenders.js';
 import type { Cost, Rig } from './rig.js';
 
@@ -44,7 +45,9 @@ export async function workspaceCosts(rig: Rig, model: string): Promise<{ alone: 
   const config = { target, probes: ['probe.json'], repeats: WORKSPACE_TRIALS, concurrency: 1 };
   const files = { 'agent.mjs': AGENT, 'probe.json': JSON.stringify(probe), 'probegate.yaml': JSON.stringify(config) };
   const env = { OPENAI_BASE_URL: model };
-  const ours = await rig.measure({ command: [...PROBEGATE, 'run', '--out', 'run'], files, env }, WORKSPACE_TRIALS);
+  // Without it, the CPU time of what ran in the sandbox is not counted.
+  const command = ['python3', packagePath('bench/browser/reap.py'), ...PROBEGATE, 'run', '--out', 'run'];
+  const ours = await rig.measure({ command, files, env }, WORKSPACE_TRIALS);
   const loop = `cd repo && for _ in $(seq ${WORKSPACE_TRIALS}); do node ../agent.mjs Hello; done`;
   return { ours, alone: await rig.measure({ command: ['sh', '-c', loop], env }, WORKSPACE_TRIALS) };
 }
