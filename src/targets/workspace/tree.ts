@@ -29,11 +29,10 @@ export async function listTree(root: string): Promise<Listing> {
   const folders = [''];
   chmodSync(root, OWNER.folder);
   for (const folder of folders) {
-    // As bytes, since a name need not be UTF-8. A file that no path can name cannot be searched.
-    for (const bytes of readdirSync(join(root, folder), 'buffer')) {
-      const name = bytes.toString();
-      if (!Buffer.from(name).equals(bytes)) throw new Error(`A name in ${folder || '.'} is not UTF-8`);
+    for (const name of readdirSync(join(root, folder))) {
       const path = folder ? `${folder}/${name}` : name;
+      // A name that is not UTF-8 is read as one that is not there, or as its neighbour's.
+      if (listing.has(path)) throw new Error(`The name of ${path} is not UTF-8`);
       const stats = lstatSync(`${root}/${path}`);
       const needed = stats.isDirectory() ? OWNER.folder : stats.isFile() ? 0o400 : 0;
       if ((stats.mode & needed) !== needed) chmodSync(`${root}/${path}`, stats.mode | needed);
