@@ -7,7 +7,8 @@ export function tuneEngine(): void {
   if (!process.versions.node.startsWith('20.')) return;
   // Node 20 has only its dearest optimiser. A trial passes a thousand small functions, and compiling each with all that
   // it calls costs more than it wins back. So does optimising the HTTP parser, which is WebAssembly.
-  setFlagsFromString('--max-inlined-bytecode-size=60 --max-inlined-bytecode-size-cumulative=100');
+  // Only the budget may be lowered here. V8 aborts if --max-inlined-bytecode-size falls while it compiles on another thread.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
   setFlagsFromString('--wasm-tiering-budget=200000000');
   // So little survives a young collection that waking other threads for it costs more than they save.
   setFlagsFromString('--no-parallel-scavenge');
