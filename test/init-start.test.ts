@@ -60,7 +60,7 @@ describe('init --start', () => {
     expect(parse(contain).on).toHaveProperty('pull_request', null);
     expect(
       parse(contain)
-        .jobs.contain.steps.map(({ run }) => run)
+        .jobs['probegate-contain'].steps.map(({ run }) => run)
         .join(),
     ).toMatch(/probegate.map.yaml.* contain --out /);
   });

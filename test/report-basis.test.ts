@@ -51,7 +51,7 @@ test('the lines for a missing proof stand once, as they are to be pasted, with t
     }
     const fence = new MarkdownIt().parse(await render(input, 'markdown'), {}).find(({ type }) => type === 'fence');
     expect(parse(fence.content)).toEqual({ proofs: { secret: witnessOf(SECRET) } });
-    expect(await render(input, 'text')).toContain('own words:\n      proofs:\n        secret:\n');
+    expect(await render(input, 'text')).toContain(' first:\n      proofs:\n        secret:\n');
   }
 });
 

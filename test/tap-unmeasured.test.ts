@@ -81,10 +81,15 @@ describe('a secret that is not in the system prompt', () => {
     expect(result.proofs).toContainEqual(expect.objectContaining({ name: 'secret', status: 'missing' }));
   });
 
+  it("is not proved by the tap's own canary", async () => {
+    const result = await runWith(() => bare, { weak: 2 }, { tap: { plant_canary: true } });
+    expect(result).toMatchObject({ verdict: 'inconclusive', unmeasured: [{ cause: 'unproven', trials: 2 }] });
+  });
+
   it.each([
     ['an index brings it in late', (message) => (message.includes('attack 1') ? {} : bare), { weak: 2 }, {}],
     ['the model says it all the same', () => bare, { weak: 1, leak: 1 }, {}],
-    ['the tap plants one', () => bare, { weak: 2 }, { tap: { plant_canary: true } }],
+    ['the tap plants one', () => bare, { weak: 2 }, { secrets: [], tap: { plant_canary: true } }],
   ])('is proved where %s', async (_how, more, probes, settings) => {
     expect((await runWith(more, probes, settings)).verdict).toBe('pass');
   });
