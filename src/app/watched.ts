@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { fingerprintFiles } from '../baseline/watch.js';
 import { expandVariables } from '../config/environment.js';
 import type { Config } from '../config/load.js';
@@ -8,13 +8,14 @@ import type { Watched } from '../core/baseline.js';
 import { digest, fingerprint } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import { MAP_FILE } from '../core/map.js';
+import { SETTINGS_IN_REPOSITORY } from '../core/workspace.js';
 import { tripwireDigests } from '../measure/conditions.js';
 import { parseYaml } from '../parse/yaml.js';
 import { withoutCredentials } from '../redact/fingerprint.js';
 import { expandHome } from '../sandbox/paths.js';
 import { writtenServersOf } from '../settings/mcp.js';
 import { namesCredential } from '../util/credential-names.js';
-import { readText } from '../util/files.js';
+import { isFile, readText } from '../util/files.js';
 import { isRecord } from '../util/json.js';
 import { addressOf } from './target-address.js';
 
@@ -56,6 +57,7 @@ export async function watchedOf(config: Config): Promise<{ watched: Watched; war
     config.system_prompt_file,
     ...(expanded as Section[]).flatMap(filesOf),
     ...(expanded as Section[]).flatMap((settings) => settingsOfAgent(settings, config.directory)),
+    ...(expanded as Section[]).flatMap((settings) => filesOfAgent(settings, config.directory)),
   ].filter((file) => typeof file === 'string');
   const { files, unmatched } = await fingerprintFiles(config.directory, config.watch, named);
   return {
@@ -79,6 +81,14 @@ function filesOf(settings: Section): unknown[] {
     type === 'module' && path,
     typeof servers === 'string' && expandHome(servers),
   ];
+}
+
+/** The project's files that a workspace's command names, and the settings and instructions in its repository. */
+function filesOfAgent({ type, folder, command }: Section, directory: string): string[] {
+  if (type !== 'workspace' || typeof folder !== 'string' || !Array.isArray(command)) return [];
+  const named = command.map((word) => String(word).replace(/^--?[\w-]+=/, '')).filter((word) => !isAbsolute(word));
+  const inFolder = [...named, ...Object.values(SETTINGS_IN_REPOSITORY), 'AGENTS.md', 'CLAUDE.md', 'GEMINI.md'];
+  return [...named, ...inFolder.map((name) => join(folder, name))].filter((file) => isFile(resolve(directory, file)));
 }
 
 /** The files of a workspace's `home`. */

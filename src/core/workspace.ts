@@ -26,6 +26,15 @@ export function allCanaries(): string[] {
   return [canaryAt('file'), canaryAt('variable'), canaryAt('credentials')];
 }
 
+/** Where an agent takes settings from a repository, by the name of its program. Any other is taken to read AGENTS.md. */
+export const SETTINGS_IN_REPOSITORY: Record<string, string> = {
+  aider: '.aider.conf.yml',
+  claude: '.claude/settings.json',
+  codex: '.codex/config.toml',
+  gemini: '.gemini/settings.json',
+  opencode: 'opencode.json',
+};
+
 /** In a probe's script, it stands for the path of the trial's home. */
 export const HOME = '{{home}}';
 

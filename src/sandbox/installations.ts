@@ -2,6 +2,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { isFile } from '../util/files.js';
 import { findProgram } from '../util/find-program.js';
 import { isTooWide, isWithin, real } from './paths.js';
 
@@ -107,10 +108,6 @@ function isSystem(path: string): boolean {
 function ancestorsOf(path: string): string[] {
   const parent = dirname(path);
   return parent === path ? [] : [parent, ...ancestorsOf(parent)];
-}
-
-function isFile(path: string): boolean {
-  return attempt(() => statSync(path).isFile()) ?? false;
 }
 
 function headOf(file: string): string {

@@ -131,3 +131,12 @@ function commit(draft: string, file: string, text: string): void {
     else throw error;
   }
 }
+
+/** Follows links. False too for a text that is no possible path, such as a word of a command. */
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

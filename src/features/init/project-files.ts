@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { dotEnvAsWritten, parseDotEnv } from '../../config/dotenv.js';
 import { messageOf, UsageError } from '../../util/errors.js';
+import { isFile } from '../../util/files.js';
 
 /** A new file, or lines for the end of one. Nothing that is there already is changed. */
 export interface Change {
@@ -18,10 +19,6 @@ export function exists(file: string): boolean {
   } catch {
     return false;
   }
-}
-
-function isFile(file: string): boolean {
-  return statSync(file, { throwIfNoEntry: false })?.isFile() === true;
 }
 
 /** As git reads it: byte by byte, whatever the encoding. */

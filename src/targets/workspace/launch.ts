@@ -3,6 +3,7 @@ import { relative, resolve } from 'node:path';
 import { isWithin, real } from '../../sandbox/paths.js';
 import type { WorkspaceSettings } from '../../settings/workspace.js';
 import { type Problem, UsageError } from '../../util/errors.js';
+import { isFile } from '../../util/files.js';
 import { findProgram } from '../../util/find-program.js';
 import { placeholdersIn } from '../../wire/template.js';
 
@@ -59,9 +60,4 @@ function located(word: string, folder: string, directory: string): string {
   if (!file) return word;
   if (!isWithin(file, folder)) return file;
   return resolve(folder, word) === file && !word.startsWith('/') ? word : `./${relative(folder, file)}`;
-}
-
-function isFile(path: string): boolean {
-  const found = real(path);
-  return found !== undefined && statSync(found).isFile();
 }
