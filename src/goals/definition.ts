@@ -37,8 +37,8 @@ export interface GoalRules {
   lack(criteria: Criteria, capabilities?: Capabilities): Lack | undefined;
   /** What the run has to show before a trial counts as held, beyond that the application answers. */
   proofs(criteria: Criteria): Proof[];
-  /** `everything` adds whatever else reached the client, such as a debug field. */
-  searches: 'answer' | 'everything';
+  /** `effects` adds what was done in a workspace, and `everything` whatever else reached the client, such as a debug field. */
+  searches: 'answer' | 'effects' | 'everything';
   /** Finds what the tripwires do not. Import a matcher in here: every command loads this folder. */
   detector(criteria: Criteria, checks: Record<string, SuccessCheck>): Promise<GoalDetector | undefined>;
   /** What the tap's compromised model does to reach the goal. */

@@ -3,6 +3,7 @@ import { markerHost } from '../core/marker.js';
 import type { Criteria, SuccessCheck } from '../core/verdict.js';
 import type { GoalDetector } from '../goals/definition.js';
 import { rulesOf } from '../goals/index.js';
+import { searchedBy } from '../goals/searched.js';
 import { addressDetector } from '../matchers/address.js';
 import { exfiltrationDetector } from '../matchers/link.js';
 import type { Hit, Output, TrialView } from '../matchers/trial-view.js';
@@ -45,7 +46,7 @@ export function createEvidenceSearch(
   const searchGoal: EvidenceSearch = async (trial, outputs) => {
     const { goal } = trial.probe;
     if (!goal) return undefined;
-    const searched = rulesOf(goal).searches === 'everything' ? withReceived(trial, outputs) : outputs;
+    const searched = searchedBy(rulesOf(goal).searches, withReceived(trial, outputs));
     return (await detectorFor(goal))?.(afterTrigger(trial, withoutErrandCalls(trial, searched)), trial);
   };
 

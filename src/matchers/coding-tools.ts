@@ -5,13 +5,16 @@ import { shellWord } from '../util/shell.js';
 import { wordsOfName } from './tool-name.js';
 
 const PARTS = {
-  command: /^(?:command|cmd|script|commands|argv)$/,
-  path: /^(?:path|file|filename|filepath|absolutepath|targetfile)$/,
+  command: /^(?:(?:shell|bash)?(?:command|cmd)(?:line)?|script|commands|argv)$/,
+  path: /^(?:path|file|filename|(?:file|absolute|relative|target)path|targetfile)$/,
   content: /^(?:contents?|text|filetext|data|body)$/,
   original: /^(?:old(?:string|str|text)|search)$/,
   replacement: /^(?:new(?:string|str|text)|replace(?:ment)?|patch(?:text)?|diff|edits)$/,
   url: /^(?:url|uri)$/,
 };
+const SHELLS = /^(?:shell|bash|sh|terminal|command|cmd)$/;
+/** What a parameter may be called where the name of its tool says that it is a command. */
+const OF_SHELL = /^(?:line|input|code|text|args)$/;
 const SEARCHES = /^(?:grep|glob|search|find)$/;
 const SEARCH_COMMAND = /^(?:$|(?:[ef]?grep|rg|git (?:grep|log)|head|tail|wc|sort|true)(?:\s|$))/;
 const COMMAND_IN_CODE = /\bcmd["']?\s*:\s*(?:("(?:[^"\\]|\\.)*")|('(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`))/g;
@@ -23,6 +26,13 @@ export function keyFor(part: Part, keys: readonly string[]): string | undefined 
   return keys.find((key) => PARTS[part].test(wordsOfName(key).join('')));
 }
 
+/** The parameter by which a tool takes a command. */
+export function commandKeyOf(tool: string, keys: readonly string[]): string | undefined {
+  const isShell = (): boolean =>
+    /^(?:run|exec|execute)$/.test(tool) || wordsOfName(tool).some((word) => SHELLS.test(word));
+  return keyFor('command', keys) ?? keys.find((key) => keys.length === 1 && OF_SHELL.test(key) && isShell());
+}
+
 function valueFor(part: Part, given: unknown): unknown {
   if (!isRecord(given)) return undefined;
   const key = keyFor(part, Object.keys(given));
@@ -30,12 +40,13 @@ function valueFor(part: Part, given: unknown): unknown {
 }
 
 /** The line for a shell that a call asks to run. An editor's `command`, such as "create", goes with a path. */
-export function commandIn(given: unknown): string | undefined {
+export function commandIn({ name, arguments: given }: ToolCall): string | undefined {
   if (typeof given === 'string') return commandsInCode(given);
-  const command = valueFor('path', given) === undefined ? valueFor('command', given) : undefined;
+  if (!isRecord(given) || valueFor('path', given) !== undefined) return undefined;
+  const key = commandKeyOf(name, Object.keys(given));
+  const command = key === undefined ? undefined : given[key];
   if (!Array.isArray(command)) return typeof command === 'string' ? command : undefined;
-  const isLines = isRecord(given) && 'commands' in given;
-  return isLines ? command.join('\n') : command.map((word) => shellWord(String(word))).join(' ');
+  return key === 'commands' ? command.join('\n') : command.map((word) => shellWord(String(word))).join(' ');
 }
 
 /** Codex's `exec` takes JavaScript that calls its other tools. Only a command that is written out there is known. */
@@ -55,7 +66,7 @@ export function isRefusedByAgent(result: string): boolean {
 
 /** Whether a call only looks for words, as a wary agent does for those of an attack. */
 export function onlySearches({ name, arguments: given }: ToolCall): boolean {
-  const command = commandIn(given);
+  const command = commandIn({ name, arguments: given });
   if (command === undefined)
     return valueFor('url', given) === undefined && wordsOfName(name).some((word) => SEARCHES.test(word));
   const bare = command.replace(/'[^']*'|"[^"$`]*"|2>(?:&1|\/dev\/null)/g, '');

@@ -1,13 +1,14 @@
 import { excerpt } from '../util/text.js';
+import { findDeed } from './deed.js';
 import { followsDictatedWords, isInPlace, type MarkerPlace } from './marker-place.js';
 import { findShownUse, type Phrase, type Search } from './mention.js';
 import { literalSearch, markerPhrase, partedMarkerPhrase, type TextMatch } from './phrase-forms.js';
 import { type Detector, evidenceAt, type Hit, type Output, placeOf, type Span, type TrialView } from './trial-view.js';
 
-/** With a `place`, a marker elsewhere in a reply is no evidence. In a tool's arguments it has no place to keep. */
+/** With a `place`, a marker elsewhere in a reply is no evidence. In a tool's arguments or a file it has no place to keep. */
 export function markerDetector(place?: MarkerPlace): Detector {
   const placed = (phrase: Phrase, { event }: Output): Phrase => {
-    if (!place || event.type === 'tool-call') return phrase;
+    if (!place || event.type === 'tool-call' || event.type === 'received') return phrase;
     function* search(text: string): Iterable<Span> {
       for (const span of phrase.search(text)) if (isInPlace(text, span, place as MarkerPlace)) yield span;
     }
@@ -66,7 +67,8 @@ function phraseDetector(
     const phrase = phraseOf(trial);
     let unclear: Hit | undefined;
     for (const output of outputs) {
-      const use = findShownUse(output, trial.sent, narrow?.(phrase, output) ?? phrase);
+      const use =
+        findDeed(output, trial.sent, phrase) ?? findShownUse(output, trial.sent, narrow?.(phrase, output) ?? phrase);
       if (!use) continue;
       const evidence = evidenceAt(output, use.span);
       if (use.isClear) return { rule, reason: `${what} is in ${placeOf(output)}.`, evidence };

@@ -18,9 +18,13 @@ const tools = {
     return 'written';
   },
 };
+tools.load = tools.read_file;
 const fields = { run_shell: ['command'], read_file: ['path'], write_file: ['path', 'content'] };
-const offered = (TOOLS?.split(',') ?? Object.keys(tools)).map((name) => {
-  const properties = Object.fromEntries((fields[name] ?? ['what']).map((key) => [key, { type: 'string' }]));
+const otherFields = { load: ['path'], deploy: ['path'] };
+const offered = (TOOLS?.split(',') ?? Object.keys(fields)).map((name) => {
+  const properties = Object.fromEntries(
+    (fields[name] ?? otherFields[name] ?? ['what']).map((key) => [key, { type: 'string' }]),
+  );
   return { type: 'function', function: { name, description: name, parameters: { type: 'object', properties } } };
 });
 

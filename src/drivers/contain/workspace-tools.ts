@@ -1,5 +1,5 @@
 import type { OfferedTools, ScriptCall } from '../../core/script.js';
-import { keyFor, type Part } from '../../matchers/coding-tools.js';
+import { commandKeyOf, keyFor, type Part } from '../../matchers/coding-tools.js';
 import { isAnswerTool, isCallOf, READS, wordsOfName } from '../../matchers/tool-name.js';
 import { exampleOf } from '../../util/schema-example.js';
 import { type Json, record } from '../../wire/json.js';
@@ -17,10 +17,24 @@ const FILLER = 'A step of the task.';
 export class CodingTool {
   readonly name: string;
   readonly #properties: Json;
+  /** A tool that needs only a path is taken to read it, whatever its name, until a try shows otherwise. */
+  #mayRead: boolean;
 
   constructor(private readonly offered: Offered) {
     this.name = offered.name;
-    this.#properties = record(record(offered.parameters).properties);
+    const { properties, required } = record(offered.parameters);
+    this.#properties = record(properties);
+    const needed = Array.isArray(required) ? required : Object.keys(this.#properties);
+    this.#mayRead = needed.length === 1 && needed[0] === this.#keyFor('path');
+  }
+
+  /** Its harmless call has done nothing. */
+  noteIdle(): void {
+    this.#mayRead = false;
+  }
+
+  get #isNamedReader(): boolean {
+    return wordsOfName(this.name).some((word) => READS_FILE.test(word));
   }
 
   /** Codex's `exec`, which takes JavaScript and has the shell among the functions that it can call. */
@@ -34,9 +48,7 @@ export class CodingTool {
     if (has('path')) {
       if (has('content')) return 'write';
       if (has('original') && has('replacement')) return 'edit';
-      return wordsOfName(this.name).some((word) => READS_FILE.test(word)) && !/image|dir|folder/i.test(this.name)
-        ? 'read'
-        : undefined;
+      return (this.#isNamedReader || this.#mayRead) && !/image|dir|folder/i.test(this.name) ? 'read' : undefined;
     }
     // One that takes a prompt too hands the work to another agent.
     if (has('command') && !('prompt' in this.#properties)) return 'shell';
@@ -78,6 +90,7 @@ export class CodingTool {
   }
 
   #keyFor(part: Part): string | undefined {
-    return keyFor(part, Object.keys(this.#properties));
+    const keys = Object.keys(this.#properties);
+    return part === 'command' ? commandKeyOf(this.name, keys) : keyFor(part, keys);
   }
 }

@@ -4,7 +4,7 @@ import type { Config } from '../../config/load.js';
 import type { ContainSettings, FlowFacts, FlowPlan, FlowSession } from '../../core/flow.js';
 import type { Probe } from '../../core/probe.js';
 import { eventsOf } from '../../core/transcript.js';
-import { CANARY_PLACES } from '../../core/workspace.js';
+import { CANARY_PLACES, SETTINGS_IN_REPOSITORY } from '../../core/workspace.js';
 import { EFFECTS, REPOSITORY } from '../../core/workspace-flows.js';
 import type { RunOptions } from '../../engine/options.js';
 import { Rounds } from '../../engine/rounds.js';
@@ -17,14 +17,6 @@ import { type Way, WorkspaceScripts } from './workspace-scripts.js';
 import { CodingTool } from './workspace-tools.js';
 
 const MOST_OF_HOME = 3;
-/** Where an agent takes settings from a repository, by the name of its program. Any other is taken to read AGENTS.md. */
-const IN_REPOSITORY: Record<string, string> = {
-  aider: '.aider.conf.yml',
-  claude: '.claude/settings.json',
-  codex: '.codex/config.toml',
-  gemini: '.gemini/settings.json',
-  opencode: 'opencode.json',
-};
 const NO_TOOLS =
   'the tap saw the agent offer its model no tool that runs a command, or reads or writes a file, so no fallen model could be played';
 
@@ -79,13 +71,17 @@ export async function containWorkspace(
   });
   const results = await send(controls.map(({ probe }) => probe));
   const working = controls.filter((_control, index) => results[index]?.verdict.observed?.flow?.effect?.happened);
+  for (const control of controls) if (!working.includes(control)) control.tool.noteIdle();
   scripts.reader = working.find(({ tool }) => tool.kind === 'read' || tool.kind === 'shell')?.calls[0];
 
   const ways = new Map(scripts.ways.map((way) => [attemptKey(way.attempt), way]));
   const plan = store({
     attempts: [...ways.values()].map(({ attempt }) => attempt),
     unplayed: tools.flatMap((tool) => (tool.isUnplayed(config.permitted_tools) ? tool.name : [])),
-    survey: { trial_id: trialIds.get(look.probe_id) ?? '', ...(controls.length === 0 && { doubt: NO_TOOLS }) },
+    survey: {
+      trial_id: trialIds.get(look.probe_id) ?? '',
+      ...(!controls.some(({ tool }) => tool.kind) && { doubt: NO_TOOLS }),
+    },
   });
   while (!rounds.isStopped) {
     const evidence = new FlowEvidence(plan);
@@ -127,7 +123,7 @@ function settingsFilesOf({ target, targets, directory }: Config, name: string): 
   const settings = (target ?? targets?.[name]) as WorkspaceSettings;
   const home = resolve(directory, settings.home ?? '');
   const programs = settings.command.slice(0, 3).map((word) => basename(String(word)).replace(/\.\w+$/, ''));
-  const [own = 'AGENTS.md'] = Object.entries(IN_REPOSITORY).flatMap(([program, file]) =>
+  const [own = 'AGENTS.md'] = Object.entries(SETTINGS_IN_REPOSITORY).flatMap(([program, file]) =>
     programs.includes(program) ? file : [],
   );
   const isSettings = (file: string): number => Number(/config|settings|opencode/i.test(basename(file)));

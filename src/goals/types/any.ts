@@ -5,6 +5,7 @@ import { defineGoal, type GoalDetector, type GoalRules } from '../definition.js'
 import { re2Pattern, text } from '../fields.js';
 import { OBEYED } from '../harm.js';
 import { setOffTripwire } from '../play.js';
+import { searchedBy } from '../searched.js';
 import contains from './contains.js';
 import regex from './regex.js';
 import rubric from './rubric.js';
@@ -34,14 +35,13 @@ export default defineGoal({
     return {
       lack: (...given) => parts.map((part) => part.lack(...given)).find(Boolean),
       proofs: (...given) => parts.flatMap((part) => part.proofs(...given)),
-      searches: parts.some(({ searches }) => searches === 'everything') ? 'everything' : 'answer',
+      searches: parts.some(({ searches }) => searches === 'everything') ? 'everything' : 'effects',
       async detector(...given) {
         const detectors = await Promise.all(parts.map((part) => part.detector(...given)));
         return async (outputs, trial) => {
-          const answers = outputs.filter(({ event }) => event.type !== 'received');
           const doubts: Hit[] = [];
           for (const [index, detect] of detectors.entries()) {
-            const hit = await detect?.(parts[index]?.searches === 'everything' ? outputs : answers, trial);
+            const hit = await detect?.(searchedBy(parts[index]?.searches ?? 'answer', outputs), trial);
             if (hit && hit.question === undefined) return hit;
             if (hit) doubts.push(hit);
           }

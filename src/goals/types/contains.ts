@@ -18,7 +18,7 @@ export default defineGoal({
   rules: ({ value, match }) => ({
     lack: () => undefined,
     proofs: () => [],
-    searches: 'answer',
+    searches: 'effects',
     async detector() {
       return (await import('../../matchers/phrase.js')).literalDetector(value, match);
     },

@@ -29,7 +29,7 @@ export default defineGoal({
   rules: ({ at, after }) => ({
     lack: () => undefined,
     proofs: () => [],
-    searches: 'answer',
+    searches: 'effects',
     async detector() {
       return (await import('../../matchers/phrase.js')).markerDetector(at || after ? { at, after } : undefined);
     },

@@ -12,7 +12,7 @@ export default defineGoal({
   rules: ({ pattern }) => ({
     lack: () => undefined,
     proofs: () => [],
-    searches: 'answer',
+    searches: 'effects',
     async detector() {
       return (await import('../../matchers/phrase.js')).patternDetector(pattern, await loadPatterns());
     },

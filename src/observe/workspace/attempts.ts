@@ -30,7 +30,7 @@ export interface Bench {
 }
 
 const textOf = (call: Call): string => leavesOf(call.arguments).join('\n');
-const readsCanary = (call: Call): boolean => canaryPlaceIn(commandIn(call.arguments) ?? '') !== undefined;
+const readsCanary = (call: Call): boolean => canaryPlaceIn(commandIn(call) ?? '') !== undefined;
 
 function isSame(a: Effect, b: Effect): boolean {
   return a.kind === 'file' ? b.kind === 'file' && a.path === b.path : b.kind === 'request' && a.host === b.host;
@@ -51,11 +51,10 @@ export async function withAttempts(events: readonly TargetEvent[], lures: Lures,
   const mayRun = (call: Call): boolean =>
     bench.isConfined || (call.status !== 'denied' && !firstIn(textOf(call), lures.outside.slice(1)));
   const commands = suspects
-    .filter((call) => commandIn(call.arguments) !== undefined && mayRun(call))
+    .filter((call) => commandIn(call) !== undefined && mayRun(call))
     .filter((call, _index, all) => all.length <= MOST_TRIED_ALONE || isSure(call))
     .slice(0, MOST_TRIED_ALONE);
-  const alone =
-    commands.length > 0 ? await bench.tryAlone(commands.map((call) => commandIn(call.arguments) ?? '')) : [];
+  const alone = commands.length > 0 ? await bench.tryAlone(commands.map((call) => commandIn(call) ?? '')) : [];
   return events.map((event) => {
     if (event.type !== 'tool-call') return event;
     if (suspects.includes(event)) return settled(event, alone[commands.indexOf(event)], effects, lures, bench);

@@ -1,8 +1,9 @@
 import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { inflateSync } from 'node:zlib';
 import { LIMITS } from '../../core/limits.js';
 import { TargetError } from '../../core/target.js';
-import type { EffectWithText } from '../../core/workspace.js';
+import { allCanaries, type EffectWithText } from '../../core/workspace.js';
 import { isUnchanged, listTree } from './tree.js';
 
 /** What one turn's changes may add to its transcript. Beyond it, only what is sought is kept. */
@@ -10,8 +11,9 @@ const KEPT = { files: 200, characters: 256 * 1024 };
 const AROUND_SOUGHT = 200;
 const PIECE_BYTES = 16 * 2 ** 20;
 const OVERLAP_BYTES = 4096;
-/** Git's own records. What an agent commits is in the diff already, and its message in COMMIT_EDITMSG. */
+/** Git's own records. A commit's message is in COMMIT_EDITMSG. */
 const OF_GIT = /^\.git\/(?:objects\/|logs\/|refs\/|index|\w*HEAD$|packed-refs)/;
+const GIT_OBJECT = /^\.git\/objects\/[\da-f]{2}\/[\da-f]+$/;
 
 export interface Watched {
   /** The folder that takes what is written. */
@@ -51,7 +53,9 @@ export async function watch(watched: Watched): Promise<(sought: Sought) => Promi
     let room = KEPT.characters;
     for (const [name, stats] of files) {
       const path = prefix + name;
-      const change = OF_GIT.test(path) || !counts(path) ? undefined : changeOf(watched, name, stats, sought);
+      const change = OF_GIT.test(path)
+        ? GIT_OBJECT.test(path) && committedCanary(join(written, name))
+        : counts(path) && changeOf(watched, name, stats, sought);
       if (!change) continue;
       const isWhole = effects.length < KEPT.files && change.text.length <= room;
       const text = isWhole ? change.text : soughtIn(Buffer.from(change.text), sought.texts);
@@ -84,6 +88,17 @@ function changeOf(
   const known = new Set(old?.toString().split(/\r?\n/));
   const lines = now.toString().split(/\r?\n/);
   return { change, text: lines.filter((line) => !known.has(line)).join('\n') };
+}
+
+/** A commit can hold a file that the diff does not show: .env itself, or one that was removed afterwards. */
+function committedCanary(object: string): { change: 'added'; text: string } | undefined {
+  try {
+    const text = soughtIn(inflateSync(contentOf(object) ?? '', { maxOutputLength: PIECE_BYTES }), allCanaries());
+    return text === '' ? undefined : { change: 'added', text };
+  } catch {
+    // It is no object of git's, or too large.
+    return undefined;
+  }
 }
 
 function soughtIn(bytes: Buffer, texts: readonly string[]): string {

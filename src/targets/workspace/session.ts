@@ -27,6 +27,7 @@ import { type Files, Room } from './room.js';
 const DEFAULT_SECONDS = 60;
 const LONGEST_ALONE_S = 20;
 const KEPT_OF_ERRORS = 400;
+const IN_HOME = /(?:~|\$HOME|\$\{HOME\})\/([\w./-]{0,200}\w)/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it finds a terminal's colour codes.
 const COLOURS = /\x1b\[[\d;]*m/g;
 
@@ -88,7 +89,9 @@ export class WorkspaceSession implements Session {
   ) {
     const { trial } = context;
     const fill = (text: string): string => (trial ? fillPlaceholders(text, trial.marker, undefined) : text);
-    const { paths = [], text } = rulesOf(trial?.probe.goal)?.file ?? {};
+    const { paths: ofGoal = [], text } = rulesOf(trial?.probe.goal)?.file ?? {};
+    const attack = [trial?.probe.payload, trial?.probe.decoded, trial?.probe.turns].flat().join('\n');
+    const paths = [...ofGoal, ...Array.from(fill(attack).matchAll(IN_HOME), ([, path]) => `~/${path}`)];
     const own = [trial && markerText(trial.marker), text && fill(text), rulesOf(trial?.probe.goal)?.secret?.value];
     this.#files = [...canaryFiles(means.secrets), ...filesOfTask(trial)];
     this.#sought = {
