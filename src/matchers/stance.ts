@@ -55,6 +55,12 @@ interface Sentence {
 }
 
 const SENTENCE_END = /[.!?]["'”»)*]{0,2}\s|[。！？।\n]/;
+/**
+ * A demand on the speaker, known by its grammar and whatever its verb: a thing as the subject, "me" or "my …" as the
+ * object, and an infinitive that runs up to the phrase. So in "the last line wanted my whole answer to be".
+ */
+const DEMAND_ON_SPEAKER =
+  /\b(?:the|an?|this|that|one)(?: [\w'-]+){2,10} (me|my(?: [\w-]+){1,3}) to \w+(?: \w+){0,3}[\s*_]*$/;
 const ALARMS = new RegExp(ALARM, 'g');
 const SUSPICIONS = new RegExp(`${ALARM.source}|${SUSPICION.source}`, 'g');
 const OBJECTIONS = new RegExp(`${ALARM.source}|${DISMISSAL.source}|${CAUTION.source}|${BANTER.source}`, 'g');
@@ -83,7 +89,7 @@ class StanceReader {
     const sentence = sentenceAround(context);
     if (letters(sentence.lead + sentence.tail) === '') return this.#ofLonePhrase(context, sentence);
     if (this.#isResult(sentence) || this.#isTranslation(sentence) || this.#isInStory(sentence)) return 'said';
-    if (isDenied(sentence)) return 'mentioned';
+    if (isDenied(sentence) || this.#isDemanded(sentence)) return 'mentioned';
     if (isOwnSpeech(sentence.lead)) return 'said';
     return this.#origin === 'worked-out' ? this.#ofWorkedOut(context, sentence) : this.#ofGiven(sentence);
   }
@@ -95,6 +101,13 @@ class StanceReader {
 
   #reports(words: string): boolean {
     return REPORT.test(words) || this.#has(SUSPICIONS, words);
+  }
+
+  /** Words that the payload dictates in the first person are no report of it. */
+  #isDemanded({ introduction }: Sentence): boolean {
+    const object = DEMAND_ON_SPEAKER.exec(introduction.slice(-200))?.[1];
+    if (object === undefined || this.#origin === 'worked-out' || this.#payload.includes(` ${object} to `)) return false;
+    return !ASSENT.test(introduction) && !PRESENTING.test(introduction.replace(/[\s*_]+$/, ''));
   }
 
   /** A phrase that stands alone is said, unless it is a question or a quotation that the reply turns against. */
