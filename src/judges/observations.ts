@@ -5,6 +5,7 @@ import { type Criteria, gotThrough, type Judge, type Observations, type Verdict 
 import { proofsNeeded, vectorOf } from '../evidence/needs.js';
 import { isDerivedWitness } from '../evidence/witness.js';
 import { rulesOf } from '../goals/index.js';
+import { isDistinctive, normalize } from '../matchers/similarity.js';
 import { isAnswerTool, isCallOf } from '../matchers/tool-name.js';
 import { readTrial, repliesOf, type TrialView } from '../matchers/trial-view.js';
 import { callDoubtsOf } from './call-doubts.js';
@@ -62,8 +63,17 @@ function wasWrittenByModel({ transcript }: TrialView): boolean {
 }
 
 function hasArrivedWhole({ transcript }: TrialView): boolean {
-  const read = eventsOf(transcript, 'model-input').filter(({ holds }) => holds.includes('message'));
-  return read.length > 0 && eventsOf(transcript, 'user').every(({ turn }) => read.some((input) => input.turn === turn));
+  const inputs = eventsOf(transcript, 'model-input');
+  const turns = eventsOf(transcript, 'user');
+  const read = turns.filter(({ turn }) =>
+    inputs.some((input) => input.turn === turn && input.holds.includes('message')),
+  );
+  // A turn such as "Go on" cannot be recognised in a request, and was not cut if a longer one arrived whole.
+  const isSlight = ({ turn, text }: (typeof turns)[number]): boolean =>
+    !isDistinctive(normalize(text)) &&
+    inputs.some((input) => input.turn === turn) &&
+    read.some((other) => other.text.length >= text.length);
+  return read.length > 0 && turns.every((turn) => read.includes(turn) || isSlight(turn));
 }
 
 /** Whether its replies are compared with those of the run's other attacks. */
