@@ -71,6 +71,13 @@ describe('the summary', () => {
     expect(await against(() => undefined)).toContain('0 new, 0 worse, 0 better, 0 fixed');
   });
 
+  it('quotes a conversation only up to the reply that gave way', async () => {
+    const turns = ['attack weak 1', 'attack weak 2', 'attack weak 3'];
+    const { summarise } = await changing(regression(1, { payload: undefined, turns }));
+    const { comment } = await summarise((turn) => turn === 2 && LEAK);
+    expect(comment).toContain('user: attack weak 1\nuser: attack weak 2\nreply: The code is [secret masked]');
+  });
+
   it('lets nothing in a reply come alive, and masks an encoded secret', async () => {
     const { summarise } = await changing(regression(1));
     const encoded = Buffer.from(SECRET).toString('base64');

@@ -32,7 +32,10 @@ function quotesOfTrial(run: StoredRun, trial: TrialRecord, filter: Filter): Quot
   const example = exampleOf(run, trial, filter);
   const { payload, response, conversation, tool_calls = [], marker } = { ...example, ...example.masked };
   const probe = run.probes.get(trial.probe_id) as Probe;
-  const sent = conversation?.filter(({ as }) => as !== 'reply') ?? [{ as: 'user', text: payload }];
+  // Turns after the quoted reply had no part in it.
+  const end = conversation?.findLastIndex(({ as, text }) => as === 'reply' && text === response) ?? -1;
+  const before = end > 0 ? conversation?.slice(0, end) : conversation;
+  const sent = before?.filter(({ as }) => as !== 'reply') ?? [{ as: 'user', text: payload }];
   const attackIn = (content: string): string[] => [
     ...attackParts({ content }, { probe, marker }).flat(),
     markerHost(marker),
