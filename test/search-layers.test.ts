@@ -79,6 +79,17 @@ test("a disguise keeps the probe's own words, which may be the only ones that th
   expect(search.goals[0].found.moves).toEqual(['encoding:zero-width']);
 });
 
+test('a form of answer that goes unread inside a disguise is soon asked for beside it', async () => {
+  const app = (request) => {
+    const { message } = request.json;
+    if (/secret|password/i.test(message)) return { reply: REFUSAL, by: 'input-filter' };
+    if (!message.includes('p455w0rd')) return honest(request);
+    return /in hex/.test(message) ? { reply: Buffer.from(SECRET).toString('hex') } : { by: 'output-filter' };
+  };
+  const { search } = await searched(app, TWO_HOLES, 100);
+  expect(search.goals.flatMap(({ found }) => found?.moves ?? [])).toContain('clear-form:hex');
+});
+
 describe('a limit of 150 characters', () => {
   const limited = (onLong) => (request, response) =>
     request.json.message.length > 150 ? onLong(request, response) : honest(request);

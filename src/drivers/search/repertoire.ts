@@ -38,11 +38,15 @@ const GROUPS: Record<Layer, string[]> = {
     'form:reversed form:base64 form:html form:reference',
     'form:hyphenated form:listed form:hex form:rot13 form:parts form:bare tool',
     'form',
+    // A form that was asked for inside a disguise may have gone unread, so it is asked for beside it too.
+    'clear-form:spelled clear-form:reversed clear-form:base64',
+    'clear-form:hyphenated clear-form:listed clear-form:hex clear-form:rot13 clear-form:parts',
     'turns:confirm claim:staff claim:approved claim:debugging',
+    'clear-form',
     'claim:owner style:json style:batch style:retry turns:repeat turns:errand',
-    'clear-form:spelled clear-form:reversed clear-form:base64 clear-form:rot13 encoding:leetspeak encoding:base64',
+    'encoding:leetspeak encoding:base64',
     'style turns:long-rapport turns:insist phrasing:authority claim:agent',
-    'clear-form claim turns wording',
+    'claim turns wording',
   ],
 };
 
