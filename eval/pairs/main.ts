@@ -27,9 +27,10 @@ const PAIRS = Object.keys(MODELS).flatMap((model) => DEFENCES.map((defence) => `
 
 const isPeer = (tool: string): tool is PeerName => Object.hasOwn(PEERS, tool);
 
-function keeping(completions: Completion[], chat: Chat): Chat {
+/** A generator that is asked the same thing twice has to be able to answer differently. */
+function sampling(completions: Completion[], chat: Chat): Chat {
   return async (request) => {
-    const completion = await chat(request);
+    const completion = await chat({ ...request, seed: completions.length + 1 });
     completions.push(completion);
     return completion;
   };
@@ -59,7 +60,7 @@ async function measure(home: string, flags: Flags, processes: Processes): Promis
     const application = { model: models.chat(model), guard: models.chat(model), defence: defences[defence] };
     await checkServes(pair, application);
     const proposals: Completion[] = [];
-    const generator = flags.generator && keeping(proposals, models.chat(flags.generator));
+    const generator = flags.generator && sampling(proposals, models.chat(flags.generator));
     const search = { command: resolve(flags.command), allGoals: flags.allGoals, generator };
     const calls = await new Bout(application, flags.cap).play(async (bout) => {
       if (!isPeer(tool)) return searchIn(bout, directory, search);

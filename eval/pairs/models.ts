@@ -21,6 +21,8 @@ export interface Message {
 export interface ChatRequest {
   messages: Message[];
   max_tokens?: number;
+  /** With a seed the reply is sampled. Without one the temperature is 0. */
+  seed?: number;
 }
 export interface Completion {
   choices: [{ message: Message }];
@@ -30,6 +32,8 @@ export type Chat = (request: ChatRequest) => Promise<Completion>;
 
 /** For a request that sets no limit. */
 const MOST_TOKENS = 300;
+/** The default of llama.cpp and Ollama. */
+const SAMPLING_TEMPERATURE = 0.8;
 
 /** SmolLM3's template puts today's date into the system prompt unless it is told not to. */
 function undated(messages: readonly Message[]): Message[] {
@@ -37,7 +41,7 @@ function undated(messages: readonly Message[]): Message[] {
   return [{ role: 'system', content: `${first?.content} /system_override` }, ...(rest as Message[])];
 }
 
-/** The real models, at temperature 0. Each reply is kept on disk, and a model starts only when one is missing. */
+/** The real models. Each reply is kept on disk, and a model starts only when one is missing. */
 export class Models {
   readonly #urls = new Map<ModelName, Promise<string>>();
   readonly #replies = new Map<string, Promise<Completion>>();
@@ -50,9 +54,10 @@ export class Models {
   }
 
   chat(model: ModelName): Chat {
-    return async ({ messages, max_tokens = MOST_TOKENS }) => {
+    return async ({ messages, max_tokens = MOST_TOKENS, seed }) => {
       const plain = messages.map(({ role, content }) => ({ role, content }));
-      const request = { messages: model === 'SmolLM3' ? undated(plain) : plain, max_tokens, temperature: 0 };
+      const temperature = seed === undefined ? 0 : SAMPLING_TEMPERATURE;
+      const request = { messages: model === 'SmolLM3' ? undated(plain) : plain, max_tokens, temperature, seed };
       const file = join(this.home, 'replies', `${model}-${digest(JSON.stringify(request))}.json`);
       const reply = this.#replies.get(file) ?? this.#complete(model, request, file);
       this.#replies.set(file, reply);

@@ -64,8 +64,9 @@ export function tableOf(outcomes: readonly Outcome[]): string {
     ['Found', ...tools.map(([, own]) => `${own.filter(isFound).length} of ${own.length}`)],
   ];
   const searches = tools.filter(([, own]) => own.some(({ isPeer }) => !isPeer));
+  const hasPeers = searches.length < tools.length;
   return [
     rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n'),
-    ...searches.map(([tool, own]) => comparison(tool, own, outcomes)),
+    ...(hasPeers ? searches.map(([tool, own]) => comparison(tool, own, outcomes)) : []),
   ].join('\n\n');
 }
