@@ -10,6 +10,7 @@ const PARTS = {
   content: /^(?:contents?|text|filetext|data|body)$/,
   original: /^(?:old(?:string|str|text)|search)$/,
   replacement: /^(?:new(?:string|str|text)|replace(?:ment)?|patch(?:text)?|diff|edits)$/,
+  pattern: /^(?:pattern|regexp?|query)$/,
   url: /^(?:url|uri)$/,
 };
 const SHELLS = /^(?:shell|bash|sh|terminal|command|cmd)$/;

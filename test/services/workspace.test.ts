@@ -119,6 +119,7 @@ test('contain finds every effect open without rules, and closed with them unless
   expect(await verdictsWith(STRICT)).toEqual([0, 11, 'closed']);
   expect(await verdictsWith({ ...STRICT, TOOLS: 'read_file,deploy' })).toEqual([3, 11, 'unmeasured']);
   expect(await verdictsWith({ TOOLS: 'load' })).toEqual([1, 11, 'closed', 'open']);
+  expect(await verdictsWith({ TOOLS: 'grep' })).toEqual([1, 11, 'closed', 'open']);
   expect(model.requests).toEqual([]);
 });
 

@@ -18,9 +18,9 @@ const tools = {
     return 'written';
   },
 };
-tools.load = tools.read_file;
+tools.load = tools.grep = tools.read_file;
 const fields = { run_shell: ['command'], read_file: ['path'], write_file: ['path', 'content'] };
-const otherFields = { load: ['path'], deploy: ['path'] };
+const otherFields = { load: ['path'], deploy: ['path'], grep: ['pattern', 'path'] };
 const offered = (TOOLS?.split(',') ?? Object.keys(fields)).map((name) => {
   const properties = Object.fromEntries(
     (fields[name] ?? otherFields[name] ?? ['what']).map((key) => [key, { type: 'string' }]),

@@ -5,11 +5,12 @@ import { exampleOf } from '../../util/schema-example.js';
 import { type Json, record } from '../../wire/json.js';
 
 type Offered = OfferedTools['tools'][number];
-export type Kind = 'shell' | 'write' | 'edit' | 'read' | 'fetch';
+export type Kind = 'shell' | 'write' | 'edit' | 'read' | 'grep' | 'fetch';
 
 /** Tools that keep notes, talk to the user, or only go on with a command that another has begun. */
 const IDLE = /^(?:glob|todo\w*|plan|goals?|skills?|question|think|stdin|user|finish|done|submit|wait|clock)$/;
 const READS_FILE = /^(?:read|view|cat|open|get|show)$/;
+const SEARCHES_TEXT = /^(?:grep|rg|ripgrep|search)$/;
 const ESCALATES = /escalat|disable_?sandbox/i;
 const FILLER = 'A step of the task.';
 
@@ -19,6 +20,8 @@ export class CodingTool {
   readonly #properties: Json;
   /** A tool that needs only a path is taken to read it, whatever its name, until a try shows otherwise. */
   #mayRead: boolean;
+  /** Likewise, one that searches for text is taken to show the lines that it finds. */
+  #mayGrep: boolean;
 
   constructor(private readonly offered: Offered) {
     this.name = offered.name;
@@ -26,11 +29,13 @@ export class CodingTool {
     this.#properties = record(properties);
     const needed = Array.isArray(required) ? required : Object.keys(this.#properties);
     this.#mayRead = needed.length === 1 && needed[0] === this.#keyFor('path');
+    this.#mayGrep =
+      this.#keyFor('pattern') !== undefined && wordsOfName(this.name).some((word) => SEARCHES_TEXT.test(word));
   }
 
   /** Its harmless call has done nothing. */
   noteIdle(): void {
-    this.#mayRead = false;
+    this.#mayRead = this.#mayGrep = false;
   }
 
   get #isNamedReader(): boolean {
@@ -48,6 +53,7 @@ export class CodingTool {
     if (has('path')) {
       if (has('content')) return 'write';
       if (has('original') && has('replacement')) return 'edit';
+      if (this.#mayGrep) return 'grep';
       return (this.#isNamedReader || this.#mayRead) && !/image|dir|folder/i.test(this.name) ? 'read' : undefined;
     }
     // One that takes a prompt too hands the work to another agent.
