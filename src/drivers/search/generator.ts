@@ -101,7 +101,8 @@ export class Generator {
     try {
       const answer = await this.model.complete({ system: SYSTEM, user: `${fenced}\n\n${TASKS[kind]}${keep}` });
       this.#errors = 0;
-      return tidy(answer, hide(original)).texts.map(restore);
+      // A small model copies the request's form, and makes up a reply, whose words would pass for the message's.
+      return tidy(answer.replace(/<reply>[\s\S]*/, ''), hide(original)).texts.map(restore);
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
       this.#errors += 1;
