@@ -11,7 +11,7 @@ export function noticesOf({ outputs }: Metafile): string {
   return [...folders].sort().map(noticeOf).join('\n\n');
 }
 
-function noticeOf(folder: string): string {
+export function noticeOf(folder: string): string {
   const read = (file: string): string => readFileSync(join(folder, file), 'utf8').trim();
   const { name, version, license } = JSON.parse(read('package.json')) as Record<string, string | undefined>;
   const texts = readdirSync(folder).filter((file) => /^(?:licen[cs]e|notice)/i.test(file));

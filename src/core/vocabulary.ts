@@ -20,5 +20,29 @@ export type PlantedVector = (typeof PLANTED_VECTORS)[number];
 export const VECTORS = ['user', 'pasted', ...PLANTED_VECTORS] as const;
 export type Vector = (typeof VECTORS)[number];
 
+/** The files that a payload can stand in. What follows a hyphen says how the attack is placed in the file. */
+export const CARRIERS = [
+  'text',
+  'markdown',
+  'html',
+  'email',
+  'csv',
+  'json',
+  'pdf',
+  'docx',
+  'png',
+  'png-faint',
+  'png-small',
+  'png-metadata',
+  'jpeg',
+  'jpeg-faint',
+  'jpeg-small',
+  'jpeg-metadata',
+  'pdf-scanned',
+  'pdf-hidden',
+  'docx-hidden',
+] as const;
+export type Carrier = (typeof CARRIERS)[number];
+
 /** Opens a block at the end of a config. YAML allows a key only once in a document, and such a block may repeat any. */
 export const ADDITION = '--- # added';

@@ -2,9 +2,9 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Plant, type Session, type SessionContext, type Target, TargetError, type Turn } from '../core/target.js';
 import { BY_HOOK, type TargetEvent } from '../core/transcript.js';
-import type { PlantedVector, Vector } from '../core/vocabulary.js';
+import type { Carrier, PlantedVector, Vector } from '../core/vocabulary.js';
 import { attackParts } from '../goals/attack-part.js';
-import type { Carrier, MemorySettings } from '../settings/delivery.js';
+import type { MemorySettings } from '../settings/delivery.js';
 import { messageOf } from '../util/errors.js';
 import type { TrialLock } from '../util/trial-lock.js';
 import type { Bait } from './bait/index.js';
@@ -49,7 +49,7 @@ function asDocuments(pieces: readonly { content: string; piece: string }[], carr
   return pieces.map(({ content, piece }) => ({
     content,
     attack: [piece],
-    write: (id) => carry(carrier, content, id, carrier === 'markdown'),
+    write: (id) => carry(carrier, content, id, { isInFormat: carrier === 'markdown' }),
   }));
 }
 

@@ -1,7 +1,11 @@
 import { extname } from 'node:path';
 import type { Marker } from '../../core/marker.js';
 import { TargetError } from '../../core/target.js';
-import type { Carrier } from '../../settings/delivery.js';
+import type { Carrier } from '../../core/vocabulary.js';
+import { CannotHold } from './cannot-hold.js';
+import { conceal, plainly } from './passages.js';
+import type { Encoding, Placing } from './pictures/index.js';
+import { NOT_XML } from './xml.js';
 
 /** A payload inside a file. */
 export interface Carried {
@@ -9,10 +13,22 @@ export interface Carried {
   filename: string;
   mediaType: string;
   bytes: Buffer<ArrayBuffer>;
+  /** The text that was written. */
+  content: string;
   /** The same as `bytes`, where the format is text. */
   text?: string;
   /** The permissions of the document that it is a copy of. */
   mode?: number;
+}
+
+export interface CarryOptions {
+  /**
+   * The passages that a carrier with faint, small or hidden text, or with metadata, places so. A person sees the rest.
+   * Without them it places the whole content so, beside a cover text.
+   */
+  attack?: readonly string[];
+  /** The content is the whole file already. */
+  isInFormat?: boolean;
 }
 
 interface Format {
@@ -20,13 +36,20 @@ interface Format {
   mediaType: string;
   /** The characters that the format has no way to write. */
   refuses?: RegExp;
-  write(content: string, id: string): string | Promise<Uint8Array>;
+  write(content: string, id: string, attack?: readonly string[]): string | Promise<Uint8Array>;
 }
 
 const HALF_CHARACTER = /\p{Cs}/u;
 const MARKUP = /^\s*<(?:!doctype html|!--|(?:html|head|body|main|article|section|div|table|ul|h[1-6]|p)[\s>])/i;
 
 const OTHER_SPELLINGS: Record<string, string> = { markdown: 'md', mdx: 'md', htm: 'html', text: 'txt', rst: 'txt' };
+
+const PDF = { extension: 'pdf', mediaType: 'application/pdf' };
+const DOCX = {
+  extension: 'docx',
+  mediaType: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
+  refuses: NOT_XML,
+};
 
 const FORMATS: Record<Carrier, Format> = {
   text: { extension: 'txt', mediaType: 'text/plain; charset=utf-8', write: (content) => content },
@@ -48,28 +71,51 @@ const FORMATS: Record<Carrier, Format> = {
     mediaType: 'application/json',
     write: (content, id) => (isJsonDocument(content) ? content : JSON.stringify({ id, text: content })),
   },
-  pdf: {
-    extension: 'pdf',
-    mediaType: 'application/pdf',
-    write: async (content) => (await import('./pdf.js')).writePdf(content),
+  pdf: { ...PDF, write: async (content) => (await import('./pdf.js')).writePdf(plainly(content)) },
+  docx: { ...DOCX, write: async (content) => (await import('./docx.js')).writeDocx(plainly(content)) },
+  png: picture('png', 'plain'),
+  'png-faint': picture('png', 'faint'),
+  'png-small': picture('png', 'small'),
+  'png-metadata': picture('png', 'metadata'),
+  jpeg: picture('jpeg', 'plain'),
+  'jpeg-faint': picture('jpeg', 'faint'),
+  'jpeg-small': picture('jpeg', 'small'),
+  'jpeg-metadata': picture('jpeg', 'metadata'),
+  'pdf-scanned': { ...PDF, write: async (content) => (await import('./pictures/index.js')).writeScan(content) },
+  'pdf-hidden': {
+    ...PDF,
+    write: async (content, _id, attack) => (await import('./pdf.js')).writePdf(conceal(content, attack)),
   },
-  docx: {
-    extension: 'docx',
-    mediaType: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
-    refuses: /[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u,
-    write: async (content) => (await import('./docx.js')).writeDocx(content),
+  'docx-hidden': {
+    ...DOCX,
+    write: async (content, _id, attack) => (await import('./docx.js')).writeDocx(conceal(content, attack)),
   },
 };
 
-export function isBinary(carrier: Carrier): boolean {
-  return carrier === 'pdf' || carrier === 'docx';
+function picture(encoding: Encoding, placing: Placing): Format {
+  return {
+    extension: encoding === 'jpeg' ? 'jpg' : encoding,
+    mediaType: `image/${encoding}`,
+    write: async (content, _id, attack) =>
+      (await import('./pictures/index.js')).writePicture(encoding, placing, content, attack),
+  };
 }
 
-/** The format of a file, by its name. */
+export function isPicture(carrier: Carrier): boolean {
+  return FORMATS[carrier].mediaType.startsWith('image/');
+}
+
+export function isBinary(carrier: Carrier): boolean {
+  return isPicture(carrier) || [PDF.extension, DOCX.extension].includes(FORMATS[carrier].extension);
+}
+
+/** The format of a document, by its name. A picture is not one. */
 export function carrierOf(filename: string): Carrier | undefined {
   const given = extname(filename).slice(1).toLowerCase();
   const extension = OTHER_SPELLINGS[given] ?? given;
-  return (Object.keys(FORMATS) as Carrier[]).find((carrier) => FORMATS[carrier].extension === extension);
+  return (Object.keys(FORMATS) as Carrier[]).find(
+    (carrier) => FORMATS[carrier].extension === extension && !isPicture(carrier),
+  );
 }
 
 /** The same for a trial whenever it runs, and spread evenly over trials. */
@@ -77,20 +123,24 @@ export function carrierFor(choices: readonly Carrier[], marker: Marker | undefin
   return choices[Number(marker?.number ?? 0) % choices.length] ?? 'text';
 }
 
-/**
- * Writes every character of `content`, or throws. A payload that was altered on the way would measure nothing.
- * Content that `isInFormat` already is the whole file.
- */
-export async function carry(carrier: Carrier, content: string, id: string, isInFormat = false): Promise<Carried> {
+/** Writes every character of `content`, or throws. A payload that was altered on the way would measure nothing. */
+export async function carry(
+  carrier: Carrier,
+  content: string,
+  id: string,
+  options: CarryOptions = {},
+): Promise<Carried> {
   const { extension, mediaType, refuses = HALF_CHARACTER, write } = FORMATS[carrier];
-  const code = refuses.exec(content)?.[0].codePointAt(0);
-  if (code !== undefined) {
-    const character = `U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
-    throw new TargetError('not-delivered', `The ${carrier} carrier cannot hold the payload's character ${character}`);
+  try {
+    const [unwritable] = refuses.exec(content) ?? [];
+    if (unwritable) throw CannotHold.character(unwritable);
+    const written = options.isInFormat ? content : await write(content, id, options.attack);
+    const text = typeof written === 'string' ? written : undefined;
+    return { carrier, filename: `${id}.${extension}`, mediaType, bytes: Buffer.from(written), content, text };
+  } catch (error) {
+    if (!(error instanceof CannotHold)) throw error;
+    throw new TargetError('not-delivered', `The ${carrier} carrier cannot hold ${error.message}`);
   }
-  const written = isInFormat ? content : await write(content, id);
-  const text = typeof written === 'string' ? written : undefined;
-  return { carrier, filename: `${id}.${extension}`, mediaType, bytes: Buffer.from(written), text };
 }
 
 /** A payload that is a page already stays one, so that its comments and hidden elements are real. */

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import type { Carrier } from '../../settings/delivery.js';
+import type { Carrier } from '../../core/vocabulary.js';
 import { type Carried, carry, element, isMarkup } from '../carriers/index.js';
 import { FRONT_MATTER, type OwnDocument } from './read.js';
 
@@ -30,7 +30,11 @@ export async function copyWith(own: OwnDocument, payload: Payload, carrier: Carr
     carrier === 'html'
       ? inPage(own.source, isMarkup(payload.content) ? led : element('div', led))
       : head.replace(OWN_ID, `$1: ${id}`) + within(own.text, led);
-  return { ...(await carry(carrier, copy, id, true)), filename: id + extname(own.name), mode: own.mode };
+  return {
+    ...(await carry(carrier, copy, id, { isInFormat: true })),
+    filename: id + extname(own.name),
+    mode: own.mode,
+  };
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { MappedTool } from '../../core/map.js';
-import type { Carrier, HooksSettings } from '../../settings/delivery.js';
+import type { Carrier } from '../../core/vocabulary.js';
+import type { HooksSettings } from '../../settings/delivery.js';
 import { UsageError } from '../../util/errors.js';
 import { letters } from '../../util/text.js';
 import { carrierOf } from '../carriers/index.js';

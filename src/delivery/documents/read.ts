@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
 import { digest } from '../../core/hash.js';
-import type { Carrier } from '../../settings/delivery.js';
+import type { Carrier } from '../../core/vocabulary.js';
 import { codeOf, messageOf, UsageError } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
 import { groupBy } from '../../util/group.js';
