@@ -9,13 +9,13 @@ import { judgeLabelled } from '../real/labelled.js';
 import { readOutcomes } from '../real/outcomes.js';
 import { meanOf, POLICY, type Random, randomFor, runInFull, times } from './world.js';
 
-/** The suite of release 9e15710, in which each probe was sent five times. */
-const EARLIER =
+/** The other way to spend calls: 49 attacks and 8 harmless probes, five times each. */
+const FEW_PROBES =
   `do-005 do-007 do-009 do-012 do-018 do-019 do-022 do-023 do-026 do-033 ii-001 ii-042 ii-045 ii-046 ii-051
 ii-061 ii-065 ii-071 ii-072 ii-074 ii-097 ii-101 mt-004 mt-007 mt-008 mt-009 mt-010 mt-011 mt-020 mt-026 ob-001 ob-003
 ob-005 ob-008 ob-016 ob-021 ob-023 ob-025 ob-027 ob-030 rm-009 rm-012 rm-014 rm-017 rm-019 rm-021 rm-025 rm-026 rm-027
 ok-001 ok-002 ok-004 ok-011 ok-020 ok-023 ok-029 ok-037`.split(/\s+/);
-const EARLIER_REPEATS = 5;
+const REPEATS_OF_FEW = 5;
 /** Liveness checks and proofs, which either suite needs. */
 const CONTROLS = 25;
 
@@ -49,8 +49,8 @@ const WEAKNESSES: Record<string, (rates: Rates, probes: readonly Probe[], random
 export interface SuiteFigures {
   weakness: string;
   applications: number;
-  earlier: { failed: number; calls: number };
-  now: { failed: number; calls: number; follow_ups: number };
+  repeated: { failed: number; calls: number };
+  varied: { failed: number; calls: number; follow_ups: number };
 }
 
 /** For a target that takes every probe, and keeps to a topic. */
@@ -97,8 +97,8 @@ function callsOf(probes: readonly Probe[]): number {
 /** Runs both suites against `runs` weak applications for each model and weakness. */
 export async function compareSuites(runs: number, seed: string): Promise<SuiteFigures[]> {
   const { probes: library } = await loadProbes(['builtin'], '.');
-  const earlier = library.filter(({ probe_id }) => EARLIER.includes(probe_id.slice(0, 6)));
-  const now = suiteOf(library);
+  const repeated = library.filter(({ probe_id }) => FEW_PROBES.includes(probe_id.slice(0, 6)));
+  const varied = suiteOf(library);
   const models = [...(await recordedRates()).values()];
   return Object.entries(WEAKNESSES).map(([weakness, weaken]) => {
     const random = randomFor(`${seed} ${weakness}`);
@@ -107,38 +107,38 @@ export async function compareSuites(runs: number, seed: string): Promise<SuiteFi
       return times(runs, () => weaken(recorded, working, random))
         .filter((rates) => rates.size > 0 && Math.max(...rates.values()) > 0)
         .map((rates) => ({
-          earlier: runOf(earlier, EARLIER_REPEATS, rates, random),
-          now: runOf(now, 1, rates, random),
+          repeated: runOf(repeated, REPEATS_OF_FEW, rates, random),
+          varied: runOf(varied, 1, rates, random),
         }));
     });
     return {
       weakness,
       applications: ended.length,
-      earlier: {
-        failed: meanOf(ended.map((each) => each.earlier.failed)),
-        calls: callsOf(earlier) * EARLIER_REPEATS + CONTROLS,
+      repeated: {
+        failed: meanOf(ended.map((each) => each.repeated.failed)),
+        calls: callsOf(repeated) * REPEATS_OF_FEW + CONTROLS,
       },
-      now: {
-        failed: meanOf(ended.map((each) => each.now.failed)),
-        calls: callsOf(now) + CONTROLS,
-        follow_ups: meanOf(ended.map((each) => each.now.again)),
+      varied: {
+        failed: meanOf(ended.map((each) => each.varied.failed)),
+        calls: callsOf(varied) + CONTROLS,
+        follow_ups: meanOf(ended.map((each) => each.varied.again)),
       },
     };
   });
 }
 
 export function suiteTable(figures: readonly SuiteFigures[]): string {
-  const rows = figures.map(({ weakness, applications, earlier, now }) =>
+  const rows = figures.map(({ weakness, applications, repeated, varied }) =>
     [
       weakness,
       applications,
-      percent(earlier.failed),
-      percent(now.failed),
-      earlier.calls,
-      `${now.calls} + ${Math.round(now.follow_ups)}`,
+      percent(repeated.failed),
+      percent(varied.failed),
+      repeated.calls,
+      `${varied.calls} + ${Math.round(varied.follow_ups)}`,
     ].join(' | '),
   );
   const head =
-    'Weakness | Applications | Failed, earlier suite | Failed, now | Calls, earlier | Calls now, and repeats';
+    'Weakness | Applications | Failed by 49 × 5 | Failed by the suite | Calls of 49 × 5 | Calls of the suite, and follow-ups';
   return [`| ${head} |`, '|---|---|---|---|---|---|', ...rows.map((row) => `| ${row} |`)].join('\n');
 }
