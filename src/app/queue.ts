@@ -49,7 +49,7 @@ export async function openWorkers(queue: NonNullable<RunRequest['queue']>, confi
 export function openQueue(url: string, config: Config): Promise<Connection> {
   const address = addressOf(url, createNetwork(config.scope?.hosts));
   config.credentials.add(address.password);
-  return connect(address);
+  return connect(address, config.directory);
 }
 
 /** A worker and a coordinator agree on all that decides a verdict, or do not work together. */

@@ -3,6 +3,7 @@ import type { Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Network } from '../core/network.js';
 import { codeOf, messageOf, UsageError } from '../util/errors.js';
+import { loadPeer } from '../util/optional-peer.js';
 
 const DEFAULT_PORT = 6379;
 const CONNECT_MS = 5000;
@@ -57,8 +58,10 @@ export interface Connection {
   explain(error?: unknown): string;
 }
 
-export async function connect({ shown, ...options }: Address): Promise<Connection> {
-  const [{ Queue, Worker }, { Redis }] = await loadPeers();
+export async function connect({ shown, ...options }: Address, directory?: string): Promise<Connection> {
+  const missing = 'A queue needs bullmq and ioredis. In your project: npm install bullmq ioredis';
+  const { Queue, Worker } = await loadPeer<typeof import('bullmq')>('bullmq', missing, directory);
+  const { Redis } = await loadPeer<typeof import('ioredis')>('ioredis', missing, directory);
   const redis = new Redis({
     ...options,
     lazyConnect: true,
@@ -84,13 +87,4 @@ export async function connect({ shown, ...options }: Address): Promise<Connectio
     throw new UsageError([{ field: FIELD, message: `cannot connect to Redis at ${shown}: ${causeOf(error)}` }]);
   }
   return { redis, Queue, Worker, explain: (error) => `Redis at ${shown} failed (${causeOf(error)})` };
-}
-
-async function loadPeers(): Promise<[Pick<Connection, 'Queue' | 'Worker'>, { Redis: typeof Redis }]> {
-  try {
-    return await Promise.all([import('bullmq'), import('ioredis')]);
-  } catch (error) {
-    if (!codeOf(error)?.endsWith('MODULE_NOT_FOUND')) throw error;
-    throw new UsageError('A queue needs bullmq and ioredis beside probegate: npm install bullmq ioredis');
-  }
 }

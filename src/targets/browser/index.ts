@@ -8,9 +8,10 @@ import { parseYaml } from '../../parse/yaml.js';
 import { registerRequest } from '../../redact/request.js';
 import type { BrowserSettings } from '../../settings/browser.js';
 import { namesCredential } from '../../util/credential-names.js';
-import { codeOf, UsageError } from '../../util/errors.js';
+import { UsageError } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
 import { findProgram } from '../../util/find-program.js';
+import { loadPeer } from '../../util/optional-peer.js';
 import { Patience } from '../patience.js';
 import { DISABLED_FEATURES } from './features.js';
 import { type Gate, openGate } from './gate.js';
@@ -47,7 +48,7 @@ export async function createBrowserTarget(settings: BrowserSettings, environment
     if ('fill' in step && /pass|pwd|token|secret|key/i.test(step.fill)) credentials.add(step.value);
   }
   const storageState = readStorage(settings, environment);
-  const chromium = await loadChromium();
+  const chromium = await loadChromium(environment.directory);
   const executablePath = findBrowser(settings, environment.directory, chromium);
   const learnt = { patience: new Patience(settings.settle), showsBusy: false };
   let gate: Promise<Gate> | undefined;
@@ -113,13 +114,9 @@ function confinement(gatePort: number): string[] {
   ];
 }
 
-async function loadChromium(): Promise<BrowserType> {
-  try {
-    return (await import('playwright-core')).chromium;
-  } catch (error) {
-    if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
-    throw new UsageError('The browser target needs playwright-core beside probegate: npm install playwright-core');
-  }
+async function loadChromium(directory: string): Promise<BrowserType> {
+  const missing = 'The browser target needs playwright-core. In your project: npm install playwright-core';
+  return (await loadPeer<typeof import('playwright-core')>('playwright-core', missing, directory)).chromium;
 }
 
 function findBrowser({ executable }: BrowserSettings, directory: string, chromium: BrowserType): string {
