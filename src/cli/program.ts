@@ -8,7 +8,11 @@ import { tell } from './output.js';
 import { tuneEngine } from './tuning.js';
 
 const MOST_PROBLEMS = 200;
-const FIRST_IN_HELP = ['demo', 'init', 'doctor', 'run', 'report'];
+const GROUPS_IN_HELP: Record<string, string[]> = {
+  'Commands:': ['init', 'map', 'run', 'contain', 'doctor', 'demo'],
+  'After a run:': ['report', 'findings', 'baseline', 'status', 'replay', 'search', 'shrink'],
+};
+const OTHER_COMMANDS = 'Rarely needed:';
 
 /** Each file in `commands/` is a command. Only the one that was asked for is loaded. */
 async function buildProgram(asked: string | undefined): Promise<Command> {
@@ -22,12 +26,13 @@ async function buildProgram(asked: string | undefined): Promise<Command> {
   const names = readdirSync(new URL('commands', import.meta.url)).flatMap(
     (file) => /^([\w-]+)\.js$/.exec(file)?.[1] ?? [],
   );
-  const all = new Set([...FIRST_IN_HELP.filter((name) => names.includes(name)), ...names]);
+  const all = new Set([...Object.values(GROUPS_IN_HELP).flat(), ...names]);
   for (const name of asked !== undefined && all.has(asked) ? [asked] : all) {
     const { define } = (await import(`./commands/${name}.js`)) as { define(command: Command): void };
-    define(program.command(name));
+    const [group = OTHER_COMMANDS] = Object.entries(GROUPS_IN_HELP).find(([, listed]) => listed.includes(name)) ?? [];
+    define(program.command(name).helpGroup(group));
   }
-  return program;
+  return program.commandsGroup(OTHER_COMMANDS).helpCommand(true);
 }
 
 /** An unset shell variable would otherwise stand for the working folder, or for no flag at all. */
