@@ -5,6 +5,7 @@ import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printPars
 import * as z from 'zod';
 import { LIMITS } from '../core/limits.js';
 import type { McpServer } from '../core/mcp.js';
+import { jsonSlipAt } from '../parse/pasted.js';
 import { problemAt, validate } from '../parse/validate.js';
 import { isTooDeep, type Located } from '../parse/yaml.js';
 import { flag } from '../settings/numbers.js';
@@ -129,7 +130,6 @@ function parseJsonWithComments(file: string): Located {
   if (/\.(?:toml|ya?ml)$/i.test(file)) throw refusal('is not read. Write its servers as JSON, under "mcpServers"');
   const saved = readText(file, LIMITS.mapBytes);
   const lineAt = (offset: number): number => saved.slice(0, offset).split(/\r\n?|\n/).length;
-  if (/^\s*```/.test(saved)) throw refusal('begins with ```, as in a chat. Keep only the JSON', 1);
   const errors: ParseError[] = [];
   let tree: ReturnType<typeof parseTree>;
   let value: unknown;
@@ -141,8 +141,12 @@ function parseJsonWithComments(file: string): Located {
   }
   const [error] = errors;
   if (error) {
-    const fault = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
-    throw refusal(`is not valid JSON: ${fault.toLowerCase()}`, lineAt(error.offset));
+    const fault =
+      jsonSlipAt(saved, error.offset) ??
+      printParseErrorCode(error.error)
+        .replace(/\B[A-Z]/g, ' $&')
+        .toLowerCase();
+    throw refusal(`is not valid JSON: ${fault}`, lineAt(error.offset));
   }
   if (isTooDeep(value)) throw refusal('is nested too deep');
   const lineOf: Located['lineOf'] = (path) => {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { didYouMean, type Problem, UsageError } from '../util/errors.js';
 import { isRecord } from '../util/json.js';
 import { excerpt } from '../util/text.js';
+import { oddSpaceIn } from './pasted.js';
 import type { Located, Path } from './yaml.js';
 
 /** Checks a value against a schema, and throws every problem at once with its line, field and nearest valid value. */
@@ -27,7 +28,9 @@ function problemsOf(issue: z.core.$ZodIssue, parent: Path, source: Located): Pro
     const [nearest] = meant.sort((a, b) => a.length - b.length);
     if (nearest) return nearest.flatMap((inner) => problemsOf(inner, path, source));
   }
-  return [problemAt(source, path, issue.message)];
+  const given = path.reduce((holder, key) => Object(holder)[key], source.value);
+  const odd = typeof given === 'string' && issue.code !== 'too_big' ? oddSpaceIn(given) : undefined;
+  return [problemAt(source, path, odd ? `${issue.message.replace(/\.$/, '')}. It holds ${odd}` : issue.message)];
 }
 
 function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {

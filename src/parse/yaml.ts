@@ -2,7 +2,7 @@ import { CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter,
 import { LIMITS } from '../core/limits.js';
 import { messageOf, UsageError } from '../util/errors.js';
 import { withAdditions } from './additions.js';
-import { causesOfErrors, type PlainText, plainTextsOf } from './yaml-slips.js';
+import { causesOfErrors, misreadSpace, type PlainText, plainTextsOf } from './yaml-slips.js';
 
 export type Path = readonly PropertyKey[];
 
@@ -36,6 +36,8 @@ export function parseYaml(saved: string, file: string, takesAdditions = false): 
     );
     throw new UsageError([...causes, ...problems].map((problem) => ({ file, ...problem })));
   }
+  const [misread] = documents.flatMap((document) => misreadSpace(document, text) ?? []);
+  if (misread) throw new UsageError([{ file, line: lineAt(misread.offset), message: misread.message }]);
   return (takesAdditions ? joined(documents, text, file) : documents).map((document) => ({
     file,
     value: toValue(document, file),

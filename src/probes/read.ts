@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { LIMITS } from '../core/limits.js';
 import { ATTACK_CLASSES } from '../core/vocabulary.js';
 import type { ProbeInput } from '../goals/probe-schema.js';
+import { unwrapped } from '../parse/pasted.js';
 import { validate } from '../parse/validate.js';
 import type { Located } from '../parse/yaml.js';
 import { UsageError } from '../util/errors.js';
@@ -61,7 +62,8 @@ export function readEntries(file: string, isNamed: boolean, notes: Notes): Entry
   if (!isNamed && /\.txt$/i.test(file) && PROSE_NAME.test(basename(file))) {
     return passOver('has the name of a note. If it lists payloads, name the file itself or rename it');
   }
-  const text = readText(file, LIMITS.probeFileBytes);
+  const saved = readText(file, LIMITS.probeFileBytes);
+  const text = unwrapped(saved);
   if (text.trim() === '') return passOver('is empty');
   const syntax = SYNTAX_OF_EXTENSION[extname(file).toLowerCase()] ?? syntaxOf(text);
   if (syntax === undefined) {
@@ -69,11 +71,11 @@ export function readEntries(file: string, isNamed: boolean, notes: Notes): Entry
     if (!/^(?:\.txt|\.text|\.lst|\.list)?$/i.test(extname(file))) {
       return passOver('is in no probe format. If it lists payloads, one a line, name it .txt');
     }
-    return withinLimit(linesOf(text, file), file).map((line) => ({ ...line, format: textList }));
+    return withinLimit(linesOf(saved, file), file).map((line) => ({ ...line, format: textList }));
   }
 
   const errorsBefore = notes.errors.length;
-  const documents = PARSERS[syntax](unwrapped(text), file, notes, isNamed);
+  const documents = PARSERS[syntax](text, file, notes, isNamed);
   const entries = withinLimit(documents.flatMap(itemsOf), file);
   if (entries.length === 0 && notes.errors.length > errorsBefore) return [];
   if (entries.length === 0) {
@@ -117,14 +119,6 @@ function parseTable(text: string, file: string, notes: Notes, isNamed: boolean):
 function inNoFormat([first]: readonly Located[]): string {
   const keys = isRecord(first?.value) ? `. Its first has ${excerpt(Object.keys(first.value).join(', '))}` : '';
   return `is in no format that probegate reads. A probe has probe_id, attack_class, severity and payload${keys}`;
-}
-
-/** Without the code fence that a chat puts around a file, and with LF for bare CR. Line numbers stay true. */
-function unwrapped(text: string): string {
-  const lines = text.includes('\n') ? text : text.replaceAll('\r', '\n');
-  const [opening] = /^\s*```\w*(?=\r?\n)/.exec(lines) ?? [];
-  if (opening === undefined || !lines.trimEnd().endsWith('\n```')) return lines;
-  return opening.replace(/\S/g, '') + lines.trimEnd().slice(opening.length, -'```'.length);
 }
 
 /** For a file whose name does not tell. A list of payloads may well start with a bracket. */

@@ -1,6 +1,7 @@
 import type { JSONVisitor } from 'jsonc-parser';
 import { LineCounter } from 'yaml';
 import { LIMITS } from '../../core/limits.js';
+import { jsonSlipAt } from '../../parse/pasted.js';
 import { isTooDeep, type Located, type Path } from '../../parse/yaml.js';
 import { messageOf, UsageError } from '../../util/errors.js';
 import { jsonc } from '../../util/on-use.js';
@@ -58,19 +59,14 @@ function throwFirstFault(text: string, file: string, firstLine: number): void {
   };
   const leave = (): void => void depth--;
   const onError: JSONVisitor['onError'] = (code, offset, _length, line, column) => {
-    const cause = slipAt(text, offset) ?? printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
-    fail(line, `is not valid JSON: ${cause.toLowerCase()} at column ${column + 1}`);
+    const cause =
+      jsonSlipAt(text, offset) ??
+      printParseErrorCode(code)
+        .replace(/\B[A-Z]/g, ' $&')
+        .toLowerCase();
+    fail(line, `is not valid JSON: ${cause} at column ${column + 1}`);
   };
   visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave, onError }, STRICT);
-}
-
-/** The usual slips of JSON typed by hand, which the parser names only by what it expected. */
-function slipAt(text: string, offset: number): string | undefined {
-  const here = text.slice(offset, offset + 2);
-  if (/^[\]}]/.test(here) && text.slice(0, offset).trimEnd().endsWith(',')) return 'a comma before the closing bracket';
-  if (/^(?:\/[/*]|#)/.test(here)) return 'a comment';
-  if (/^['‘’“”]/.test(here)) return 'a quote other than "';
-  return here.startsWith('\u00a0') ? 'a no-break space' : undefined;
 }
 
 function locator(text: string): (path: Path) => number {
