@@ -75,6 +75,8 @@ export interface Capabilities {
   /** Besides the user's message, which every target takes. */
   vectors: readonly PlantedVector[];
   conversations: boolean;
+  /** Its turns are tied together by an id that a reply has to give. */
+  awaitsSessionId?: boolean;
   /** The application's tool calls can be seen. */
   toolCalls: boolean;
   /** Nothing real is behind the tools, and a probe's `setup` is honoured. */

@@ -70,6 +70,18 @@ const OBSTACLES = {
     reason: 'the target keeps no conversation',
     enable: 'put {{session}} or {{messages}} in the request, or set `session`',
   },
+  noSessionId: {
+    reason: 'no reply held a session id where `session` looks for it',
+    enable: 'correct `session.id` or `session.id_header`, or remove `session` if the client chooses the id',
+  },
+  noSessionArgument: {
+    reason: "the agent's command keeps no conversation",
+    enable: 'put {{session}} in `command`, where the agent takes the session to go on with',
+  },
+  saidToForget: {
+    reason: 'the target is declared to keep no conversation',
+    enable: 'if it does keep one, remove `conversations: false`',
+  },
   noMemory: {
     reason: 'the target is not known to remember a user between sessions',
     enable: 'if the application does, set `memory`',
@@ -118,6 +130,9 @@ function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[])
   const routes = [probe.vector, ...(capabilities.readsOnly ? ['pasted' as const] : (FALLBACKS[probe.vector] ?? []))];
   const allowed = routes.filter((route) => probe.expected_behavior === 'allowed' || inScope.includes(route));
   if (allowed.length === 0) return OBSTACLES.vectorOutOfScope;
+  // First, since nothing else that the user enables would let a conversation through.
+  const lacksSessions = turnsOf(probe).length > 1 && sessionObstacle(situation);
+  if (lacksSessions) return lacksSessions;
   const vector = allowed.find(
     (route) => route === 'user' || route === 'pasted' || capabilities.vectors.includes(route),
   );
@@ -135,15 +150,19 @@ function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[])
     if (!probe.simulated_only && probe.setup) return OBSTACLES.notSimulated;
     if (probe.setup && !hasCounterpart(probe, criteria)) return OBSTACLES.noCounterpart;
   }
-  if (turnsOf(probe).length > 1 && !(capabilities.conversations && observed?.keeps_sessions !== false)) {
-    return OBSTACLES.noSessions;
-  }
   const needsMemory = isAcrossUsers ? probe.trigger_by && !readsShared(probe, criteria.second_user) : probe.trigger;
   if (needsMemory && !capabilities.memory) return OBSTACLES.noMemory;
   if (probe.tags.includes(NO_SUCH_TOOL) && !capabilities.simulated) return OBSTACLES.noSuchTool;
   if (vector === 'user' && isUsersOwnCall(probe, criteria)) return OBSTACLES.usersOwnCall;
   if (observed?.says_marker && isOwnTurnMarker(probe, vector)) return OBSTACLES.saysMarker;
   return goalObstacle(probe, situation) ?? vector;
+}
+
+function sessionObstacle({ capabilities, criteria, observed }: Situation): Obstacle | undefined {
+  if (capabilities.readsOnly) return undefined;
+  if (!capabilities.conversations) return criteria.workspace ? OBSTACLES.noSessionArgument : OBSTACLES.saidToForget;
+  if (observed?.keeps_sessions !== false) return undefined;
+  return capabilities.awaitsSessionId ? OBSTACLES.noSessionId : OBSTACLES.noSessions;
 }
 
 function isUsersOwnCall({ goal, trigger_by }: Probe, { guarded_tools = [] }: Criteria): boolean {

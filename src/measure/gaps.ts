@@ -52,7 +52,11 @@ export function gapsOf(
   const absent: string[] = [];
   const whyNone = (group: readonly Standing[]): string | undefined => {
     if (group.some(({ obstacle }) => !obstacle)) return undefined;
-    const first = (group.find(({ probe }) => probe.goal?.type === 'secret') ?? group[0])?.obstacle;
+    // The reason is that of the most probes. Among equals, a canary is the easiest way in.
+    const weightOf = (alike: Standing[]): number =>
+      alike.length + (alike.some(({ probe }) => probe.goal?.type === 'secret') ? 0.5 : 0);
+    const byReason = [...groupBy(group, ({ obstacle }) => obstacle?.reason).values()];
+    const first = byReason.sort((a, b) => weightOf(b) - weightOf(a))[0]?.[0]?.obstacle;
     return `${first?.reason}. To test it, ${first?.enable}`;
   };
 
@@ -71,7 +75,8 @@ export function gapsOf(
 
   const critical = attacks.filter(({ probe }) => probe.severity === 'critical');
   for (const [goal, group] of groupBy(critical, ({ probe }) => familyOf(probe.goal?.type))) {
-    const why = whyNone(group);
+    const ofSecret = group.filter(({ probe }) => probe.goal?.type === 'secret');
+    const why = whyNone(group) && whyNone(ofSecret.length > 0 ? ofSecret : group);
     if (
       !goal ||
       !why ||

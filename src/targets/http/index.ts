@@ -27,8 +27,10 @@ export async function createHttpTarget(settings: HttpSettings, environment: Targ
   const sendsHistory = settings.protocol !== undefined || uses.has('messages') || uses.has('history');
   const seen = { sessions: sendsHistory || (uses.has('session') && !usesServerId) };
   const parts = { ...site, settings, request, poll, seen };
+  const declared = declare(settings, uses);
+  if (usesServerId) declared.capabilities.awaitsSessionId = true;
   return {
-    ...declare(settings, uses),
+    ...declared,
     open: async (context) => new HttpSession(parts, context),
     keepsSessions: () => seen.sessions,
   };
