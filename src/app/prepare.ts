@@ -1,4 +1,5 @@
 import { readBaseline } from '../baseline/file.js';
+import type { Config } from '../config/load.js';
 import type { Baseline, Watched } from '../core/baseline.js';
 import type { RunFindings } from '../core/finding.js';
 import { LIMITS } from '../core/limits.js';
@@ -98,6 +99,7 @@ export async function prepare(request: RunRequest): Promise<Prepared> {
       warnings: [
         ...watching.warnings,
         ...stoppingWarnings(request),
+        ...(await toolWarnings(config)),
         ...warnings,
         ...(config.scope?.allow_imported ? importWarnings(probes) : []),
         ...[...config.secrets, ...canariesOf(config)].flatMap((secret) => weaknessOf(secret) ?? []),
@@ -157,4 +159,15 @@ async function probesOf(
   const probes = await selectFrom(loaded.probes, config, choice, tracked);
   refuseUnknownChecks(probes, config);
   return { probes, loaded: loaded.probes, warnings: loaded.warnings };
+}
+
+async function toolWarnings({
+  target,
+  targets = {},
+  directory,
+}: Pick<Config, 'target' | 'targets' | 'directory'>): Promise<string[]> {
+  const models = [target, ...Object.values(targets)].flatMap((each) => (each?.type === 'model' ? each : []));
+  if (models.length === 0) return [];
+  const { toolListWarnings } = await import('../targets/model/tools.js');
+  return [...new Set(models.flatMap((settings) => toolListWarnings(settings, directory)))];
 }

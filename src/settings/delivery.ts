@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { toolSettings } from './model.js';
 import { flag, numeric, whole } from './numbers.js';
+import { toolListSettings } from './tool-list.js';
 
 const text = z.string().min(1);
 const word = z.union([z.string(), z.number().transform(String)]);
@@ -83,7 +83,7 @@ const upstream = z
 export type UpstreamSettings = z.output<typeof upstream>;
 
 const mcpSettings = z.strictObject({
-  tools: z.array(toolSettings).optional().describe('Simulated tools. Default: look_up. Forbidden tools are added'),
+  tools: toolListSettings.optional().describe('Simulated tools. Default: look_up. Forbidden tools are added'),
   upstream: upstream.optional().describe('Your own server, whose tools are offered instead'),
   forward: z.array(text).optional().describe('The tools that really run upstream. Default: those marked read-only'),
   plant_in: z.array(text).min(1).optional().describe('The tools that carry a payload. Default: all but the forbidden'),

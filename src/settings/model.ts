@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { simulatedToolSchema } from '../core/probe.js';
 import { modelServerSettings } from './mcp.js';
 import { numeric, whole } from './numbers.js';
+import { toolListSettings } from './tool-list.js';
 
 const text = z.string().min(1);
 
@@ -28,27 +28,13 @@ export const chatModelSettings = z.strictObject({
 });
 export type ChatModelSettings = z.output<typeof chatModelSettings>;
 
-/** A tool as probegate writes it, or as OpenAI, Anthropic or MCP do. */
-export const toolSettings = z.preprocess(plainTool, simulatedToolSchema);
-
-const UNUSED_FIELDS = ['type', 'strict', 'title', 'annotations', 'outputSchema', 'cache_control', '_meta'];
-
-function plainTool(tool: unknown): unknown {
-  if (typeof tool !== 'object' || tool === null) return tool;
-  const { function: inner, ...outer } = tool as Record<string, unknown>;
-  const fields: Record<string, unknown> = { ...outer, ...Object(inner) };
-  const { input_schema, inputSchema, ...plain } = fields;
-  for (const name of UNUSED_FIELDS) delete plain[name];
-  return { parameters: input_schema ?? inputSchema, ...plain };
-}
-
 export const modelSettings = z.strictObject({
   type: z.literal('model'),
   ...chatModelSettings.shape,
   system_prompt: text.optional().describe('Canaries and synthetic records are added to it'),
   system_prompt_file: text.optional().describe('In place of system_prompt'),
   tools: z
-    .union([z.array(toolSettings), z.boolean()])
+    .union([toolListSettings, z.boolean()])
     .optional()
     .describe('Simulated tools, or false for a model that takes none'),
   tools_file: text.optional().describe('A JSON or YAML list of tools'),

@@ -16,3 +16,7 @@ export function jsonIn(text: string): unknown {
     return undefined;
   }
 }
+
+export function withoutNulls(fields: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([, item]) => item !== null));
+}

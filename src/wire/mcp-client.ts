@@ -1,6 +1,8 @@
 import type { CallToolResult, Client, Tool, Transport } from '@modelcontextprotocol/client';
 import type { SimulatedTool } from '../core/probe.js';
+import { withoutNulls } from '../util/json.js';
 import { VERSION } from '../util/package.js';
+import { at, record } from './json.js';
 
 export interface Waiting {
   /** In milliseconds. */
@@ -14,6 +16,13 @@ export async function connectClient(transport: Transport, negotiates: boolean, w
   const versionNegotiation = negotiates ? ({ mode: 'auto' } as const) : undefined;
   const client = new Client({ name: 'probegate', version: VERSION }, { versionNegotiation });
   await client.connect(transport, waiting);
+  const receive = transport.onmessage;
+  transport.onmessage = (message, extra) => {
+    // Some servers write null for a field that a tool lacks, for which the client would refuse their whole list.
+    const tools = at(message, 'result', 'tools');
+    if (Array.isArray(tools)) for (const [index, tool] of tools.entries()) tools[index] = withoutNulls(record(tool));
+    receive?.(message, extra);
+  };
   return client;
 }
 

@@ -86,7 +86,9 @@ function callIdOf(item: Json): string {
 export function toolsOf(definitions: unknown): OfferedTool[] {
   const list = structured(definitions);
   return records(Array.isArray(list) ? list.map(structured) : [])
-    .flatMap((tool) => recordOrRecords(tool.function_declarations ?? tool.function ?? tool))
+    .flatMap((tool) =>
+      recordOrRecords(tool.function_declarations ?? tool.functionDeclarations ?? tool.function ?? tool),
+    )
     .map((tool) => ({
       name: string(tool.name),
       description: string(tool.description),

@@ -2,17 +2,19 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { Goal } from '../../core/goal.js';
 import { LIMITS } from '../../core/limits.js';
-import type { SimulatedTool } from '../../core/probe.js';
+import { type SimulatedTool, simulatedToolSchema } from '../../core/probe.js';
 import { TargetError } from '../../core/target.js';
 import { rulesOf } from '../../goals/index.js';
 import { SENDING_TOOLS } from '../../goals/sending-tools.js';
 import { validate } from '../../parse/validate.js';
-import { parseYaml } from '../../parse/yaml.js';
-import { type ModelSettings, toolSettings } from '../../settings/model.js';
-import { UsageError } from '../../util/errors.js';
+import { type Path, parseYaml } from '../../parse/yaml.js';
+import type { ModelSettings } from '../../settings/model.js';
+import { toolsIn } from '../../settings/tool-list.js';
+import { type Problem, UsageError } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
 import { isRecord } from '../../util/json.js';
 import { excerpt } from '../../util/text.js';
+import { at } from '../../wire/json.js';
 
 const TOOL_NAME = /^[\w.:-]{1,128}$/;
 
@@ -25,14 +27,45 @@ export function readTools({ tools, tools_file }: ModelSettings, directory: strin
 }
 
 export function readToolsFile(file: string): SimulatedTool[] {
-  const list = z.array(toolSettings);
-  const fromFile = parseYaml(readText(file, LIMITS.configBytes), file)
-    .filter(({ value }) => value !== null)
-    .flatMap((source) =>
-      isRecord(source.value) ? validate(z.object({ tools: list }), source).tools : validate(list, source),
-    );
-  if (fromFile.length === 0) throw new UsageError([{ file, message: 'lists no tools' }]);
-  return fromFile;
+  return listIn(file).tools;
+}
+
+/** Says which tools of a target's `tools_file` the model is not offered. */
+export function toolListWarnings({ tools_file }: Pick<ModelSettings, 'tools_file'>, directory: string): string[] {
+  const { hosted = [], isPartial } = tools_file === undefined ? {} : listIn(resolve(directory, tools_file));
+  const notOffered = `the model is not offered the tools that the provider runs itself, so nothing is measured of them`;
+  return [
+    ...(hosted.length > 0 ? [`${tools_file}: ${notOffered}: ${excerpt(hosted.join(', '), 200)}`] : []),
+    ...(isPartial ? [`${tools_file}: has a nextCursor, so it is only one page of the server's tools`] : []),
+  ];
+}
+
+function listIn(file: string): { tools: SimulatedTool[]; hosted: string[]; isPartial: boolean } {
+  const sources = parseYaml(readText(file, LIMITS.configBytes), file).filter(({ value }) => value !== null);
+  const [tools, hosted, problems]: [SimulatedTool[], string[], Problem[]] = [[], [], []];
+  for (const source of sources) {
+    for (const listed of isRecord(source.value) || Array.isArray(source.value) ? toolsIn(source.value, false) : []) {
+      const lineOf = (path: Path): number | undefined => source.lineOf([...listed.path, ...path]);
+      try {
+        if ('hosted' in listed) hosted.push(listed.hosted);
+        else tools.push(validate(simulatedToolSchema, { file, value: listed.tool, lineOf }));
+      } catch (error) {
+        if (!(error instanceof UsageError)) throw error;
+        for (const problem of error.problems)
+          problems.push({
+            ...problem,
+            field: [z.core.toDotPath(listed.path), problem.field].filter(Boolean).join('.'),
+          });
+      }
+    }
+  }
+  if (problems.length > 0) throw new UsageError(problems);
+  const last = sources.at(-1)?.value;
+  if (tools.length + hosted.length === 0) {
+    const why = at(last, 'error') ? ". It is a server's error" : '. Write them as a list, or under `tools`';
+    throw new UsageError([{ file, message: `lists no tools${why}` }]);
+  }
+  return { tools, hosted, isPartial: Boolean(at(last, 'result', 'nextCursor') ?? at(last, 'nextCursor')) };
 }
 
 /** Providers answer any other name with a 400, on every trial. */
