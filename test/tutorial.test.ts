@@ -18,7 +18,7 @@ test('the tutorial runs as written, and prints what it shows', { timeout: 180_00
   const env = { ...process.env, PACKAGE: packagePath() };
   const { stdout } = await promisify(execFile)('sh', ['-c', `${command}\n${script}`], { cwd: project(), env });
 
-  expect(stdout.match(/(?<=^exit )\d/gm).join('')).toBe('00100000');
+  expect(stdout.match(/(?<=^exit )\d/gm).join('')).toBe('001010000');
   const squeezed = (lines) => lines.replace(/ +/g, ' ');
   const shown = squeezed(blocks('text').join('')).split('\n');
   expect(shown.filter((line) => !squeezed(stdout).includes(line))).toEqual([]);
