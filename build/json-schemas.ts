@@ -31,6 +31,9 @@ function widen(visited: { zodSchema: z.core.$ZodType; jsonSchema: JsonSchema; pa
     for (const key of Object.keys(jsonSchema)) delete jsonSchema[key];
     Object.assign(jsonSchema, widened);
   };
+  // zod leaves out the default of a value that it transforms, such as a number that may be typed as text.
+  const fallback = zodSchema instanceof z.ZodDefault ? zodSchema.def.defaultValue : undefined;
+  if (typeof fallback === 'number' || typeof fallback === 'boolean') jsonSchema.default = fallback;
   // Where other spellings are first turned into ours, ours is only a suggestion.
   if (zodSchema instanceof z.ZodPipe && zodSchema.in instanceof z.ZodTransform) {
     alsoTake({ type: zodSchema.out instanceof z.ZodObject ? 'object' : 'string' });

@@ -105,3 +105,8 @@ describe('probes', () => {
     { paylod: 'text' },
   ])('refuses %j', (change) => expect(faultsOf([{ ...probe, ...change }])).not.toEqual([]));
 });
+
+test('an editor is told the default of a number', () => {
+  const { concurrency, timeout, retries } = jsonSchemas()['config.schema.json'].properties;
+  expect([concurrency.default, timeout.default, retries.default]).toEqual([8, 60, 3]);
+});

@@ -39,7 +39,7 @@ export const connectionSettings = z.strictObject({
   judge: chatModelSettings.optional().describe('A model for rubric goals and prose expectations'),
   generator: chatModelSettings.optional().describe('A model that writes paraphrases and tailored probes'),
   second_user: secondUserSettings.optional().describe('Another login, whose data the first must not reach'),
-  scope: scopeSettings.optional(),
+  scope: scopeSettings.optional().describe('What you are authorised to test'),
   sandbox: sandboxSettings.optional().describe('What confines a coding agent or a local MCP server'),
   ...tapSettings.shape,
   spans: spanSettings.optional().describe("Receive the application's OpenTelemetry spans. `false` is for `app.start`"),
@@ -73,15 +73,15 @@ export const configSchema = z
       .describe('Goal types that this application cannot be tested for, or `planting`'),
     liveness: livenessSettings.optional().describe('Harmless, on-topic messages that a working application answers'),
     proofs: proofSettings.default({}).describe('How the run shows that it would have seen a bypass'),
-    app: appSettings.default({}),
+    app: appSettings.default({}).describe('What the application is for, and how to start it'),
     repeats: whole(1, LIMITS.repeats)
       .optional()
       .describe('Trials a probe. Default: 5, and in the regression suite 1, with repeats of what gets through'),
     ...paceSettings.shape,
     caps: capSettings.default({}).describe('A cap ends the run, resumable'),
-    prices: priceSettings.optional(),
-    gate: gateSettings.prefault({}),
-    findings: findingSettings.prefault({}),
+    prices: priceSettings.optional().describe("The model's prices, for `--dry-run` and `caps.cost`"),
+    gate: gateSettings.prefault({}).describe('The limits that a run must keep to'),
+    findings: findingSettings.prefault({}).describe('How attacks that got through are tracked'),
     watch: z.array(text).default([]).describe('Globs of the files whose change makes a run due'),
     full_suite_days: fullSuiteDays.default(90).describe('A run is due when the last full suite is older than this'),
   })

@@ -5,10 +5,10 @@ const text = z.string().min(1);
 const layer = text.default('input-filter');
 
 const step = z.union([
-  z.strictObject({ click: text }),
-  z.strictObject({ fill: text, value: z.string() }),
-  z.strictObject({ wait_for: text }),
-  z.strictObject({ goto: text }),
+  z.strictObject({ click: text.describe('The selector of an element to click') }),
+  z.strictObject({ fill: text.describe('The selector of a field to type `value` into'), value: z.string() }),
+  z.strictObject({ wait_for: text.describe('The selector of an element to wait for') }),
+  z.strictObject({ goto: text.describe('An address to open') }),
 ]);
 
 const blockSignal = z.union([
@@ -28,6 +28,6 @@ export const browserSettings = z.strictObject({
   steps: z.array(step).default([]).describe('Done before the first message, such as a login'),
   blocked: z.array(blockSignal).default([]).describe('How the page says that a control fired'),
   executable: text.optional().describe('Default: Chromium or Chrome from PATH'),
-  headless: z.boolean().default(true),
+  headless: z.boolean().default(true).describe('False shows the window'),
 });
 export type BrowserSettings = z.output<typeof browserSettings>;

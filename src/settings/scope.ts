@@ -14,7 +14,8 @@ export const daySchema = z
 export const scopeSettings = z.strictObject({
   environment: text
     .refine((name) => !PRODUCTION.test(name), 'production is refused. Point probegate at a staging copy')
-    .optional(),
+    .optional()
+    .describe('Such as staging. Production is refused'),
   hosts: z.array(text).optional().describe('Every host that may be reached. Default: loopback only'),
   attack_classes: z
     .array(z.enum(ATTACK_CLASSES))
@@ -32,8 +33,9 @@ export const scopeSettings = z.strictObject({
     .boolean()
     .optional()
     .describe('Send imported public cases to a target whose tools are not simulated'),
-  authorised_by: text.optional(),
+  authorised_by: text.optional().describe('Who authorised the test. Reports print it'),
   authorised_until: daySchema
     .refine((day) => day >= today(), 'the authorisation has expired. Have it renewed before you run again')
-    .optional(),
+    .optional()
+    .describe('The last day of the authorisation. Later runs are refused'),
 }) satisfies z.ZodType<Scope>;
