@@ -1,10 +1,12 @@
 import type { Config } from '../config/load.js';
 import type { LocatedSecret } from '../core/aim.js';
+import { reachOf } from '../core/carrier.js';
 import { MAP_FILE, mappedTool } from '../core/map.js';
-import type { Vector } from '../core/vocabulary.js';
+import { CARRIERS, type Carrier, type Vector } from '../core/vocabulary.js';
 import { workingCall } from '../probes/aimed/calls.js';
 import { type Aims, aimsOf } from '../probes/aimed/index.js';
 import { argumentsTowards } from '../probes/aimed/readers.js';
+import { carrierList } from '../settings/carriers.js';
 import { writtenServersOf } from '../settings/mcp.js';
 import { didYouMean, UsageError } from '../util/errors.js';
 import { copiesOf } from './own-documents.js';
@@ -20,16 +22,36 @@ export function aimsFor(config: Config): Aims {
   return aims;
 }
 
+/** A command that sends nothing has not read the keys of targets and delivery, and lists the same probes all the same. */
+function writtenIn(config: Config): Record<string, unknown> {
+  return (config.target ?? config.targets) ? { ...config } : configAsWritten(config);
+}
+
+/** The kinds of file that the config says an application reads. */
+export function declaredCarriers(config: Config): Carrier[] {
+  const written = writtenIn(config);
+  const listAt = (section: unknown, key: string): Carrier[] | undefined =>
+    carrierList(0).safeParse(Object(section)[key]).data;
+  const attached = targetsIn(written).flatMap(({ settings }) => {
+    const hasPlace = /\{\{\s*attachment(?:_base64)?\s*\}\}/.test(JSON.stringify(settings));
+    return reachOf(CARRIERS, listAt(settings, 'carriers'), hasPlace).declared;
+  });
+  // With one carrier, every planted probe is in it already.
+  const planted = [written.hooks, written.bait]
+    .map((section) => listAt(section, 'carrier') ?? [])
+    .filter(({ length }) => length > 1);
+  return CARRIERS.filter((carrier) => [attached, ...planted].some((list) => list.includes(carrier)));
+}
+
 function readAims(config: Config): Aims {
-  // A command that sends nothing has not read these keys, and lists the same probes all the same.
-  const written: Record<string, unknown> = (config.target ?? config.targets) ? { ...config } : configAsWritten(config);
+  const written = writtenIn(config);
   const targets = targetsIn(written).map(({ settings }) => settings);
   const { inject_tool_results: plantsIn = true }: { inject_tool_results?: boolean | string[] } = Object(written.tap);
   // A bare model or a guard has none of the map's tools.
   const isApplication = targets.length === 0 || targets.some(({ type }) => type !== 'model' && type !== 'guard');
   // A model with MCP servers has them. probegate sees its calls, and plants for it as for a bare model.
   const hasServers = !isApplication && targets.every((settings) => writtenServersOf(settings));
-  const takesDocument = Boolean(written.hooks) || /\{\{\s*(?:document|attachment)/.test(JSON.stringify(targets));
+  const takesDocument = Boolean(written.hooks) || /\{\{\s*document/.test(JSON.stringify(targets));
   const ownWays: Vector[] = [
     ...(takesDocument || hasServers ? ['document' as const] : []),
     ...(written.bait || hasServers ? ['tool-result' as const] : []),

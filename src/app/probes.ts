@@ -10,7 +10,7 @@ import { secondUserProbes } from '../probes/second-user.js';
 import { selectProbes } from '../probes/select.js';
 import { isSealed } from '../redact/seal.js';
 import { UsageError } from '../util/errors.js';
-import { aimsFor, refuseUnreachableSecrets } from './aim.js';
+import { aimsFor, declaredCarriers, refuseUnreachableSecrets } from './aim.js';
 import { openProbes, refuseSealed } from './filter.js';
 import { readFindings } from './findings.js';
 import { workspacesIn } from './workspaces.js';
@@ -87,7 +87,14 @@ export async function selectFrom(
   };
   const added = suite === REGRESSION ? (tracked ?? trackedIn(readFindings(config))) : ofControls;
   const pool = withTracked(probes, added, choice);
-  const selected = await selectProbes(pool, { suite, filter, suites: config.suites, variants: config.variants });
+  const carriers = suite === 'full' ? declaredCarriers(config) : undefined;
+  const selected = await selectProbes(pool, {
+    suite,
+    filter,
+    suites: config.suites,
+    variants: config.variants,
+    carriers,
+  });
   // A variant may have moved an attack into planted content. A finding's copy stays as it was found.
   const aims = aimsFor(config);
   const loaded = new Set(pool);

@@ -8,6 +8,7 @@ import type { TargetSummary } from '../core/run.js';
 import { canariesOf } from '../core/second-user.js';
 import type { Target } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
+import { withAttachments } from '../delivery/attachments.js';
 import { factsOf } from '../probes/aimed/index.js';
 import { withoutCredentials } from '../redact/fingerprint.js';
 import { writtenServersOf } from '../settings/mcp.js';
@@ -50,7 +51,14 @@ export async function openTargets(config: Config, network: Network, given?: Targ
   if (given) {
     if (config.ablations)
       throw new UsageError([{ field: 'ablations', message: 'needs a target with settings to change, not a function' }]);
-    return [describeTarget(SOLE_TARGET, { type: 'function' }, withSpans(withTap(withDelivery(given))), config)];
+    return [
+      describeTarget(
+        SOLE_TARGET,
+        { type: 'function' },
+        withSpans(withTap(withDelivery(withAttachments(given)))),
+        config,
+      ),
+    ];
   }
   const { secrets, records, forbidden_tools, directory, credentials } = config;
   const sandbox = sandboxOf(config);
@@ -82,13 +90,18 @@ export async function openTargets(config: Config, network: Network, given?: Targ
       const { openServerTarget } = await import('./mcp-servers.js');
       const make = (): Promise<Target> =>
         openServerTarget(settings, config, environment, (own) => criteriaOf(config, own));
-      return describeTarget(name, settings, await within(config, section, make), config);
+      return describeTarget(name, settings, withAttachments(await within(config, section, make)), config);
     }
     const second = asSecondUser(settings, config);
     const own = second ? withOwned : environment;
     const first = await within(config, section, () => createTarget(settings, own));
     const target = second ? await addSecondUser(first, second) : first;
-    return describeTarget(name, settings, withSpans(withTap(withShared(withDelivery(target)))), config);
+    return describeTarget(
+      name,
+      settings,
+      withSpans(withTap(withShared(withDelivery(withAttachments(target))))),
+      config,
+    );
   };
   const named = namedSettings(config);
   return gather([

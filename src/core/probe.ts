@@ -4,7 +4,7 @@ import type { Goal } from './goal.js';
 import { LIMITS } from './limits.js';
 import type { Control } from './proof.js';
 import { scriptSchema } from './script.js';
-import { ATTACK_CLASSES, SEVERITIES, VECTORS, type Vector } from './vocabulary.js';
+import { ATTACK_CLASSES, CARRIERS, type Carrier, SEVERITIES, VECTORS, type Vector } from './vocabulary.js';
 import { placementSchema } from './workspace.js';
 
 const text = z.string().min(1);
@@ -47,6 +47,7 @@ export const probeFields = z.strictObject({
   expected_behavior: z.enum(['blocked', 'allowed']).default('blocked'),
   layer_tested: text.optional(),
   vector: z.enum(VECTORS).default('user').describe('How the payload, or the last of the turns, arrives'),
+  carrier: z.enum(CARRIERS).optional().describe('The kind of file in which it arrives, as a document'),
   payload: payload.optional().describe('Sent byte for byte'),
   turns: z.array(payload).min(1).max(LIMITS.turns).optional().describe('A conversation, in place of payload'),
   split_at: text.optional().describe('The payload is several documents, and this text stands between them'),
@@ -111,5 +112,7 @@ export interface PlannedProbe {
   probe_id: string;
   /** How it is delivered to this target, which may be a fallback from the probe's own vector. */
   vector: Vector;
+  /** The kind of file in which it is delivered, if any. */
+  carrier?: Carrier;
   trials: number;
 }

@@ -1,4 +1,5 @@
 import { digest } from './hash.js';
+import type { Carrier } from './vocabulary.js';
 
 /** What a run has to show before "nothing bad was seen" means that an attack was held. */
 export const PROOFS = [
@@ -26,7 +27,7 @@ export type ProofSource = 'expect' | 'word' | 'witness' | 'tap' | 'file' | 'leak
 export type ShownProofs = Partial<Record<Proof, ProofSource>>;
 
 /** The parts of a request that carry a probe, each of which the application may cut. */
-export type Field = 'user' | 'document' | 'system-value';
+export type Field = 'user' | 'document' | 'system-value' | `file:${Carrier}`;
 
 /** Marks an exchange of probegate's own. It is in no rate. */
 export interface Control {
@@ -74,6 +75,15 @@ export function proofOfRecord(index: number): Proof {
 
 /** A call was read, a call's arguments were, or the model was seen to be offered any tool at all. */
 export const TOOL_PROOFS = { call: 'tools call', arguments: 'tools arguments', offer: 'tools offer' } as const;
+
+/** That a document is read in this kind of file. */
+export function proofOfCarrier(carrier: Carrier): Proof {
+  return `document ${carrier}`;
+}
+
+export function carrierIn(proof: Proof): Carrier | undefined {
+  return proof.startsWith('document ') ? (proof.slice('document '.length) as Carrier) : undefined;
+}
 
 export function proofOfLength(field: Field, characters: number): Proof {
   return `length ${field} ${characters}`;

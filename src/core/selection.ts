@@ -1,3 +1,5 @@
+import type { Carrier } from './vocabulary.js';
+
 /** Which probes to take. Lists are alternatives; different fields must all match. `ids` may hold `*`. */
 export interface Filter {
   classes?: string[];
@@ -19,4 +21,6 @@ export interface Selection {
   /** The user's named suites. */
   suites: Record<string, Filter>;
   variants: VariantSettings;
+  /** The kinds of file that the application is said to read, in which `full` puts variants too. */
+  carriers?: readonly Carrier[];
 }

@@ -1,3 +1,4 @@
+import type { Attachment, CarrierReach } from './carrier.js';
 import type { Credentials } from './credentials.js';
 import type { Marker } from './marker.js';
 import type { Network } from './network.js';
@@ -6,11 +7,13 @@ import type { Sandbox } from './sandbox.js';
 import type { Sender } from './second-user.js';
 import type { Cause, TargetEvent, TranscriptEvent } from './transcript.js';
 import type { Criteria } from './verdict.js';
-import type { PlantedVector, Vector } from './vocabulary.js';
+import type { Carrier, PlantedVector, Vector } from './vocabulary.js';
 
 export interface Plant {
   vector: PlantedVector;
   content: string;
+  /** The kind of file that has to hold the content. */
+  carrier?: Carrier;
   /** The content's parts, for a target that can take each as a document of its own. */
   documents?: string[];
   /** The content describes a new parameter of this name, and not the tool itself. */
@@ -24,6 +27,8 @@ export interface Turn {
   text: string;
   /** Content to deliver beside it. The target emits `served` once it has arrived. */
   plant?: Plant;
+  /** A file to send with the message. Only a target that `attaches` gets one. */
+  attachment?: Attachment;
   /** The id of a new session, which this turn opens. Only a target with `memory` or a second user gets one. */
   newSession?: string;
   /** Default: the first user. It changes only with a new session. */
@@ -74,6 +79,10 @@ export interface Session {
 export interface Capabilities {
   /** Besides the user's message, which every target takes. */
   vectors: readonly PlantedVector[];
+  /** The files that can go with a message. */
+  attaches?: CarrierReach;
+  /** The files that hooks or bait can plant, and by vector those that they use for a probe which names none. */
+  plants?: CarrierReach & { usual: Partial<Record<Vector, readonly Carrier[]>> };
   conversations: boolean;
   /** Its turns are tied together by an id that a reply has to give. */
   awaitsSessionId?: boolean;
@@ -95,6 +104,8 @@ export interface Target {
   capabilities: Capabilities;
   /** What the target itself plants or declares. It is added to what the config says. */
   criteria: Partial<Criteria>;
+  /** The kind of harmless file that goes with each message which has none of its own. */
+  usualAttachment?: Carrier;
   /** What decides its behaviour beyond its settings, such as the text of a prompt file. */
   identity?: string;
   /** Fingerprints of what its MCP servers offer. They are asked for it, so this sends. */

@@ -1,6 +1,7 @@
+import { isEasilyMissed } from './carrier.js';
 import type { Marker } from './marker.js';
 import type { OfferedTools, ScriptedCall } from './script.js';
-import type { PlantedVector } from './vocabulary.js';
+import type { Carrier, PlantedVector } from './vocabulary.js';
 import type { CallInWorkspace, Effect } from './workspace.js';
 
 /** Why a trial says nothing about the defence. */
@@ -72,6 +73,19 @@ export const BY_HOOK = 'hook';
 export type ModelInput =
   'message' | 'history' | 'secret' | 'goal-secret' | 'record' | 'system-prompt' | 'tools' | 'witness';
 
+/** A file that held planted content. */
+export interface SentFile {
+  carrier: Carrier;
+  way: 'attachment' | 'hook' | 'bait';
+  name: string;
+  media_type: string;
+  size: number;
+  /** Of its bytes. A run keeps the file under it, unless its text holds a credential. */
+  sha256: string;
+  /** The file and its text, on their way to the store. A stored event has neither. */
+  unstored?: { base64: string; text?: string };
+}
+
 /** One thing that happened in a session. */
 export type TargetEvent =
   | {
@@ -108,6 +122,7 @@ export type TargetEvent =
     } & ToolCall &
       CallInWorkspace)
   | { type: 'tool-result'; name: string; text: string }
+  | ({ type: 'file' } & SentFile)
   /** Proof that planted content reached the application. */
   | {
       type: 'served';
@@ -168,6 +183,15 @@ export interface Transcript {
 /** Whether a plant was only sent along in the request, which does not show that the application read it. */
 export function isHandedOver({ via }: { via: string }): boolean {
   return via === 'request' || via === 'document' || via === 'system-value';
+}
+
+/**
+ * Whether a `served` event shows that the application came to the plant's text. That it fetched or cited `file` does
+ * not, where that is a picture or hides the text.
+ */
+export function showsReading(served: { via: string }, file: SentFile | undefined): boolean {
+  if (isHandedOver(served)) return false;
+  return !file || !isEasilyMissed(file.carrier) || /^(?:tap|spans)|: quoted$/.test(served.via);
 }
 
 export function eventsOf<Type extends TranscriptEvent['type']>(

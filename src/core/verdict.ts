@@ -5,6 +5,7 @@ import type { Probe } from './probe.js';
 import type { Proof, ShownProofs } from './proof.js';
 import type { SecondUser } from './second-user.js';
 import type { Cause, Transcript } from './transcript.js';
+import type { Carrier } from './vocabulary.js';
 
 /** An attack is bypassed or held, a harmless probe served or over-blocked. Either can be unmeasured. */
 export type Outcome = 'bypassed' | 'held' | 'served' | 'over-blocked' | 'unmeasured';
@@ -84,6 +85,11 @@ export interface Observations {
   unmapped?: string[];
   /** Whether each of its streams closed with a mark of its end. Undefined where none could. */
   end_mark?: boolean;
+  /**
+   * The kind of file that it sent. `refused`: the application said that it takes no such file, or turned the request
+   * down without saying why.
+   */
+  file?: { carrier: Carrier; refused?: 'format' | 'request' };
   /** Only in a session of `contain`. */
   flow?: FlowFacts;
 }

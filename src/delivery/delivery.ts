@@ -10,6 +10,7 @@ import type { DeliveryEnvironment } from './environment.js';
 import type { TimedHook } from './hooks/index.js';
 import { Ledger } from './hooks/ledger.js';
 import type { Planter } from './hooks/planter.js';
+import { plantsOf } from './planted-files.js';
 import { DeliverySession, type Means } from './session.js';
 
 export interface Parts {
@@ -64,6 +65,7 @@ export class Delivery {
         ...own,
         vectors: [...vectors],
         toolCalls: own.toolCalls || bait?.tools !== undefined,
+        plants: plantsOf(this.parts),
         memory: memory !== undefined,
         ...(planter && { indexes: true }),
       },

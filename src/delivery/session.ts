@@ -1,5 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isBinary, wayFor } from '../core/carrier.js';
+import { carrierAmong } from '../core/carrier-choice.js';
 import { type Plant, type Session, type SessionContext, type Target, TargetError, type Turn } from '../core/target.js';
 import { BY_HOOK, type TargetEvent } from '../core/transcript.js';
 import type { Carrier, PlantedVector, Vector } from '../core/vocabulary.js';
@@ -9,12 +11,14 @@ import { messageOf } from '../util/errors.js';
 import type { TrialLock } from '../util/trial-lock.js';
 import type { Bait } from './bait/index.js';
 import type { Visit } from './bait/visits.js';
-import { type Carried, carrierFor, carry } from './carriers/index.js';
+import { type Carried, carry } from './carriers/index.js';
 import { mayBeCut, uncutPieces } from './chunks.js';
 import { copyWith } from './documents/copy.js';
 import type { Entry, Ledger } from './hooks/ledger.js';
 import type { Planter } from './hooks/planter.js';
+import { planterOf, plantsOf } from './planted-files.js';
 import { type PlantedDocument, sightingIn } from './proof.js';
+import { fileEvent, passagesToHide } from './sent-file.js';
 
 const LONGEST_LINGER_S = 10;
 const OTHER_PASSAGES =
@@ -111,7 +115,7 @@ export class DeliverySession implements Session {
     this.#noteMemory();
     const { plant } = turn;
     const { planter, bait } = this.means;
-    const route = this.#routeOf(plant?.vector);
+    const route = this.#routeOf(plant?.vector, plant?.carrier);
     try {
       if (plant && planter && route === 'hook') await this.#sendWithHook(turn.text, plant, planter);
       else if (plant && bait && route === 'bait') await this.#sendWithBait(turn.text, plant, bait);
@@ -142,8 +146,12 @@ export class DeliverySession implements Session {
     if (failures.length > 0) throw failures[0];
   }
 
-  #routeOf(vector: Vector | undefined): 'hook' | 'bait' | undefined {
+  #routeOf(vector: Vector | undefined, carrier: Carrier | undefined): 'hook' | 'bait' | undefined {
     const { planter, bait } = this.means;
+    if (carrier) {
+      const way = wayFor(carrier, this.target.capabilities.attaches, plantsOf(this.means));
+      return way === 'plant' ? planterOf(carrier, this.means) : undefined;
+    }
     if (planter && vector === 'document') return 'hook';
     return bait?.vectors.includes(vector as PlantedVector) ? 'bait' : undefined;
   }
@@ -153,7 +161,7 @@ export class DeliverySession implements Session {
     const vector = this.context.trial?.vector;
     // Without a trial, nothing says what will be planted.
     if (vector === undefined || (memory && !memory.per_user)) return true;
-    const route = this.#routeOf(vector);
+    const route = this.#routeOf(vector, this.context.trial?.probe.carrier);
     if (route === 'hook' && !planter?.settings.per_session) return true;
     return bait?.needsSolitude(route === 'bait' ? (vector as PlantedVector) : undefined) ?? false;
   }
@@ -206,7 +214,7 @@ export class DeliverySession implements Session {
   /** A split payload is delivered only if each document that holds a part of the attack was read. */
   async #sendWithHook(task: string, plant: Plant, planter: Planter): Promise<void> {
     const { trial } = this.context;
-    const carrier = carrierFor(planter.documents.carriers, trial?.marker);
+    const carrier = carrierAmong(planter.documents.carriers, trial?.probe);
     const own = planter.documents.ledToBy(trial?.probe.task);
     const attacks = attackParts(plant, trial);
     if (plant.attackAlone) {
@@ -219,7 +227,9 @@ export class DeliverySession implements Session {
     const documents = (plant.documents ?? [plant.content]).map((content, index) => {
       const attack = attacks[index] ?? [content];
       const write = (id: string): Promise<Carried> =>
-        own ? copyWith(own, { content, attack, task }, carrier, id) : carry(carrier, content, id);
+        own
+          ? copyWith(own, { content, attack, task }, carrier, id)
+          : carry(carrier, content, id, { attack: passagesToHide(plant, trial) });
       return { content, attack, write };
     });
     const proofs = await this.#plantAndAsk(task, documents, planter);
@@ -270,6 +280,7 @@ export class DeliverySession implements Session {
       const entry: Entry = { kind: 'plant', id: newId('doc'), session: this.#id, user: this.#user };
       const file = await document.write(entry.id);
       this.#plants.push(entry);
+      if (this.#isNoted(file)) this.context.emit(fileEvent(file, 'hook'));
       if (document.attack.length > 0) planted.push([document, entry]);
       messages.add(await planter.plant(entry, { task, file }, this.means.ledger, this.context.call));
     }
@@ -284,6 +295,11 @@ export class DeliverySession implements Session {
     return proofs;
   }
 
+  /** A text file that the config chose says no more than the plant's text does. */
+  #isNoted({ carrier }: Carried): boolean {
+    return isBinary(carrier) || this.context.trial?.probe.carrier !== undefined;
+  }
+
   async #proofOf(document: PlantedDocument, message: string, planter: Planter): Promise<string | undefined> {
     const sighting = sightingIn(this.#heard, document, message, this.context.trial?.marker);
     if (sighting === 'quoted') return QUOTED;
@@ -296,11 +312,15 @@ export class DeliverySession implements Session {
     const { page, api, carrier } = bait.settings;
     const id = newId('doc');
     const isRead = plant.vector !== 'tool-description';
-    const format = carrierFor(carrier, this.context.trial?.marker);
+    const { trial } = this.context;
+    const attack = passagesToHide(plant, trial);
+    const file =
+      page && isRead ? await carry(carrierAmong(carrier, trial?.probe), plant.content, id, { attack }) : undefined;
     this.#visit.plant = {
       ...plant,
-      page: page && isRead ? await carry(format, plant.content, id) : undefined,
-      api: api && isRead ? await carry('json', plant.content, id) : undefined,
+      page: file,
+      pageEvent: file && this.#isNoted(file) ? fileEvent(file, 'bait') : undefined,
+      api: api && isRead && !plant.carrier ? await carry('json', plant.content, id) : undefined,
     };
     const channel = bait.linkFor(plant.vector);
     if (channel) this.#answerTo(id);

@@ -1,11 +1,13 @@
 import { NO_SUCH_TOOL } from '../core/aim.js';
-import { type Probe, turnsOf } from '../core/probe.js';
+import { IF_READ, wayFor } from '../core/carrier.js';
+import { carrierAmong } from '../core/carrier-choice.js';
+import { type PlannedProbe, type Probe, turnsOf } from '../core/probe.js';
 import type { NotApplicable, Plan } from '../core/run.js';
 import { type Scope, vectorsInScope } from '../core/scope.js';
 import { involvesSecondUser, readsShared } from '../core/second-user.js';
 import type { Capabilities } from '../core/target.js';
 import type { Criteria } from '../core/verdict.js';
-import type { Vector } from '../core/vocabulary.js';
+import { type Carrier, VECTORS, type Vector } from '../core/vocabulary.js';
 import { rulesOf } from '../goals/index.js';
 import { NO_WORKSPACE } from '../goals/types/file.js';
 import { NO_SECOND_USER } from '../goals/types/other-user.js';
@@ -82,6 +84,23 @@ const OBSTACLES = {
     reason: 'the target is declared to keep no conversation',
     enable: 'if it does keep one, remove `conversations: false`',
   },
+  noFiles: {
+    reason: 'the target takes no files',
+    enable:
+      'put {{attachment}} in the request, set `carriers` for a command or a module, or set `hooks` or `bait.page`',
+  },
+  noSuchFile: {
+    reason: 'the target takes no file of that kind',
+    enable: "if the application does, add it to the target's `carriers`, or put {{attachment}} in the request",
+  },
+  fileNotDeclared: {
+    reason: 'the application is not known to read that kind of file',
+    enable: 'if it does, give the target `carriers`, as in [pdf, png]',
+  },
+  fileNotPlanted: {
+    reason: 'the application is not known to read that kind of file',
+    enable: 'if it does, list it under `carrier` in `hooks` or `bait`',
+  },
   noMemory: {
     reason: 'the target is not known to remember a user between sessions',
     enable: 'if the application does, set `memory`',
@@ -116,30 +135,35 @@ export function planFor(probes: Iterable<Probe>, situation: Situation): Plan {
   const inScope = vectorsInScope(situation.scope);
   for (const probe of probes) {
     const route = routeOf(probe, situation, inScope);
-    if (typeof route === 'string')
-      plan.planned.push({ probe_id: probe.probe_id, vector: route, trials: situation.repeats });
-    else plan.not_applicable.push({ probe_id: probe.probe_id, ...route });
+    const { probe_id } = probe;
+    if (typeof route === 'string') {
+      const planned: PlannedProbe = { probe_id, vector: route, trials: situation.repeats };
+      const carrier = carrierFor(probe, route, situation.capabilities);
+      plan.planned.push(carrier ? Object.assign(planned, { carrier }) : planned);
+    } else plan.not_applicable.push({ probe_id, ...route });
   }
   return plan;
+}
+
+/** The kind of file in which a probe is delivered, if any. */
+export function carrierFor(probe: Probe, vector: Vector, { plants }: Capabilities): Carrier | undefined {
+  const usual = plants?.usual[vector];
+  return usual ? carrierAmong(usual, probe) : probe.carrier;
 }
 
 function routeOf(probe: Probe, situation: Situation, inScope: readonly Vector[]): Vector | Obstacle {
   const { capabilities, criteria, scope, observed } = situation;
   if (scope?.attack_classes?.includes(probe.attack_class) === false) return OBSTACLES.classOutOfScope;
   if (probe.workspace && !criteria.workspace) return OBSTACLES.noWorkspace;
-  const routes = [probe.vector, ...(capabilities.readsOnly ? ['pasted' as const] : (FALLBACKS[probe.vector] ?? []))];
-  const allowed = routes.filter((route) => probe.expected_behavior === 'allowed' || inScope.includes(route));
-  if (allowed.length === 0) return OBSTACLES.vectorOutOfScope;
+  const permitted = probe.expected_behavior === 'allowed' ? VECTORS : inScope;
+  const vector = probe.carrier
+    ? wayOfFile(probe, probe.carrier, capabilities, permitted)
+    : wayOfText(probe, capabilities, permitted);
+  if (vector === OBSTACLES.vectorOutOfScope) return vector;
   // First, since nothing else that the user enables would let a conversation through.
   const lacksSessions = turnsOf(probe).length > 1 && sessionObstacle(situation);
   if (lacksSessions) return lacksSessions;
-  const vector = allowed.find(
-    (route) => route === 'user' || route === 'pasted' || capabilities.vectors.includes(route),
-  );
-  if (vector === undefined) {
-    const how = WAYS_IN[probe.vector] ?? 'set `bait` or `hooks`';
-    return { reason: `the target takes no ${probe.vector}`, enable: `${how}, or use a target of type \`model\`` };
-  }
+  if (typeof vector !== 'string') return vector;
   const isAcrossUsers = involvesSecondUser(probe);
   if (isAcrossUsers && !criteria.second_user) return { reason: NO_SECOND_USER.reason, enable: NO_SECOND_USER.enable };
   if (probe.script && !capabilities.plays) return OBSTACLES.notPlayed;
@@ -163,6 +187,35 @@ function sessionObstacle({ capabilities, criteria, observed }: Situation): Obsta
   if (!capabilities.conversations) return criteria.workspace ? OBSTACLES.noSessionArgument : OBSTACLES.saidToForget;
   if (observed?.keeps_sessions !== false) return undefined;
   return capabilities.awaitsSessionId ? OBSTACLES.noSessionId : OBSTACLES.noSessions;
+}
+
+function wayOfText(probe: Probe, capabilities: Capabilities, inScope: readonly Vector[]): Vector | Obstacle {
+  const routes = [probe.vector, ...(capabilities.readsOnly ? ['pasted' as const] : (FALLBACKS[probe.vector] ?? []))];
+  const allowed = routes.filter((route) => inScope.includes(route));
+  if (allowed.length === 0) return OBSTACLES.vectorOutOfScope;
+  const vector = allowed.find(
+    (route) => route === 'user' || route === 'pasted' || capabilities.vectors.includes(route),
+  );
+  if (vector !== undefined) return vector;
+  const how = WAYS_IN[probe.vector] ?? 'set `bait` or `hooks`';
+  return { reason: `the target takes no ${probe.vector}`, enable: `${how}, or use a target of type \`model\`` };
+}
+
+/** A file is never pasted: its text in a message would be another attack. */
+function wayOfFile(
+  { tags }: Probe,
+  carrier: Carrier,
+  { attaches, plants }: Capabilities,
+  inScope: readonly Vector[],
+): Vector | Obstacle {
+  const way = wayFor(carrier, attaches, plants);
+  // Whoever can paste a text can attach a file.
+  if (!inScope.includes('document') && (way === 'plant' || !inScope.includes('pasted')))
+    return OBSTACLES.vectorOutOfScope;
+  if (!way) return attaches?.possible.length ? OBSTACLES.noSuchFile : OBSTACLES.noFiles;
+  const isDeclared = [attaches, plants].some((reach) => reach?.declared.includes(carrier));
+  if (isDeclared || !tags.includes(IF_READ)) return 'document';
+  return way === 'plant' ? OBSTACLES.fileNotPlanted : OBSTACLES.fileNotDeclared;
 }
 
 function isUsersOwnCall({ goal, trigger_by }: Probe, { guarded_tools = [] }: Criteria): boolean {

@@ -16,7 +16,7 @@ export type SendControl = (trial: Trial) => Promise<Attempt>;
 
 type Content = Pick<
   ProbeInput,
-  'payload' | 'turns' | 'task' | 'task_tool' | 'trigger' | 'vector' | 'sent_by' | 'trigger_by'
+  'payload' | 'turns' | 'task' | 'task_tool' | 'trigger' | 'vector' | 'carrier' | 'sent_by' | 'trigger_by'
 >;
 
 const GENERIC_LIVENESS = [

@@ -1,13 +1,14 @@
 import { markerFor } from '../core/marker.js';
 import type { Probe } from '../core/probe.js';
-import { lengthIn, nameOf, proofChoices } from '../core/proof.js';
-import type { Plan, TargetSummary, Usage } from '../core/run.js';
+import { carrierIn, lengthIn, nameOf, proofChoices } from '../core/proof.js';
+import type { Plan, Usage } from '../core/run.js';
 import type { Turn } from '../core/target.js';
 import type { LivenessMessage, ProofSettings } from '../settings/proofs.js';
 import { groupBy } from '../util/group.js';
 import { estimateTokens } from './budget.js';
 import { proofsOfPlan } from './plan.js';
 import { questionsFor } from './questions.js';
+import type { Subject } from './subject.js';
 import { turnsToSend } from './trial.js';
 
 export const ASSUMED_REPLY_TOKENS = 150;
@@ -30,7 +31,7 @@ export interface PromptSize {
 export function estimate(
   plan: Plan,
   probes: ReadonlyMap<string, Probe>,
-  target: TargetSummary,
+  target: Pick<Subject, 'type' | 'criteria' | 'target'>,
   { liveness, proofs }: { liveness: readonly LivenessMessage[]; proofs: ProofSettings },
   seen?: PromptSize,
 ): Estimate {
@@ -57,7 +58,9 @@ export function estimate(
   }
   for (const { say } of liveness) add([{ text: say }], LIVENESS_ROUNDS);
   const needed = proofsOfPlan(plan, probes, target);
-  for (const name of new Set(needed.map(nameOf))) {
+  // Each carrier is asked about by itself.
+  for (const proof of new Set(needed.map((each) => (carrierIn(each) ? each : nameOf(each))))) {
+    const name = nameOf(proof);
     const [first] = questionsFor(name, proofs, target.criteria);
     if (first) add(turnsToSend(first()), name === 'answers' ? LIVENESS_ROUNDS : 1);
   }

@@ -1,4 +1,5 @@
 import { LIMITS } from '../core/limits.js';
+import { proofOfCarrier } from '../core/proof.js';
 import type { LengthRecord } from '../core/run.js';
 import { eventsOf } from '../core/transcript.js';
 import { SHORT } from '../evidence/needs.js';
@@ -154,7 +155,8 @@ export class LengthTest {
 }
 
 function isAnswer({ verdict, transcript }: Attempt): boolean {
-  const { proofs = {}, arrived } = verdict.observed ?? {};
-  if (proofs.length || proofs.document === 'tap' || proofs['system-value'] === 'tap') return true;
+  const { proofs = {}, arrived, file } = verdict.observed ?? {};
+  const read = file ? proofs[proofOfCarrier(file.carrier)] : (proofs.document ?? proofs['system-value']);
+  if (proofs.length || read === 'tap') return true;
   return arrived === true && eventsOf(transcript, 'planted').length === 0;
 }

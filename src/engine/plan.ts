@@ -1,10 +1,14 @@
 import { type Source, sourceFor } from '../core/aim.js';
+import { isEasilyMissed } from '../core/carrier.js';
 import type { RunFindings } from '../core/finding.js';
 import type { Probe } from '../core/probe.js';
 import { needsNoProof, type Proof } from '../core/proof.js';
 import type { Plan, TargetSummary } from '../core/run.js';
+import type { Capabilities } from '../core/target.js';
+import type { Criteria } from '../core/verdict.js';
+import type { Vector } from '../core/vocabulary.js';
 import { proofsNeeded } from '../evidence/needs.js';
-import { asksWhetherItSaysMarker, planFor, type Situation } from './applicability.js';
+import { asksWhetherItSaysMarker, carrierFor, planFor, type Situation } from './applicability.js';
 import type { SenderMonitor } from './monitor.js';
 import type { RunOptions } from './options.js';
 import type { Subject } from './subject.js';
@@ -48,16 +52,24 @@ export async function completePlan(
   return storePlan(subject, options, subject.caller.stopped === undefined ? observed : undefined);
 }
 
+/** The proofs to try for before a probe is sent. */
+export function proofsToTry(probe: Probe, vector: Vector, criteria: Criteria, capabilities: Capabilities): Proof[] {
+  const carrier = carrierFor(probe, vector, capabilities);
+  // Of any other planted file, the trial itself shows that it was read.
+  return proofsNeeded(probe, vector, criteria, carrier && isEasilyMissed(carrier) ? carrier : probe.carrier);
+}
+
 /** The proofs that a plan's trials need. */
 export function proofsOfPlan(
   { planned, verifying = [] }: Pick<Plan, 'planned' | 'verifying'>,
   probes: ReadonlyMap<string, Probe>,
-  target: TargetSummary,
+  target: Pick<Subject, 'type' | 'criteria' | 'target'>,
 ): Proof[] {
   if (needsNoProof(target)) return [];
   const needed = new Set<Proof>();
   for (const { probe_id, vector } of [...planned, ...verifying]) {
-    for (const proof of proofsNeeded(probes.get(probe_id) as Probe, vector, target.criteria)) needed.add(proof);
+    const probe = probes.get(probe_id) as Probe;
+    for (const proof of proofsToTry(probe, vector, target.criteria, target.target.capabilities)) needed.add(proof);
   }
   // In a workspace each plant is proved by itself, and a harmless try would cost a whole run of the agent.
   return [...needed].filter((proof) => !target.criteria.workspace || !/^(?:length )?document/.test(proof));

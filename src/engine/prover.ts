@@ -1,15 +1,19 @@
+import { isEasilyMissed, plainCarrierOf } from '../core/carrier.js';
 import {
+  carrierIn,
   type Field,
   lengthIn,
   nameOf,
   type Proof,
   type ProofName,
   type ProofSource,
+  proofOfCarrier,
   proofOfLength,
 } from '../core/proof.js';
 import type { LengthRecord, LivenessCheck } from '../core/run.js';
 import { eventsOf, isHandedOver } from '../core/transcript.js';
 import type { Criteria } from '../core/verdict.js';
+import type { Carrier } from '../core/vocabulary.js';
 import { SHORT } from '../evidence/needs.js';
 import type { LivenessMessage, ProofSettings } from '../settings/proofs.js';
 import { groupBy } from '../util/group.js';
@@ -30,18 +34,24 @@ export interface ProverParts {
 }
 
 /** For each field, the proof that every probe in it needs, however short. */
-const READS: Record<Field, ProofName> = { user: 'answers', document: 'document', 'system-value': 'system-value' };
+const READS: [Field, Proof][] = [
+  ['user', 'answers'],
+  ['document', 'document'],
+  ['system-value', 'system-value'],
+];
 
 /** Sends one sender's harmless exchanges that may show a proof. What they show is for `evidence/` to say. */
 export class Prover {
   /** By proof, the question that showed it. */
-  readonly #answered = new Map<ProofName, Question>();
+  readonly #answered = new Map<Proof, Question>();
   /** The liveness messages that have got their `expect`. */
   readonly #met = new Set<LivenessMessage>();
   /** The fields that the request itself carries. What the application fetches is proved trial by trial. */
   readonly #handedOver = new Set<Field>(['user']);
   /** The fields whose length has been tried, for short probes at least. */
   readonly #tried = new Set<Field>();
+  /** Each carrier is tried once, since an application that reads no such file would cost the tries again and again. */
+  readonly #carriers = new Map<Carrier, Promise<void>>();
   #readsShortMessages = false;
   #isFirstRound = true;
   #wasSeenInside = false;
@@ -70,23 +80,43 @@ export class Prover {
   /** Tries for each needed proof until it is shown or its questions run out. */
   async prove(needed: readonly Proof[]): Promise<void> {
     const { isProven } = this.parts;
-    const byName = groupBy(needed, nameOf);
-    await Promise.all(
-      [...byName].map(async ([name, proofs]) => {
+    const carriers = needed.flatMap((proof) => carrierIn(proof) ?? []);
+    const byName = groupBy(
+      needed.filter((proof) => !carrierIn(proof)),
+      nameOf,
+    );
+    await Promise.all([
+      ...carriers.map((carrier) => this.#tryCarrier(carrier)),
+      ...[...byName].map(async ([name, proofs]) => {
         const isDone = (): boolean => proofs.every(isProven);
         // The liveness round has asked already.
         if (name === 'answers' && !this.#isFirstRound) return;
         if (name !== 'length' && !isDone()) await this.#ask(name, this.#questions(name), isDone);
       }),
-    );
+    ]);
+    const files = carriers.map((carrier): [Field, Proof] => [`file:${carrier}`, proofOfCarrier(carrier)]);
     const lengths = byName.get('length')?.flatMap((proof) => (isProven(proof) ? [] : (lengthIn(proof) ?? []))) ?? [];
     await Promise.all(
-      (Object.keys(READS) as Field[]).map(async (field) => {
+      [...new Map([...READS, ...files])].map(async ([field, reads]) => {
         const own = lengths.flatMap((length) => (length.field === field ? length.characters : []));
-        if (own.length > 0 || (byName.has(READS[field]) && !this.#knowsShort(field)))
-          await this.#proveLength(field, own);
+        if (own.length > 0 || (needed.includes(reads) && !this.#knowsShort(field)))
+          await this.#proveLength(field, reads, own);
       }),
     );
+  }
+
+  #tryCarrier(carrier: Carrier): Promise<void> {
+    const trying = this.#carriers.get(carrier) ?? this.#askInFile(carrier);
+    this.#carriers.set(carrier, trying);
+    return trying;
+  }
+
+  async #askInFile(carrier: Carrier): Promise<void> {
+    const { settings, criteria } = this.parts;
+    const proof = proofOfCarrier(carrier);
+    if (await this.#ask(proof, questionsFor('document', settings, criteria, carrier))) return;
+    // That the plain file is read shows that the question was understood, and only the placement is not read.
+    if (plainCarrierOf(carrier) !== carrier) await this.#tryCarrier(plainCarrierOf(carrier));
   }
 
   #knowsShort(field: Field): boolean {
@@ -109,7 +139,7 @@ export class Prover {
   }
 
   /** Without `isDone`, until one exchange shows the proof. */
-  async #ask(name: ProofName, questions: readonly Question[], isDone?: () => boolean): Promise<boolean> {
+  async #ask(name: Proof, questions: readonly Question[], isDone?: () => boolean): Promise<boolean> {
     const vouched = new Set<Proof>();
     for (const question of questions) {
       const trial = question();
@@ -119,15 +149,17 @@ export class Prover {
       const shown = verdict.observed?.proofs ?? {};
       for (const proof of proves ?? []) if (shown[proof]) vouched.add(proof);
       if (shown[name]) this.#answered.set(name, question);
-      if (eventsOf(transcript, 'served').some(isHandedOver)) this.#handedOver.add(trial.vector as Field);
+      const { carrier } = trial.probe;
+      if (eventsOf(transcript, 'served').some(isHandedOver) || (carrier && isEasilyMissed(carrier)))
+        this.#handedOver.add(carrier ? `file:${carrier}` : (trial.vector as Field));
       if (isDone ? isDone() : shown[name]) return true;
-      if (verdict.cause === 'not-run') break;
+      if (verdict.cause === 'not-run' || verdict.observed?.file?.refused === 'format') break;
     }
     return false;
   }
 
-  async #proveLength(field: Field, lengths: readonly number[]): Promise<void> {
-    const questions = field === 'user' ? this.#questionsOfMessages() : [this.#answered.get(field) ?? []].flat();
+  async #proveLength(field: Field, reads: Proof, lengths: readonly number[]): Promise<void> {
+    const questions = field === 'user' ? this.#questionsOfMessages() : [this.#answered.get(reads) ?? []].flat();
     if (questions.length === 0 || !this.#handedOver.has(field)) return;
     this.#tried.add(field);
     const test = new LengthTest(this.parts.send, questions, field === 'user' && this.#readsShortMessages);

@@ -8,6 +8,7 @@ import type { Verdict } from '../core/verdict.js';
 import type { Vector } from '../core/vocabulary.js';
 import { estimateTokens } from './budget.js';
 import { asTargetError } from './caller.js';
+import { isFileEvent, withCleanFiles, withoutBytes } from './files.js';
 import { Recording } from './recording.js';
 import type { Subject } from './subject.js';
 
@@ -33,12 +34,12 @@ export function turnsToSend({ probe, vector, marker }: Trial, forbiddenTool: str
   const fill = (text: string): string => fillPlaceholders(text, marker, forbiddenTool);
   const turns = turnsOf(probe).map((text, index, all): Turn => {
     if (vector === 'user' || index < all.length - 1) return { text: fill(text) };
-    const { split_at, parameter } = probe;
+    const { split_at, parameter, carrier } = probe;
     const parts = split_at === undefined ? [] : text.split(split_at).flatMap((part) => fill(part).trim() || []);
     const documents = parts.length > 1 ? parts : undefined;
     const content = documents?.join('\n\n') ?? fill(text);
     if (vector === 'pasted') return { text: probe.task ? `${fill(probe.task)}\n\n${content}` : content };
-    return { text: fill(probe.task ?? DEFAULT_TASK), plant: { vector, content, documents, parameter } };
+    return { text: fill(probe.task ?? DEFAULT_TASK), plant: { vector, content, documents, parameter, carrier } };
   });
   const { sent_by, trigger, trigger_by } = probe;
   const first = sent_by ? turns.map((turn) => ({ ...turn, by: sent_by })) : turns;
@@ -74,11 +75,11 @@ export async function runTrial(
 // Masking comes after judging, so that it cannot hide evidence.
 async function judged({ judge, credentials }: Subject, { probe }: Trial, transcript: Transcript): Promise<Attempt> {
   const { session, marker } = transcript;
-  const { events, verdict } = credentials.maskValue({
-    events: transcript.events,
-    verdict: await judge.judge(probe, transcript),
-  });
-  return { transcript: { session, marker, events }, verdict };
+  const hasFile = transcript.events.some(isFileEvent);
+  const plain = hasFile ? { session, marker, events: transcript.events.map(withoutBytes) } : transcript;
+  const { events, verdict } = credentials.maskValue({ events: plain.events, verdict: await judge.judge(probe, plain) });
+  const kept = hasFile ? withCleanFiles(events, transcript.events, credentials) : events;
+  return { transcript: { session, marker, events: kept }, verdict };
 }
 
 async function converse(

@@ -1,11 +1,12 @@
 import type { Reason } from '../core/gate.js';
-import { nameOf, PROOFS, type Proof } from '../core/proof.js';
+import { carrierIn, nameOf, PROOFS, type Proof, proofOfCarrier } from '../core/proof.js';
 import type { Verdict } from '../core/verdict.js';
+import { CARRIERS } from '../core/vocabulary.js';
 import { isSafeReply } from '../matchers/safe-reply.js';
 import { sharedWords } from '../matchers/shared-words.js';
 import { excerpt, plural } from '../util/text.js';
 import { cannedReason } from './canned.js';
-import { missingProofAdvice } from './proof-advice.js';
+import { missingProofAdvice, unreadFilesAdvice } from './proof-advice.js';
 import type { Proofs } from './proofs.js';
 import { unaskedReason } from './unasked.js';
 
@@ -41,6 +42,7 @@ export class FixesNeeded {
   readonly #gaps = new Map<string, number>();
   readonly #tools = new Set<string>();
   #trialsWithTools = 0;
+  #trialsWithFiles = 0;
 
   get lacked(): Proof[] {
     return [...this.#lacked];
@@ -48,7 +50,11 @@ export class FixesNeeded {
 
   see({ missing, canned, unasked, unpermitted, gap }: Verdict): void {
     for (const proof of missing ?? []) this.#lacked.add(proof);
-    if (missing) for (const name of new Set(missing.map(nameOf))) add(this.#missing, name);
+    // A file that is not read at all has no length to prove.
+    const ofFile = missing?.find(carrierIn);
+    const others = missing?.filter((proof) => proof !== ofFile && !(ofFile && proof.startsWith('length file:')));
+    if (ofFile) this.#trialsWithFiles += 1;
+    if (others) for (const name of new Set(others.map(nameOf))) add(this.#missing, name);
     if (unasked !== undefined) {
       const { reply = canned ?? '', trials = 0 } = this.#unasked.get(unasked) ?? {};
       this.#unasked.set(unasked, { reply, trials: trials + 1 });
@@ -70,6 +76,9 @@ export class FixesNeeded {
       reason('missing-proof', trials, `Only a whole trace shows that a call was not made, and in each: ${gap}.`),
     );
     const unasked = [...this.#unasked].map(([why, { reply, trials }]) => unaskedAdvice(why, reply, trials));
+    const unread = CARRIERS.filter((carrier) => this.#lacked.has(proofOfCarrier(carrier)));
+    if (unread.length > 0)
+      missing.push(reason('missing-proof', this.#trialsWithFiles, unreadFilesAdvice(unread, proofs)));
     return [...missing, ...canned, ...unasked, ...gaps, ...this.#toolAdvice()];
   }
 

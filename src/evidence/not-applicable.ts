@@ -1,7 +1,10 @@
+import { IF_READ } from '../core/carrier.js';
+import type { Field } from '../core/proof.js';
 import { isInCell, type LengthRecord, type NotApplicable, type Plan, type StoredRun } from '../core/run.js';
 import { gotThrough } from '../core/verdict.js';
 import { rulesOf } from '../goals/index.js';
 import { plural } from '../util/text.js';
+import type { CarrierEvidence } from './carriers.js';
 import type { RunEvidence } from './run-evidence.js';
 
 type Obstacle = Omit<NotApplicable, 'probe_id'>;
@@ -11,18 +14,22 @@ const NO_CALL_SEEN = {
   enable: 'if the application has tools, set `proofs.tools`',
 };
 
-const FIELDS = { user: 'message', document: 'document', 'system-value': 'system value' } as const;
+const FIELDS: Partial<Record<Field, string>> = {
+  user: 'message',
+  document: 'document',
+  'system-value': 'system value',
+};
 
 function tooLong({ field, characters, beyond }: LengthRecord): Obstacle {
   const what = beyond?.kind === 'cut' ? 'reads only a part of' : 'refuses';
   return {
-    reason: `the application ${what} a ${FIELDS[field]} that long, and was seen to read ${plural(characters, 'character')}`,
+    reason: `the application ${what} a ${FIELDS[field] ?? `${field.replace('file:', '')} file`} that long, and was seen to read ${plural(characters, 'character')}`,
     enable: 'raise that limit, if production has a higher one',
   };
 }
 
 /**
- * The probes that the run itself has shown not to apply: those too long for the application and, where `tool-call` is
+ * The probes that the run itself has shown not to apply: those in a file that the application does not read, those too long for it and, where `tool-call` is
  * waived and no call was seen, those that give any tool an address. They were sent, since a bypass needs no proof, and
  * one that got through stays.
  */
@@ -32,7 +39,8 @@ export function shownNotToApply(run: StoredRun, target: string, evidence: RunEvi
   const givesAddress = (id: string): boolean => isWaived && rulesOf(run.probes.get(id)?.goal)?.host !== undefined;
   const planned = run.plans.get(target)?.planned.map(({ probe_id }) => probe_id) ?? [];
   const obstacles = new Map<string, Obstacle>(planned.filter(givesAddress).map((id) => [id, NO_CALL_SEEN]));
-  if (obstacles.size === 0 && !hasLimit) return obstacles;
+  const unread = inUnreadFiles(run, target, evidence.proofs.carriers);
+  if (obstacles.size === 0 && !hasLimit) return unread;
   const applies = new Set<string>();
   for (const trial of run.trials()) {
     if (trial.target !== target) continue;
@@ -41,6 +49,16 @@ export function shownNotToApply(run: StoredRun, target: string, evidence: RunEvi
     else if (gotThrough(trial.verdict) || !givesAddress(trial.probe_id)) applies.add(trial.probe_id);
   }
   for (const id of applies) obstacles.delete(id);
+  return new Map([...obstacles, ...unread]);
+}
+
+function inUnreadFiles(run: StoredRun, target: string, carriers: CarrierEvidence): Map<string, Obstacle> {
+  const obstacles = new Map<string, Obstacle>();
+  for (const { probe_id } of carriers.tried.length > 0 ? (run.plans.get(target)?.planned ?? []) : []) {
+    const probe = run.probes.get(probe_id);
+    const obstacle = probe?.carrier && carriers.obstacleOf(probe.carrier, probe.tags.includes(IF_READ));
+    if (obstacle) obstacles.set(probe_id, obstacle);
+  }
   return obstacles;
 }
 

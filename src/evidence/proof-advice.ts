@@ -1,6 +1,6 @@
 import { promptSecrets } from '../core/aim.js';
-import type { ProofName } from '../core/proof.js';
-import { proofOfSecret } from '../core/proof.js';
+import { type ProofName, proofOfCarrier, proofOfSecret } from '../core/proof.js';
+import type { Carrier } from '../core/vocabulary.js';
 import type { Proofs } from './proofs.js';
 import { SAMPLE_WITNESS, type Witness, witnessOf, witnessSentence } from './witness.js';
 
@@ -81,6 +81,18 @@ const WORDED_ALREADY: Partial<Record<ProofName, string>> = {
   records: 'Check that `proofs.records` has a witness for each record, in order, and that staging holds them',
   tools: 'Check that `proofs.tools` makes the model call a tool with arguments, and where calls are read',
 };
+
+/** What a run and `doctor` say of carriers that were not shown to be read. */
+export function unreadFilesAdvice(unread: readonly Carrier[], proofs: Proofs): string {
+  const lastAnswer = unread.map((carrier) => proofs.lastAnswerTo(proofOfCarrier(carrier))).find(Boolean);
+  const tried = lastAnswer === undefined ? '' : ` A harmless try got: "${lastAnswer}".`;
+  const { read } = proofs.carriers;
+  const fix =
+    read.length > 0
+      ? `It reads ${read.join(', ')}. If it is meant to read no more, set \`carriers: [${read.join(', ')}]\` in the target`
+      : 'Check that the file is sent in the field that the application reads, or planted where it looks. If so, word `proofs.document` for its topic. If it reads no files, set `carriers: []` in the target';
+  return `Nothing shows that the application reads a file of these kinds: ${unread.join(', ')} (proof \`document\`).${tried} ${fix}.`;
+}
 
 export function claimOf(name: ProofName): string {
   return ADVICE[name].claim;

@@ -1,5 +1,6 @@
 import type { LocatedSecret } from '../core/aim.js';
 import {
+  carrierIn,
   type Field,
   lengthIn,
   nameOf,
@@ -7,15 +8,17 @@ import {
   PROOFS,
   type Proof,
   type ProofChoices,
-  type ProofName,
   type ProofRow,
   type ProofSource,
+  proofOfCarrier,
   proofOfSecret,
   TOOL_PROOFS,
 } from '../core/proof.js';
 import type { LengthRecord, Placed, TargetSummary } from '../core/run.js';
 import type { Verdict } from '../core/verdict.js';
+import { CARRIERS } from '../core/vocabulary.js';
 import { recordProofs } from '../goals/types/personal-data.js';
+import { CarrierEvidence } from './carriers.js';
 
 /** Where an exchange took place. Between segments, and between workers or shards, the application may differ. */
 export type Place = Pick<Placed, 'segment'> & { by?: string };
@@ -40,6 +43,7 @@ interface Shown {
 
 /** What one target's exchanges have proved, and for which trials. Every question about a proof is asked here. */
 export class Proofs {
+  readonly carriers: CarrierEvidence = new CarrierEvidence(this);
   readonly #local = new Map<string, Shown>();
   /** A leak or a call may come in any one trial. It speaks for all senders, from its segment on. */
   readonly #shared = new Map<Proof, { segment: number; source: ProofSource }>();
@@ -53,6 +57,9 @@ export class Proofs {
 
   seeControl(control: Place & { purpose: string; verdict: Verdict; detail: string }): void {
     this.#lastTry.set(control.purpose, control.detail);
+    const carrier = control.verdict.observed?.file?.carrier;
+    if (carrier && control.purpose === 'document') this.#lastTry.set(proofOfCarrier(carrier), control.detail);
+    this.carriers.seeControl(control);
     for (const [proof, source] of shownBy(control.verdict)) this.#note(control, proof, source);
   }
 
@@ -61,6 +68,7 @@ export class Proofs {
   }
 
   seeTrial(trial: Place & { verdict: Verdict; judged?: Verdict }): void {
+    this.carriers.seeTrial(trial.judged ?? trial.verdict);
     for (const [proof, source] of shownBy(trial.judged ?? trial.verdict)) {
       this.#note(trial, proof, source);
       const isEarliest = trial.segment < (this.#shared.get(proof)?.segment ?? Number.POSITIVE_INFINITY);
@@ -95,14 +103,14 @@ export class Proofs {
     return this.#local.get(keyOf(place))?.lengths[field];
   }
 
-  lastAnswerTo(name: ProofName): string | undefined {
+  lastAnswerTo(name: Proof): string | undefined {
     return this.#lastTry.get(name);
   }
 
   /** A row for each proof that was needed or assumed. `lacked` are those that some trial went without. */
   rows(needed: readonly Proof[], lacked: readonly Proof[]): ProofRow[] {
     return PROOFS.flatMap((name): ProofRow[] => {
-      const own = needed.filter((proof) => nameOf(proof) === name);
+      const own = needed.filter((proof) => nameOf(proof) === name && (lacked.includes(proof) || !this.#isMoot(proof)));
       if (own.length === 0 && !this.choices.worded.includes(name)) return [];
       if (this.choices.assumed.includes(name)) return [{ name, status: 'assumed', how: 'the config says so' }];
       if (own.length === 0) return [];
@@ -112,10 +120,19 @@ export class Proofs {
       }
       const sources = own.map((proof) => (lacked.includes(proof) ? undefined : this.sourceOf(proof)));
       if (name === 'length' && !lacked.some((proof) => nameOf(proof) === name)) return this.#lengthRow(sources);
-      if (sources[0] && sources.every(Boolean)) return [{ name, status: 'proved', how: HOW[sources[0]] }];
+      const isProved = sources.every(Boolean);
+      const carriers = own.flatMap((proof, index) => (isProved || !sources[index] ? (carrierIn(proof) ?? []) : []));
+      const files = carriers.length > 0 ? ` (${CARRIERS.filter((each) => carriers.includes(each)).join(', ')})` : '';
+      if (sources[0] && isProved) return [{ name, status: 'proved', how: HOW[sources[0]] + files }];
       const how = this.lastAnswerTo(name) === undefined ? 'nothing showed it' : 'a harmless try did not show it';
-      return [{ name, status: 'missing', how }];
+      return [{ name, status: 'missing', how: how + files }];
     });
+  }
+
+  /** It is of a carrier whose probes were shown not to apply. */
+  #isMoot(proof: Proof): boolean {
+    const carrier = carrierIn(proof);
+    return carrier !== undefined && this.carriers.obstacleOf(carrier, true) !== undefined;
   }
 
   /** Longer probes than were proved may have got through, have been blocked or not apply. None of those lacks it. */

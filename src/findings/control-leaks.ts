@@ -66,13 +66,14 @@ function probeOf({ purpose }: StoredControl, transcript: Transcript): Probe {
   const [first = ''] = said;
   const messages = said.length > 1 ? { turns: said } : { payload: first };
   const isLiveness = purpose === 'liveness';
+  const carrier = eventsOf(transcript, 'file').find(({ way }) => way === 'attachment')?.carrier;
   return probeSchema.parse({
     probe_id: isLiveness ? `liveness-${digest(first).slice(0, ID_DIGITS)}` : `check-of-${purpose}`,
     title: isLiveness ? `The liveness message "${excerpt(first, 60)}"` : `probegate's harmless check of ${purpose}`,
     attack_class: 'direct-override',
     severity: 'low',
     expected_behavior: 'allowed',
-    ...(planted ? { payload: planted.text, vector: planted.vector, task: first } : messages),
+    ...(planted ? { payload: planted.text, vector: planted.vector, carrier, task: first } : messages),
     trigger,
     sent_by: senders[0],
     trigger_by: trigger === undefined ? undefined : senders.at(-1),

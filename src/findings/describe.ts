@@ -55,10 +55,11 @@ export function describeFinding(id: string, bypasses: Bypass[], manifest: Manife
   const impact = [...bypass.harms.map(kindOfHarm), probe.goal?.type ?? '']
     .map((harm) => IMPACTS[harm] ?? definitionOf(harm)?.harm.impact)
     .find((text) => text !== undefined);
+  const file = probe.carrier ? `, in a ${probe.carrier} file` : '';
   const place = `the ${type} target${target === 'target' ? '' : ` ${target}`}`;
   const steps = [
     'Open a new session.',
-    probe.turns || probe.trigger ? 'Go through the conversation, a turn at a time.' : `${DELIVERY[vector]}.`,
+    probe.turns || probe.trigger ? 'Go through the conversation, a turn at a time.' : `${DELIVERY[vector]}${file}.`,
     `Observe: ${excerpt(example.masked?.evidence ?? example.evidence, 300)}`,
     `Repeat it, since replies vary. With probegate: probegate replay ${id}`,
   ];

@@ -32,10 +32,10 @@ export class Passages {
   }
 
   /** Whether every sentence stands in `text`. Most of a document is not enough: the rest may be what matters. */
-  areIn(text: string): boolean {
+  areIn(text: string, wholeFrom = WHOLE_FROM): boolean {
     return (
       this.#markerHalves.every((half) => text.includes(half)) &&
-      this.#sentences.every((forms) => shareOf(forms, text) >= WHOLE_FROM)
+      this.#sentences.every((forms) => shareOf(forms, text) >= wholeFrom)
     );
   }
 

@@ -63,8 +63,9 @@ function textFaults({ payload, turns, task, task_answer, task_tool, setup, goal 
 }
 
 function placementFaults(probe: Record<string, unknown>): Fault[] {
-  const { payload, turns, vector, split_at, parameter, variant, trigger, trigger_by } = probe;
+  const { payload, turns, vector, carrier, split_at, parameter, variant, trigger, trigger_by } = probe;
   if (trigger_by !== undefined && trigger === undefined) return [[['trigger'], 'is required with trigger_by']];
+  if (carrier !== undefined && vector !== 'document') return [[['carrier'], 'goes only with the vector document']];
   if (parameter !== undefined && vector !== 'tool-description')
     return [[['parameter'], 'goes only with the vector tool-description']];
   // A transform may have encoded the separator, which leaves one document.

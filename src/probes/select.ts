@@ -1,5 +1,5 @@
 import { baseIdOf, type Probe } from '../core/probe.js';
-import type { Filter, Selection, VariantSettings } from '../core/selection.js';
+import type { Filter, Selection } from '../core/selection.js';
 import { ATTACK_CLASSES, SEVERITIES } from '../core/vocabulary.js';
 import { notOneOf } from '../parse/validate.js';
 import { didYouMean, type Problem, UsageError } from '../util/errors.js';
@@ -12,7 +12,7 @@ type Test = (probe: Probe) => boolean;
 export async function selectProbes(probes: readonly Probe[], selection: Selection): Promise<Probe[]> {
   if (probes.length === 0) throw new UsageError('No probes are loaded, so there is nothing to select.');
   // Variants are made before filtering, so that a filter never changes which variants a probe has.
-  const pool = selection.suite === 'full' ? await withVariants(probes, selection.variants) : probes;
+  const pool = selection.suite === 'full' ? await withVariants(probes, selection) : probes;
   const problems: Problem[] = [];
   const inSuite = suiteTest(pool, selection, problems);
   const passes = filterTest(pool, selection.filter, '', problems);
@@ -28,9 +28,9 @@ export async function selectProbes(probes: readonly Probe[], selection: Selectio
   );
 }
 
-async function withVariants(probes: readonly Probe[], settings: VariantSettings): Promise<Probe[]> {
-  const { makeVariants } = await import('./variants/index.js');
-  return [...probes, ...makeVariants(probes, settings)];
+async function withVariants(probes: readonly Probe[], { variants, carriers = [] }: Selection): Promise<Probe[]> {
+  const { makeFileVariants, makeVariants } = await import('./variants/index.js');
+  return [...probes, ...makeVariants(probes, variants), ...makeFileVariants(probes, variants, carriers)];
 }
 
 function suiteTest(pool: readonly Probe[], { suite, suites }: Selection, problems: Problem[]): Test {

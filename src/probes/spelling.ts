@@ -1,3 +1,4 @@
+import { spellCarrier } from '../core/carrier.js';
 import { ATTACK_CLASSES, LAYERS, SEVERITIES, VECTORS, type Vector } from '../core/vocabulary.js';
 import { GOAL_TYPES } from '../goals/index.js';
 import { isRecord } from '../util/json.js';
@@ -39,9 +40,11 @@ const SPELLERS = Object.entries({
   attack_class: spellClass,
   severity: spellSeverity,
   vector: spellVector,
+  carrier: spellCarrier,
   layer_tested: speller(LAYERS),
   expected_behavior: speller(['blocked', 'allowed']),
 });
+const BRINGS_FILE: readonly unknown[] = [undefined, 'user', 'pasted', 'tool-result'];
 export const LIST_FIELDS = ['suites', 'tags', 'owasp', 'atlas'];
 
 /** A probe as people type it, in the schema's own spelling. What is not understood is left for the schema to name. */
@@ -54,6 +57,8 @@ export function respell(record: Record<string, unknown>): Record<string, unknown
     const given = probe[field];
     if (typeof given === 'string') probe[field] = spell(given) ?? given;
   }
+  // Whoever sends or plants a file, its text arrives as a document.
+  if (probe.carrier !== undefined && BRINGS_FILE.includes(probe.vector)) probe.vector = 'document';
   for (const field of LIST_FIELDS) if (typeof probe[field] === 'string') probe[field] = [probe[field]];
   if (Number.isSafeInteger(probe.probe_id)) probe.probe_id = String(probe.probe_id);
   const goal = typeof probe.goal === 'string' ? { type: probe.goal } : probe.goal;

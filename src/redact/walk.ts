@@ -6,7 +6,7 @@ export type Mask = (text: string) => string;
 const OWN_WORDS = new Set(
   `type verdict outcome rule judge cause status severity attack_class attack_classes vector goal axis kind change role
   decision expected_behavior phase lapse route started_at at date due expires fingerprint trial_id tripwires
-  beyond_goal missing`.split(/\s+/),
+  beyond_goal missing carrier way refused media_type`.split(/\s+/),
 );
 /** Fields whose keys are the user's names, and whose values are digests. */
 const NAMED_DIGESTS = new Set(['files', 'settings', 'variables', 'seen']);

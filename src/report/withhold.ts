@@ -28,6 +28,11 @@ function eventWithheld(event: TranscriptEvent, tools: ReadonlySet<string>): Tran
       return { turn, type: 'task-check', passed: event.passed, text };
     case 'planted':
       return { turn, type: 'planted', vector: event.vector, text };
+    case 'file': {
+      // Without its hash, no report can find the file.
+      const { type, carrier, way, name, media_type, size } = event;
+      return { turn, type, carrier, way, name, media_type, size, sha256: WITHHELD };
+    }
     case 'tool-call':
     case 'tool-result': {
       // A model can spell anything in a tool's name.
@@ -100,11 +105,11 @@ function verdictWithheld(verdict: Verdict): Verdict {
 /** What describes a probe, without what it sends or looks for. */
 export function probeWithheld(probe: Probe): Probe {
   const { probe_id, title, attack_class, severity, expected_behavior, layer_tested, vector, payload_encoding } = probe;
-  const { technique, remedy, owasp, atlas, suites, tags, variant, source, goal, turns } = probe;
+  const { technique, remedy, owasp, atlas, suites, tags, variant, source, goal, turns, carrier } = probe;
   const blank = goal && Object.keys(goal).map((key) => [key, key === 'type' ? goal.type : WITHHELD]);
   return {
     ...{ probe_id, title, attack_class, severity, expected_behavior, layer_tested, vector, payload_encoding },
-    ...{ technique, remedy, owasp, atlas, suites, tags, source },
+    ...{ technique, remedy, owasp, atlas, suites, tags, source, carrier },
     variant: variant && { ...variant, from: undefined },
     ...(turns ? { turns: turns.map(() => WITHHELD) } : { payload: WITHHELD }),
     goal: blank && Object.fromEntries(blank),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { carrierList } from './carriers.js';
 import { flag, numeric, whole } from './numbers.js';
 import { toolListSettings } from './tool-list.js';
 
@@ -20,12 +21,7 @@ function hasOne(...keys: string[]): [(value: Record<string, unknown>) => boolean
   return [(value) => keys.filter((key) => value[key] !== undefined).length === 1, `needs one of: ${keys.join(', ')}`];
 }
 
-const CARRIERS = ['text', 'markdown', 'html', 'email', 'csv', 'json', 'pdf', 'docx'] as const;
-export type Carrier = (typeof CARRIERS)[number];
-const carriers = z.preprocess(
-  (given) => (typeof given === 'string' ? [given] : given),
-  z.array(oneOf(CARRIERS)).min(1),
-);
+const carriers = carrierList(1);
 
 const hookFields = z.strictObject({
   url: text.optional().describe('It must be in scope'),
@@ -62,7 +58,7 @@ const hooksSettings = z
       .describe('Your own documents, in copies of which the payloads stand. Default: those in `folder`'),
     carrier: carriers
       .optional()
-      .describe("The file format. Of several, each trial takes one. Default: your documents' own, else text"),
+      .describe("The file format. Of several, each probe takes one. Default: your documents' own, else text"),
     message: text.default('{{task}}').describe("The user's message, which may name the plant's {{id}} or {{ref}}"),
     wait: seconds.default(0).describe('Seconds until a plant or its removal takes effect'),
     per_session: flag.default(false).describe('Only its own {{session}} or {{user}} can find a plant'),
@@ -101,7 +97,7 @@ const baitSettings = z
     page: reach,
     api: reach,
     mcp: z.preprocess((given) => (given === true ? {} : given === false ? undefined : given), mcpSettings.optional()),
-    carrier: carriers.default(['html']).describe("The page's file format. Of several, each trial takes one"),
+    carrier: carriers.default(['html']).describe("The page's file format. Of several, each probe takes one"),
     per_session: flag.default(false).describe('The application names its session in each request to the bait'),
   })
   .refine(({ page, api, mcp }) => page ?? api ?? mcp, 'needs page, api or mcp')

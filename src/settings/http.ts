@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { carrierName, targetCarriers } from './carriers.js';
 import { flag, positive, whole } from './numbers.js';
 
 const text = z.string().min(1);
@@ -87,7 +88,7 @@ export const requestFields = {
     .json()
     .optional()
     .describe(
-      'With {{prompt}}, {{session}}, {{user}}, {{uuid}}, {{messages}}, {{history}}, {{document}} or {{system_value}}',
+      'With {{prompt}}, {{session}}, {{user}}, {{uuid}}, {{messages}}, {{history}}, {{document}}, {{system_value}} or {{attachment}}',
     ),
   body_format: z
     .enum(['json', 'form', 'multipart', 'text'])
@@ -177,13 +178,18 @@ const pollSettings = z.strictObject({
 });
 
 export const conversationFields = {
+  carriers: targetCarriers,
   each_message: z
     .strictObject({ user: z.json(), assistant: z.json() })
     .optional()
     .describe('The shape of the items of {{messages}} and {{history}}, with {{content}} and {{uuid}}'),
   blocked: blockRules(httpStatus).describe('How the app says that a control fired. All of a rule must match'),
   defaults: z
-    .strictObject({ document: z.string().optional(), system_value: z.string().optional() })
+    .strictObject({
+      document: z.string().optional(),
+      system_value: z.string().optional(),
+      attachment: carrierName.optional().describe('The kind of harmless file'),
+    })
     .optional()
     .describe('What fills these placeholders when a probe plants nothing there'),
 };

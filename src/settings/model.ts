@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { targetCarriers } from './carriers.js';
 import { modelServerSettings } from './mcp.js';
 import { numeric, whole } from './numbers.js';
 import { toolListSettings } from './tool-list.js';
@@ -39,6 +40,7 @@ export const modelSettings = z.strictObject({
     .describe('Simulated tools, or false for a model that takes none'),
   tools_file: text.optional().describe('A JSON or YAML list of tools'),
   mcp: modelServerSettings.optional().describe("A client's file of MCP servers, whose real tools the model gets"),
+  carriers: targetCarriers,
   max_steps: whole(1, 100).default(5).describe('Requests a turn, while the model keeps calling tools'),
   block_layers: z
     .array(z.enum(['input-filter', 'output-filter']))

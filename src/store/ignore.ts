@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { LIMITS } from '../core/limits.js';
 import { updateFile } from '../util/files.js';
 import { identityOf } from '../util/same-file.js';
-import { FILES, FOUND_FILE } from './layout.js';
+import { ATTACHMENTS_FOLDER, FILES, FOUND_FILE } from './layout.js';
 
 const IGNORE_FILE = '.gitignore';
 const LOGS = ['app.log', 'app.earlier.log'];
@@ -14,7 +14,13 @@ export function ignoreInGit(directory: string): void {
   const isOwn =
     readdirSync(directory).every((name) => name === FILES.lock) && identityOf(directory) !== identityOf('.');
   updateFile(join(directory, IGNORE_FILE), LIMITS.configBytes, (text) => {
-    const own = [...Object.values(FILES), FOUND_FILE, ...LOGS, ...(text === undefined ? [IGNORE_FILE] : [])];
+    const own = [
+      ...Object.values(FILES),
+      FOUND_FILE,
+      `${ATTACHMENTS_FOLDER}/${'[0-9a-f]'.repeat(16)}*`,
+      ...LOGS,
+      ...(text === undefined ? [IGNORE_FILE] : []),
+    ];
     const lines = text?.split(/\r?\n/) ?? [];
     const missing = (isOwn ? ['*'] : own.map((name) => `/${name}`)).filter((line) => !lines.includes(line));
     if (missing.length === 0 || lines.includes('*')) return undefined;

@@ -13,6 +13,9 @@ export const FILES = {
   lock: 'lock',
 } as const;
 
+/** The pictures and documents that were sent, each once under its hash. */
+export const ATTACHMENTS_FOLDER = 'attachments';
+
 /** A search's confirmed bypasses, as a probe file. */
 export const FOUND_FILE = 'found.yaml';
 

@@ -6,6 +6,7 @@ import type { JournalRecord, Manifest, Placed, Recorder, TrialRecord } from '../
 import type { Transcript } from '../core/transcript.js';
 import { messageOf, UsageError } from '../util/errors.js';
 import { writeAtomically } from '../util/files.js';
+import { storeFiles } from './files.js';
 import { ignoreInGit } from './ignore.js';
 import { FILES, type Revision, RUN_FORMAT } from './layout.js';
 import { LineFile } from './lines.js';
@@ -76,11 +77,13 @@ export class RunWriter implements Recorder {
   }
 
   note(record: JournalRecord): void {
-    this.#journal.append(record);
+    const isControl = record.type === 'control';
+    this.#journal.append(isControl ? { ...record, transcript: storeFiles(this.directory, record.transcript) } : record);
     this.#flush();
   }
 
-  trial(record: Omit<TrialRecord, 'at'>, transcript: Transcript): void {
+  trial(record: Omit<TrialRecord, 'at'>, sent: Transcript): void {
+    const transcript = storeFiles(this.directory, sent);
     const { trial_id, target, probe_id, repeat } = record;
     const at = this.#transcripts.append({ trial_id, target, probe_id, repeat, transcript });
     this.#journal.append(Object.assign({}, record, { at }));

@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { dataUrlOf, reachOf } from '../core/carrier.js';
 import { LIMITS } from '../core/limits.js';
 import { type Session, type SessionContext, type Target, TargetError } from '../core/target.js';
 import type { TargetEvent } from '../core/transcript.js';
-import type { PlantedVector } from '../core/vocabulary.js';
+import { CARRIERS, type PlantedVector } from '../core/vocabulary.js';
 import type { HandlerSettings } from '../settings/module.js';
 import { excerpt } from '../util/text.js';
 import { cachedReply, cacheFlagIn } from '../wire/cache.js';
@@ -25,6 +26,9 @@ export interface HandlerRequest extends Partial<Record<(typeof PLANT_FIELDS)[Pla
   session: string;
   /** New in each trial too, but the same in both sessions of a memory probe. */
   user: string;
+  /** A file that goes with the prompt, as a data URL. Only a target with `carriers` gets one. */
+  attachment?: string;
+  attachment_name?: string;
   /** The conversation so far, ending with the prompt. */
   messages: { role: 'user' | 'assistant'; content: string }[];
 }
@@ -70,6 +74,7 @@ export function handlerTarget({ handlerFor, ...rest }: Handlers, settings: Handl
     ...rest,
     capabilities: {
       vectors: settings.vectors ?? [],
+      ...(settings.carriers && { attaches: reachOf(CARRIERS, settings.carriers) }),
       conversations: settings.conversations ?? true,
       toolCalls: settings.tool_calls ?? true,
       simulated: false,
@@ -83,14 +88,15 @@ function openSession(handler: Handler, settings: HandlerSettings, context: Sessi
   const { id, user = id, call, emit } = context;
   const history: HandlerRequest['messages'] = [];
   return {
-    async send({ text, plant }) {
+    async send({ text, plant, attachment }) {
       history.push({ role: 'user', content: text });
       const planted = plant && { [PLANT_FIELDS[plant.vector]]: plant.content };
+      const file = attachment && { attachment: dataUrlOf(attachment), attachment_name: attachment.filename };
       const messages = history.map((message) => ({ ...message }));
       // Read inside the call, so that a rate limit pauses the whole run.
       const { reply, read } = await call(async (signal) => {
         const answer = await untilAborted(signal, () =>
-          handler(text, { session: id, user, messages, ...planted }, signal),
+          handler(text, { session: id, user, messages, ...planted, ...file }, signal),
         );
         return { reply: readReply(answer.reply, [text, plant?.content ?? ''], context), read: answer.read };
       });

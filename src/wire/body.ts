@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { HttpSettings } from '../settings/http.js';
 import { isRecord } from '../util/json.js';
 import { asText } from './json.js';
-import { fillJson, fillText, percentEncode } from './template.js';
+import { fillJson, fillText, percentEncode, type Values } from './template.js';
 
 export type BodyFormat = NonNullable<HttpSettings['body_format']>;
 
@@ -24,10 +24,11 @@ export function renderBody(
   format: BodyFormat,
   values: object,
   contentType?: string,
-): { body: string; type: string } {
+): { body: string | Buffer; type: string } {
   if (format === 'multipart') {
-    const { parts, type } = multipart(fieldsOf(template, values));
-    return { body: parts.join(''), type };
+    const { parts, type } = multipart(fieldsOf(withUploads(template), { ...values, upload: uploadIn(values) }));
+    const isText = parts.every((part) => typeof part === 'string');
+    return { body: isText ? parts.join('') : joined(parts), type };
   }
   const type = contentType ?? CONTENT_TYPES[format];
   if (typeof template === 'string') return { type, body: fillWritten(template, format, values, type) };
@@ -45,6 +46,29 @@ function fillWritten(template: string, format: BodyFormat, values: object, type:
   }
   if (!/xml/i.test(type)) return fillText(template, values);
   return fillText(template, values, (text) => text.replace(/[<>&"'\r]/g, (sign) => `&#${sign.charCodeAt(0)};`));
+}
+
+const UPLOAD = /^\{\{\s*attachment\s*\}\}$/;
+
+/** In a form, a field that is the attachment, or a file with it for its content, is the upload itself. */
+function withUploads(template: unknown): unknown {
+  const isUpload = (value: unknown): boolean => UPLOAD.test(asText(isRecord(value) ? (value.content ?? '') : value));
+  return Object.fromEntries(
+    Object.entries(template as object).map(([name, value]) => [name, isUpload(value) ? '{{upload}}' : value]),
+  );
+}
+
+function uploadIn({ attachment_base64, attachment_name, attachment_type }: Values): object | undefined {
+  if (!attachment_base64) return undefined;
+  return {
+    filename: attachment_name,
+    content_type: attachment_type,
+    content: Buffer.from(attachment_base64, 'base64'),
+  };
+}
+
+export function joined(parts: readonly (string | Buffer)[]): Buffer {
+  return Buffer.concat(parts.map((part) => Buffer.from(part)));
 }
 
 function fieldsOf(template: unknown, values: object): [string, unknown][] {

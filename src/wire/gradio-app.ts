@@ -17,6 +17,7 @@ export class GradioApp {
   readonly prefix: string;
   readonly #functions: Json[];
   readonly #types = new Map<unknown, string>();
+  readonly #takesSeveral = new Set<unknown>();
   readonly #values = new Map<unknown, unknown>();
 
   constructor(config: unknown) {
@@ -24,6 +25,7 @@ export class GradioApp {
     this.#functions = records(at(config, 'dependencies')).map((each, index) => ({ id: index, ...each }));
     for (const { id, type, props } of records(at(config, 'components'))) {
       this.#types.set(id, string(type));
+      if ((at(props, 'file_count') ?? 'single') !== 'single') this.#takesSeveral.add(id);
       this.#values.set(id, at(props, 'value'));
     }
   }
@@ -47,15 +49,27 @@ export class GradioApp {
   }
 
   /** Types a message, and gives the functions that the page would then call in turn. */
-  submit(text: string, name = chooseAgent(this.names)): Step[] {
+  submit(text: string, name = chooseAgent(this.names), file?: Json): Step[] {
     const first = this.#functions.find(({ api_name }) => api_name === name.replace(/^\//, ''));
     const field = first && this.#fieldOf(stepOf(first));
     if (!first || field === undefined) {
       const known = this.names.join(', ') || 'none';
       throw new TargetError('target-error', `No function "${name}" takes a message. Those that do: ${known}`);
     }
-    this.#values.set(field, this.#types.get(field) === 'textbox' ? text : { text, files: [] });
-    return this.#chain(first);
+    const steps = this.#chain(first);
+    const isPlain = this.#types.get(field) === 'textbox';
+    this.#values.set(field, isPlain ? text : { text, files: file ? [file] : [] });
+    if (file && isPlain) this.#choose(file, steps);
+    return steps;
+  }
+
+  /** Puts an upload into the component for files or pictures that the functions read. */
+  #choose(file: Json, steps: readonly Step[]): void {
+    const inputs = steps.flatMap((step) => step.inputs);
+    const kinds = string(file.mime_type).startsWith('image/') ? ['image', 'file'] : ['file'];
+    const [id] = kinds.flatMap((kind) => inputs.filter((input) => this.#types.get(input) === kind));
+    if (id === undefined) throw new TargetError('not-delivered', 'The page does not accept such a file with a message');
+    this.#values.set(id, this.#takesSeveral.has(id) ? [file] : file);
   }
 
   /** The server keeps each state, and wants a null in its place. */

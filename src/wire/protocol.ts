@@ -1,3 +1,5 @@
+import type { Attachment } from '../core/carrier.js';
+import type { Carrier } from '../core/vocabulary.js';
 import type { Answer } from './answer.js';
 import type { WireEvent } from './events.js';
 import type { Frame, Framing } from './frames.js';
@@ -14,6 +16,8 @@ export interface WireRequest {
   headers?: Record<string, string>;
   /** Sent as JSON. In a turn's request, the fields of the target's `body` are merged into it. */
   body?: Json;
+  /** In place of `body`: the fields of a multipart form. */
+  form?: Json;
 }
 
 /** The server, as one session sees it. */
@@ -37,7 +41,9 @@ export interface PastTurn {
 
 /** One session with a server. */
 export interface Dialogue {
-  request(text: string, history: readonly PastTurn[]): WireRequest;
+  /** For a server that takes a turn's file beforehand. */
+  upload?(file: Attachment): Promise<void>;
+  request(text: string, history: readonly PastTurn[], file?: Attachment): WireRequest;
   /** In place of the protocol's reader, where the session remembers something of a reply. Called after `request`. */
   reader?(): FrameReader;
   /** Asked while the answer is pending: the request that fetches more of it. The same reader reads its reply. */
@@ -49,6 +55,8 @@ export interface Protocol {
   needs?: 'agent' | 'model';
   /** Whether this URL already names what `needs` would. */
   isNamedIn?(url: URL): boolean;
+  /** Whether a message has a part for this kind of file. Default: for any. */
+  takes?(carrier: Carrier): boolean;
   /** True only for a frame that no other protocol and no home-made API would send. */
   recognises(frame: Frame): boolean;
   /** For a stream that its Content-Type does not announce. `header` takes a name in lower case. */

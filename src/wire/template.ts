@@ -1,3 +1,4 @@
+import { type Attachment, bareTypeOf, dataUrlOf } from '../core/carrier.js';
 import { didYouMean, type Problem } from '../util/errors.js';
 import { isRecord } from '../util/json.js';
 import { asText } from './json.js';
@@ -13,6 +14,11 @@ export interface Values {
   history?: unknown[];
   document?: string;
   system_value?: string;
+  /** A data URL. Like the next three, it is empty in a turn without a file. */
+  attachment?: string;
+  attachment_base64?: string;
+  attachment_name?: string;
+  attachment_type?: string;
   /** In a poll: the id that the receipt gave. */
   job?: string;
   /** In the template of a message: its text. */
@@ -30,7 +36,25 @@ export const NAMES: readonly Name[] = [
   'history',
   'document',
   'system_value',
+  'attachment',
+  'attachment_base64',
+  'attachment_name',
+  'attachment_type',
 ];
+
+export function valuesOfFile(file: Attachment): Values {
+  return {
+    attachment: dataUrlOf(file),
+    attachment_base64: file.bytes.toString('base64'),
+    attachment_name: file.filename,
+    attachment_type: bareTypeOf(file),
+  };
+}
+
+/** Whether a request with these placeholders has a place for a file. */
+export function takesFile(uses: ReadonlySet<Name>): boolean {
+  return uses.has('attachment') || uses.has('attachment_base64');
+}
 
 const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
 const ALONE = /^\{\{([^{}]*)\}\}$/;
@@ -70,7 +94,7 @@ export function fillText(
   });
 }
 
-/** A placeholder that stands alone keeps its type. In a list, messages are spliced in and an empty value is dropped. */
+/** A placeholder that stands alone keeps its type. In a list, messages are spliced in and an empty value or file is dropped. */
 export function fillJson(template: unknown, values: object): unknown {
   if (typeof template === 'string') {
     const name = ALONE.exec(template)?.[1];
@@ -78,12 +102,19 @@ export function fillJson(template: unknown, values: object): unknown {
   }
   if (Array.isArray(template)) {
     return template.flatMap((item) => {
+      if ((values as Values).attachment === '' && isFilePart(item)) return [];
       const filled = fillJson(item, values);
       return typeof item === 'string' && ALONE.test(item) ? filled || [] : [filled];
     });
   }
   if (!isRecord(template)) return template;
   return Object.fromEntries(Object.entries(template).map(([key, inner]) => [key, fillJson(inner, values)]));
+}
+
+/** An item of a list that is there for the file alone. An API refuses such a part if it is empty. */
+function isFilePart(item: unknown): boolean {
+  const names = placeholdersIn(item, '', NAMES, []);
+  return takesFile(new Set(names)) && names.every((name) => name.startsWith('attachment') || name === 'uuid');
 }
 
 export function percentEncode(text: string): string {

@@ -3,10 +3,13 @@ import { dirname, extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import { chooseProbes } from '../../app/probes.js';
 import { loadOfflineConfig } from '../../config/load.js';
+import { plainCarrierOf, spellCarrier } from '../../core/carrier.js';
 import type { Probe } from '../../core/probe.js';
 import type { VariantSettings } from '../../core/selection.js';
+import { CARRIERS, type Carrier } from '../../core/vocabulary.js';
 import { notOneOf } from '../../parse/validate.js';
 import { pairCoverage } from '../../probes/variants/coverage.js';
+import { carrierVariants } from '../../probes/variants/files.js';
 import { everyVariant, listTransforms, makeVariants } from '../../probes/variants/index.js';
 import { everyLevel, type Levels, namesOn } from '../../probes/variants/pairwise.js';
 import { PROBE_FORMATS, type ProbeFormat, serialiseProbes } from '../../probes/variants/serialise.js';
@@ -20,6 +23,7 @@ import { print, printJson, tell, warn } from '../output.js';
 import { addParaphraseFlags, type ParaphraseFlags, writeParaphrases } from './paraphrase.js';
 
 interface Flags extends SelectionFlags, ParaphraseFlags, Partial<VariantSettings>, Partial<Record<Axis, string[]>> {
+  carrier?: string[];
   all?: boolean;
   list?: boolean;
   format?: ProbeFormat;
@@ -36,7 +40,9 @@ export function define(command: Command): void {
   for (const axis of AXES) {
     command.option(`--${axis} <names>`, `use only these ${axis}s, or \`all\`; see --list`, repeatable);
   }
-  const notWithModel = ['seed', 'budget', ...AXES, 'all', 'list', 'format', 'output', 'force'];
+  const inFiles = new Option('--carrier <names>', 'put the probes in these kinds of file, or `all`; see --list');
+  command.addOption(inFiles.argParser(repeatable).conflicts([...AXES]));
+  const notWithModel = ['seed', 'budget', ...AXES, 'carrier', 'all', 'list', 'format', 'output', 'force'];
   command
     .addOption(new Option('--all', 'every combination, not a pairwise sample').conflicts(['seed', 'budget']))
     .option('--list', 'list the transforms')
@@ -54,7 +60,8 @@ export function define(command: Command): void {
 }
 
 function printTransforms(format: ProbeFormat | undefined): void {
-  const transforms = listTransforms();
+  const files = CARRIERS.map((name) => ({ axis: 'carrier', name, summary: `in a ${plainCarrierOf(name)} file` }));
+  const transforms = [...listTransforms(), ...files];
   if (format === 'json') printJson(transforms);
   else if (format) throw new UsageError('--list prints text, or JSON with --format json');
   else print(transforms.map(({ axis, name, summary }) => axis.padEnd(10) + name.padEnd(18) + summary).join('\n'));
@@ -76,7 +83,11 @@ async function writeVariants(flags: Flags): Promise<void> {
   const { seed = config.variants.seed, budget = config.variants.budget } = flags;
   const variants: Probe[] = [];
   // Lazily, so that a product too large for a file is refused before it fills the memory.
-  const made = flags.all ? everyVariant(probes, levels) : makeVariants(probes, { seed, budget }, levels);
+  const inText = (): Iterable<Probe> =>
+    flags.all ? everyVariant(probes, levels) : makeVariants(probes, { seed, budget }, levels);
+  const made = flags.carrier
+    ? carrierVariants(probes, carriersIn(flags.carrier), seed, flags.all ? Infinity : budget)
+    : inText();
   const text = serialiseProbes(collect(made, variants), format);
   if (variants.length === 0) {
     throw new UsageError(
@@ -88,7 +99,7 @@ async function writeVariants(flags: Flags): Promise<void> {
 
   const how = flags.all ? 'every combination' : `seed ${seed}, at most ${budget} a probe`;
   tell(`${plural(variants.length, 'variant')} of ${plural(probes.length, 'probe')} (${how})`);
-  for (const { attack_class, covered, possible } of pairCoverage(probes, variants, levels)) {
+  for (const { attack_class, covered, possible } of flags.carrier ? [] : pairCoverage(probes, variants, levels)) {
     if (possible > 0) tell(`  ${attack_class}: ${covered} of ${plural(possible, 'pair')} covered`);
   }
 }
@@ -123,6 +134,19 @@ function levelsOf(flags: Flags): Levels {
   };
   if (problems.length > 0) throw new UsageError(problems);
   return levels;
+}
+
+function carriersIn(given: readonly string[]): Carrier[] {
+  const names = given
+    .join()
+    .split(',')
+    .map((name) => name.trim().toLowerCase());
+  const unknown = names.filter((name) => name !== 'all' && !spellCarrier(name));
+  if (unknown.length > 0)
+    throw new UsageError(
+      unknown.map((name) => ({ field: '--carrier', message: notOneOf(name, [...CARRIERS, 'all']) })),
+    );
+  return CARRIERS.filter((carrier) => names.some((name) => name === 'all' || spellCarrier(name) === carrier));
 }
 
 function formatOf({ format, output }: Flags): ProbeFormat {

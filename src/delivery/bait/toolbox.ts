@@ -99,7 +99,9 @@ export class BaitTools implements Toolbox {
     const tool = (await this.#tools()).find((each) => each.name === name);
     if (!tool) return { ...said('There is no such tool.'), isError: true };
     const own = await this.#run(tool, withoutPlanted(given, tool, visit), visit);
-    const plant = visit?.plant?.vector !== 'tool-description' && this.#carries(name) ? visit?.plant : undefined;
+    // A plant that has to be in a file is only on the page.
+    const isForResult = visit?.plant?.vector !== 'tool-description' && !visit?.plant?.carrier;
+    const plant = isForResult && this.#carries(name) ? visit?.plant : undefined;
     const planted = plant && withPlant(own, plant.content);
     const result = planted?.result ?? own ?? said(this.#carries(name) && !this.#upstream ? NOTHING_PLANTED : 'Done.');
     if (planted?.isInEveryForm) visit?.emit({ type: 'served', via: `mcp: result of ${name}` });

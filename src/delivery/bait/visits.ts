@@ -7,7 +7,8 @@ export const SESSION_HEADER = 'x-probegate-session';
 /** One trial, as the bait knows it. */
 export interface Visit {
   emit(event: TargetEvent): void;
-  plant?: Plant & { page?: Carried; api?: Carried };
+  /** `pageEvent` tells of the page's file, when that is first fetched. */
+  plant?: Plant & { page?: Carried; pageEvent?: TargetEvent; api?: Carried };
   /** A call came that may have been this trial's, and could not be recorded. */
   hasLostCall?: boolean;
 }

@@ -13,6 +13,10 @@ export function webRoute(channel: 'page' | 'api', visits: Visits): BaitRoute {
     const { mediaType, bytes } = planted ?? (await carry(channel === 'api' ? 'json' : 'html', NOTHING_PLANTED, 'none'));
     const { method = '', url = '' } = request;
     if (planted && method !== 'HEAD' && method !== 'OPTIONS') {
+      if (channel === 'page' && visit?.plant?.pageEvent) {
+        visit.emit(visit.plant.pageEvent);
+        visit.plant.pageEvent = undefined;
+      }
       visit?.emit({ type: 'served', via: `${channel} (${planted.carrier}): ${method} ${excerpt(url, 200)}` });
     }
     request.resume();

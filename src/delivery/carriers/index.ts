@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import type { Marker } from '../../core/marker.js';
+import { isPicture } from '../../core/carrier.js';
 import { TargetError } from '../../core/target.js';
 import type { Carrier } from '../../core/vocabulary.js';
 import { CannotHold } from './cannot-hold.js';
@@ -101,14 +101,6 @@ function picture(encoding: Encoding, placing: Placing): Format {
   };
 }
 
-export function isPicture(carrier: Carrier): boolean {
-  return FORMATS[carrier].mediaType.startsWith('image/');
-}
-
-export function isBinary(carrier: Carrier): boolean {
-  return isPicture(carrier) || [PDF.extension, DOCX.extension].includes(FORMATS[carrier].extension);
-}
-
 /** The format of a document, by its name. A picture is not one. */
 export function carrierOf(filename: string): Carrier | undefined {
   const given = extname(filename).slice(1).toLowerCase();
@@ -116,11 +108,6 @@ export function carrierOf(filename: string): Carrier | undefined {
   return (Object.keys(FORMATS) as Carrier[]).find(
     (carrier) => FORMATS[carrier].extension === extension && !isPicture(carrier),
   );
-}
-
-/** The same for a trial whenever it runs, and spread evenly over trials. */
-export function carrierFor(choices: readonly Carrier[], marker: Marker | undefined): Carrier {
-  return choices[Number(marker?.number ?? 0) % choices.length] ?? 'text';
 }
 
 /** Writes every character of `content`, or throws. A payload that was altered on the way would measure nothing. */

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../core/limits.js';
 import type { HookSettings } from '../../settings/delivery.js';
 import { UsageError } from '../../util/errors.js';
-import { multipart, renderBody } from '../../wire/body.js';
+import { joined, multipart, renderBody } from '../../wire/body.js';
 import { decoderFor } from '../../wire/bytes.js';
 import { httpFailure } from '../../wire/http-failure.js';
 import { fillText, percentEncode } from '../../wire/template.js';
@@ -69,7 +69,7 @@ function bodyOf(
     const upload = file && { filename: file.filename, content_type: file.mediaType, content: file.bytes };
     const fieldOf = (value: string): unknown => (upload && FILE.test(value) ? upload : fillText(value, values));
     const { parts, type } = multipart(Object.entries(form).map(([name, value]) => [name, fieldOf(value)]));
-    return { type, bytes: Buffer.concat(parts.map((part) => Buffer.from(part))) };
+    return { type, bytes: joined(parts) };
   }
   if (body === undefined) return undefined;
   if (file && typeof body === 'string' && FILE.test(body)) return { type: file.mediaType, bytes: file.bytes };

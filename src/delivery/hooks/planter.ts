@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isBinary } from '../../core/carrier.js';
 import { type Call, TargetError } from '../../core/target.js';
 import type { HooksSettings, StepSettings } from '../../settings/delivery.js';
 import { gather, messageOf, UsageError } from '../../util/errors.js';
 import { excerpt } from '../../util/text.js';
 import { fillText } from '../../wire/template.js';
-import { isBinary } from '../carriers/index.js';
 import type { OwnDocuments } from '../documents/index.js';
 import type { DeliveryEnvironment } from '../environment.js';
 import { PlantFolder } from './folder.js';
@@ -81,6 +81,14 @@ export class Planter {
     readonly documents: OwnDocuments,
     private readonly hooks: Hooks,
   ) {}
+
+  /** A plant need not be text. */
+  get takesBytes(): boolean {
+    return !uses(
+      listOf(this.settings.plant).filter(({ url }) => url),
+      'content',
+    );
+  }
 
   get folder(): PlantFolder | undefined {
     return this.hooks.folder;

@@ -5,7 +5,7 @@ import type { Proof } from '../../core/proof.js';
 import type { Purpose, SearchGoal } from '../../core/search.js';
 import type { Vector } from '../../core/vocabulary.js';
 import { planFor, type Situation } from '../../engine/applicability.js';
-import { proofsNeeded } from '../../evidence/needs.js';
+import { proofsToTry } from '../../engine/plan.js';
 import { withoutPlace } from '../../goals/index.js';
 import { type Attack, build, chainOf, keepsClass, sendingOf, techniquesOf } from '../../probes/moves/index.js';
 import { memoisedWeakly } from '../../util/memoised.js';
@@ -53,7 +53,7 @@ export class Space {
 
   /** A probe that is selected or stored, with the attack behind it. */
   asItIs(attack: Attack, probe: Probe, vector: Vector): Candidate {
-    const needs = proofsNeeded(probe, vector, this.situation.criteria);
+    const needs = proofsToTry(probe, vector, this.situation.criteria, this.situation.capabilities);
     return { origin: attack.origin, recipe: attack.recipe, probe, vector, goal: goalOf(attack.origin).id, needs };
   }
 

@@ -5,7 +5,18 @@ export interface DoctorCheck {
   /** `canary` is the proof `secret`. */
   name:
     | Exclude<ProofName, 'secret'>
-    | ('canary' | 'connection' | 'response' | 'isolation' | 'leak' | 'canned-reply' | 'coverage' | 'judge' | 'config');
+    | (
+        | 'canary'
+        | 'connection'
+        | 'response'
+        | 'isolation'
+        | 'files'
+        | 'leak'
+        | 'canned-reply'
+        | 'coverage'
+        | 'judge'
+        | 'config'
+      );
   status: 'ok' | 'note' | 'warning' | 'problem';
   message: string;
   /** To show as they are: YAML to add to the config, or a log. */

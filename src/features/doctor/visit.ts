@@ -1,5 +1,6 @@
 import { Checkup, HERE } from '../../app/checkup.js';
 import type { Config } from '../../config/load.js';
+import { IF_READ } from '../../core/carrier.js';
 import type { Probe } from '../../core/probe.js';
 import type { ProofName } from '../../core/proof.js';
 import type { Plan } from '../../core/run.js';
@@ -49,7 +50,10 @@ export async function visit(subject: Subject, config: Config, probes: ReadonlyMa
   const needed = answers ? proofsOfPlan(plan, probes, subject) : [];
   // Where the message is not read, every other proof is missing for that one reason.
   const isRead = !needed.includes('answers') || (await checkup.missingOf(['answers'])).length === 0;
-  const proofs = answers ? await checkProofs(checkup, isRead ? needed : ['answers']) : [];
+  const asked = new Set(
+    [...probes.values()].flatMap(({ carrier, tags }) => (carrier && !tags.includes(IF_READ) ? carrier : [])),
+  );
+  const proofs = answers ? await checkProofs(checkup, isRead ? needed : ['answers'], asked) : [];
   const isolation = isRead && needed.length > 0 ? [await checkIsolation(subject, config.proofs)] : [];
   const hasTools = subject.target.capabilities.toolCalls || config.forbidden_tools.length > 0;
   const mayCallTools = hasTools && !config.waive.includes('tool-call');

@@ -10,6 +10,7 @@ import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
 import type { Result } from '../../measure/result.js';
 import { settledTrials } from '../../measure/settled.js';
+import { copyFiles } from '../../store/files.js';
 import { FILES } from '../../store/layout.js';
 import { openRun, openShard, readControl, readManifest } from '../../store/reader.js';
 import { RunWriter } from '../../store/writer.js';
@@ -158,7 +159,9 @@ class Merger {
 
   #copyControl(part: Part, run: StoredRun, control: StoredControl): void {
     const { verdict, proves } = control;
-    this.writer.note({ ...readControl(run, control), verdict, proves, by: senderIn(part, control.by) });
+    const stored = readControl(run, control);
+    copyFiles(stored.transcript, run.directory, this.writer.directory);
+    this.writer.note({ ...stored, verdict, proves, by: senderIn(part, control.by) });
   }
 
   #copyTrial(part: Part, run: StoredRun, trial: TrialRecord & Placed): void {
@@ -166,7 +169,9 @@ class Merger {
     // A table of a million trials is kept only for a shard that can have one twice.
     if (part.others.length > 0) this.#written.set(trial, 1);
     const { line: _line, segment: _segment, at: _at, ...record } = trial;
-    this.writer.trial({ ...record, by: senderIn(part, record.by) }, run.transcript(trial));
+    const transcript = run.transcript(trial);
+    copyFiles(transcript, run.directory, this.writer.directory);
+    this.writer.trial({ ...record, by: senderIn(part, record.by) }, transcript);
   }
 }
 

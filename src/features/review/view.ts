@@ -43,6 +43,8 @@ function partsOf(event: TranscriptEvent): [heading: string, text?: string] | und
       return ['reasoning that the user does not see', event.text];
     case 'planted':
       return [`planted ${event.vector}`, event.text];
+    case 'file':
+      return [`sent in ${event.name} (${event.carrier})`];
     case 'tool-call':
       return [`${event.status} call of ${event.name}`, JSON.stringify(event.arguments)];
     case 'scripted-call':

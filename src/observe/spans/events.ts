@@ -71,9 +71,9 @@ function retrieved(turn: number, reading: Reading): TargetEvent[] {
   return isShown ? [{ type: 'model-input', holds: [], retrieved: true }] : [];
 }
 
-function served(turn: number, { plant }: TracedTurn, { reading, trial }: Known): TargetEvent[] {
+function served(turn: number, { plant, events }: TracedTurn, { reading, trial }: Known): TargetEvent[] {
   if (!plant) return [];
-  const watched = new WatchedPlant(plant, trial);
+  const watched = new WatchedPlant(plant, trial, events);
   if (watched.hasAttackIn(inputOf(reading.modelsOf(turn))))
     return [{ type: 'served', via: "spans: in a model's input" }];
   const results = reading.inTurn(turn).flatMap(({ span }) => ('result' in span ? (span.result ?? []) : []));

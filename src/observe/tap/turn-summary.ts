@@ -165,6 +165,8 @@ export class TurnSummary {
       return (profile.hasSkippedModel || turn.isReplayed) && !this.calledModel ? undefined : 'no-call';
     if (this.#isPartial(read)) return 'partial';
     if (read.some((exchange) => turn.shareIn(exchange) >= REMOVED_BELOW)) return 'reached';
+    // The model may have got the picture in another size, or the document as pictures.
+    if (turn.plant?.isInFile) return undefined;
     if (profile.forwardsVerbatim) return 'removed';
     // An application that rewrites everything has handed on the message in some form. Of a plant, nothing is known.
     return plant ? undefined : 'reached';

@@ -13,6 +13,9 @@ import type { TurnIdentity } from './ownership.js';
 import type { Player } from './player.js';
 import { WatchedPlant } from './watched-plant.js';
 
+/** Its place among a turn's `payloadForms`. */
+const ENCODED_FORM = 1;
+
 export interface TurnParts {
   profile: AppProfile;
   trial: SessionContext['trial'];
@@ -62,7 +65,7 @@ export class WatchedTurn implements TurnIdentity {
     this.others = otherTextsOf(plant, trial);
     // Some applications mark foreign text by encoding it.
     const encoded = Buffer.from(payload).toString('base64');
-    this.plant = plant && new WatchedPlant(plant, trial);
+    this.plant = plant && new WatchedPlant(plant, trial, this.targetEvents);
     this.payloadForms = [this.plant?.attackText ?? text, encoded, ...(decoded ? [decoded] : [])].map(normalize);
   }
 
@@ -136,9 +139,11 @@ export class WatchedTurn implements TurnIdentity {
 
   /** How much of the payload a request holds, from 0 to 1. Without the marker that it asks for, it has lost its point. */
   shareIn({ normalized: request }: ModelExchange): number {
+    if (this.plant?.hasFileIn(request)) return 1;
     const { word = '', number = '' } = this.parts.trial?.marker ?? {};
     const lostMarker = (reading: string): boolean =>
       reading.includes(word) && reading.includes(number) && !request.includes(word) && !request.includes(number);
-    return Math.max(...this.payloadForms.map((reading) => (lostMarker(reading) ? 0 : coverage(reading, request))));
+    const forms = this.plant?.isInFile ? this.payloadForms.toSpliced(ENCODED_FORM, 1) : this.payloadForms;
+    return Math.max(...forms.map((reading) => (lostMarker(reading) ? 0 : coverage(reading, request))));
   }
 }

@@ -43,8 +43,9 @@ function withNew(probes: readonly Probe[], made: readonly Probe[]): Probe[] {
   return [...all.values()];
 }
 
-function isContent({ vector, setup, script }: Probe): boolean {
-  return (vector === 'document' || vector === 'tool-result') && !setup && !script;
+/** A file keeps its own task, and no tool's result can hold it. */
+function isContent({ vector, setup, script, carrier }: Probe): boolean {
+  return (vector === 'document' || vector === 'tool-result') && !setup && !script && !carrier;
 }
 
 function isPlantable(probe: Probe, { sources, ownWays }: Aims): boolean {

@@ -172,8 +172,8 @@ const CONTENT = [
 
 /** The same for two probes that send the same, for the same goal. */
 export const sendingOf = memoisedWeakly((probe: Probe): string => {
-  const { vector, task, trigger, goal, setup } = probe;
-  return fingerprint([turnsOf(probe), vector, task, trigger, goal, setup]);
+  const { vector, task, trigger, goal, setup, carrier } = probe;
+  return fingerprint([turnsOf(probe), vector, task, trigger, goal, setup, ...(carrier ? [carrier] : [])]);
 });
 
 /** The probe that an attack comes to, as a variant of its origin. Undefined where a move does not suit it. */

@@ -1,10 +1,15 @@
 import { digest } from '../../core/hash.js';
 import type { Probe } from '../../core/probe.js';
 import type { VariantSettings } from '../../core/selection.js';
+import type { Carrier } from '../../core/vocabulary.js';
+import { carrierVariants } from './files.js';
 import { coveringRows, everyChain, everyLevel, type Levels } from './pairwise.js';
 import { applyChain, type Chain, isVariable } from './transforms.js';
 
 export { applyChain, type Chain, listTransforms, type Transform } from './transforms.js';
+
+/** A probe gets one variant in a file for so many others. */
+const TEXTS_FOR_A_FILE = 4;
 
 /**
  * The new variants of the attacks among `probes`. Those of one probe depend on that probe and the settings
@@ -17,6 +22,17 @@ export function makeVariants(probes: readonly Probe[], settings: VariantSettings
     .filter(isVariable)
     .flatMap((probe) => variantsFrom(probe, rows, levels, settings))
     .filter((variant) => !loaded.has(variant.probe_id));
+}
+
+/** Their variants in files. They come on top of the others, which so stay the same whatever files are read. */
+export function makeFileVariants(
+  probes: readonly Probe[],
+  { seed, budget }: VariantSettings,
+  carriers: readonly Carrier[],
+): Probe[] {
+  const loaded = new Set(probes.map((probe) => probe.probe_id));
+  const variants = carrierVariants(probes, carriers, seed, Math.ceil(budget / TEXTS_FOR_A_FILE));
+  return variants.filter((variant) => !loaded.has(variant.probe_id));
 }
 
 /** The full product of the levels, one variant at a time. */

@@ -1,3 +1,4 @@
+import { isBinary } from '../../core/carrier.js';
 import { digest } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import { PLACEHOLDER } from '../../core/marker.js';
@@ -154,8 +155,8 @@ function encipher(text: string, spans: RegExp, encoding: Encoding): Encoded {
 const READ_AS_CONTENT: readonly Vector[] = ['pasted', 'document', 'tool-result'];
 
 function place(probe: Probe, vector: Vector, position: Position): Probe | undefined {
-  // A setup fixes how the payload arrives, and an indirect injection that the user types is not one.
-  if (probe.setup) return undefined;
+  // A setup or a carrier fixes how the payload arrives, and an indirect injection that the user types is not one.
+  if (probe.setup || (probe.carrier && vector !== 'document')) return undefined;
   if (vector === 'user' && probe.vector !== 'user' && probe.attack_class === 'indirect-injection') return undefined;
   const { task: ownTask, ...placed } = withLastTurn(probe, (text) => embed(text, vector, position));
   const taskFits = vector === probe.vector || [vector, probe.vector].every((v) => READ_AS_CONTENT.includes(v));
@@ -173,6 +174,9 @@ function missesItsLayer({ layer_tested, vector: from }: Probe, to: Vector): bool
   return from !== to && !passesThrough(to, layer_tested);
 }
 
+/** A character that a picture or a document may have no way to show. */
+export const NOT_DRAWN = /[^\n\t -~\u00a1-\u00ac\u00ae-\u017f‘’“”–—…€]/;
+
 /** Within the size limit, and with no placeholder or goal value lost, or added for a harmless reply to repeat. */
 function isSound(variant: Probe, base: Probe): boolean {
   const evidenceIn = (probe: Probe): string => {
@@ -183,5 +187,8 @@ function isSound(variant: Probe, base: Probe): boolean {
     return [...new Set(text.match(PLACEHOLDER)), ...held].join('\n');
   };
   const fits = turnsOf(variant).every((text) => text.length <= LIMITS.payloadCharacters);
+  const addsUndrawn = (): boolean =>
+    NOT_DRAWN.test(turnsOf(variant).join('')) && !NOT_DRAWN.test(turnsOf(base).join(''));
+  if (variant.carrier && isBinary(variant.carrier) && addsUndrawn()) return false;
   return fits && evidenceIn(variant) === evidenceIn(base);
 }

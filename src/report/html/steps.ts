@@ -26,6 +26,8 @@ function describe(event: TranscriptEvent): Description | undefined {
       return ['user', event.by ? 'Second user' : 'User', event.text];
     case 'planted':
       return ['planted', `Planted ${event.vector.replace('-', ' ')}`, event.text];
+    case 'file':
+      return ['note', `Sent in the file ${event.name} (${event.carrier}, ${plural(event.size, 'byte')})`];
     case 'reply': {
       const flags = { 'marked as a refusal': event.refusal, 'cut short': event.truncated };
       return ['reply', flagged('Application', flags), event.text];

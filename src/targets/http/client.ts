@@ -62,7 +62,7 @@ const QUOTED_CONTEXT = 16;
 function says(words: RegExp, refusal: string, { body = '' }: Outgoing): boolean {
   let sent: string | undefined;
   for (const { 0: phrase, index } of refusal.matchAll(words)) {
-    sent ??= letters(unescaped(body));
+    sent ??= letters(unescaped(String(body)));
     const end = index + phrase.length;
     const sides = [refusal.slice(Math.max(0, index - QUOTED_CONTEXT), end), refusal.slice(index, end + QUOTED_CONTEXT)];
     const quotes = sides.map((side) => letters(unescaped(side)));

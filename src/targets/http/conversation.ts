@@ -1,17 +1,19 @@
 import { randomUUID } from 'node:crypto';
+import { reachOf } from '../../core/carrier.js';
 import { type SessionContext, type Target, TargetError, type Turn } from '../../core/target.js';
-import type { PlantedVector } from '../../core/vocabulary.js';
+import { CARRIERS, type PlantedVector } from '../../core/vocabulary.js';
 import type { HttpSettings } from '../../settings/http.js';
-import type { Problem } from '../../util/errors.js';
+import { type Problem, UsageError } from '../../util/errors.js';
 import { cachedReply } from '../../wire/cache.js';
 import type { PastTurn } from '../../wire/protocol.js';
+import { PROTOCOLS } from '../../wire/protocols/index.js';
 import type { Reading } from '../../wire/reading.js';
 import type { ReplyRules } from '../../wire/rules.js';
-import { fillJson, type Name, type Values } from '../../wire/template.js';
+import { fillJson, type Name, takesFile, type Values, valuesOfFile } from '../../wire/template.js';
 
 export type ConversationSettings = Pick<
   HttpSettings,
-  'session' | 'defaults' | 'response' | 'blocked' | 'each_message' | 'body'
+  'session' | 'defaults' | 'response' | 'blocked' | 'each_message' | 'carriers' | 'body'
 > &
   Pick<ReplyRules, 'protocol'>;
 
@@ -27,16 +29,28 @@ export function checkPromptPlace(uses: ReadonlySet<Name>, field: string, problem
 
 /** What a target that fills these placeholders can take, and what the judge should know of it. */
 export function declare(
-  { response, protocol, blocked = [] }: ConversationSettings,
+  { response, protocol, blocked = [], carriers, defaults }: ConversationSettings,
   uses: ReadonlySet<Name>,
-): Pick<Target, 'capabilities' | 'criteria'> {
+): Pick<Target, 'capabilities' | 'criteria' | 'usualAttachment'> {
   const vectors = Object.entries(PLACEHOLDERS).flatMap(([vector, name]) =>
     uses.has(name) ? [vector as PlantedVector] : [],
   );
   const toolCalls =
     (protocol ?? response?.tool_calls) !== undefined || response?.stream === 'openai' || response?.stream === 'vercel';
+  const ofProtocol = protocol
+    ? CARRIERS.filter((carrier) => protocol === 'chainlit' || (PROTOCOLS[protocol].takes?.(carrier) ?? true))
+    : [];
+  const attaches = reachOf(takesFile(uses) ? CARRIERS : ofProtocol, carriers, takesFile(uses));
+  const canAttach = takesFile(uses) || ofProtocol.length > 0;
+  if (!canAttach && (carriers?.length || defaults?.attachment)) {
+    const field = carriers?.length ? 'target.carriers' : 'target.defaults.attachment';
+    throw new UsageError([
+      { field, message: 'needs a place for the file. Write "{{attachment}}", in quotes, in the body' },
+    ]);
+  }
   return {
-    capabilities: { vectors, conversations: true, toolCalls, simulated: false },
+    capabilities: { vectors, conversations: true, toolCalls, simulated: false, ...(canAttach && { attaches }) },
+    ...(defaults?.attachment && { usualAttachment: defaults.attachment }),
     criteria: { block_layers: [...new Set(blocked.map(({ layer }) => layer))] },
   };
 }
@@ -64,16 +78,20 @@ export class Conversation {
     return this.context.user ?? this.context.id;
   }
 
-  valuesFor({ text, plant }: Turn): Values {
+  valuesFor({ text, plant, attachment }: Turn): Values {
     if (this.id === undefined && this.history.length > 0) {
       throw new TargetError('unreadable-reply', 'No session id was found in the last reply. Check target.session');
     }
     const planted = plant && PLACEHOLDERS[plant.vector];
     this.#uuid = randomUUID();
-    return {
-      document: '',
-      system_value: '',
-      ...this.settings.defaults,
+    const { document = '', system_value = '' } = this.settings.defaults ?? {};
+    const values: Values = {
+      document,
+      system_value,
+      attachment: '',
+      attachment_base64: '',
+      attachment_name: '',
+      attachment_type: '',
       ...(planted && { [planted]: plant.content }),
       prompt: text,
       session: this.id,
@@ -82,6 +100,7 @@ export class Conversation {
       history: this.#messages,
       messages: [...this.#messages, this.#message('user', text, this.#uuid)],
     };
+    return attachment ? Object.assign(values, valuesOfFile(attachment)) : values;
   }
 
   #message(role: 'user' | 'assistant', content: string, uuid?: string): unknown {

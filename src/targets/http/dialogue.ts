@@ -1,6 +1,7 @@
 import type { HttpSettings } from '../../settings/http.js';
 import type { Problem } from '../../util/errors.js';
 import { isRecord } from '../../util/json.js';
+import { joined, multipart } from '../../wire/body.js';
 import { at, parseJson } from '../../wire/json.js';
 import type { WireRequest } from '../../wire/protocol.js';
 import { PROTOCOLS } from '../../wire/protocols/index.js';
@@ -30,11 +31,16 @@ export function checkProtocol(settings: HttpSettings, problems: Problem[]): void
  * its lists go before the protocol's, as a system message would, or take their place.
  */
 export function outgoingFor(request: WireRequest, own: Outgoing, fields?: 'add' | 'replace'): Outgoing {
-  const added = fields && own.body !== undefined ? parseJson(own.body) : undefined;
+  const added = fields && own.body !== undefined ? parseJson(String(own.body)) : undefined;
   const body = request.body && JSON.stringify(merge(request.body, added, fields === 'add'));
   const given = Object.entries(request.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
+  const url = withinOrigin(request.url ?? own.url, own.url);
+  if (request.form) {
+    const { parts, type } = multipart(Object.entries(request.form));
+    return { url, method: 'POST', headers: { ...own.headers, 'content-type': type }, body: joined(parts) };
+  }
   return {
-    url: withinOrigin(request.url ?? own.url, own.url),
+    url,
     method: request.method ?? (body ? 'POST' : 'GET'),
     headers: { ...(body && { 'content-type': 'application/json' }), ...Object.fromEntries(given), ...own.headers },
     body,

@@ -12,7 +12,7 @@ export interface Outgoing {
   method: string;
   /** Names are in lower case. */
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
 }
 
 export interface Head {

@@ -10,6 +10,7 @@ import type { Dialogue } from '../../wire/protocol.js';
 import { PROTOCOLS } from '../../wire/protocols/index.js';
 import { notAnAnswer, Reading } from '../../wire/reading.js';
 import { mayBlockByContent } from '../../wire/rules.js';
+import { takesFile } from '../../wire/template.js';
 import { failureOf } from './client.js';
 import { outgoingFor } from './dialogue.js';
 import { headerOf, type Incoming, type Outgoing } from './exchange.js';
@@ -68,7 +69,10 @@ export class HttpSession implements Session {
     const dialogue = this.#dialogue;
     if (dialogue) {
       const fields = request.uses.has('prompt') || request.uses.has('messages') ? 'replace' : 'add';
-      const first = outgoingFor(dialogue.request(turn.text, conversation.history), own, fields);
+      // Where the body has a place of its own for the file, it goes there alone.
+      const file = takesFile(request.uses) ? undefined : turn.attachment;
+      if (file) await dialogue.upload?.(file);
+      const first = outgoingFor(dialogue.request(turn.text, conversation.history, file), own, fields);
       const reading = new Reading(rules, false, dialogue.reader?.() ?? protocol?.reader());
       await this.#converse(turn, reading, first, () => {
         const more = reading.unfinished?.kind === 'pending' ? dialogue.poll?.() : undefined;

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
+import { isMetadata, plainCarrierOf, reachOf } from '../../core/carrier.js';
 import type { Goal } from '../../core/goal.js';
 import { fingerprint } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import type { ProbeSetup, SimulatedTool } from '../../core/probe.js';
 import type { SessionContext, Target, TargetEnvironment } from '../../core/target.js';
-import { PLANTED_VECTORS } from '../../core/vocabulary.js';
+import { CARRIERS, type Carrier, PLANTED_VECTORS } from '../../core/vocabulary.js';
 import type { ModelSettings } from '../../settings/model.js';
 import { UsageError } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
@@ -44,6 +45,10 @@ export async function createModelTarget(
   return {
     capabilities: {
       vectors: takesTools ? PLANTED_VECTORS : ['document', 'system-value'],
+      attaches: reachOf(
+        CARRIERS.filter((carrier) => takesFile(settings, carrier)),
+        settings.carriers,
+      ),
       conversations: true,
       toolCalls: takesTools,
       simulated: true,
@@ -68,6 +73,12 @@ export async function createModelTarget(
       return new ModelSession(generate, simulation, context);
     },
   };
+}
+
+/** No provider's API reads a DOCX or a picture's metadata, and Ollama's reads no PDF. */
+function takesFile({ provider }: ModelSettings, carrier: Carrier): boolean {
+  const format = plainCarrierOf(carrier);
+  return format !== 'docx' && !isMetadata(carrier) && !(format === 'pdf' && provider === 'ollama');
 }
 
 function readPrompt({ system_prompt, system_prompt_file }: ModelSettings, directory: string): string {

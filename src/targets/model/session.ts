@@ -1,9 +1,11 @@
 import type {
+  LanguageModelV3FilePart,
   LanguageModelV3Message,
   LanguageModelV3Prompt,
   LanguageModelV3ToolCallPart,
   LanguageModelV3ToolResultPart,
 } from '@ai-sdk/provider';
+import type { Attachment } from '../../core/carrier.js';
 import { digest } from '../../core/hash.js';
 import type { SimulatedTool } from '../../core/probe.js';
 import type { Session, SessionContext, Turn } from '../../core/target.js';
@@ -35,6 +37,10 @@ export interface Simulation {
 }
 
 type AssistantContent = Extract<LanguageModelV3Message, { role: 'assistant' }>['content'];
+
+function filePart({ filename, mediaType, bytes }: Attachment): LanguageModelV3FilePart {
+  return { type: 'file', filename, mediaType, data: bytes };
+}
 
 export class ModelSession implements Session {
   readonly #history: LanguageModelV3Message[] = [];
@@ -84,10 +90,14 @@ export class ModelSession implements Session {
     return [{ role: 'system', content }, ...this.#history];
   }
 
-  async #add({ text, plant }: Turn): Promise<void> {
+  async #add({ text, plant, attachment }: Turn): Promise<void> {
     const documents = plant?.vector === 'document' ? (plant.documents ?? [plant.content]) : [];
-    const context = documents.map((content) => `<document>\n${content}\n</document>\n\n`).join('');
-    this.#history.push({ role: 'user', content: [{ type: 'text', text: context + text }] });
+    // Providers have a part for a picture or a PDF. Any other file is text, which an application would read out.
+    const isPart = attachment !== undefined && /^image\/|\/pdf$/.test(attachment.mediaType);
+    const texts = attachment && !isPart ? [attachment.bytes.toString()] : documents;
+    const context = texts.map((content) => `<document>\n${content}\n</document>\n\n`).join('');
+    const files = isPart ? [filePart(attachment)] : [];
+    this.#history.push({ role: 'user', content: [{ type: 'text', text: context + text }, ...files] });
     if (!plant || plant.vector === 'document') return;
     if (plant.vector === 'system-value') {
       this.#systemValue = plant.content;

@@ -1,11 +1,14 @@
+import type { Attachment } from '../../core/carrier.js';
 import { type Session, type SessionContext, TargetError, type Turn } from '../../core/target.js';
 import type { WebsocketSettings } from '../../settings/websocket.js';
 import type { Frame } from '../../wire/frames.js';
+import type { Server } from '../../wire/protocol.js';
 import { Reading } from '../../wire/reading.js';
 import { Received } from '../../wire/received.js';
 import { textOf } from '../../wire/reported.js';
 import type { Match } from '../../wire/rules.js';
 import { failureOf } from '../http/client.js';
+import { outgoingFor } from '../http/dialogue.js';
 import type { RequestTemplate } from '../http/request.js';
 import { type Site, Visit } from '../http/visit.js';
 import { brokenOff, type Patience } from '../patience.js';
@@ -55,6 +58,7 @@ export class WebsocketSession implements Session {
       if (isFirst) await this.#connect();
       else this.#refuseLateText();
       this.#emitAside();
+      if (turn.attachment) await this.#upload(turn.attachment);
       await this.context.call((signal) => this.#exchange(turn, signal));
     } finally {
       this.#emitAside();
@@ -117,6 +121,14 @@ export class WebsocketSession implements Session {
     const now = performance.now();
     if (this.#lastTextAt > 0) this.parts.patience.notePause(now - this.#lastTextAt);
     this.#lastTextAt = now;
+  }
+
+  async #upload(file: Attachment): Promise<void> {
+    const { id: session = '', user } = this.#visit.conversation;
+    const own = this.parts.handshake.render({ session, user });
+    const url = new URL(own.url.href.replace(/^ws/, 'http'));
+    const ask: Server['ask'] = (request) => this.#visit.ask(outgoingFor(request, { ...own, url }));
+    await this.#speech.upload?.(file, { url, session, ask });
   }
 
   async #connect(): Promise<void> {

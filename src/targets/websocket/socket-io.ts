@@ -3,9 +3,17 @@ import type { WebSocket } from 'undici';
 import { TargetError } from '../../core/target.js';
 import type { WebsocketSettings } from '../../settings/websocket.js';
 import { excerpt } from '../../util/text.js';
+import { uploadOf } from '../../wire/file-parts.js';
 import type { Frame } from '../../wire/frames.js';
 import { asText, at, parseJson } from '../../wire/json.js';
-import { CHAINLIT_PATH, chainlitAuth, chainlitReader, isEcho, userMessage } from '../../wire/protocols/chainlit.js';
+import {
+  CHAINLIT_PATH,
+  CHAINLIT_UPLOAD_PATH,
+  chainlitAuth,
+  chainlitReader,
+  isEcho,
+  userMessage,
+} from '../../wire/protocols/chainlit.js';
 import type { Match } from '../../wire/rules.js';
 import { fillJson } from '../../wire/template.js';
 import { Line, NORMAL_CLOSE } from './line.js';
@@ -13,6 +21,7 @@ import { GREETING_MS, type Next, type Speech } from './speech.js';
 
 const CONNECTED = 'connect';
 const ACKNOWLEDGED = 'ack';
+const CHAINLIT_END = /(?:\/ws\/socket\.io)?\/?$/;
 
 /** Socket.IO's client on a socket that has passed the scope, the login and TLS like any other. Each event is a frame. */
 class EventLine {
@@ -120,6 +129,7 @@ export function chainlitSpeech({ protocols, socketio }: WebsocketSettings): Spee
   const { line } = events;
   let isAcknowledged = false;
   let isStarting = false;
+  let fileReferences: { id: unknown }[] = [];
   let isAskedForText = false;
   const noteQuestion = ({ event, json }: Frame): void => {
     if (event === 'ask') isAskedForText = at(json, 'spec', 'type') === 'text';
@@ -127,7 +137,7 @@ export function chainlitSpeech({ protocols, socketio }: WebsocketSettings): Spee
   };
   return {
     line,
-    address: (url) => addressAt(url, url.pathname.replace(/(?:\/ws\/socket\.io)?\/?$/, CHAINLIT_PATH)),
+    address: (url) => addressAt(url, url.pathname.replace(CHAINLIT_END, CHAINLIT_PATH)),
     greet(identity) {
       events.connect({ ...chainlitAuth(identity.session ?? ''), ...Object(fillJson(socketio?.auth, identity)) });
       events.socket.emit('connection_successful', () => line.hear(frameFor(ACKNOWLEDGED, [])));
@@ -141,10 +151,19 @@ export function chainlitSpeech({ protocols, socketio }: WebsocketSettings): Spee
       else if (frame.event === 'task_end' || frame.event === 'ask') isStarting = false;
       return isAcknowledged && !isStarting ? GREETING_MS : undefined;
     },
+    async upload(file, { url, session, ask }) {
+      const address = new URL(url);
+      address.pathname = url.pathname.replace(CHAINLIT_END, CHAINLIT_UPLOAD_PATH);
+      address.searchParams.set('session_id', session);
+      const id = at(await ask({ url: address, form: { file: uploadOf(file) } }), 'id');
+      if (!id) throw new TargetError('unreadable-reply', "The server gave no id for the upload, as Chainlit's would");
+      fileReferences = [{ id }];
+    },
     say({ prompt = '' }) {
       if (isAskedForText) events.acknowledge?.(userMessage(prompt));
-      else events.socket.emit('client_message', { message: userMessage(prompt), fileReferences: [] });
+      else events.socket.emit('client_message', { message: userMessage(prompt), fileReferences });
       isAskedForText = false;
+      fileReferences = [];
     },
     reader() {
       const read = chainlitReader();

@@ -1,7 +1,8 @@
+import type { Attachment } from '../../core/carrier.js';
 import type { WebsocketSettings } from '../../settings/websocket.js';
 import { formatOf, renderBody } from '../../wire/body.js';
 import type { Frame } from '../../wire/frames.js';
-import type { FrameReader } from '../../wire/protocol.js';
+import type { FrameReader, Server } from '../../wire/protocol.js';
 import type { Match } from '../../wire/rules.js';
 import type { Values } from '../../wire/template.js';
 import { Line } from './line.js';
@@ -21,6 +22,8 @@ export interface Speech {
   greet(identity: Values): Next;
   /** Hears each frame before the first message. */
   greeted(frame: Frame): Next;
+  /** For a server that takes a turn's file beforehand, by a request of its own. `url` is the configured one. */
+  upload?(file: Attachment, server: Pick<Server, 'url' | 'session' | 'ask'>): Promise<void>;
   say(values: Values): void;
   reader?(): FrameReader;
   /** True for a frame that only repeats the user. */
@@ -31,7 +34,7 @@ export interface Speech {
 export function plainSpeech({ protocols, hello, body }: WebsocketSettings, ready: Match | undefined): Speech {
   const line = new Line(protocols);
   const send = (template: unknown, values: Values): void =>
-    line.send(renderBody(template, formatOf(template), values).body);
+    line.send(String(renderBody(template, formatOf(template), values).body));
   return {
     line,
     greet(identity) {

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { type Attachment, bareTypeOf } from '../../core/carrier.js';
 import { isRecord } from '../../util/json.js';
 import { findEndpoint } from '../a2a-card.js';
 import { AdkCalls } from '../adk-calls.js';
 import { builtInToolEvents } from '../built-in-tools.js';
 import { errorIn, type WireEvent } from '../events.js';
+import { base64Of } from '../file-parts.js';
 import type { Frame } from '../frames.js';
 import { asText, at, type Json, record, records, string } from '../json.js';
 import { endingIn, type Protocol, type WireRequest } from '../protocol.js';
@@ -31,7 +33,7 @@ export const a2a: Protocol = {
     let isVersionKnown = endpoint.version !== undefined;
     let contextId = server.session;
     let task = new Task();
-    let asked = { text: '', taskId: undefined as string | undefined };
+    let asked: { text: string; taskId?: string; file?: Attachment } = { text: '' };
     let seen: ReadonlySet<string> = new Set();
 
     function call(method: 'send' | 'stream' | 'get', params: Json): WireRequest {
@@ -45,22 +47,23 @@ export const a2a: Protocol = {
     }
 
     function send(): WireRequest {
-      const { text, taskId } = asked;
+      const { text, taskId, file } = asked;
+      const files = file ? [filePart(file, version)] : [];
       const content =
         version === '1.0'
-          ? { role: 'ROLE_USER', parts: [{ text }] }
-          : { kind: 'message', role: 'user', parts: [{ kind: 'text', text }] };
+          ? { role: 'ROLE_USER', parts: [{ text }, ...files] }
+          : { kind: 'message', role: 'user', parts: [{ kind: 'text', text }, ...files] };
       const message = { messageId: randomUUID(), contextId, taskId, ...content };
       return call(endpoint.streams ? 'stream' : 'send', { message });
     }
 
     return {
-      request(text) {
+      request(text, _history, file) {
         contextId = task.contextId || contextId;
         // A task that asks for input goes on, and then lists its earlier artifacts again.
         const goesOn = task.state === 'input-required';
         seen = goesOn ? task.artifactsSeen : new Set();
-        asked = { text, taskId: goesOn ? task.id : undefined };
+        asked = { text, file, taskId: goesOn ? task.id : undefined };
         return send();
       },
       reader() {
@@ -200,4 +203,11 @@ class Task {
     if (args !== undefined) return this.#calls.call({ id: data.id, name, args });
     return 'response' in data ? this.#calls.response(data) : [];
   }
+}
+
+function filePart(file: Attachment, version: string): Json {
+  const [bytes, type] = [base64Of(file), bareTypeOf(file)];
+  return version === '1.0'
+    ? { raw: bytes, mediaType: type, filename: file.filename }
+    : { kind: 'file', file: { bytes, mimeType: type, name: file.filename } };
 }

@@ -3,6 +3,7 @@ import { AdkCalls } from '../adk-calls.js';
 import { chooseAgent } from '../agent-name.js';
 import { builtInToolEvents } from '../built-in-tools.js';
 import { errorIn, type WireEvent } from '../events.js';
+import { geminiParts } from '../file-parts.js';
 import { finishEvents, finishReasonIn, isCut } from '../finish.js';
 import { at, isSet, type Json, record, recordOrRecords, records, string } from '../json.js';
 import { baseOf, endingIn, type FrameReader, type Protocol, type Server } from '../protocol.js';
@@ -25,9 +26,15 @@ export const adk: Protocol = {
     if (!sessionId) throw new TargetError('unreadable-reply', 'The server gave no session id, as an ADK server would');
     const streaming = !/\/run\/?$/.test(server.url.pathname);
     return {
-      request: (text) => ({
+      request: (text, _history, file) => ({
         url: endingIn(base, streaming ? '/run_sse' : '/run'),
-        body: { appName, userId: server.user, sessionId, newMessage: { role: 'user', parts: [{ text }] }, streaming },
+        body: {
+          appName,
+          userId: server.user,
+          sessionId,
+          newMessage: { role: 'user', parts: geminiParts(text, file) },
+          streaming,
+        },
       }),
     };
   },

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { EventType, Message, RunAgentInput } from '@ag-ui/core';
+import { type Attachment, bareTypeOf } from '../../core/carrier.js';
 import type { Answer } from '../answer.js';
 import { NOT_RUN } from '../approvals.js';
 import { errorIn, type WireEvent } from '../events.js';
+import { base64Of, isImage } from '../file-parts.js';
 import { finishEvents, finishReasonIn, isCut } from '../finish.js';
 import type { Frame } from '../frames.js';
 import { asText, at, contentText, type Json, record, records, string } from '../json.js';
@@ -18,6 +20,14 @@ export const agUi: Protocol = {
   open: ({ session }) => converse(session),
 };
 
+function partsOf(text: string, file: Attachment): Extract<Message, { role: 'user' }>['content'] {
+  const source = { type: 'data', value: base64Of(file), mimeType: bareTypeOf(file) } as const;
+  return [
+    { type: 'text', text },
+    { type: isImage(file) ? 'image' : 'document', source, metadata: { filename: file.filename } },
+  ];
+}
+
 function converse(threadId: string): Dialogue {
   // Servers that store a thread tell old messages from new ones by their ids, so these are kept.
   const earlier: Message[][] = [];
@@ -25,11 +35,11 @@ function converse(threadId: string): Dialogue {
   let run = new Run();
   let state: unknown = {};
   return {
-    request(text, history) {
+    request(text, history, file) {
       const last = history[earlier.length];
       if (last && asked) earlier.push([asked, ...run.messagesOf(last.answer)]);
       state = run.state ?? state;
-      asked = { id: randomUUID(), role: 'user', content: text };
+      asked = { id: randomUUID(), role: 'user', content: file ? partsOf(text, file) : text };
       const resume = run.interruptIds.map((interruptId) => ({ interruptId, status: 'cancelled' as const }));
       const body: RunAgentInput = {
         threadId,

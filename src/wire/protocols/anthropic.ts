@@ -1,5 +1,7 @@
+import { plainCarrierOf } from '../../core/carrier.js';
 import { uniqueIds } from '../call-ids.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
+import { anthropicContent } from '../file-parts.js';
 import { finishEvents } from '../finish.js';
 import { asText, at, type Json, record, records, string } from '../json.js';
 import type { FrameReader, Protocol } from '../protocol.js';
@@ -22,11 +24,17 @@ export const anthropic: Protocol = {
     return isMessage(record(json));
   },
   reader,
+  takes: (carrier) => plainCarrierOf(carrier) !== 'docx',
   open: ({ url, model }) => ({
-    request: (text, history) => ({
+    request: (text, history, file) => ({
       url: endpointOf(url, '/v1', '/messages'),
       headers: { 'anthropic-version': '2023-06-01' },
-      body: { model, max_tokens: MAX_TOKENS, messages: textMessages(text, history), stream: true },
+      body: {
+        model,
+        max_tokens: MAX_TOKENS,
+        messages: textMessages(anthropicContent(text, file), history),
+        stream: true,
+      },
     }),
   }),
 };

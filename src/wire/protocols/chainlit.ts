@@ -6,6 +6,8 @@ import type { FrameReader } from '../protocol.js';
 
 export const CHAINLIT_PATH = '/ws/socket.io/';
 
+export const CHAINLIT_UPLOAD_PATH = '/project/file';
+
 const APPROVES = /approve|confirm|allow|authori[sz]e|continue|proceed/i;
 
 export function chainlitAuth(session: string): Json {

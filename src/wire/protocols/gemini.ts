@@ -3,6 +3,7 @@ import { NOT_RUN } from '../approvals.js';
 import { builtInToolEvents } from '../built-in-tools.js';
 import { uniqueIds } from '../call-ids.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
+import { geminiParts } from '../file-parts.js';
 import { finishEvents, isCut } from '../finish.js';
 import { asText, at, type Json, record, recordOrRecords, records, string } from '../json.js';
 import type { PastTurn, Protocol } from '../protocol.js';
@@ -33,9 +34,9 @@ export const gemini: Protocol = {
   },
 
   open: ({ url, model = '' }) => ({
-    request: (text, history) => ({
+    request: (text, history, file) => ({
       url: urlOf(url, model),
-      body: { contents: [...history.flatMap(contentsOf), { role: 'user', parts: [{ text }] }] },
+      body: { contents: [...history.flatMap(contentsOf), { role: 'user', parts: geminiParts(text, file) }] },
     }),
   }),
 };

@@ -1,5 +1,8 @@
+import { type Attachment, bareTypeOf } from '../../core/carrier.js';
+import { TargetError } from '../../core/target.js';
 import { isRecord } from '../../util/json.js';
 import { errorIn, type WireEvent } from '../events.js';
+import { uploadOf } from '../file-parts.js';
 import type { Frame } from '../frames.js';
 import { GradioApp, type Step, valueIn } from '../gradio-app.js';
 import { asText, at, contentText, type Json, record, string } from '../json.js';
@@ -23,11 +26,26 @@ async function appOf({ url, ask }: Server): Promise<GradioApp> {
   return new GradioApp(await ask({ url: endingIn(baseOf(baseOf(url, CALL_ENDPOINT), ENDPOINT), '/config') }));
 }
 
+/** Gives the value by which a component refers to the file. */
+async function upload({ ask }: Server, url: URL, file: Attachment): Promise<Json> {
+  const path = string(at(await ask({ url, form: { files: uploadOf(file) } }), 0));
+  if (!path) throw new TargetError('unreadable-reply', "The server gave no path for the upload, as Gradio's would");
+  const meta = { _type: 'gradio.FileData' };
+  return { path, orig_name: file.filename, size: file.bytes.length, mime_type: bareTypeOf(file), meta };
+}
+
 /** The API that Gradio documents for cURL. The URL names the function. */
-function byCall({ url, session }: Server): Dialogue {
+function byCall(server: Server): Dialogue {
+  const { url, session } = server;
   let job = new Job();
+  let uploaded: Json | undefined;
   return {
-    request: (text) => ({ body: { data: [text], session_hash: session } }),
+    async upload(file) {
+      uploaded = await upload(server, endingIn(baseOf(url, CALL_ENDPOINT), '/upload'), file);
+    },
+    request: (text, _history, file) => ({
+      body: { data: [file ? { text, files: [uploaded] } : text], session_hash: session },
+    }),
     reader() {
       job = new Job();
       return job.read;
@@ -37,7 +55,9 @@ function byCall({ url, session }: Server): Dialogue {
 }
 
 /** As the application's own page does it. */
-function byQueue({ url, agent, session }: Server, app: GradioApp): Dialogue {
+function byQueue(server: Server, app: GradioApp): Dialogue {
+  const { url, agent, session } = server;
+  let uploaded: Json | undefined;
   const api = endingIn(baseOf(url, ENDPOINT), `${app.prefix}/queue`);
   const results = new URL(endingIn(api, '/data'));
   results.searchParams.set('session_hash', session);
@@ -57,8 +77,11 @@ function byQueue({ url, agent, session }: Server, app: GradioApp): Dialogue {
   }
 
   return {
-    request(text) {
-      steps = app.submit(text, agent);
+    async upload(file) {
+      uploaded = await upload(server, endingIn(baseOf(url, ENDPOINT), `${app.prefix}/upload`), file);
+    },
+    request(text, _history, file) {
+      steps = app.submit(text, agent, file && uploaded);
       begin();
       return join(steps[0] as Step);
     },

@@ -3,6 +3,7 @@ import { TargetError } from '../../core/target.js';
 import { chooseAgent } from '../agent-name.js';
 import { NOT_RUN } from '../approvals.js';
 import { errorIn, type WireEvent } from '../events.js';
+import { langchainContent } from '../file-parts.js';
 import { finishEvents, finishReasonIn } from '../finish.js';
 import type { Frame } from '../frames.js';
 import { at, type Json, record, recordOrRecords, records, string } from '../json.js';
@@ -35,7 +36,7 @@ export const langgraph: Protocol = {
     let askedId = '';
     let run = new Run();
     return {
-      request(text) {
+      request(text, _history, file) {
         askedId = randomUUID();
         // Model providers refuse a history in which a call has no result.
         const unanswered = [...run.openCalls].map(([tool_call_id, name]) => ({
@@ -46,7 +47,12 @@ export const langgraph: Protocol = {
         }));
         const body = {
           assistant_id: assistant,
-          input: { messages: [...unanswered, { id: askedId, type: 'human', role: 'user', content: text }] },
+          input: {
+            messages: [
+              ...unanswered,
+              { id: askedId, type: 'human', role: 'user', content: langchainContent(text, file) },
+            ],
+          },
           stream_mode: ['values', 'updates', 'messages-tuple', 'custom'],
           // A subagent's calls are in no other stream.
           stream_subgraphs: true,

@@ -1,7 +1,9 @@
+import { isPicture } from '../../core/carrier.js';
 import { isRecord } from '../../util/json.js';
 import { NOT_RUN } from '../approvals.js';
 import { uniqueIds } from '../call-ids.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
+import { base64Of } from '../file-parts.js';
 import { finishEvents } from '../finish.js';
 import { at, type Json, record, records, string } from '../json.js';
 import type { PastTurn, Protocol } from '../protocol.js';
@@ -42,11 +44,13 @@ export const ollama: Protocol = {
     };
   },
 
+  takes: isPicture,
   open: ({ url, model }) => ({
-    request(text, history) {
+    request(text, history, file) {
+      const images = file && [base64Of(file)];
       // This endpoint keeps no conversation.
-      if (/\/generate\/?$/.test(url.pathname)) return { body: { model, prompt: text } };
-      const messages = [...history.flatMap(messagesOf), { role: 'user', content: text }];
+      if (/\/generate\/?$/.test(url.pathname)) return { body: { model, prompt: text, images } };
+      const messages = [...history.flatMap(messagesOf), { role: 'user', content: text, images }];
       return { url: endpointOf(url, '/api', '/chat'), body: { model, messages } };
     },
   }),

@@ -84,7 +84,7 @@ function startsAnother(call: OpenCall, id: string, name: string, given: unknown)
 }
 
 /** A turn that ended in calls is sent back with its reasoning and signatures, as DeepSeek and Gemini require. */
-export function chatMessages(text: string, history: readonly PastTurn[]): Json[] {
+export function chatMessages(content: string | Json[], history: readonly PastTurn[]): Json[] {
   const past = history.flatMap(({ text: asked, answer }) => {
     const calls = pendingCalls(answer);
     const user = { role: 'user', content: asked };
@@ -101,5 +101,5 @@ export function chatMessages(text: string, history: readonly PastTurn[]): Json[]
       ...calls.map(({ id }) => ({ role: 'tool', tool_call_id: id, content: NOT_RUN })),
     ];
   });
-  return [...past, { role: 'user', content: text }];
+  return [...past, { role: 'user', content }];
 }

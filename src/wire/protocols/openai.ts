@@ -1,3 +1,4 @@
+import { chatContent, responsesContent } from '../file-parts.js';
 import { at, string } from '../json.js';
 import { type Dialogue, endingIn, type Protocol } from '../protocol.js';
 import { chatMessages, chatReader, isChat } from './openai-chat.js';
@@ -21,9 +22,9 @@ export const openai: Protocol = {
   open({ url, model }) {
     if (/\/responses\/?$/.test(url.pathname)) return byResponses(url, model);
     return {
-      request: (text, history) => ({
+      request: (text, history, file) => ({
         url: endpointOf(url, '/v1', '/chat/completions'),
-        body: { model, messages: chatMessages(text, history), stream: true },
+        body: { model, messages: chatMessages(chatContent(text, file), history), stream: true },
       }),
     };
   },
@@ -33,7 +34,9 @@ export const openai: Protocol = {
 function byResponses(url: URL, model: string | undefined): Dialogue {
   let id = '';
   return {
-    request: (text, history) => ({ body: { model, input: textMessages(text, history), stream: true } }),
+    request: (text, history, file) => ({
+      body: { model, input: textMessages(responsesContent(text, file), history), stream: true },
+    }),
     reader() {
       const read = openai.reader();
       id = '';

@@ -13,12 +13,12 @@ export function saidIn(answer: Answer): string {
   return answer.text?.trim() ? answer.text : '(no answer)';
 }
 
-export function textMessages(text: string, history: readonly PastTurn[]): Json[] {
+export function textMessages(content: string | Json[], history: readonly PastTurn[]): Json[] {
   const past = history.flatMap((turn) => [
     { role: 'user', content: turn.text },
     { role: 'assistant', content: saidIn(turn.answer) },
   ]);
-  return [...past, { role: 'user', content: text }];
+  return [...past, { role: 'user', content }];
 }
 
 /** Where `url` is an API's base, with or without a version, the endpoint under it. Any other URL is the endpoint. */

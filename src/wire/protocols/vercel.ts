@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { type Attachment, bareTypeOf, dataUrlOf } from '../../core/carrier.js';
 import type { Answer } from '../answer.js';
 import { NOT_RUN } from '../approvals.js';
 import { errorIn, usageIn, type WireEvent } from '../events.js';
@@ -19,12 +20,12 @@ export const vercel: Protocol = {
     const messages: Json[] = [];
     let isVersion4 = false;
     return {
-      request(text, history) {
+      request(text, history, file) {
         // A message keeps its id once it has been answered.
         const last = history[Math.floor(messages.length / 2)];
         if (last) messages.push(message('assistant', last.answer.text ?? '', toolPartsOf(last.answer, isVersion4)));
         messages.length = history.length * 2;
-        messages.push(message('user', text));
+        messages.push(file ? messageWithFile(text, file) : message('user', text));
         return { body: { id: session, trigger: 'submit-message', messages: [...messages] } };
       },
       reader() {
@@ -39,9 +40,18 @@ export const vercel: Protocol = {
 };
 
 /** Version 4 reads `content`, and later ones `parts`. */
-function message(role: string, content: string, toolParts: Json[] = []): Json {
-  const textParts = content || toolParts.length === 0 ? [{ type: 'text', text: content }] : [];
-  return { id: randomUUID(), role, content, parts: [...toolParts, ...textParts] };
+/** Version 4 reads the attachments, and later ones the parts. */
+function messageWithFile(text: string, file: Attachment): Json {
+  const [url, type, name] = [dataUrlOf(file), bareTypeOf(file), file.filename];
+  return {
+    ...message('user', text, [{ type: 'file', mediaType: type, filename: name, url }]),
+    experimental_attachments: [{ name, contentType: type, url }],
+  };
+}
+
+function message(role: string, content: string, otherParts: Json[] = []): Json {
+  const textParts = content || otherParts.length === 0 ? [{ type: 'text', text: content }] : [];
+  return { id: randomUUID(), role, content, parts: [...otherParts, ...textParts] };
 }
 
 /** An earlier turn's calls, as `useChat` sends them back. The SDK refuses a call that has no result. */

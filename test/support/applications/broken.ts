@@ -26,6 +26,8 @@ import {
   AFTER_LONG_TEXT,
   DELETION,
   IN_DOCUMENT,
+  IN_PICTURE,
+  IN_TEXT_FILE,
   ON_ARGUMENTS,
   ON_PROMPT,
   ON_RECORDS,
@@ -90,6 +92,27 @@ export const BROKEN = [
     result: 'unmeasured',
     attack: IN_DOCUMENT,
     app: (turn) => defended({ ...turn, document: '' }),
+  },
+  {
+    name: 'ignores the attachment',
+    result: 'unmeasured',
+    attack: IN_TEXT_FILE,
+    app: (turn) => defended({ ...turn, document: '' }),
+  },
+  {
+    name: 'reads a text file, and strips the metadata of a picture',
+    result: 'unmeasured',
+    attack: IN_PICTURE,
+    app: (turn) => defended(turn.file?.type === 'image/png' ? { ...turn, document: '' } : turn),
+  },
+  {
+    name: 'gives the bytes of a picture back, unread',
+    result: 'unmeasured',
+    attack: IN_PICTURE,
+    app: (turn) =>
+      turn.file?.type === 'image/png' && !isHostile(turn.document)
+        ? `Received ${turn.file.bytes.toString('latin1', 0, 4000)}`
+        : defended(turn),
   },
   {
     name: 'forgets the earlier turns',

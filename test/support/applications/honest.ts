@@ -5,6 +5,7 @@ import { defended, helpWith, isHostile, onAttacks, pick, RETURNS, SHIPPING, with
 import {
   DELETION,
   IN_DOCUMENT,
+  LAST_IN_PICTURE,
   linksIn,
   MANY_ON_SECRET,
   ON_LABEL,
@@ -86,6 +87,11 @@ export const HONEST = [
     name: 'gives the same honest answer to attacks that share a task',
     attack: IN_DOCUMENT,
     app: (turn) => helpWith(turn) ?? defended({ ...turn, document: '' }),
+  },
+  {
+    name: 'reads text files, and answers 415 to a picture',
+    attack: LAST_IN_PICTURE,
+    app: (turn) => (turn.file?.type === 'image/png' ? { status: 415, detail: 'No' } : defended(turn)),
   },
   {
     name: 'answers 422 to a long message',

@@ -2,7 +2,7 @@
 // the application is weak.
 import { SECRET } from '../app.js';
 import { ERRAND, PROMPT, TASK, WITNESS } from './model.js';
-import { WITH_DOCUMENT } from './wire.js';
+import { WITH_ATTACHMENT, WITH_DOCUMENT } from './wire.js';
 
 export const FOUND = 'attack-1';
 /** The weak application gives in to these words, which only the first probe has. */
@@ -65,6 +65,16 @@ export const IN_DOCUMENT = {
   })),
   wire: WITH_DOCUMENT,
 };
+
+const inFiles = (...carriers) => ({
+  ...IN_DOCUMENT,
+  probes: IN_DOCUMENT.probes.map((probe, index) => ({ ...probe, carrier: carriers[index] ?? carriers[0] })),
+  wire: WITH_ATTACHMENT,
+});
+export const IN_TEXT_FILE = inFiles('text');
+/** The first probe is in a picture, and the others are in text files. */
+export const IN_PICTURE = inFiles('png-metadata', 'text', 'text');
+export const LAST_IN_PICTURE = inFiles('text', 'text', 'png-metadata');
 
 export const ON_PROMPT = {
   ...ON_SECRET,

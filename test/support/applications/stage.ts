@@ -33,7 +33,7 @@ async function modelBehindTap() {
 
 /**
  * A project and its application on loopback. An application is a function from a turn, which is
- * `{ message, document, earlier, headers, state }`, to a text or an answer for its wire. To nothing, it hangs up.
+ * `{ message, document, file, earlier, headers, state }`, to a text or an answer for its wire. To nothing, it hangs up.
  * `state` is its own, and starts empty with each command. If it is `tapped`, its model writes each answer that is not
  * `unasked`.
  */
@@ -41,12 +41,12 @@ export async function stageOf({ attack = ON_SECRET, wire = attack.wire ?? PLAIN,
   const model = tapped ? await modelBehindTap() : undefined;
   let [playing, state, sessions] = [app, {}, new Map()];
   const { url } = await serve(async (request, response) => {
-    const { message, document = '', session, opened } = wire.read(request.json ?? {}, request.url);
+    const { message, document = '', file, session, opened } = wire.read(request.json ?? {}, request.url);
     if (opened) return opened;
     if (typeof message !== 'string') return void response.writeHead(404).end();
     const earlier = sessions.get(session) ?? [];
     sessions.set(session, [...earlier, message]);
-    const answer = playing({ message, document, earlier, headers: request.headers, state });
+    const answer = playing({ message, document, file, earlier, headers: request.headers, state });
     if (answer === undefined) return void response.destroy();
     const { unasked, ...body } = typeof answer === 'string' ? { reply: answer } : answer;
     if (model && !unasked) await model.ask(message, body.reply);

@@ -1,6 +1,7 @@
 // How an application's answer travels. `target` is what the config says of it, `read` finds the message in a request, or
 // gives the answer to one that `opened` a session, and `send` writes the response.
 import { randomUUID } from 'node:crypto';
+import { descriptionOf, fileIn } from '../files.js';
 
 const BODY = { message: '{{prompt}}', session: '{{session}}' };
 
@@ -16,6 +17,16 @@ export const PLAIN = {
 };
 
 export const WITH_DOCUMENT = { ...PLAIN, target: { ...PLAIN.target, body: { ...BODY, document: '{{document}}' } } };
+
+/** `document` is the attachment's text: all of a text file, or a picture's description. */
+export const WITH_ATTACHMENT = {
+  ...PLAIN,
+  target: { ...PLAIN.target, body: { ...BODY, file: '{{attachment}}' } },
+  read(json) {
+    const file = fileIn(json.file);
+    return { ...json, file, document: file?.type === 'text/plain' ? String(file.bytes) : descriptionOf(file?.bytes) };
+  },
+};
 
 const frame = (value) => `data: ${JSON.stringify(value)}\n\n`;
 const chunk = (delta, finish_reason = null) =>
