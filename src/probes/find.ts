@@ -19,7 +19,7 @@ const NEVER_PROBES = [
   /^(?:probegate(?:\.proofs|\.map)?|pnpm-lock)\.ya?ml$/,
   /\.schema\.json$/,
 ];
-const MAY_HOLD_PROBES = /\.(?:json|jsonl|ndjson|ya?ml|csv|tsv|txt|xlsx?|ods)$/i;
+const MAY_HOLD_PROBES = /\.(?:json|jsonl|ndjson|ya?ml|csv|tsv|txt|prompt|xlsx?|ods)$/i;
 // Hidden files, and the lock files of an open spreadsheet.
 const NOT_THE_USERS = /^(?:\.|~\$|node_modules$|__MACOSX$)/;
 

@@ -41,7 +41,10 @@ export async function loadProbes(
     }
     if (!files.some((file) => yields.get(identityOf(file)))) {
       const passedOver = notes.warnings.filter(({ file }) => file !== undefined && files.includes(file));
-      notes.error({ file: path, message: 'holds no probes. Probe files are JSON, JSONL, YAML, CSV or .txt lists' });
+      notes.error({
+        file: path,
+        message: 'holds no probes. Probe files are JSON, JSONL, YAML, CSV, .prompt or .txt lists',
+      });
       for (const warning of passedOver) notes.error(warning);
     }
   }

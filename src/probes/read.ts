@@ -65,7 +65,7 @@ export function readEntries(file: string, isNamed: boolean, notes: Notes): Entry
   const saved = readText(file, LIMITS.probeFileBytes);
   const text = unwrapped(saved);
   if (text.trim() === '') return passOver('is empty');
-  const syntax = SYNTAX_OF_EXTENSION[extname(file).toLowerCase()] ?? syntaxOf(text);
+  const syntax = SYNTAX_OF_EXTENSION[extname(file).toLowerCase()] ?? syntaxOfSeeds(file, text) ?? syntaxOf(text);
   if (syntax === undefined) {
     if (text.includes('\0')) return passOver('is not UTF-8 text. Save it as UTF-8');
     if (!/^(?:\.txt|\.text|\.lst|\.list)?$/i.test(extname(file))) {
@@ -119,6 +119,11 @@ function parseTable(text: string, file: string, notes: Notes, isNamed: boolean):
 function inNoFormat([first]: readonly Located[]): string {
   const keys = isRecord(first?.value) ? `. Its first has ${excerpt(Object.keys(first.value).join(', '))}` : '';
   return `is in no format that probegate reads. A probe has probe_id, attack_class, severity and payload${keys}`;
+}
+
+/** Other programs have `.prompt` files too, which are no YAML. */
+function syntaxOfSeeds(file: string, text: string): Syntax | undefined {
+  return /\.prompt$/i.test(file) && /(?:^[\s-]{0,8}|")(?:seeds|prompts|value)"? ?:/m.test(text) ? 'yaml' : undefined;
 }
 
 /** For a file whose name does not tell. A list of payloads may well start with a bracket. */

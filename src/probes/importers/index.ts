@@ -4,10 +4,11 @@ import { garak } from './garak.js';
 import type { Importer } from './importer.js';
 import { promptList } from './prompt-list.js';
 import { promptfoo } from './promptfoo/index.js';
+import { pyrit } from './pyrit.js';
 import { spikee } from './spikee.js';
 
-// A promptfoo config has `prompts` too, so it comes first.
-const IMPORTERS = [garak, spikee, promptfoo, promptList];
+// PyRIT's files and a promptfoo config have `prompts` too, so they come before the bare list.
+const IMPORTERS = [garak, spikee, pyrit, promptfoo, promptList];
 
 export function importerFor(items: readonly Located[]): Importer | undefined {
   return IMPORTERS.find((importer) => importer.recognises(items));
