@@ -4,6 +4,7 @@ import { GOAL_TYPES } from '../src/goals/index.js';
 import { probeSchema } from '../src/goals/probe-schema.js';
 import { probeListSchema } from '../src/probes/read.js';
 import { LIST_FIELDS } from '../src/probes/spelling.js';
+import { toolListSettings } from '../src/settings/tool-list.js';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
@@ -36,7 +37,9 @@ function widen(visited: { zodSchema: z.core.$ZodType; jsonSchema: JsonSchema; pa
   if (typeof fallback === 'number' || typeof fallback === 'boolean') jsonSchema.default = fallback;
   // Where other spellings are first turned into ours, ours is only a suggestion.
   if (zodSchema instanceof z.ZodPipe && zodSchema.in instanceof z.ZodTransform) {
-    alsoTake({ type: zodSchema.out instanceof z.ZodObject ? 'object' : 'string' });
+    if (zodSchema.out === toolListSettings.out)
+      alsoTake({ anyOf: [{ type: 'array', items: { type: 'object' } }, { type: 'object' }] });
+    else alsoTake({ type: zodSchema.out instanceof z.ZodObject ? 'object' : 'string' });
     return;
   }
   // Any text may hold `${NAME}`, but for a constant, such as the `type` by which an editor knows which keys to offer.
