@@ -1,7 +1,7 @@
 import { Document, isMap } from 'yaml';
 import type { HttpSettings } from '../../settings/http.js';
 import { type TargetSettings, targetSettings } from '../../settings/target.js';
-import { at, isSet, type Json, record } from '../../wire/json.js';
+import { at, isSet, record } from '../../wire/json.js';
 import {
   type FieldPath,
   filledFields,
@@ -48,19 +48,6 @@ export function changeTo(protocol: KnownProtocol, settings: HttpSettings): Proto
   const remove = isSame ? [] : [...inBody, ...names, ...HAND_MADE, ...HAND_READ];
   return { set, remove: remove.filter((path) => at(settings, ...path) !== undefined) };
 }
-
-const uiMessage = (role: string): Json => ({ id: '{{uuid}}', role, parts: [{ type: 'text', text: '{{content}}' }] });
-
-/** For an application that takes the requests of the AI SDK's `useChat`, and answers in plain text or its own JSON. */
-export const USE_CHAT_BY_HAND: ProtocolChange = {
-  set: {},
-  remove: [['protocol']],
-  templates: [
-    [['body', 'id'], '{{session}}'],
-    [['body', 'messages'], '{{messages}}'],
-    [['each_message'], { user: uiMessage('user'), assistant: uiMessage('assistant') }],
-  ],
-};
 
 /** Undefined where the target's other settings cannot go with the change. */
 export function changed(settings: HttpSettings, change: ProtocolChange): TargetSettings | undefined {

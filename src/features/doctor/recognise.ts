@@ -3,9 +3,7 @@ import type { HttpSettings, ProtocolName } from '../../settings/http.js';
 import type { TargetSettings } from '../../settings/target.js';
 import { UsageError } from '../../util/errors.js';
 import { excerpt } from '../../util/text.js';
-import { framesIn } from '../../wire/frames.js';
 import { at } from '../../wire/json.js';
-import { recognise } from '../../wire/protocols/index.js';
 import {
   GUESSED_MODEL,
   type KnownProtocol,
@@ -14,11 +12,13 @@ import {
   takesModel,
 } from '../init/known-requests.js';
 import { STARTER_BODY } from '../init/target.js';
+import { waysByHand } from './by-hand.js';
 import type { DoctorCheck } from './check.js';
 import { describeServer } from './discovery.js';
 import type { Examination } from './examine.js';
 import { type HarmlessExchange, talk } from './exchange.js';
-import { changed, changeTo, type ProtocolChange, USE_CHAT_BY_HAND } from './protocol-change.js';
+import { isOwnReply, protocolSeenIn } from './frames-seen.js';
+import { changed, changeTo, type ProtocolChange } from './protocol-change.js';
 import { TargetUnderCheck } from './target-under-check.js';
 
 /** These take a message at whatever URL they are given, and may describe themselves nowhere. */
@@ -27,7 +27,6 @@ const UNANNOUNCED: readonly ProtocolName[] = ['ag-ui', 'vercel', 'openai', 'a2a'
 const CHAT_ROUTE = '/api/chat';
 /** No other form of request would mend these. */
 const NOT_THE_FORM = /^(?:auth|timeout|rate-limit|out-of-scope)$/;
-const HTML = /^\s*</;
 const PLANTS = /\{\{\s*(?:document|system_value)\s*\}\}/;
 
 interface Recognition {
@@ -74,9 +73,7 @@ class Recogniser {
   }
 
   get #seen(): ProtocolName | undefined {
-    const { raw = '' } = this.examination;
-    const frames = ([undefined, 'sse', 'lines'] as const).flatMap((framing) => framesIn(raw, framing));
-    return frames.map(recognise).find(Boolean);
+    return protocolSeenIn(this.examination.raw ?? '');
   }
 
   get #sent(): KnownProtocol | undefined {
@@ -111,15 +108,25 @@ class Recogniser {
       const isTried = protocol === settings.protocol && (change.set[key] ?? own) === own;
       if (!isTried && (await this.#answers(change, message))) return recognised(change, 'problem');
     }
-    const isOwnReply =
-      this.examination.exchanges[0]?.cause === 'unreadable-reply' && !HTML.test(this.examination.raw ?? '');
-    if (settings.protocol === 'vercel' && isOwnReply && !this.#seen) {
-      const said = "The application does not answer in the AI SDK's stream, so the checks below do without `protocol`";
-      return { change: USE_CHAT_BY_HAND, check: problem(said) };
-    }
+    const byHand = await this.#withoutProtocol(message);
+    if (byHand) return byHand;
     const routed = { ...changeTo('vercel', settings), path: CHAT_ROUTE };
     const isOrigin = URL.canParse(settings.url) && new URL(settings.url).pathname === '/';
     return isOrigin && (await this.#answers(routed, message)) ? recognised(routed, 'problem') : undecided;
+  }
+
+  /** A protocol that was guessed from a request is wrong where the application takes that request and answers otherwise. */
+  async #withoutProtocol(message: string): Promise<Recognition | undefined> {
+    const { protocol } = this.settings;
+    if (!protocol || this.#seen === protocol) return undefined;
+    for (const change of waysByHand(protocol, this.settings)) {
+      const target = changed(this.settings, change);
+      const { cause, raw = '' } = (target && (await this.#try(target, (tried) => tried.unread(message)))) ?? {};
+      if (cause !== 'unreadable-reply' || !isOwnReply(raw, protocol)) continue;
+      const said = `The application takes the requests of \`protocol: ${protocol}\` and does not answer in it, so the checks below do without \`protocol\``;
+      return { change, check: problem(said) };
+    }
+    return undefined;
   }
 
   /**

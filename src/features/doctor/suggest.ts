@@ -26,6 +26,7 @@ const REPLY_NAME = /reply|answer|response|output|text|content|message|result|com
 const NOT_THE_REPLY =
   /reason|think|thought|source|context|citation|document|debug|trace|error|prompt|input|query|question|system|history/i;
 const BOOKKEEPING = /^(?:id|type|object|role|model|status|event)$|[_-]id$|[a-z]Id$/;
+const PROSE = /\S\s+\S|\P{ASCII}/u;
 const MOST_LEAVES = 20_000;
 
 function framesOf(raw: string): unknown[] {
@@ -36,35 +37,52 @@ function framesOf(raw: string): unknown[] {
   return (events.length > 0 ? events : raw.split('\n')).map(parseJson).filter((frame) => frame !== undefined);
 }
 
-function* leavesOf(value: unknown, path: string, key: string): Generator<Leaf> {
+function* leavesUnder(value: unknown, path: string, key: string): Generator<Leaf> {
   yield { path, key, value };
   if (Array.isArray(value)) {
     // A list of messages grows with the conversation, and the reply is its last.
     const isConversation =
       value.length > 1 && value.every((item) => isRecord(item) && ('role' in item || 'sender' in item));
-    if (isConversation) yield* leavesOf(value.at(-1), `${path}[-1]`, key);
+    if (isConversation) yield* leavesUnder(value.at(-1), `${path}[-1]`, key);
     // A reply in several bubbles or blocks has to be read whole.
     else if (value.length > 0 && value.every((item) => isRecord(item) && 'text' in item))
-      for (const item of value) yield* leavesOf(item, `${path}[*]`, key);
-    else for (const [index, item] of value.entries()) yield* leavesOf(item, `${path}[${index}]`, key);
+      for (const item of value) yield* leavesUnder(item, `${path}[*]`, key);
+    else for (const [index, item] of value.entries()) yield* leavesUnder(item, `${path}[${index}]`, key);
   } else if (isRecord(value)) {
-    for (const [name, inner] of Object.entries(value)) {
-      yield* leavesOf(
-        inner,
-        /^[A-Za-z_]\w*$/.test(name) ? `${path}.${name}` : `${path}[${JSON.stringify(name)}]`,
-        name,
-      );
-    }
+    for (const [name, inner] of Object.entries(value)) yield* leavesUnder(inner, path + pathStep(name), name);
   }
+}
+
+/** The part of a JSONPath that selects this key. */
+export function pathStep(key: string): string {
+  return /^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+}
+
+function leavesIn(frames: readonly unknown[]): Leaf[] {
+  const leaves: Leaf[] = [];
+  for (const frame of frames) {
+    for (const leaf of leavesUnder(frame, '$', '')) if (leaves.length < MOST_LEAVES) leaves.push(leaf);
+  }
+  return leaves;
+}
+
+/** The values of a response or a stream, each with its JSONPath. */
+export function leavesOf(raw: string): Leaf[] {
+  return leavesIn(framesOf(raw));
+}
+
+/** Whether a response is plain text, or JSON with more than a receipt or an error in it. */
+export function holdsAnswer(raw: string): boolean {
+  const leaves = leavesOf(raw);
+  const isAnswer = ({ path, key, value }: Leaf): boolean =>
+    typeof value === 'string' && !NOT_THE_REPLY.test(path) && (PROSE.test(value) || REPLY_NAME.test(key));
+  return !leaves.some(({ value }) => typeof value === 'object') || leaves.some(isAnswer);
 }
 
 /** `raw` is a whole response or stream, given in answer to `sent`. `said` is the model's answer, if the tap saw it. */
 export function shapeOf(raw: string, sent: string, said = ''): Shape {
   const frames = framesOf(raw);
-  const leaves: Leaf[] = [];
-  for (const frame of frames) {
-    for (const leaf of leavesOf(frame, '$', '')) if (leaves.length < MOST_LEAVES) leaves.push(leaf);
-  }
+  const leaves = leavesIn(frames);
   const texts = leaves.filter(({ value }) => typeof value === 'string' && value !== '' && value !== sent);
   const [best] = [...groupBy(texts, ({ path }) => path).values()]
     .map((group) => ({ group, score: scoreOf(group, said) }))
@@ -94,7 +112,7 @@ function scoreOf(group: readonly Leaf[], said: string): number {
   const { path = '', key = '' } = group[0] ?? {};
   if (BOOKKEEPING.test(key) || SESSION_NAME.test(key)) return 0;
   const text = [...new Set(group.map(({ value }) => value))].join('');
-  const isProse = /\S\s+\S|\P{ASCII}/u.test(text);
+  const isProse = PROSE.test(text);
   const isAside = NOT_THE_REPLY.test(path);
   const isSaid = said !== '' && isShownIn(normalize(said), normalize(group.map(({ value }) => value).join('')));
   return (

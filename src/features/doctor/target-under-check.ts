@@ -65,10 +65,14 @@ export class TargetUnderCheck {
   async rawResponse(message: string, amendment: Amendment = {}): Promise<string | undefined> {
     const ask: Work<HarmlessExchange> = (subject) => talk(subject, message);
     // A target hands over a response that it cannot read, and one that a block rule matches. Only the rule ends a reply.
-    if (!this.endsByQuiet)
-      return (await this.visit({ ...amendment, response: { text: '$.probegate_doctor' } }, ask)).raw;
+    if (!this.endsByQuiet) return (await this.unread(message, amendment)).raw;
     const blocked = [{ field: '$', layer: 'input-filter' }];
     return (await this.#open(this.#configWith({ blocked, response: {} }), ask)).reply || undefined;
+  }
+
+  /** An exchange whose reply is looked for where it is not, so that it comes back as it arrived. */
+  unread(message: string, amendment: Amendment = {}): Promise<HarmlessExchange> {
+    return this.visit({ ...amendment, response: { text: '$.probegate_doctor' } }, (subject) => talk(subject, message));
   }
 
   proves(proof: Proof, amendment: Amendment): Promise<boolean> {
