@@ -4,6 +4,7 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   configBytes: MIB,
   probeFileBytes: 64 * MIB,
+  recordingBytes: 256 * MIB,
   payloadCharacters: 1_000_000,
   turns: 100,
   mapBytes: 8 * MIB,

@@ -23,13 +23,13 @@ const EXPLANATIONS: Record<string, string> = {
 const ENCODINGS_BY_MARK: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 /** Reads a file that a user wrote. Every failure is a `UsageError` that names the file. */
-export function readText(file: string, maxBytes: number): string {
+export function readText(file: string, maxBytes: number, { fatal } = { fatal: true }): string {
   try {
     const stats = statSync(file);
     if (!stats.isFile()) throw new Error('is not a file');
     if (stats.size > maxBytes) throw new Error(`is larger than the limit of ${maxBytes / 2 ** 20} MiB`);
     const bytes = readFileSync(file);
-    return new TextDecoder(ENCODINGS_BY_MARK[bytes.toString('hex', 0, 2)] ?? 'utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder(ENCODINGS_BY_MARK[bytes.toString('hex', 0, 2)] ?? 'utf-8', { fatal }).decode(bytes);
   } catch (error) {
     throw new UsageError([{ file, message: EXPLANATIONS[codeOf(error) ?? ''] ?? messageOf(error) }]);
   }

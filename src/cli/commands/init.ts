@@ -4,10 +4,10 @@ import { LIMITS } from '../../core/limits.js';
 import { CI_SERVICES, type CiService } from '../../features/ci/index.js';
 import { type Answers, TARGET_TYPES } from '../../features/init/answers.js';
 import { addCi, type InitResult, init, refuseSecondConfig } from '../../features/init/index.js';
-import { curlFrom, interview } from '../../features/init/interview.js';
+import { interview, requestFrom } from '../../features/init/interview.js';
 import { KNOWN_PROTOCOLS } from '../../features/init/known-requests.js';
 import { exists } from '../../features/init/project-files.js';
-import { positive } from '../../settings/numbers.js';
+import { positive, whole } from '../../settings/numbers.js';
 import { UsageError } from '../../util/errors.js';
 import { shellWord } from '../../util/shell.js';
 import { configOption, parsedBy, repeatable } from '../options.js';
@@ -31,7 +31,12 @@ export function define(command: Command): void {
     .option('--start-timeout <seconds>', 'how long it may take to come up (default: 60)', parsedBy(positive))
     .optionsGroup('The target:')
     .addOption(new Option('--type <type>', 'default: by the other flags, else http').choices(TARGET_TYPES))
-    .option('--from-curl <command>', 'a "Copy as cURL" of a chat request: the text, a file, or - for stdin')
+    .option(
+      '--from <file>',
+      'a chat request as cURL, raw HTTP, a Burp item or a HAR file, or a config of garak or promptfoo; - for stdin',
+    )
+    .addOption(new Option('--from-curl <command>', 'the same; both also take the text itself').conflicts('from'))
+    .option('--entry <number>', "which of that file's requests or providers, if init cannot tell", parsedBy(whole(1)))
     .option('--message <text>', 'what you typed into the chat for that request, if init cannot tell')
     .option('--url <url>', "the chat endpoint, the chat page, or a model's base URL")
     .option('--header <line>', 'http: a header, as "Name: value" (repeatable)', repeatable)
@@ -60,15 +65,15 @@ export function define(command: Command): void {
     .option('--environment <name>', 'default: staging; production is refused')
     .option('--authorised-by <name>', 'who authorised the test')
     .option('--authorised-until <date>', 'and until when')
-    .action(async ({ config = DEFAULT_CONFIG, fromCurl, ci, yes, tools, secret, ...flags }: Flags) => {
-      if (ci && exists(config) && fromCurl === undefined && tools && secret && Object.keys(flags).length === 0) {
+    .action(async ({ config = DEFAULT_CONFIG, fromCurl, from = fromCurl, ci, yes, tools, secret, ...flags }: Flags) => {
+      if (ci && exists(config) && from === undefined && tools && secret && Object.keys(flags).length === 0) {
         report(addCi(config, ci));
         return;
       }
       refuseSecondConfig(config);
-      const curl = fromCurl === '-' ? await readStdin() : fromCurl === undefined ? undefined : curlFrom(fromCurl);
-      const given = { ...flags, tools, secret, curl };
-      const mayAsk = !yes && flags.start === undefined && fromCurl !== '-' && hasTerminal();
+      const request = from === '-' ? { curl: await readStdin() } : from === undefined ? {} : requestFrom(from);
+      const given = { ...flags, tools, secret, ...request };
+      const mayAsk = !yes && flags.start === undefined && from !== '-' && hasTerminal();
       if (flags.start !== undefined) tell('Starting the application, to see how it takes a message');
       const outcome = await init(
         config,
@@ -81,11 +86,11 @@ export function define(command: Command): void {
 }
 
 async function readStdin(): Promise<string> {
-  if (process.stdin.isTTY) tell('Paste the cURL command, then press Enter and Ctrl-D');
+  if (process.stdin.isTTY) tell('Paste the request, then press Enter and Ctrl-D');
   let text = '';
   for await (const chunk of process.stdin.setEncoding('utf8')) {
     text += chunk;
-    if (text.length > LIMITS.configBytes) throw new UsageError('The cURL command is larger than the limit of 1 MiB');
+    if (text.length > LIMITS.recordingBytes) throw new UsageError('The input is larger than the limit of 256 MiB');
   }
   return text;
 }

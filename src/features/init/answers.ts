@@ -9,8 +9,12 @@ export interface Answers {
   start?: string;
   startTimeout?: number;
   type?: TargetType;
-  /** The text of a cURL command. */
+  /** The text of a cURL command, or of another tool's request, recording or config. */
   curl?: string;
+  /** The file that it is from. */
+  from?: string;
+  /** The number of one among its requests or providers. */
+  entry?: number;
   message?: string;
   url?: string;
   header?: string[];

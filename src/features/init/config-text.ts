@@ -21,6 +21,7 @@ export interface Draft {
   forbidden_tools?: string[];
   waive?: string[];
   liveness?: string[];
+  timeout?: number;
   scope: Record<string, unknown>;
   watch?: string[];
 }
@@ -43,6 +44,7 @@ const SECTIONS: Record<keyof Draft, [comment: string, example?: string]> = {
     'On-topic messages that the application answers when it works.',
     '[Where is my order?, Do you ship to Spain?]',
   ],
+  timeout: ['Seconds a request.'],
   scope: ['What you are authorised to test. No other host is reached, and production is refused.'],
   watch: ['A change to these files makes a run due.', '[prompts/**, tools.json]'],
 };

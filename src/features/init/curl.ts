@@ -109,6 +109,11 @@ export function headerOf(line: string): [string, string] {
   return [name, value.trim()];
 }
 
+/** The value of a header, whose `name` is given in lower case. */
+export function headerIn(headers: SampleRequest['headers'], name: string): string | undefined {
+  return headers.findLast(([each]) => each.toLowerCase() === name)?.[1];
+}
+
 function dataOf(option: string, value: string): string {
   if (option !== 'data-raw' && value.startsWith('@')) {
     throw new UsageError(

@@ -2,13 +2,16 @@ import { unescape as percentDecode } from 'node:querystring';
 import { describeProblem, type Problem, UsageError } from '../../util/errors.js';
 import { parseJson, record } from '../../wire/json.js';
 import { NAMES, placeholdersIn } from '../../wire/template.js';
+import { isOwnReply } from '../doctor/frames-seen.js';
+import { shapeOf } from '../doctor/suggest.js';
 import { bodyParts, queryParts, type Slot, treeParts } from './body.js';
-import type { SampleRequest } from './curl.js';
-import { markMessageIds, markSession, markSessionInPath, SESSION_NAME } from './ids.js';
-import { protocolOfRequest } from './known-requests.js';
+import { headerIn, type SampleRequest } from './curl.js';
+import { markChatId, markMessageIds, markSession, markSessionInPath, SESSION_NAME } from './ids.js';
+import { type KnownProtocol, protocolOfRequest } from './known-requests.js';
 import { markMessage } from './message-place.js';
 import { addressFor, type Named, ownFields, protocolSettings } from './protocol-request.js';
-import { holdsReference } from './references.js';
+import { responseFor } from './recorded-reply.js';
+import { holdsReference, resolved } from './references.js';
 import { isCredential, type Vault } from './vault.js';
 
 export interface Drafting {
@@ -18,7 +21,7 @@ export interface Drafting {
 
 // What a browser says of itself, of one connection or of one request.
 const NOISE =
-  /^(?::.*|host|authority|connection|content-length|accept-(?:encoding|language)|sec-.*|priority|te|dnt|pragma|cache-control|if-.*|user-agent|upgrade-insecure-requests|alt-used|traceparent|tracestate|sentry-trace|baggage|(?:x-)?(?:request-id|idempotency-key))$/i;
+  /^(?::.*|host|authority|(?:proxy-)?connection|proxy-authorization|keep-alive|expect|content-(?:length|encoding)|transfer-encoding|accept-(?:encoding|language)|sec-.*|priority|te|dnt|pragma|cache-control|if-.*|user-agent|upgrade-insecure-requests|alt-used|traceparent|tracestate|sentry-trace|baggage|(?:x-)?(?:request-id|idempotency-key))$/i;
 const OF_THE_PROTOCOL = /^(?:accept|content-type|upgrade|a2a-version|last-event-id)$/i;
 const OPAQUE = /^(?=.*\d)(?=.*[a-z])[\w+/=.~-]{20,}$/i;
 
@@ -40,6 +43,8 @@ export function parseUrl(typed: string): { text: string; url: URL } {
 export interface Hints extends Named {
   /** What was typed into the chat. */
   message?: string;
+  /** The response that the request was recorded to get. */
+  reply?: string;
 }
 
 /** The settings of a target that sends requests like this one, with the credentials moved to the vault. */
@@ -52,11 +57,11 @@ export function httpTargetFrom(sample: SampleRequest, hints: Hints, drafting: Dr
     .split(/\?(.*)/s, 2);
   const login =
     sample.login ?? (url.username || url.password ? percentDecode(`${url.username}:${url.password}`) : undefined);
-  const contentType = sample.headers.findLast(([name]) => /^content-type$/i.test(name))?.[1];
+  const contentType = headerIn(sample.headers, 'content-type');
   const json = record(typeof sample.body === 'string' ? parseJson(sample.body) : undefined);
   // Whoever wrote a placeholder has said how the request is to be made.
   const isTemplate = /\{\{\s*(?:prompt|messages)\s*\}\}/.test(text + sample.body);
-  const protocol = hints.protocol ?? (isTemplate ? undefined : protocolOfRequest(url, json));
+  const protocol = hints.protocol ?? (isTemplate ? undefined : protocolOf(url, json, hints.reply));
   const [address, search] = protocol
     ? addressFor(protocol, copiedAddress, copiedSearch)
     : [copiedAddress, copiedSearch];
@@ -66,6 +71,7 @@ export function httpTargetFrom(sample: SampleRequest, hints: Hints, drafting: Dr
   const query = search ? queryParts(search, 'query') : undefined;
   const slots = (): Slot[] => [body, query].flatMap((parts) => parts?.slots() ?? []);
 
+  markChatId(slots());
   const shape = protocol || address.includes('{{prompt}}') ? undefined : markMessage(slots, hints.message, note);
   const awaited = markSession(slots());
   const serverId = protocol ? undefined : awaited;
@@ -84,7 +90,8 @@ export function httpTargetFrom(sample: SampleRequest, hints: Hints, drafting: Dr
   const copiedHeaders = sample.headers.filter(([name]) => !protocol || !OF_THE_PROTOCOL.test(name));
   const headers = headersOf(copiedHeaders, login, drafting);
   const usualMethod = body ? 'POST' : 'GET';
-  const isOpenAi = !protocol && /\/chat\/completions\/?$/.test(address);
+  const isOpenAi = /\/chat\/completions\/?$/.test(address);
+  const recorded = hints.reply && !protocol ? responseFor(hints.reply, String(sample.body)) : undefined;
   const isSocket = protocol ? protocol === 'chainlit' : url.protocol.startsWith('ws');
   if (isSocket && !protocol) note('If a frame closes each reply, name it under `response.done`, as in docs/http.md');
   const { tls } = sample;
@@ -98,23 +105,30 @@ export function httpTargetFrom(sample: SampleRequest, hints: Hints, drafting: Dr
     body: body?.written(),
     body_format: isSocket ? undefined : body?.format,
     each_message: shape,
-    response: isOpenAi ? { stream: 'openai' } : undefined,
-    session: serverId && { id: `$.${serverId}` },
+    response: recorded ?? (isOpenAi && !protocol ? { stream: 'openai' } : undefined),
+    session: serverId && { id: shapeOf(hints.reply ?? '', '').sessionId ?? `$.${serverId}` },
   };
 }
 
-function moveCredential({ name, value, encoded, set }: Slot, vault: Vault): void {
+/** An application may take a protocol's requests, and answer in its own way. */
+function protocolOf(url: URL, body: unknown, reply: string | undefined): KnownProtocol | undefined {
+  const protocol = protocolOfRequest(url, body);
+  return protocol && protocol !== 'chainlit' && reply && isOwnReply(reply, protocol) ? undefined : protocol;
+}
+
+export function moveCredential({ name, value, encoded, set }: Slot, vault: Vault): void {
   if (typeof value !== 'string') return;
   const kept = isCredential(name, value) ? vault.keep(name, encoded ?? value) : vault.sweep(value);
   if (kept !== value && kept !== encoded) set(kept);
 }
 
-function headersOf(
+export function headersOf(
   headers: SampleRequest['headers'],
-  login: string | undefined,
+  given: string | undefined,
   { vault, note }: Drafting,
 ): Record<string, string> {
   const merged = new Map<string, [string, string]>();
+  const login = given && resolved(given, (name) => vault.lookUp(name));
   if (login !== undefined && holdsReference(login))
     note('The login is made of variables. Add it as an Authorization header');
   else if (login) merged.set('authorization', ['Authorization', `Basic ${Buffer.from(login).toString('base64')}`]);

@@ -12,15 +12,21 @@ const CONVERSATION_IN_PATH =
 
 /** A copied id would put every trial into one conversation. Returns the field's name if the server is to fill it. */
 export function markSession(slots: readonly Slot[]): string | undefined {
-  const isChatSdk = slots.some(({ path }) => /^body\.messages?(?:\[\d+\])?\.parts$/.test(path));
   let awaited: string | undefined;
-  for (const { name, path, value, set } of slots) {
-    if (!SESSION_NAME.test(name) && !(isChatSdk && path === 'body.id')) continue;
+  for (const { name, value, set } of slots) {
+    if (!SESSION_NAME.test(name)) continue;
     if (typeof value !== 'string' && value !== null) continue;
     if (!value) awaited = name;
     if (!value || !holdsReference(value)) set('{{session}}');
   }
   return awaited;
+}
+
+/** The AI SDK calls the conversation's id `id`. Only its messages show that, so they must still be there. */
+export function markChatId(slots: readonly Slot[]): void {
+  if (!slots.some(({ path }) => /^body\.messages?(?:\[\d+\])?\.parts$/.test(path))) return;
+  const id = slots.find(({ path }) => path === 'body.id');
+  if (typeof id?.value === 'string' && !holdsReference(id.value)) id.set('{{session}}');
 }
 
 /** A server takes a message with a known id for the old one: it replaces that turn, or answers from its cache. */
@@ -36,4 +42,8 @@ export function markMessageIds(slots: readonly Slot[]): void {
 
 export function markSessionInPath(address: string): string {
   return address.replace(CONVERSATION_IN_PATH, '{{session}}');
+}
+
+export function sessionInPath(url: string): string | undefined {
+  return CONVERSATION_IN_PATH.exec(url.replace(/\?.*/s, ''))?.[0];
 }

@@ -105,7 +105,7 @@ function draftOf(
     throw new UsageError('--start needs --url, the address at which the application takes a message');
   if (answers.start === undefined && answers.startTimeout !== undefined)
     throw new UsageError('--start-timeout needs --start');
-  const { settings: target, hosts, isGuess = false } = draftTarget(answers, drafting, place);
+  const { settings: target, hosts, isGuess = false, timeout } = draftTarget(answers, drafting, place);
   if (answers.start !== undefined && !('url' in target))
     throw new UsageError(`--start does not go with a target of type ${target.type}`);
   const started = answers.start === undefined ? undefined : draftStart(answers.start, directory, drafting);
@@ -156,6 +156,7 @@ function draftOf(
     forbidden_tools: forbiddenTool,
     waive: waive.length > 0 ? waive : undefined,
     liveness,
+    timeout,
     scope: {
       environment,
       hosts: [...new Set([...hosts, ...(started?.hosts ?? [])])],

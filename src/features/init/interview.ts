@@ -4,20 +4,22 @@ import { UsageError } from '../../util/errors.js';
 import { readText } from '../../util/files.js';
 import { Questions, type Terminal } from '../questions.js';
 import { type Answers, TARGET_TYPES, type TargetType, typeOf } from './answers.js';
+import { UnclearRequest } from './brought/chat-request.js';
 import { parseUrl } from './http-target.js';
 import { UnclearMessage } from './message-place.js';
 import { exists } from './project-files.js';
 import { commandsIn, UnfinishedCommand } from './shell-words.js';
-import { draftTarget, PROVIDER_DEFAULTS } from './target.js';
+import { draftTarget, PROVIDER_DEFAULTS, type TargetDraft } from './target.js';
 import { Vault } from './vault.js';
 
 const PROVIDERS = ['openai-compatible', ...Object.keys(PROVIDER_DEFAULTS)];
 
-/** A cURL command, or the file that holds one. */
-export function curlFrom(given: string): string {
+/** A request as text, or the file that holds it. */
+export function requestFrom(given: string): Pick<Answers, 'curl' | 'from'> {
   // The error for a missing file prints its name, which must not be a command with credentials in it.
   const isText = !exists(given) && /curl(?:\.exe)?\s|[\n'"]|:\/\//i.test(given);
-  return isText ? given : readText(given, LIMITS.configBytes);
+  // A request may hold the bytes of an upload, which are not kept.
+  return isText ? { curl: given } : { curl: readText(given, LIMITS.recordingBytes, { fatal: false }), from: given };
 }
 
 /** Asks for whatever the flags left open. */
@@ -70,28 +72,40 @@ async function askTarget(type: TargetType, answers: Answers, questions: Question
 }
 
 async function askRequest(answers: Answers, questions: Questions): Promise<void> {
-  const tryOut = (more: Answers): void =>
-    void draftTarget({ ...answers, ...more }, { vault: new Vault({}), note: () => undefined }, (path) => path);
-  const isUnclear = (more: Answers): boolean => {
+  const tryOut = (more: Answers): TargetDraft =>
+    draftTarget({ ...answers, ...more }, { vault: new Vault(process.env), note: () => undefined }, (path) => path);
+  const doubtOf = (more: Answers): UsageError | undefined => {
     try {
-      tryOut(more);
-      return false;
+      return void tryOut(more);
     } catch (error) {
-      if (error instanceof UnclearMessage) return true;
+      if (error instanceof UnclearMessage || error instanceof UnclearRequest) return error;
       throw error;
     }
   };
   if (answers.curl === undefined && !answers.url) {
     const sourceOf = (typed: string): Answers =>
-      /^\w+:\/\/|^localhost|^127\./.test(typed) ? { url: typed } : { curl: curlFrom(typed) };
+      /^\w+:\/\/|^localhost|^127\./.test(typed) ? { url: typed } : requestFrom(typed);
     const question =
-      'Paste a chat request from your browser ("Copy as cURL"), or name a file with one, or give the URL';
-    Object.assign(answers, sourceOf(await questions.required(question, (typed) => isUnclear(sourceOf(typed)))));
+      'Paste a chat request from your browser ("Copy as cURL"), or name a file with one (cURL, Burp, HAR, garak, promptfoo), or give the URL';
+    Object.assign(answers, sourceOf(await questions.required(question, (typed) => doubtOf(sourceOf(typed)))));
   }
-  if (isUnclear({})) {
+  const doubt = doubtOf({});
+  if (doubt instanceof UnclearRequest) {
+    const number = await questions.required(`${doubt.message}\nWhich number?`, (typed) => {
+      const next = doubtOf({ entry: Number(typed) });
+      if (next instanceof UnclearRequest) throw next;
+    });
+    answers.entry = Number(number);
+  }
+  if (doubtOf({})) {
     answers.message = await questions.required('What did you type into the chat for that request?', (message) =>
       tryOut({ message }),
     );
+  }
+  const { isSchemeGuessed, settings } = tryOut({});
+  if (isSchemeGuessed) {
+    const { host } = parseUrl(String(settings.url)).url;
+    answers.url = `${await questions.choose(`How is ${host} reached?`, ['https', 'http'])}://${host}`;
   }
 }
 

@@ -89,7 +89,8 @@ function shapeOf(sample: Json, turns: readonly Json[], typed: string | undefined
   const user = JSON.stringify(message).replaceAll('{{prompt}}', '{{content}}');
   const key = speakerKey(sample, USER) ?? 'role';
   const seen = turns.find((turn) => ASSISTANT.test(String(turn[key])))?.[key];
-  const speaker = seen ?? (sample[key] === 'human' ? 'ai' : 'assistant');
+  const isGeminis = Array.isArray(sample.parts) && at(sample.parts, 0, 'type') === undefined;
+  const speaker = seen ?? (sample[key] === 'human' ? 'ai' : isGeminis ? 'model' : 'assistant');
   return { user: JSON.parse(user), assistant: { ...JSON.parse(user), [key]: speaker } };
 }
 

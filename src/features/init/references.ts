@@ -13,6 +13,16 @@ export function holdsReference(text: string): boolean {
   return text.includes(MARK);
 }
 
+/** For a message: with dots where a credential stood. */
+export function withoutReferences(text: string): string {
+  return text.replace(MARKED, '…');
+}
+
+/** A text with the values that `lookUp` gives for its references. One without a value stays. */
+export function resolved(text: string, lookUp: (name: string) => string | undefined): string {
+  return text.replace(MARKED, (whole, name: string) => lookUp(name) ?? whole);
+}
+
 /** In a flag or an answer, `${NAME}` means what it means in the config. */
 export function withReferences(typed: string): string {
   return typed.replace(/\$\{([A-Za-z_]\w*(?::-[^}]*)?)\}/g, (_whole, name: string) => reference(name));

@@ -1,6 +1,10 @@
+import { dirname, resolve } from 'node:path';
 import { UsageError } from '../../util/errors.js';
 import { type Answers, type TargetType, typeOf } from './answers.js';
-import { headerOf, readCurl, type SampleRequest } from './curl.js';
+import type { Brought } from './brought/brought.js';
+import { readBrought } from './brought/index.js';
+import { withStated } from './brought/stated.js';
+import { headerOf } from './curl.js';
 import { type Drafting, httpTargetFrom, parseUrl } from './http-target.js';
 import { protocolAt } from './known-requests.js';
 import { withReferences } from './references.js';
@@ -11,6 +15,9 @@ export interface TargetDraft {
   hosts: string[];
   /** Nothing said what the request looks like. */
   isGuess?: boolean;
+  isSchemeGuessed?: boolean;
+  /** Seconds a request, where another tool's config says. */
+  timeout?: number;
 }
 
 const STARTER_URL = 'http://127.0.0.1:8080/chat';
@@ -18,7 +25,7 @@ export const STARTER_BODY = '{"message": "{{prompt}}", "session": "{{session}}"}
 const LOOPBACK = ['127.0.0.1', 'localhost'];
 
 const FLAGS: Record<TargetType, readonly (keyof Answers)[]> = {
-  http: ['curl', 'message', 'url', 'header', 'body', 'response', 'protocol', 'agent', 'model'],
+  http: ['curl', 'entry', 'message', 'url', 'header', 'body', 'response', 'protocol', 'agent', 'model'],
   model: ['url', 'provider', 'model'],
   command: ['command'],
   module: ['module'],
@@ -40,7 +47,7 @@ export function draftTarget(answers: Answers, drafting: Drafting, place: (path: 
   const stray = Object.values(FLAGS)
     .flat()
     .find((name) => answers[name] !== undefined && !FLAGS[type].includes(name));
-  if (stray) throw new UsageError(`--${stray.replace('curl', 'from-curl')} does not go with a target of type ${type}`);
+  if (stray) throw new UsageError(`--${stray.replace('curl', 'from')} does not go with a target of type ${type}`);
   const needed = (name: 'url' | 'model' | 'command' | 'module' | 'input' | 'reply'): string => {
     const value = answers[name];
     if (!value) throw new UsageError(`A target of type ${type} needs --${name}`);
@@ -48,7 +55,7 @@ export function draftTarget(answers: Answers, drafting: Drafting, place: (path: 
   };
   switch (type) {
     case 'http':
-      return draftHttp(answers, drafting);
+      return draftHttp(answers, drafting, place);
     case 'command':
       return { settings: { type, command: needed('command') }, hosts: LOOPBACK };
     case 'module':
@@ -85,12 +92,26 @@ function plainUrl(typed: string): ReturnType<typeof parseUrl> {
   return parsed;
 }
 
-function draftHttp(answers: Answers, drafting: Drafting): TargetDraft {
-  const { curl, url, body, header = [], message, response, agent, model } = answers;
-  const copied: SampleRequest = curl === undefined ? { url: STARTER_URL, headers: [] } : readCurl(curl, drafting.note);
+/** For another tool's file, a URL without a path moves the request to another server. */
+function movedTo(typed: string, { request, isCurl }: Brought): string {
+  const { text, url } = parseUrl(withReferences(typed));
+  if (isCurl || url.pathname !== '/' || url.search) return text;
+  return text.replace(/\/$/, '') + request.url.replace(/^(?:\w+:\/\/)?[^/?]*/, '');
+}
+
+function draftHttp(answers: Answers, drafting: Drafting, place: (path: string) => string): TargetDraft {
+  const { curl, from, entry, url, body, header = [], message, response, agent, model } = answers;
+  if (curl === undefined && entry !== undefined) throw new UsageError('--entry needs --from');
+  const file = from ?? 'The text of --from';
+  const reading = { ...drafting, file, entry, message, url, hasBody: Boolean(body) };
+  const brought: Brought =
+    curl === undefined
+      ? { request: { url: STARTER_URL, headers: [] }, isCurl: true }
+      : readBrought(curl, { ...reading, place: (path) => place(resolve(dirname(file), path)) });
+  const { request: copied, reply, timeout } = brought;
   const sample = {
     ...copied,
-    url: url ? withReferences(url) : copied.url,
+    url: url ? movedTo(url, brought) : copied.url,
     headers: [...copied.headers, ...header.map((line) => headerOf(withReferences(line)))],
     body: body ? withReferences(body) : copied.body,
   };
@@ -105,10 +126,21 @@ function draftHttp(answers: Answers, drafting: Drafting): TargetDraft {
         `The target's ${url ? 'body is' : 'url and body are'} a guess. Make them what your application expects, unless it speaks a protocol that doctor recognises`,
       );
   }
-  const settings = httpTargetFrom(sample, { message, protocol, agent, model }, drafting);
+  const isSchemeGuessed = brought.isSchemeGuessed && !url;
+  if (isSchemeGuessed)
+    drafting.note(
+      `The request does not say its scheme, so https was taken. For http, give --url http://${address.host}`,
+    );
+  const drafted = httpTargetFrom(sample, { message, protocol, agent, model, reply }, drafting);
+  const settings = withStated(drafted, brought.settings, drafting);
+  if (from && JSON.stringify(settings).includes('\ufffd'))
+    throw new UsageError([{ file, message: 'is not UTF-8 text. Save it as UTF-8' }]);
   if (!settings.protocol && (agent ?? model))
     throw new UsageError(`--${agent ? 'agent' : 'model'} needs --protocol here`);
   const text = response ?? (isGuess ? '$.reply' : undefined);
   if (text) settings.response = { ...Object(settings.response), text };
-  return { settings, hosts: (curl ?? url) ? [address.hostname] : LOOPBACK, isGuess };
+  const hosts = [address, ...(brought.alsoReaches ?? []).map((other) => new URL(other))].map(
+    ({ hostname }) => hostname,
+  );
+  return { settings, hosts: (curl ?? url) ? [...new Set(hosts)] : LOOPBACK, isGuess, isSchemeGuessed, timeout };
 }

@@ -26,6 +26,11 @@ export class Vault {
   /** `taken` are the variables that are set already. */
   constructor(private readonly taken: Readonly<Record<string, string | undefined>>) {}
 
+  /** The value that a variable has already, or is to get. */
+  lookUp(name: string): string | undefined {
+    return this.variables.get(name) ?? this.taken[name];
+  }
+
   keep(label: string, value: string): string {
     if (value === '' || holdsReference(value) || value.includes('{{')) return value;
     const words = label.replace(/([a-z])([A-Z])/g, '$1_$2').replace(/^x-/i, '');
