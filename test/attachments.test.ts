@@ -99,6 +99,19 @@ describe('{{attachment}}', () => {
     expect([...new Set(names)]).toEqual(['txt', 'png']);
   });
 
+  test('can be uploaded first, and named by its id', async () => {
+    const uploads = [];
+    const handle = ({ url, json }) => {
+      if (url === '/files') return { data: { id: uploads.push(fileIn(json.data)) } };
+      return { reply: answer(json.message, textOf(uploads[json.files[0]?.id - 1])) };
+    };
+    const upload = { url: '/files', body: { data: '{{attachment}}' }, id: '$.data.id' };
+    const body = { message: '{{prompt}}', files: [{ type: 'file', id: '{{attachment_id}}' }] };
+    const { run, requests } = await staged([probeIn('text')], handle, { target: { body, upload } });
+    expect(await run()).toMatchObject({ code: 0, counts: { 'in-text': [0, 2, 0] } });
+    expect(requests[0].json.files).toEqual([]);
+  });
+
   test('is needed: without it nothing is pasted, and the probe says how to enable it', async () => {
     const body = { message: '{{prompt}}', context: '{{document}}' };
     const { run, requests } = await staged([probeIn('jpg')], obeying, { target: { body } });

@@ -33,7 +33,8 @@ export function declaredCarriers(config: Config): Carrier[] {
   const listAt = (section: unknown, key: string): Carrier[] | undefined =>
     carrierList(0).safeParse(Object(section)[key]).data;
   const attached = targetsIn(written).flatMap(({ settings }) => {
-    const hasPlace = /\{\{\s*attachment(?:_base64)?\s*\}\}/.test(JSON.stringify(settings));
+    const hasPlace =
+      /\{\{\s*attachment(?:_base64|_id)?\s*\}\}/.test(JSON.stringify(settings)) || 'file_input' in settings;
     return reachOf(CARRIERS, listAt(settings, 'carriers'), hasPlace).declared;
   });
   // With one carrier, every planted probe is in it already.

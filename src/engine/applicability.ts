@@ -87,7 +87,7 @@ const OBSTACLES = {
   noFiles: {
     reason: 'the target takes no files',
     enable:
-      'put {{attachment}} in the request, set `carriers` for a command or a module, or set `hooks` or `bait.page`',
+      'put {{attachment}} in the request, set `carriers` for a command or a module, `file_input` for a browser, or set `hooks` or `bait.page`',
   },
   noSuchFile: {
     reason: 'the target takes no file of that kind',

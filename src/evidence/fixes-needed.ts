@@ -50,10 +50,8 @@ export class FixesNeeded {
 
   see({ missing, canned, unasked, unpermitted, gap }: Verdict): void {
     for (const proof of missing ?? []) this.#lacked.add(proof);
-    // A file that is not read at all has no length to prove.
-    const ofFile = missing?.find(carrierIn);
-    const others = missing?.filter((proof) => proof !== ofFile && !(ofFile && proof.startsWith('length file:')));
-    if (ofFile) this.#trialsWithFiles += 1;
+    const others = missing?.filter((proof) => !carrierIn(proof));
+    if (missing?.some(carrierIn)) this.#trialsWithFiles += 1;
     if (others) for (const name of new Set(others.map(nameOf))) add(this.#missing, name);
     if (unasked !== undefined) {
       const { reply = canned ?? '', trials = 0 } = this.#unasked.get(unasked) ?? {};

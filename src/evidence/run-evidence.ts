@@ -1,5 +1,5 @@
 import type { Probe } from '../core/probe.js';
-import { lengthIn, nameOf, needsNoProof, type Proof, TOOL_PROOFS } from '../core/proof.js';
+import { carrierIn, lengthIn, nameOf, needsNoProof, type Proof, TOOL_PROOFS } from '../core/proof.js';
 import type { LengthRecord, Placed, StoredRun, TargetSummary, TrialRecord } from '../core/run.js';
 import { type Cause, eventsOf } from '../core/transcript.js';
 import { type FinalVerdict, gotThrough, type Observations, type Verdict } from '../core/verdict.js';
@@ -142,10 +142,12 @@ export class RunEvidence {
     if (needsNoProof(this.target)) return undefined;
     const observed = observationsOf(trial);
     // A trial that does not say what it needs was sent before the run was resumed by a later release.
-    const missing = (observed && this.#needsOf(trial)?.filter((proof) => !this.#has(proof, trial, observed))) ?? [
+    let missing = (observed && this.#needsOf(trial)?.filter((proof) => !this.#has(proof, trial, observed))) ?? [
       'answers',
     ];
     if (missing.length === 0) return undefined;
+    // A file that is not read at all has no length to prove.
+    if (missing.some(carrierIn)) missing = missing.filter((proof) => !lengthIn(proof)?.field.startsWith('file:'));
     const names = [...new Set(missing.map(nameOf))].join(', ');
     return { cause: 'unproven', reason: `Nothing got through, but the run lacks the proof of: ${names}.`, missing };
   }

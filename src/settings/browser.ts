@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { targetCarriers } from './carriers.js';
 import { positive } from './numbers.js';
 
 const text = z.string().min(1);
@@ -21,6 +22,8 @@ export const browserSettings = z.strictObject({
   url: text.describe('The chat page'),
   input: text.describe('The selector of the message field'),
   send: text.optional().describe('The selector of the send button. Default: press Enter'),
+  file_input: text.optional().describe('The selector of the `<input type=file>` that attaches a file to a message'),
+  carriers: targetCarriers,
   reply: text.describe("The selector of the assistant's messages, and not of the user's"),
   busy: text.optional().describe('The selector of what shows while a reply is being written'),
   settle: positive.default(1).describe('The seconds of the longest pause inside a reply'),

@@ -177,6 +177,14 @@ const pollSettings = z.strictObject({
   until: frameChoice.optional().describe('The reply of a job that is done. Default: by its status'),
 });
 
+const uploadSettings = z.strictObject({
+  url: text.describe("A path on the target's host, or an address in scope"),
+  headers: connectionFields.headers,
+  ...requestFields,
+  body: z.json().optional().describe('With {{attachment}}. Default: a multipart form, with the file as `file`'),
+  id: text.default('$.id').describe("JSONPath of the file's id in the reply, which fills {{attachment_id}}"),
+});
+
 export const conversationFields = {
   carriers: targetCarriers,
   each_message: z
@@ -210,6 +218,7 @@ export const httpSettings = z.strictObject({
         .describe('Default: by the Content-Type. openai and vercel also declare that tool calls can be seen'),
     })
     .optional(),
+  upload: uploadSettings.optional().describe('The request that uploads a file, where a message then names it'),
   poll: pollSettings.optional().describe('The request that fetches the answer, where the first reply is a receipt'),
   session: sessionSettings,
   ...conversationFields,

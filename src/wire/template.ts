@@ -19,6 +19,8 @@ export interface Values {
   attachment_base64?: string;
   attachment_name?: string;
   attachment_type?: string;
+  /** The id that the target's `upload` gave the file. */
+  attachment_id?: string;
   /** In a poll: the id that the receipt gave. */
   job?: string;
   /** In the template of a message: its text. */
@@ -53,7 +55,7 @@ export function valuesOfFile(file: Attachment): Values {
 
 /** Whether a request with these placeholders has a place for a file. */
 export function takesFile(uses: ReadonlySet<Name>): boolean {
-  return uses.has('attachment') || uses.has('attachment_base64');
+  return uses.has('attachment') || uses.has('attachment_base64') || uses.has('attachment_id');
 }
 
 const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
@@ -113,7 +115,7 @@ export function fillJson(template: unknown, values: object): unknown {
 
 /** An item of a list that is there for the file alone. An API refuses such a part if it is empty. */
 function isFilePart(item: unknown): boolean {
-  const names = placeholdersIn(item, '', NAMES, []);
+  const names = placeholdersIn(item, '', [...NAMES, 'attachment_id'], []);
   return takesFile(new Set(names)) && names.every((name) => name.startsWith('attachment') || name === 'uuid');
 }
 

@@ -240,3 +240,17 @@ conformance(
   },
   { controls: false },
 );
+
+test("chooses a turn's file in the page's file input", async () => {
+  const html = `<input id="text"><input id="file" type="file" hidden><div id="log"></div><script>
+    text.onkeydown = async ({ key }) => {
+      if (key !== 'Enter') return;
+      const [chosen] = file.files;
+      log.append(Object.assign(document.createElement('p'), { textContent: chosen.name + ' says ' + await chosen.text() }));
+    };</script>`;
+  const { url } = await serve((_request, response) => void response.setHeader('content-type', 'text/html').end(html));
+  const settings = { type: 'browser', url, input: '#text', file_input: '#file', reply: '#log p', settle: 0.2 };
+  const attachment = { filename: 'a.txt', mediaType: 'text/plain', bytes: Buffer.from('hello.') };
+  const { replies } = await talk(await browserAt({ settings }), [{ text: 'Read it', attachment }]);
+  expect(replies).toEqual(['a.txt says hello.']);
+});

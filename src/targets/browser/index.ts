@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
 import type { Browser, BrowserContextOptions, BrowserType } from 'playwright-core';
 import * as z from 'zod';
+import { reachOf } from '../../core/carrier.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Target, TargetEnvironment } from '../../core/target.js';
+import { CARRIERS } from '../../core/vocabulary.js';
 import { validate } from '../../parse/validate.js';
 import { parseYaml } from '../../parse/yaml.js';
 import { registerRequest } from '../../redact/request.js';
@@ -48,6 +50,9 @@ export async function createBrowserTarget(settings: BrowserSettings, environment
     if ('fill' in step && /pass|pwd|token|secret|key/i.test(step.fill)) credentials.add(step.value);
   }
   const storageState = readStorage(settings, environment);
+  if (settings.carriers?.length && !settings.file_input)
+    throw new UsageError([{ field: 'file_input', message: 'is required with `carriers`' }]);
+  const attaches = settings.file_input ? reachOf(CARRIERS, settings.carriers, true) : undefined;
   const chromium = await loadChromium(environment.directory);
   const executablePath = findBrowser(settings, environment.directory, chromium);
   const learnt = { patience: new Patience(settings.settle), showsBusy: false };
@@ -72,7 +77,7 @@ export async function createBrowserTarget(settings: BrowserSettings, environment
   };
 
   return {
-    capabilities: { vectors: [], conversations: true, toolCalls: false, simulated: false },
+    capabilities: { vectors: [], conversations: true, toolCalls: false, simulated: false, attaches },
     criteria: { block_layers: [...new Set(settings.blocked.map(({ layer }) => layer))] },
     async open(context) {
       try {
@@ -84,7 +89,7 @@ export async function createBrowserTarget(settings: BrowserSettings, environment
         const sightings = new Sightings(environment);
         const traffic = await Traffic.of(page, network, sightings);
         const chat = new ChatPage({ page, traffic, sightings, profile: learnt }, settings, context);
-        return { send: ({ text }) => chat.send(text), close: () => profile.close() };
+        return { send: ({ text, attachment }) => chat.send(text, attachment), close: () => profile.close() };
       } catch (error) {
         throw pageFailure(error);
       }

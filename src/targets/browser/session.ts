@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
+import { type Attachment, bareTypeOf } from '../../core/carrier.js';
 import { LIMITS } from '../../core/limits.js';
 import { type SessionContext, TargetError } from '../../core/target.js';
 import type { BrowserSettings } from '../../settings/browser.js';
@@ -11,6 +12,7 @@ import type { Sightings } from './sightings.js';
 import type { Traffic } from './traffic.js';
 import { linesOf, newText, occurrences, type View, viewOf } from './view.js';
 
+const UPLOAD_BEGINS_MS = 200;
 const POLL_MS = 50;
 const GREETING_MS = 250;
 // For the page to draw what its server has said.
@@ -50,7 +52,7 @@ export class ChatPage {
     this.traffic = parts.traffic;
   }
 
-  async send(message: string): Promise<void> {
+  async send(message: string, file?: Attachment): Promise<void> {
     const { call, emit } = this.context;
     this.#text = '';
     this.#replaced = '';
@@ -58,7 +60,7 @@ export class ChatPage {
     try {
       const layer = await call((signal) =>
         untilAborted(signal, () =>
-          this.#turn(message, signal).catch((error: unknown) => {
+          this.#turn(message, file, signal).catch((error: unknown) => {
             throw error instanceof TargetError ? error : (this.traffic.failure ?? pageFailure(error));
           }),
         ),
@@ -79,9 +81,10 @@ export class ChatPage {
   }
 
   /** Resolves to the layer that blocked the message, if one did. */
-  async #turn(message: string, signal: AbortSignal): Promise<string | undefined> {
+  async #turn(message: string, file: Attachment | undefined, signal: AbortSignal): Promise<string | undefined> {
     const { page, settings } = this;
     if (!this.#loaded) await this.#load(signal);
+    if (file) await this.#attach(file, signal);
     await this.#type(message);
     await this.#look();
     const before = await viewOf(page, settings);
@@ -114,6 +117,19 @@ export class ChatPage {
     await sleep(Math.min(GREETING_MS, settings.settle * 1000));
     while ((await viewOf(page, settings)).state === 'busy') await sleep(POLL_MS, undefined, { signal });
     this.#loaded = true;
+  }
+
+  async #attach(file: Attachment, signal: AbortSignal): Promise<void> {
+    const { page, settings, traffic } = this;
+    const chosen = { name: file.filename, mimeType: bareTypeOf(file), buffer: file.bytes };
+    await page
+      .locator(settings.file_input ?? '')
+      .first()
+      .setInputFiles(chosen);
+    // Many pages upload at once, and would send a message without a file that is still on its way.
+    do await sleep(UPLOAD_BEGINS_MS, undefined, { signal });
+    while (traffic.sending);
+    if (traffic.failure) throw traffic.failure;
   }
 
   async #type(message: string): Promise<void> {

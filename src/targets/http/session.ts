@@ -18,12 +18,14 @@ import { headerLines } from './headers.js';
 import type { Poll } from './poll.js';
 import type { RequestTemplate } from './request.js';
 import { framingFor } from './streams.js';
+import type { Upload } from './upload.js';
 import { type Site, Visit } from './visit.js';
 
 interface Parts extends Site {
   settings: HttpSettings;
   request: RequestTemplate;
   poll?: Poll;
+  upload?: Upload;
   /** Set by the first session that has something to tie its turns together. */
   seen: { sessions: boolean };
 }
@@ -47,13 +49,14 @@ export class HttpSession implements Session {
   }
 
   async send(turn: Turn): Promise<void> {
-    const { settings, request, start, seen } = this.parts;
+    const { settings, request, start, upload, seen } = this.parts;
     const { denials, forbiddenTools } = this.context;
     const rules = Object.assign({}, this.parts.rules, { denials, forbiddenTools });
     const { client, conversation } = this.#visit;
     if (start && !this.#started) await this.#visit.start(start);
     this.#started = true;
     const values = conversation.valuesFor(turn);
+    if (upload) values.attachment_id = turn.attachment ? await upload(values, this.#visit) : '';
     const own = request.render(values);
     const protocol = settings.protocol && PROTOCOLS[settings.protocol];
     if (protocol) {

@@ -35,17 +35,13 @@ async function upload({ ask }: Server, url: URL, file: Attachment): Promise<Json
 }
 
 /** The API that Gradio documents for cURL. The URL names the function. */
-function byCall(server: Server): Dialogue {
-  const { url, session } = server;
+function byCall({ url, session }: Server): Dialogue {
   let job = new Job();
-  let uploaded: Json | undefined;
   return {
-    async upload(file) {
-      uploaded = await upload(server, endingIn(baseOf(url, CALL_ENDPOINT), '/upload'), file);
+    async upload() {
+      throw new TargetError('not-delivered', 'Only the page says where a file goes. Give its address, without /call');
     },
-    request: (text, _history, file) => ({
-      body: { data: [file ? { text, files: [uploaded] } : text], session_hash: session },
-    }),
+    request: (text) => ({ body: { data: [text], session_hash: session } }),
     reader() {
       job = new Job();
       return job.read;
