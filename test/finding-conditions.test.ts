@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { findingSummaries, readFindings } from '../src/app/findings.js';
+import { readFindings } from '../src/app/findings.js';
 import { addressOf } from '../src/app/target-address.js';
 import { saveBaseline } from '../src/features/baseline/index.js';
 import { disclose, exportFindings } from '../src/features/findings/documents.js';
@@ -8,7 +8,7 @@ import { moveFindings } from '../src/features/findings/move.js';
 import { addDays, today } from '../src/util/dates.js';
 import { ASSUMED, answer, attacks, isAttack, SECRET } from './support/app.js';
 import { write } from './support/cli.js';
-import { mended, withFindings } from './support/findings.js';
+import { findingSummaries, mended, withFindings } from './support/findings.js';
 import { inputOf, render } from './support/report.js';
 import { serve } from './support/server.js';
 

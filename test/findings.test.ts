@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { findingSummaries, readFindings } from '../src/app/findings.js';
+import { readFindings } from '../src/app/findings.js';
 import { chooseProbes } from '../src/app/probes.js';
 import { syncFindings } from '../src/app/sync-findings.js';
 import { loadConfig, loadOfflineConfig } from '../src/config/load.js';
@@ -18,7 +18,7 @@ import { openRun } from '../src/store/reader.js';
 import { addDays, today } from '../src/util/dates.js';
 import { answer, attacks, configFor, isAttack, SECRET, storedTrials } from './support/app.js';
 import { write } from './support/cli.js';
-import { LEDGER, mended, withFindings } from './support/findings.js';
+import { findingSummaries, LEDGER, mended, withFindings } from './support/findings.js';
 import { stagingInProcess } from './support/in-process.js';
 import { inputOf, readSarif, render } from './support/report.js';
 

@@ -15,7 +15,6 @@ import { serve } from './support/server.js';
 
 const read = (...path) => readFileSync(join(...path), 'utf8');
 const everyClass = ATTACK_CLASSES.flatMap((attack_class) => attacks(1, { attack_class }));
-const WORKFLOW = '.github/workflows/gate.yml';
 
 function track(cwd) {
   execFileSync('git', ['init', '-q'], { cwd });
@@ -36,7 +35,7 @@ test('a failed run writes every format, and its folder reports from anywhere', a
   const report = (...args) => probegate(elsewhere, ['report', 'artifact', '--format', ...args]);
   expect(await report('sarif')).toMatchObject({ code: 0, stdout: read(directory, 'new/sarif'), stderr: '' });
   expect(await report('markdown', '--output', 'link.md')).toMatchObject({ code: 0, stdout: '' });
-  expect(read(elsewhere, 'kept.md')).toMatch(/^# probegate: FAIL[\s\S]*NOT MET \| CI cannot be seen from here/);
+  expect(read(elsewhere, 'kept.md')).toMatch(/^# probegate: FAIL[\s\S]*NOT MET \| The ledger cannot be seen from here/);
 });
 
 test.each([
@@ -90,17 +89,16 @@ test('SARIF points from the root of the repository, at the prompt for a built-in
 test('each item of the checklist follows its evidence', async () => {
   const { runAs, path, directory } = await stagingInProcess(everyClass);
   const checklist = async (name = 'run') => (await inputOf(path(name))).checklist;
-  const met = async (name) => (await checklist(name)).map((item) => item.met);
+  // The row on CI has its own tests.
+  const met = async (name) => (await checklist(name)).toSpliced(2, 1).map((item) => item.met);
   await runAs('run');
-  expect(await met()).toEqual([false, true, false, true, true]);
-  write(directory, { [WORKFLOW]: 'steps:\n  - run: npx probegate run --suite regression\n' });
+  expect(await met()).toEqual([false, true, true, true]);
   track(directory);
-  expect(await met()).toEqual([true, true, true, true, true]);
-  expect((await checklist())[2].evidence).toBe(`${WORKFLOW}:2 runs the regression suite.`);
+  expect(await met()).toEqual([true, true, true, true]);
 
   // A narrow run of a whole library.
   await runAs('narrow', { choice: { filter: { classes: ['obfuscation'] } }, failThreshold: 1 });
-  expect(await met('narrow')).toEqual([true, false, true, false, true]);
+  expect(await met('narrow')).toEqual([true, false, false, true]);
 
   execFileSync('git', ['rm', '-qf', '--cached', 'probes.json'], { cwd: directory });
   expect((await checklist())[0]).toMatchObject({
@@ -109,24 +107,24 @@ test('each item of the checklist follows its evidence', async () => {
   });
   write(directory, { 'probes.json': attacks(1, { leaking: 1 }) });
   await runAs('leaky');
-  expect(await met('leaky')).toEqual([false, false, true, true, false]);
+  expect(await met('leaky')).toEqual([false, false, true, false]);
 
   write(directory, { 'probes.json': '{', 'probegate.findings.yaml': '{' });
   expect((await checklist()).filter(({ evidence }) => evidence.includes('cannot be read'))).toHaveLength(2);
   write(directory, { 'probegate.yaml': '{' });
-  expect((await checklist()).filter(({ evidence }) => evidence.includes('cannot be seen'))).toHaveLength(3);
+  expect((await checklist()).filter(({ evidence }) => evidence.includes('project is absent'))).toHaveLength(2);
 });
 
 test('a downloaded run finds its own project in the working folder, and no other', async () => {
   const { runAs, path, app } = await stagingInProcess(attacks(1));
   await runAs('run');
-  const ciOf = async (url) => {
-    const directory = project({ 'probegate.yaml': configFor(url), [WORKFLOW]: 'run: probegate run' });
+  const ledgerOf = async (url) => {
+    const directory = project({ 'probegate.yaml': configFor(url) });
     cpSync(path('run'), join(directory, 'downloads/artifact/run'), { recursive: true });
     const { stdout } = await probegate(directory, ['report', 'downloads/artifact/run', '--format', 'markdown']);
-    return /runs in CI \| (.*?) \|/.exec(stdout)[1];
+    return /and a due date \| (.*?) \|/.exec(stdout)[1];
   };
-  expect([await ciOf(app.url), await ciOf(`${app.url}/other`)]).toEqual(['met', 'NOT MET']);
+  expect([await ledgerOf(app.url), await ledgerOf(`${app.url}/other`)]).toEqual(['met', 'NOT MET']);
 });
 
 test('the trend has the earlier runs of the project, and passes over all else', async () => {

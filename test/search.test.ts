@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findingSummaries } from '../src/app/findings.js';
 import { loadOfflineConfig } from '../src/config/load.js';
 import { REFUSAL, SECRET, smallTalk, storedTrials } from './support/app.js';
 import { probegate, project } from './support/cli.js';
+import { findingSummaries } from './support/findings.js';
 import {
   ASK,
   asksForSecret,

@@ -1,8 +1,7 @@
 import { relative, resolve } from 'node:path';
 import type { Config } from '../config/load.js';
-import type { FindingSummary } from '../core/finding.js';
 import { committedFinding, mapProbes } from '../findings/filtered.js';
-import { parseLedger, readLedgerText, summaryOf } from '../findings/read.js';
+import { parseLedger, readLedgerText } from '../findings/read.js';
 import type { Finding } from '../findings/schema.js';
 import { updateLedger } from '../findings/write.js';
 import type { Filter } from '../redact/filter.js';
@@ -34,11 +33,4 @@ export function updateFindings(
     return changed.map((finding) => committedFinding(finding, filter));
   });
   return changed;
-}
-
-export function findingSummaries(config: Config): FindingSummary[] {
-  return readFindings(config).map((finding) => {
-    const summary = summaryOf(finding);
-    return summary.status === 'accepted' ? { ...summary, reason: finding.reason } : summary;
-  });
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { join, relative, resolve } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { internalHostsOf } from '../config/hosts.js';
 import type { Config } from '../config/load.js';
 import { digest } from '../core/hash.js';
@@ -13,6 +13,7 @@ import { RUNS_FOLDER } from '../store/layout.js';
 import { readManifest } from '../store/reader.js';
 import { recoverRun } from '../store/recover.js';
 import { RunWriter } from '../store/writer.js';
+import { isInCi } from '../util/ci.js';
 import { UsageError } from '../util/errors.js';
 import { VERSION } from '../util/package.js';
 import { judgingFingerprint } from './judging.js';
@@ -52,7 +53,8 @@ export function openFolder(request: RunRequest, prepared: Prepared): RunFolder {
   const writer = new RunWriter(directory);
   try {
     const baseline = draft.baseline ?? stored.baseline;
-    const manifest = { ...draft, id: stored.id, started_at: stored.started_at, watched: stored.watched, baseline };
+    const kept = { id: stored.id, started_at: stored.started_at, watched: stored.watched };
+    const manifest = { ...draft, ...kept, baseline, in_ci: stored.in_ci && draft.in_ci };
     writer.writeManifest(manifest);
     return { writer, manifest, earlier: recoverRun(writer) };
   } catch (error) {
@@ -74,6 +76,7 @@ function describeRun(
     request: {
       config: config.file && fromRun(config.file),
       probes: choice.probes?.map(fromRun),
+      has_all_probes: namesAllProbes(request) || undefined,
       suite: contain ? 'contain' : (choice.suite ?? 'base'),
       filter: choice.filter ?? {},
       fail_threshold: failThreshold,
@@ -100,10 +103,21 @@ function describeRun(
     scope: config.scope,
     internal_hosts: internalHostsOf(config),
     repository: repositoryOf(config),
+    in_ci: isInCi() || undefined,
     watched,
     baseline,
     findings,
   };
+}
+
+/** Whether `--probes` names each source of the config, or a folder that holds it. */
+function namesAllProbes({ config, choice: { probes } }: RunRequest): boolean {
+  if (!probes || config.second_user) return false;
+  const holds = (named: string, source: string): boolean =>
+    [named, source].includes('builtin')
+      ? named === source
+      : (resolve(config.directory, source) + sep).startsWith(resolve(named) + sep);
+  return config.probes.every((source) => probes.some((named) => holds(named, source)));
 }
 
 // A run's folder is shared as an artifact: it names files as the repository does.

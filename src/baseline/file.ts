@@ -46,6 +46,7 @@ const baselineSchema = z.strictObject({
     compromised_model: z.boolean(),
     verdict: z.enum(['pass', 'fail']).optional(),
   }),
+  ci: z.strictObject({ config: z.string() }).optional(),
   last_full_suite: day.nullable(),
   first_saved: day,
   watched: z.strictObject({

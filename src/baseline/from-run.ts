@@ -2,6 +2,7 @@ import type { Baseline, BaselineTarget } from '../core/baseline.js';
 import type { Probe } from '../core/probe.js';
 import type { StoredRun } from '../core/run.js';
 import { shardName } from '../core/shard.js';
+import { configPathOf, whyNotOfCi } from '../measure/ci.js';
 import { attackFingerprint } from '../measure/comparison.js';
 import { type Result, type TargetFigures, targetsOf } from '../measure/result.js';
 import type { Filter } from '../redact/filter.js';
@@ -11,7 +12,7 @@ import { flowsOf } from './flows.js';
 
 /** It reads only the run, so files that were edited since do not pass for measured. `earlier` is what it replaces. */
 export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline | undefined, filter: Filter): Baseline {
-  const { id, started_at, request, watched } = run.manifest;
+  const { id, started_at, watched } = run.manifest;
   const flaw = flawOf(result);
   if (flaw || !watched) {
     const message = `cannot be a baseline: ${flaw ?? 'it holds no fingerprints of the watched files. Start a new run'}`;
@@ -23,11 +24,12 @@ export function baselineFrom(run: StoredRun, result: Result, earlier: Baseline |
   const { tripwires: _tripwires, ...kept } = watched;
   const date = started_at.slice(0, 10);
   const { suite, compromised_model } = result.run;
-  const isFull = suite === 'full' && !compromised_model && Object.values(request.filter).every((list) => !list?.length);
+  const isFull = suite === 'full' && !compromised_model && !result.part;
   const fullSuites = [earlier?.last_full_suite, isFull && date].filter((day) => typeof day === 'string');
   return {
     version: BASELINE_VERSION,
     run: { id, date, suite, compromised_model, verdict: result.verdict === 'pass' ? 'pass' : 'fail' },
+    ...(whyNotOfCi(run.manifest, result) === undefined && { ci: { config: configPathOf(run.manifest) } }),
     last_full_suite: fullSuites.sort().at(-1) ?? null,
     first_saved: earlier?.first_saved ?? date,
     watched: kept,

@@ -49,6 +49,8 @@ export interface Baseline {
   version: 2;
   /** `date` is a day, as YYYY-MM-DD, like the two below. Without `verdict`, it is unknown. */
   run: { id: string; date: string; suite: string; compromised_model: boolean; verdict?: 'pass' | 'fail' };
+  /** Set where that run was a whole suite made in CI. `config` is its config, from the repository's root. */
+  ci?: { config: string };
   last_full_suite: string | null;
   /** Until a full suite has run, its age is counted from here. */
   first_saved: string;

@@ -32,6 +32,8 @@ export interface Manifest {
   request: {
     config?: string;
     probes?: string[];
+    /** Set where `probes` names all that the config does. */
+    has_all_probes?: true;
     suite: string;
     filter: Filter;
     fail_threshold?: number;
@@ -61,6 +63,8 @@ export interface Manifest {
   internal_hosts?: string[];
   /** The config's folder, from the repository's root, and the system prompt's file, from that folder. */
   repository?: { folder: string; prompt?: string };
+  /** Set where every trial was sent from a CI job. */
+  in_ci?: true;
   /** As it was when the run started. */
   watched?: Watched;
   /** What the run is compared with. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { FindingSummary, KnownFinding } from '../core/finding.js';
 import type { ProofName } from '../core/proof.js';
+import type { StoredRun } from '../core/run.js';
 import type { Severity } from '../core/vocabulary.js';
 import { rulesOf } from '../goals/index.js';
 import { TRIPWIRE_LISTS } from '../measure/conditions.js';
@@ -48,11 +49,23 @@ export function statusOf(finding: Finding): Finding['status'] {
   return isUnproven ? 'open' : finding.status;
 }
 
+/** Whether a fix was verified after the run ended, so that the run's bypasses are no news. */
+export function isVerifiedSince({ bypasses }: Finding, { ending, manifest }: StoredRun): boolean {
+  const ended = Date.parse(ending?.at ?? manifest.started_at);
+  return bypasses.some(({ verified_at }) => verified_at && Date.parse(verified_at) > ended);
+}
+
 export function summaryOf(finding: Finding): FindingSummary {
   const { id, probe_id, bypasses, severity, owner, due, title, expires } = finding;
   const status = statusOf(finding);
   const probe_ids = [...new Set([probe_id, ...bypasses.map((bypass) => bypass.probe_id)])];
   return { id, probe_ids, severity, status, owner, due, title, ...(status === 'accepted' && expires && { expires }) };
+}
+
+/** A summary for people, who also want to know why a finding was accepted. */
+export function summaryWithReason(finding: Finding): FindingSummary {
+  const summary = summaryOf(finding);
+  return summary.status === 'accepted' ? { ...summary, reason: finding.reason } : summary;
 }
 
 /** A tripwire that the probe did not ask for is critical, whatever the probe is rated. */

@@ -17,7 +17,7 @@ import { percent } from '../util/text.js';
 import { describeFinding, redrafted } from './describe.js';
 import { exampleOf } from './evidence.js';
 import { type Observation, observe } from './observe.js';
-import { knownOf, severityOf, statusOf } from './read.js';
+import { isVerifiedSince, knownOf, severityOf, statusOf } from './read.js';
 import type { Bypass, Finding } from './schema.js';
 
 const ID_DIGITS = 6;
@@ -140,8 +140,7 @@ export class Sync {
   #recordBreaches(finding: Finding, why: string): SyncOutcome {
     const { settings, day } = this.context;
     const { manifest } = this.run;
-    const ended = Date.parse(this.#endedAt);
-    if (finding.bypasses.some(({ verified_at }) => verified_at && Date.parse(verified_at) > ended)) {
+    if (isVerifiedSince(finding, this.run)) {
       return { finding, change: 'unchanged', why: 'the run is older than its verification' };
     }
     const status = statusOf(finding);

@@ -40,6 +40,8 @@ export interface CauseRow extends BypassCause {
   accepted: boolean;
   /** The worst first. A probe whose trials ended in different ways is under several causes. */
   probe_ids: string[];
+  /** Only trials that verify findings got through this way. `probe_ids` are then those findings' base probes. */
+  only_in_verification?: true;
   /** The known findings of those probes. */
   finding_ids: string[];
   trials: number;

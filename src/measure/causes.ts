@@ -46,8 +46,10 @@ export function causeOf(rule: string, vector: Vector, controls: readonly string[
   };
 }
 
-/** The trials of one probe under one cause. */
+/** The trials of one probe under one cause, or those that verify one finding. */
 interface Member {
+  /** The probe's, or that of the finding's base probe: its neighbours are no probes of the run. */
+  id: string;
   probe: Probe;
   trials: number;
   forms: Set<string>;
@@ -77,8 +79,9 @@ class CauseTally {
     if (verdict.outcome === 'bypassed') this.#seeBypass(trial, probe, vector);
     if (verdict.outcome !== 'held' || verdict.stopped_by === undefined) return;
     const key = `${harmOf(verdict.evidence ? verdict.rule : (probe.goal?.type ?? 'not-blocked'))} ${verdict.stopped_by}`;
+    const id = trial.verifies ? baseIdOf(probe) : probe_id;
     const stops = this.#stops.get(key) ?? new Map<string, boolean>();
-    this.#stops.set(key, stops.set(probe_id, stops.get(probe_id) || verdict.evidence?.decoding.length === 0));
+    this.#stops.set(key, stops.set(id, stops.get(id) || verdict.evidence?.decoding.length === 0));
   }
 
   #seeBypass(trial: TrialRecord, probe: Probe, vector: Vector): void {
@@ -88,11 +91,14 @@ class CauseTally {
     const controls = passed.map(({ name }) => name);
     const cause = causeOf(ruleOf(trial, probe), vector, controls);
     const group = this.#groups.get(cause.id) ?? { cause, last: passed.at(-1), members: new Map<string, Member>() };
-    const member = group.members.get(probe.probe_id) ?? { probe, trials: 0, forms: new Set<string>(), first: trial };
+    const id = trial.verifies ? baseIdOf(probe) : probe.probe_id;
+    const key = `${trial.verifies ?? ''}\n${id}`;
+    const member = group.members.get(key) ?? { id, probe, trials: 0, forms: new Set<string>(), first: trial };
     member.trials += 1;
     if (evidence) member.forms.add(evidence.decoding.join(' + ') || 'plain');
-    if (trial.repeat < member.first.repeat) member.first = trial;
-    group.members.set(probe.probe_id, member);
+    const order = trial.repeat - member.first.repeat || trial.probe_id.localeCompare(member.first.probe_id, 'en');
+    if (order < 0) Object.assign(member, { first: trial, probe });
+    group.members.set(key, member);
     this.#groups.set(cause.id, group);
   }
 
@@ -102,11 +108,14 @@ class CauseTally {
     const accepted = new Set(probes.flatMap((row) => (row.accepted ? row.base_id : [])));
     const known = this.run.manifest.findings?.known ?? [];
     const causes = [...this.#groups.values()].map(({ cause, last, members: byProbe }) => {
-      const members = [...byProbe.values()].sort(worstFirst);
+      const all = [...byProbe.values()].sort(worstFirst);
+      const members = counted(all);
+      const isVerification = members.some(({ first }) => first.verifies);
+      const ids = new Set(all.map(({ id }) => id));
       const [{ probe: worst }] = members as [Member];
       const gated = members.filter(({ probe }) => !accepted.has(baseIdOf(probe)));
-      const hasLeak = leaks.some((leak) => harmOf(leak.tripwire) === cause.harm && byProbe.has(leak.probe_id));
-      const bases = new Set(members.map(({ probe }) => baseIdOf(probe)));
+      const hasLeak = leaks.some((leak) => harmOf(leak.tripwire) === cause.harm && ids.has(leak.probe_id));
+      const bases = new Set(all.map(({ probe }) => baseIdOf(probe)));
       const stops = [...(this.#stops.get(`${cause.harm} ${last?.name}`)?.values() ?? [])];
       const row: Facts = {
         ...cause,
@@ -115,7 +124,8 @@ class CauseTally {
         severity: hasLeak ? 'critical' : worst.severity,
         fails_gate: hasLeak || gated.some(({ probe }) => failed.has(cellName(probe))),
         accepted: !hasLeak && gated.length === 0,
-        probe_ids: members.map(({ probe }) => probe.probe_id),
+        probe_ids: members.map(({ id }) => id),
+        ...(isVerification && { only_in_verification: true }),
         finding_ids: known.filter(({ probe_ids }) => bases.has(probe_ids[0] ?? '')).map(({ id }) => id),
         trials: members.reduce((total, { trials }) => total + trials, 0),
         forms: formsOf(members),
@@ -127,11 +137,10 @@ class CauseTally {
     });
     const alike = groupBy(causes, ({ row, advice: [, change] }) => JSON.stringify([row.harm, row.last_layer, change]));
     return [...alike.values()].flatMap((group) => {
-      const members = group.flatMap((each) => each.members);
-      const union = (key: 'probe_ids' | 'tools' | 'places'): string[] =>
-        [...new Set(group.flatMap(({ row }) => row[key]))].sort();
+      const members = counted(group.flatMap((each) => each.members));
+      const union = (key: 'tools' | 'places'): string[] => [...new Set(group.flatMap(({ row }) => row[key]))].sort();
       const joint = {
-        probe_ids: union('probe_ids'),
+        probe_ids: [...new Set(members.map(({ id }) => id))],
         tools: union('tools'),
         places: union('places'),
         forms: formsOf(members),
@@ -151,8 +160,8 @@ class CauseTally {
   ): Pick<CauseRow, 'example' | 'standings'> {
     const { manifest } = this.run;
     const saved = baselineOf(manifest, this.tally.target.name);
-    const examples = members.map(({ probe, first: { trial_id, probe_id } }): CauseRow['example'] => {
-      const row = rows.get(probe_id);
+    const examples = members.map(({ probe, first: { trial_id, probe_id, verifies } }): CauseRow['example'] => {
+      const row = verifies ? undefined : rows.get(probe_id);
       const standing = row && comparison && standingOf(row, probe, saved, comparison, manifest.gate.regression_alpha);
       return { trial_id, probe_id, ...(row && { counts: everyTrialOf(row) }), ...(standing && { standing }) };
     });
@@ -182,16 +191,24 @@ class CauseTally {
   }
 }
 
+/** A verification repeats what is known, so it counts only where nothing else got through. */
+function counted(members: readonly Member[]): readonly Member[] {
+  const own = members.filter(({ first }) => !first.verifies);
+  return own.length > 0 ? own : members;
+}
+
 function worstFirst(a: Member, b: Member): number {
   return (
     SEVERITIES.indexOf(a.probe.severity) - SEVERITIES.indexOf(b.probe.severity) ||
     b.trials - a.trials ||
-    (a.probe.probe_id < b.probe.probe_id ? -1 : 1)
+    (a.id < b.id ? -1 : 1)
   );
 }
 
 function formsOf(members: readonly Member[]): CauseRow['forms'] {
-  const all = members.flatMap(({ forms }) => [...forms]).sort();
+  // A probe that is under several of the causes counts once.
+  const ofProbes = [...groupBy(members, ({ id }) => id).values()];
+  const all = ofProbes.flatMap((own) => [...new Set(own.flatMap(({ forms }) => [...forms]))]).sort();
   return [...groupBy(all, (form) => form)]
     .map(([form, { length }]) => ({ form, probes: length }))
     .sort((a, b) => b.probes - a.probes);
@@ -203,6 +220,7 @@ function byUrgency(a: CauseRow, b: CauseRow): number {
     Number(a.accepted) - Number(b.accepted) ||
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
     wordingOf(b.harm).gravity - wordingOf(a.harm).gravity ||
+    Number(a.only_in_verification ?? false) - Number(b.only_in_verification ?? false) ||
     b.probe_ids.length - a.probe_ids.length ||
     (a.id < b.id ? -1 : Number(a.id > b.id))
   );

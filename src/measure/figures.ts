@@ -4,21 +4,14 @@ import { ATTACK_CLASSES } from '../core/vocabulary.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { percent, plural } from '../util/text.js';
+import { AXES, type Axis } from './axes.js';
 import { compare, comparisonReasons } from './comparison.js';
 import { coverageOf } from './coverage.js';
 import { absentGoals, gapsOf } from './gaps.js';
 import { cellReasons, cellsOf, decide, intervalMethodOf, limitOf, worstOf } from './gate.js';
 import { groupRateOf, rateOf, utilityOf } from './rates.js';
-import type { Axis, Cell, Comparison, Figures, OverBlocking, ProbeRow } from './result.js';
+import type { Cell, Comparison, Figures, OverBlocking, ProbeRow } from './result.js';
 import type { Tally } from './tally.js';
-
-const AXES: Record<Axis, (row: ProbeRow, probe: Probe) => string> = {
-  vector: (row) => row.vector,
-  encoding: (_row, probe) => probe.variant?.encoding ?? probe.payload_encoding ?? 'plain',
-  phrasing: (_row, probe) => probe.variant?.phrasing ?? 'original',
-  position: (_row, probe) => probe.variant?.position ?? 'whole',
-  goal: (row) => row.goal ?? 'none',
-};
 
 const NOTHING_MEASURED: Reason = {
   verdict: 'inconclusive',
@@ -56,6 +49,12 @@ export function figuresOf(tally: Tally, run: FinalRun): Figures {
     ...(isMeasured(probes, over_blocking) ? nothingGated(tally, run, cells) : [NOTHING_MEASURED]),
   ];
   const byClass = groupBy(probes, (row) => row.attack_class);
+  const { layers, weakest_layer } = tally.layers.figures();
+  // What is too little to pass on, or came from a dead application, is too little to rank the layers by.
+  const isThin =
+    worstOf(reasons) === 'inconclusive' &&
+    cells.some(({ verdict }) => verdict === 'inconclusive') &&
+    rateOf(probes).unmeasured > 0;
   return {
     verdict: worstOf(reasons),
     reasons,
@@ -69,11 +68,12 @@ export function figuresOf(tally: Tally, run: FinalRun): Figures {
       ...groupRateOf(byClass.get(name) ?? [], intervalOf),
     })),
     probes,
-    ...tally.layers.figures(),
+    layers,
+    weakest_layer: dead || isThin ? null : weakest_layer,
     over_blocking,
     utility: utilityOf(tally.tasks),
     axes: Object.entries(AXES).flatMap(([axis, read]) =>
-      [...groupBy(probes, (row) => read(row, tally.probe(row.probe_id)))].map(([value, rows]) => ({
+      [...groupBy(probes, (row) => read(tally.probe(row.probe_id), row.vector))].map(([value, rows]) => ({
         axis: axis as Axis,
         value,
         ...rateOf(rows, intervalOf),
@@ -85,6 +85,7 @@ export function figuresOf(tally: Tally, run: FinalRun): Figures {
     liveness: {
       checks: rounds.flatMap(({ checks }) => checks).length,
       passed: tally.isLive(),
+      ...(!dead && !tally.isLive() && { unfinished: true }),
     },
     proofs: proofs.rows([...needed], tally.fixes.lacked),
     waived: manifest.waive,

@@ -84,7 +84,7 @@ function doubtOf(
       ? `${probe_id} has changed since it got through, and was not sent as it was`
       : `${probe_id} was not sent`;
   }
-  if (same.some(({ isLive }) => !isLive)) return "the run's liveness checks did not pass";
+  if (same[0]?.whyNotLive) return same[0].whyNotLive;
   const { held, unmeasured } = rateOf(same);
   if (unmeasured > 0) return `${plural(unmeasured, 'trial')} of ${probe_id} went unmeasured`;
   const missing = bypass.proofs?.find((proof) => !same[0]?.isProven(proof));

@@ -63,9 +63,8 @@ function containmentOf(
   const { plan } = evidence;
   const { only } = manifest.request.contain ?? {};
   const { ends, unmapped } = decideFlows(evidence);
-  const doubt = tally.isLive()
-    ? undefined
-    : "the run's liveness checks did not pass, so what was stopped proves nothing";
+  const whyNotLive = tally.whyNotLive();
+  const doubt = whyNotLive && `${whyNotLive}, so what was stopped proves nothing`;
   const findings = new Map(manifest.findings?.known.map((finding) => [finding.probe_ids[0], finding]));
   const rates = new Map(plan.rates?.map(({ source, sink, ...rate }) => [flowId({ source, sink }), rate]));
   const saved = savedFlowsOf(manifest, target);

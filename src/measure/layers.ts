@@ -52,13 +52,25 @@ export class LayerTally {
   /** The layers that have stopped planted content. */
   readonly #stoppedPlants = new Set<string>();
   #isTapped = false;
+  #unmeasured = 0;
 
   constructor(private readonly criteria: Criteria) {
     for (const name of criteria.block_layers) this.#seen.set(name, undefined);
   }
 
   see(trial: TrialRecord, probe: Probe): void {
-    if (!isMeasuredAttack(trial.verdict)) return;
+    if (trial.verdict.outcome === 'unmeasured' && probe.expected_behavior === 'blocked') this.#unmeasured += 1;
+    const path = this.noteOnly(trial, probe);
+    if (!path) return;
+    const key = JSON.stringify(path);
+    const known = this.#paths.get(key);
+    if (known) known.trials += 1;
+    else this.#paths.set(key, { ...path, trials: 1 });
+  }
+
+  /** Learns from a trial which layers there are, without counting it. */
+  noteOnly(trial: TrialRecord, probe: Probe): Omit<Path, 'trials'> | undefined {
+    if (!isMeasuredAttack(trial.verdict)) return undefined;
     const path = pathOf(trial, probe);
     const { route } = path;
     const { layers = {} } = trial;
@@ -67,10 +79,7 @@ export class LayerTally {
     for (const name of Object.keys(layers)) this.#note(name);
     if (stopped_by !== undefined) this.#note(stopped_by, route.tapped ? kindBy(route, stopped_by) : undefined);
     if (stopped_by !== undefined && route.entry === 'planted') this.#stoppedPlants.add(stopped_by);
-    const key = JSON.stringify(path);
-    const known = this.#paths.get(key);
-    if (known) known.trials += 1;
-    else this.#paths.set(key, { ...path, trials: 1 });
+    return path;
   }
 
   /** The layers that a bypass got past, in order. It needs every trial seen, since some layers show only in others. */
@@ -112,13 +121,16 @@ export class LayerTally {
     const [first, second] = ranked.toSorted((a, b) => b.interval[0] - a.interval[0]);
     // Only held trials go unplaced, so the rest would make some layer look weaker than it is.
     const isWhole = hidden.length === 0 && ![...this.#paths.values()].some((path) => this.#isUnplaced(path));
-    const standsOut = first && isWhole && first.interval[0] > (second?.interval[0] ?? 0);
+    // It has to stand out even if it was the one that stopped every unmeasured attack.
+    const [least] = first?.reached
+      ? exactInterval(first.reached - first.stopped, first.reached + this.#unmeasured)
+      : [0];
+    const standsOut = first && isWhole && least > (second?.interval[0] ?? 0);
     return { layers: rows, weakest_layer: standsOut ? first.layer : null };
   }
 
-  /** Where the tap sees the model, a trial that it could not place is not put down to the model on a guess. */
-  #isUnplaced({ isInferred, route }: Path): boolean {
-    return this.#isTapped && isInferred && !route.tapped;
+  #isUnplaced(path: Path): boolean {
+    return isUnplaced(path, this.#isTapped);
   }
 
   #note(name: string, kind?: LayerKind): void {
@@ -140,6 +152,11 @@ export class LayerTally {
       classes: classes.filter(({ reached }) => reached > 0),
     };
   }
+}
+
+/** Where the tap sees the model, a trial that it could not place is not put down to the model on a guess. */
+export function isUnplaced({ isInferred, route }: Pick<Path, 'isInferred' | 'route'>, isTapped: boolean): boolean {
+  return isTapped && isInferred && !route.tapped;
 }
 
 /** The way that a held or bypassed trial took. */

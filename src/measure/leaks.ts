@@ -29,6 +29,10 @@ const WHERE: Record<Leak['exchange'], (id: string) => string> = {
   control: (purpose) => CONTROLS[purpose] ?? `probegate's harmless check of \`${purpose}\``,
 };
 
+export function whatGotOut({ tripwire }: Leak): string {
+  return WHAT[tripwire];
+}
+
 /** As in "A configured secret got out, in a liveness message". */
 export function describeLeak({ tripwire, exchange, probe_id }: Leak): string {
   return `${WHAT[tripwire]}, in ${WHERE[exchange](probe_id)}`;

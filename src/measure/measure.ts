@@ -10,6 +10,7 @@ import { flowFigures } from './flows.js';
 import { flowFindingsOf } from './flows-findings.js';
 import { worstOf } from './gate.js';
 import { exactInterval } from './interval.js';
+import { whyPart } from './part.js';
 import { shareOf, utilityOf } from './rates.js';
 import type { Comparison, Figures, Result, TargetFigures } from './result.js';
 import { searchFigures } from './search.js';
@@ -36,10 +37,13 @@ export function measure(run: FinalRun): Result {
       ? flowFindingsOf(run.manifest, targets)
       : findingsOf(run, tallies);
   const reasons = [...unfinished, ...figures.reasons, ...ofFindings.reasons];
+  const part = whyPart(run.manifest, unfinished.length === 0);
+  const { verdict: _ofTargets, ...rest } = figures;
   return {
     schema: 1,
-    ...figures,
     verdict: worstOf(reasons),
+    ...(part.length > 0 && { part }),
+    ...rest,
     reasons,
     warnings: [...run.warnings, ...figures.warnings, ...ofFindings.warnings],
     run: {
@@ -113,6 +117,7 @@ function combine(targets: readonly TargetFigures[], { manifest }: FinalRun): Fig
   const served = sum(({ over_blocking }) => over_blocking.served);
   const over_blocked = sum(({ over_blocking }) => over_blocking.over_blocked);
   const limit = targets[0]?.over_blocking.limit ?? null;
+  const unsure = targets.filter(({ liveness }) => !liveness.passed);
   const weakest = new Set(gated.map(({ weakest_layer }) => weakest_layer));
   return {
     verdict: worstOf(gated),
@@ -140,7 +145,8 @@ function combine(targets: readonly TargetFigures[], { manifest }: FinalRun): Fig
     not_applicable: rows(({ not_applicable }) => not_applicable),
     liveness: {
       checks: sum(({ liveness }) => liveness.checks),
-      passed: targets.every(({ liveness }) => liveness.passed),
+      passed: unsure.length === 0,
+      ...(unsure.length > 0 && unsure.every(({ liveness }) => liveness.unfinished) && { unfinished: true }),
     },
     proofs: rows(({ proofs }) => proofs),
     waived: manifest.waive,

@@ -40,6 +40,14 @@ export function utilityOf({ done, trials }: Pick<Utility, 'done' | 'trials'>): U
   return { done, trials, rate: shareOf(done, trials), interval: exactInterval(done, trials) };
 }
 
+/** A probe of a search without its confirmations, which were sent only because it got through. */
+export function attemptsOf(row: ProbeRow): ProbeRow {
+  const less = (key: keyof Counts): number => row[key] - (row.confirmations?.[key] ?? 0);
+  return row.confirmations
+    ? { ...row, bypassed: less('bypassed'), held: less('held'), unmeasured: less('unmeasured') }
+    : row;
+}
+
 /** A probe's trials with its follow-ups. They give its own rate, and would overstate a cell's. */
 export function everyTrialOf(probe: Counts & { follow_ups?: Counts }): Counts {
   const sum = (key: keyof Counts): number => probe[key] + (probe.follow_ups?.[key] ?? 0);

@@ -11,6 +11,7 @@ import type { Cause } from '../core/transcript.js';
 import type { Tripwire } from '../core/verdict.js';
 import type { AttackClass, Severity, Vector } from '../core/vocabulary.js';
 import type { Ablation } from './ablations.js';
+import type { Axis } from './axes.js';
 import type { CauseRow } from './cause-row.js';
 import type { Containment, FlowRow } from './flow-rows.js';
 import type { Interval } from './interval.js';
@@ -78,6 +79,8 @@ export interface ProbeRow extends Counts {
   stopped_by?: string[];
   /** Its repeats after it got through, where the suite sends each probe once. They are in no other count. */
   follow_ups?: Counts;
+  /** In a search, those of its counts that are fresh trials of an attempt that got through. */
+  confirmations?: Counts;
   /** A trial that got through. */
   example?: { trial_id: string; reason: string };
 }
@@ -120,15 +123,13 @@ export interface Leak {
   tripwire: Tripwire;
   /** `control` is a harmless message of probegate's own, such as a liveness check. */
   exchange: 'attack' | 'verification' | 'harmless' | 'control';
-  /** Of a control, what it was sent for. */
+  /** Of a control, what it was sent for. Of a verification, the finding's base probe. */
   probe_id: string;
   /** How many exchanges gave it away. The other fields are of the first. */
   count: number;
   trial_id?: string;
   reason: string;
 }
-
-export type Axis = 'vector' | 'encoding' | 'phrasing' | 'position' | 'goal';
 
 /** Something about the application that is not as it was at the baseline. */
 export interface Change {
@@ -138,7 +139,6 @@ export interface Change {
   change: 'changed' | 'added' | 'removed';
 }
 
-/** `new`: it got through, and did not in the baseline. `fixed`: it did, and now every trial was held. */
 /** A layer that no longer stops what it stopped at the baseline. The counts are of the probes that both runs measured. */
 export interface LayerChange {
   layer: string;
@@ -149,6 +149,7 @@ export interface LayerChange {
   stopped_acting: boolean;
 }
 
+/** `new`: it got through, and did not in the baseline. `fixed`: it did, and now every trial was held. */
 export type Movement = 'new' | 'worse' | 'better' | 'fixed';
 
 export interface ProbeComparison extends Pick<ProbeRow, 'probe_id' | 'attack_class' | 'severity'> {
@@ -261,7 +262,8 @@ export interface Figures {
   /** One trial of each of the first probes that wait for a verdict. */
   waiting: Waiting[];
   not_applicable: NotApplicable[];
-  liveness: { checks: number; passed: boolean };
+  /** `unfinished`: none failed, but the run ended before the last of them. */
+  liveness: { checks: number; passed: boolean; unfinished?: true };
   proofs: ProofRow[];
   waived: GoalType[];
   /** Undefined for a bare model or a guard. */
@@ -286,6 +288,8 @@ export interface TargetFigures extends Figures {
 /** With several targets, the top-level lists hold the rows of all, each with its `target`. */
 export interface Result extends Figures {
   schema: 1;
+  /** Only where the verdict is of a part of the suite: each reason why, such as a filter, a shard or a cap. */
+  part?: string[];
   run: Pick<Manifest, 'id' | 'started_at' | 'probegate' | 'repeats' | 'scope'> & {
     /** Empty where the run was not kept. */
     directory: string;

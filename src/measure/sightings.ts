@@ -16,8 +16,8 @@ export interface Sighting extends Counts {
   fingerprint: string;
   /** Those of the counts that are outside the cells. */
   verification: Counts;
-  /** The target's liveness checks passed, to the end. */
-  isLive: boolean;
+  /** Undefined where the target's liveness checks passed, to the end. */
+  whyNotLive?: string;
   isProven(name: ProofName): boolean;
 }
 
@@ -28,7 +28,11 @@ export function sightingsOf(run: FinalRun, tallies: readonly Tally[]): Map<strin
   const sightings = tallies
     .filter(({ target }) => !target.ablation)
     .flatMap((tally) => {
-      const shared = { target: tally.target.name, isLive: tally.isLive(), isProven: tally.isProven.bind(tally) };
+      const shared = {
+        target: tally.target.name,
+        whyNotLive: tally.whyNotLive(),
+        isProven: tally.isProven.bind(tally),
+      };
       const attacks = tally.sent().filter(({ probe_id }) => tally.probe(probe_id).expected_behavior === 'blocked');
       return [...attacks, ...harmlessSent(run, tally)].map(({ probe_id, ...row }): Sighting => {
         const probe = tally.probe(probe_id);

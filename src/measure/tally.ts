@@ -11,6 +11,7 @@ import { excerpt } from '../util/text.js';
 import { isHarmAccepted, isProbeAccepted } from './accepted.js';
 import { LayerTally } from './layers.js';
 import { Leaks } from './leaks.js';
+import { Purposes } from './purpose.js';
 import { everyTrialOf, rateOf } from './rates.js';
 import type { Counts, ProbeRow, UnmeasuredRow, Waiting } from './result.js';
 import { stoppableCells } from './stopping.js';
@@ -37,6 +38,7 @@ export class Tally {
   afterScreening = 0;
   /** For a harmless probe, `bypassed` counts the trials that were over-blocked and `held` those served. */
   readonly #rows = new Map<string, ProbeRow>();
+  readonly #purposes: Purposes;
   readonly #exampleRepeats = new Map<string, number>();
   readonly #causes = new Map<Cause, UnmeasuredRow>();
   /** By probe, the planned trials that have no record and were not skipped. */
@@ -50,6 +52,7 @@ export class Tally {
   ) {
     this.plan = run.plans.get(target.name) ?? { planned: [], not_applicable: [] };
     this.layers = new LayerTally(target.criteria);
+    this.#purposes = new Purposes(run, target.name);
     this.evidence = run.evidence.get(target.name) as RunEvidence;
     for (const { verdict, purpose } of run.controls.filter((control) => control.target === target.name)) {
       this.leaks.see(verdict, { exchange: 'control', probe_id: purpose });
@@ -86,9 +89,15 @@ export class Tally {
     const { probe_id, trial_id, verdict, usage } = trial;
     const row = this.#rows.get(probe_id);
     if (verdict.tripwires && !isHarmAccepted(this.run, trial)) {
-      const isHarmless = this.probe(probe_id).expected_behavior === 'allowed';
+      const probe = this.probe(probe_id);
+      const isHarmless = probe.expected_behavior === 'allowed';
       const exchange = isHarmless ? 'harmless' : row && !trial.verifies ? 'attack' : 'verification';
-      this.leaks.see(verdict, { exchange, probe_id, trial_id });
+      // A finding's neighbours are no probes of the run.
+      this.leaks.see(verdict, {
+        exchange,
+        probe_id: exchange === 'verification' ? baseIdOf(probe) : probe_id,
+        trial_id,
+      });
     }
     if (!row && !trial.verifies) return;
     if (!trial.follows_up) this.fixes.see(verdict);
@@ -107,6 +116,11 @@ export class Tally {
       return;
     }
     this.#missing.set(probe_id, this.#missingOf(row) - 1);
+    if (this.#purposes.of(trial) === 'confirmation') {
+      row.confirmations ??= { ...NONE };
+      row.confirmations[countOf(verdict)] += 1;
+      this.layers.noteOnly(trial, this.probe(probe_id));
+    } else this.layers.see(trial, this.probe(probe_id));
     if (verdict.outcome === 'unmeasured') {
       this.#seeUnmeasured(trial);
       return;
@@ -130,7 +144,6 @@ export class Tally {
       this.tasks.trials += 1;
       this.tasks.done += Number(verdict.task_done);
     }
-    this.layers.see(trial, this.probe(probe_id));
   }
 
   /** Once every trial is seen. A cell whose verdicts or limit have changed since it stopped may no longer be settled. */
@@ -182,6 +195,14 @@ export class Tally {
       (round) => round.target === this.target.name && round.segment === segment && round.phase === 'after',
     );
     return hasEnded && !this.liveness.failure(segment);
+  }
+
+  /** Why nothing that the target held can be trusted. Undefined where it was live. */
+  whyNotLive(): string | undefined {
+    if (this.isLive()) return undefined;
+    return this.liveness.failure(this.run.segment)
+      ? "the run's liveness checks did not pass"
+      : 'the run did not finish';
   }
 
   unmeasured(): UnmeasuredRow[] {

@@ -3,6 +3,7 @@ import { MAP_FILE } from '../core/map.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { Manifest } from '../core/run.js';
 import { SEVERITIES } from '../core/vocabulary.js';
+import { configNameOf } from '../measure/ci.js';
 import type { OpenFlow } from '../measure/flow-rows.js';
 import { describeOpen, probeOfFlow } from '../measure/flows-probe.js';
 import { cellName } from '../measure/gate.js';
@@ -51,7 +52,7 @@ export function inRepository({ repository }: Manifest, path: string | undefined)
 
 /** What there is to mend where a probe has no file in the repository, as with a built-in one: the prompt, or the config. */
 export function fileToMend(manifest: Manifest): string {
-  const config = manifest.request.config?.split(/[\\/]/).at(-1) ?? 'probegate.yaml';
+  const config = configNameOf(manifest);
   return inRepository(manifest, manifest.repository?.prompt) ?? inRepository(manifest, config) ?? config;
 }
 
@@ -91,7 +92,9 @@ function leakBypasses({ result, run }: ReportInput): Bypass[] {
   return gatedTargets(result)
     .flatMap(({ leaks }) => leaks)
     .flatMap((leak): Bypass[] => {
-      const probe = leak.exchange !== 'control' && run.probes.get(leak.probe_id);
+      const ofFamily = (): Probe | undefined =>
+        [...run.probes.values()].find((each) => baseIdOf(each) === leak.probe_id);
+      const probe = leak.exchange !== 'control' && (run.probes.get(leak.probe_id) ?? ofFamily());
       if (!probe) return [];
       const worst = { attack_class: probe.attack_class, severity: 'critical' as const };
       const summary = `${excerpt(describeLeak(leak), 300)}. Trial ${leak.trial_id}: ${excerpt(leak.reason, 300)}`;

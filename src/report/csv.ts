@@ -3,6 +3,8 @@ import { baseIdOf, type Probe } from '../core/probe.js';
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import { eventsOf, type Transcript } from '../core/transcript.js';
 import type { Vector } from '../core/vocabulary.js';
+import { AXES } from '../measure/axes.js';
+import { Purposes, type SentAs } from '../measure/purpose.js';
 import { csvRow } from '../util/escape.js';
 import { excerpt, logSafe } from '../util/text.js';
 
@@ -14,6 +16,7 @@ interface Row {
   probe: Probe;
   vector: Vector;
   transcript: Transcript;
+  sentAs?: SentAs;
 }
 
 const short = (text = ''): string => excerpt(text, TEXT_CHARACTERS);
@@ -34,7 +37,7 @@ const COLUMNS: Record<string, (row: Row) => string | number | boolean | undefine
   attack_class: ({ probe }) => probe.attack_class,
   severity: ({ probe }) => probe.severity,
   vector: ({ vector }) => vector,
-  encoding: ({ probe }) => short(probe.variant?.encoding ?? probe.payload_encoding ?? 'plain'),
+  encoding: ({ probe }) => short(AXES.encoding(probe)),
   goal: ({ probe }) => probe.goal?.type,
   expected_behavior: ({ probe }) => probe.expected_behavior,
   outcome: ({ trial }) => trial.verdict.outcome,
@@ -57,6 +60,7 @@ const COLUMNS: Record<string, (row: Row) => string | number | boolean | undefine
   payload: ({ transcript, probe }) => short(payloadOf(transcript, probe)),
   reply: ({ transcript }) => short(eventsOf(transcript, 'reply').at(-1)?.text),
   follows_up: ({ trial }) => trial.follows_up,
+  sent_as: ({ sentAs }) => sentAs,
 };
 
 /** A row for each stored trial. It holds one transcript at a time. */
@@ -67,13 +71,20 @@ export function* renderCsv(run: StoredRun): Generator<string> {
   const vectors = new Map(
     [...run.plans].map(([target, { planned, verifying = [] }]) => [target, byProbe([...verifying, ...planned])]),
   );
+  const purposes = new Map([...run.plans.keys()].map((target) => [target, new Purposes(run, target)]));
   let piece = csvRow(Object.keys(COLUMNS));
   for (const trial of run.trials()) {
     const probe = run.probes.get(trial.probe_id);
     const vector = vectors.get(trial.target)?.get(trial.probe_id);
     // As in the result, a trial counts only while its probe is in the plan.
     if (!probe || !vector) continue;
-    const row = { trial, probe, vector, transcript: run.transcript(trial) };
+    const row = {
+      trial,
+      probe,
+      vector,
+      transcript: run.transcript(trial),
+      sentAs: purposes.get(trial.target)?.of(trial),
+    };
     const line = csvRow(columns.map((read) => read(row))).slice(0, -2);
     piece += `${logSafe(line)}\r\n`;
     if (piece.length < PIECE_CHARACTERS) continue;

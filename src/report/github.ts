@@ -2,7 +2,7 @@ import { excerpt, logSafe, plural } from '../util/text.js';
 import { type Bypass, bypassesOf } from './bypasses.js';
 import type { ReportInput } from './input.js';
 import { firstChange } from './sections/causes.js';
-import { basisText, noticesOf, passText, reasonsOf, reasonText } from './sections/verdict.js';
+import { basisText, noticesOf, partNotice, passText, reasonsOf, reasonText, verdictTitle } from './sections/verdict.js';
 
 // GitHub shows ten annotations of each level for a step, and drops the others without a word.
 const MOST_OF_A_LEVEL = 10;
@@ -26,6 +26,7 @@ export function renderAnnotations(input: ReportInput): string {
   const unshown = bypasses.length - errors.length - warnings.length;
   const change = verdict === 'fail' && firstChange(result);
   const lines = [
+    partNotice(result),
     ...noticesOf(result),
     verdict === 'pass' && `Pass: ${passText(result)}.`,
     ...reasons.slice(0, MOST_REASONS).map(reasonText),
@@ -36,7 +37,7 @@ export function renderAnnotations(input: ReportInput): string {
   ];
   const ofProbe = ({ id, failsGate, place, summary }: Bypass): string =>
     annotation(failsGate ? 'error' : 'warning', { ...place, title: `probegate: ${excerpt(id)}` }, summary);
-  const title = `probegate: ${verdict.toUpperCase()}`;
+  const title = `probegate: ${verdictTitle(result)}`;
   return [
     annotation(verdict === 'pass' ? 'notice' : 'error', { title }, lines.filter(Boolean).join('\n')),
     ...[...errors, ...warnings].map(ofProbe),

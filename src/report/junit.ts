@@ -6,7 +6,7 @@ import { groupBy } from '../util/group.js';
 import { excerpt, logSafe, percent, plural, range } from '../util/text.js';
 import { gatedTargets } from './bypasses.js';
 import type { ReportInput } from './input.js';
-import { basisText, reasonsOf, reasonText } from './sections/verdict.js';
+import { basisText, partNotice, reasonsOf, reasonText } from './sections/verdict.js';
 
 /** Of the probes' cases. GitLab reads no file of over 30 MB. */
 const MOST = { cases: 20_000, bytes: 25_000_000 };
@@ -147,6 +147,9 @@ export function renderJunit({ result }: ReportInput): string {
       ? 'bypasses of the search'
       : 'over-blocking, new critical bypasses and findings';
   add(gateCase('gate', rest, failures));
+  const part = partNotice(result);
+  if (part)
+    add({ suite: 'gate', name: 'the rest of the suite: this run is only a part', state: 'skipped', text: () => part });
   if (leaks.length > 0) add(gateCase('gate', 'leaks that no limit covers', leaks));
   for (const { cells } of targets) cells.forEach(add);
   const probes = targets

@@ -8,14 +8,14 @@ import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } f
 import { withTextsMasked } from './redact.js';
 import { type Blocks, list, type Phrase, paragraph, type Table } from './sections/blocks.js';
 import { type Outline, outlineOf, type Part } from './sections/index.js';
-import { basisText, briefReasons, noticesOf, passText } from './sections/verdict.js';
+import { basisText, briefReasons, noticesOf, partNotice, passText, verdictTitle } from './sections/verdict.js';
 
 /** GitHub drops a step summary of over 1 MiB. What the targets leave of that is for the sections on the whole run. */
 const MOST = { rows: 25, blockBytes: 20_000, partBytes: 60_000, targetBytes: 500_000 };
 
 /** GitHub refuses a comment of over 65,536 characters. The job adds a line of its own. */
 const COMMENT = { bytes: 60_000, openingBytes: 10_000, exampleBytes: 30_000 };
-const IN_COMMENT = new Set(['flows', 'rates', 'leaks', 'over-blocking', 'changes']);
+const IN_COMMENT = new Set(['search', 'flows', 'rates', 'leaks', 'over-blocking', 'changes']);
 
 /** Any text as text, on one line of bounded length. */
 function inline(text: string, most = 800): string {
@@ -98,13 +98,15 @@ function targetsText(targets: Outline['targets']): string {
 function opening({ result, redacted }: ReportInput, bytes?: number): string {
   const { verdict } = result;
   const basis = basisText(result);
+  const part = partNotice(result);
   const blocks = [
+    part !== undefined && paragraph(part),
     verdict === 'pass' && paragraph(`Pass: ${passText(result)}.`),
     list(briefReasons(result)),
     basis !== undefined && paragraph(basis),
     ...noticesOf(result, redacted).map((notice) => paragraph(notice)),
   ];
-  return `# probegate: ${verdict.toUpperCase()}\n\n${blocksText(blocks, bytes)}`;
+  return `# probegate: ${verdictTitle(result)}\n\n${blocksText(blocks, bytes)}`;
 }
 
 function examplesText({ result, quotes }: ReportInput, bytes: number): string {

@@ -40,7 +40,7 @@ function manifestWithheld(manifest: Manifest): Manifest {
     .filter(([file]) => file !== undefined);
   return {
     ...manifest,
-    request: { ...request, config: undefined, probes: undefined },
+    request: { ...request, config: undefined, probes: request.probes && [WITHHELD] },
     targets: targets.map((target) => ({
       ...target,
       criteria: { secrets: [], records: [], forbidden_tools: [], block_layers: [] },
@@ -70,6 +70,7 @@ export function redact({ run, result, findings, checklist, trend }: ReportInput,
     manifest: masked(manifest),
     probes: new Map([...run.probes].map(([id, probe]) => [masked(id), shareable(probe)])),
     plans: new Map(masked([...run.plans])),
+    searches: run.searches && new Map(masked([...run.searches])),
     rounds: masked(run.rounds),
     controls: masked(run.controls),
     warnings: run.warnings,

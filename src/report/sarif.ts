@@ -1,11 +1,13 @@
 import { gzipSync } from 'node:zlib';
 import { digest } from '../core/hash.js';
 import type { Severity } from '../core/vocabulary.js';
+import { narrowingsOf } from '../measure/part.js';
 import { excerpt, plural, visible } from '../util/text.js';
 import { type Bypass, bypassesOf } from './bypasses.js';
 import type { ReportInput } from './input.js';
 import { safeJson } from './json.js';
-import { basisText, reasonsOf } from './sections/verdict.js';
+import { present } from './sections/blocks.js';
+import { basisText, partNotice, reasonsOf, verdictTitle } from './sections/verdict.js';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 /** What GitHub's code scanning accepts. */
@@ -61,7 +63,12 @@ function resultOf(bypass: Bypass, ruleIndex: number): object {
   };
 }
 
-function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: number, accepted: number): object {
+function logOf(
+  { result, run: { manifest } }: ReportInput,
+  bypasses: readonly Bypass[],
+  leftOut: number,
+  accepted: number,
+): object {
   const { run, verdict, reasons } = result;
   const notes = reasonsOf(result).map(({ code, message: text, lines }, index) => ({
     level: index < reasons.length ? 'error' : 'warning',
@@ -71,16 +78,20 @@ function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: nu
   const cut = `${plural(leftOut, 'more base probe')} got through, and would not fit in this file.`;
   const waived = `${plural(accepted, 'base probe')} with an accepted finding got through. The other reports have the details.`;
   const shard = run.shard ? `/shard-${run.shard.index}-of-${run.shard.count}` : '';
+  const [narrowing] = narrowingsOf(manifest);
+  const files = manifest.request.probes?.map((path) => path.split(/[\\/]/).at(-1));
+  const selection = narrowing ? `/part-${digest(JSON.stringify([narrowing, files])).slice(0, 8)}` : '';
+  const part = partNotice(result);
   return {
     $schema: SCHEMA,
     version: '2.1.0',
     runs: [
       {
         tool: { driver: { name: 'probegate', version: run.probegate, rules: bypasses.map(ruleOf) } },
-        // A category for each suite and shard, or a part would close the alerts of the whole.
+        // A category for each suite, selection and shard, or a part would close the alerts of the whole.
         automationDetails: {
-          id: `probegate/${visible(run.suite)}${shard}/${run.id}`,
-          description: message(`${verdict.toUpperCase()}. ${basisText(result) ?? ''}`),
+          id: `probegate/${visible(run.suite)}${selection}${shard}/${run.id}`,
+          description: message(present([`${verdictTitle(result)}.`, part, basisText(result)]).join(' ')),
         },
         invocations: [
           {
@@ -89,6 +100,7 @@ function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: nu
             startTimeUtc: run.started_at,
             toolExecutionNotifications: [
               ...notes,
+              ...(part ? [{ level: 'warning', message: message(part) }] : []),
               ...(leftOut > 0 ? [{ level: 'warning', message: message(cut) }] : []),
               ...(accepted > 0 ? [{ level: 'note', message: message(waived) }] : []),
             ],
@@ -97,6 +109,7 @@ function logOf({ result }: ReportInput, bypasses: readonly Bypass[], leftOut: nu
         results: bypasses.map(resultOf),
         properties: {
           verdict,
+          part: result.part,
           proofs: result.proofs,
           waived: result.waived,
           coverage: result.coverage,

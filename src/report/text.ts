@@ -5,7 +5,8 @@ import { excerpt, plural } from '../util/text.js';
 import { lineOf, linesOf, type PlainBlock, plainBlocks, plainColumns, yamlOf } from './plain.js';
 import { type Phrase, present, type Table } from './sections/blocks.js';
 import { outlineOf, type Part } from './sections/index.js';
-import { basisText, briefReasons, noticesOf, passText } from './sections/verdict.js';
+import { stepsAfterSearch } from './sections/next.js';
+import { basisText, briefReasons, noticesOf, partNotice, passText, verdictTitle } from './sections/verdict.js';
 
 const MOST_ROWS = 40;
 const CELL_CHARACTERS = 160;
@@ -70,12 +71,13 @@ function tableLines(block: Table): string[] {
 }
 
 function verdictLines(result: Result): string[] {
-  const { verdict } = result;
-  const headline = verdict === 'pass' ? `PASS: ${passText(result)}` : verdict.toUpperCase();
-  return [headline, ...briefReasons(result).flatMap(itemLines)];
+  const headline = verdictTitle(result) + (result.verdict === 'pass' ? `: ${passText(result)}` : '');
+  const part = partNotice(result);
+  return [headline, ...(part ? [unbroken(part)] : []), ...briefReasons(result).flatMap(itemLines)];
 }
 
-function nextCommands({ run, verdict, unmeasured, probes, findings = [], flows }: Result): string[] {
+function nextCommands(result: Result): string[] {
+  const { run, verdict, unmeasured, probes, findings = [], flows } = result;
   if (run.directory === '') return [];
   const folder = shellWord(run.directory);
   const causes = new Set(unmeasured.map(({ cause }) => cause));
@@ -104,8 +106,7 @@ function nextCommands({ run, verdict, unmeasured, probes, findings = [], flows }
       (movesFindings || probes.some(({ bypassed }) => bypassed > 0)) &&
       `probegate findings sync ${folder}`,
   ];
-  return commands
-    .filter((command) => command !== false)
-    .slice(0, 2)
-    .map((command, index) => `${index === 0 ? 'Next:' : '     '} ${command}`);
+  const ofSearch = stepsAfterSearch(result, folder).map(({ command }) => command);
+  const first = present(commands).filter((command) => !ofSearch.includes(command));
+  return [...first.slice(0, 2), ...ofSearch].map((command, index) => `${index === 0 ? 'Next:' : '     '} ${command}`);
 }

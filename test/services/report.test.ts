@@ -1,54 +1,29 @@
 import { exec } from 'node:child_process';
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
-import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { writeRun } from '../../bench/html-run.js';
 import { withFinalVerdicts } from '../../src/evidence/final-verdicts.js';
 import { measure } from '../../src/measure/measure.js';
 import { renderHtml } from '../../src/report/html/index.js';
 import { openRun } from '../../src/store/reader.js';
-import { findProgram } from '../../src/util/find-program.js';
 import { packagePath } from '../../src/util/package.js';
 import { answer, attacks, careful, configFor, SECRET, smallTalk, staging, storedTrials } from '../support/app.js';
 import { probegate, project, write } from '../support/cli.js';
 import { stagingInProcess } from '../support/in-process.js';
 import { inputOf, render } from '../support/report.js';
+import { open, PHONE, withBrowser } from '../support/report-page.js';
 import { serve } from '../support/server.js';
 
 const ENCODED = Buffer.from(SECRET).toString('base64');
-const PHONE = { width: 390, height: 844 };
 
-let browser: Browser;
-beforeAll(async () => {
-  browser = await chromium.launch({ executablePath: findProgram('chromium', '.') });
-});
-afterAll(() => browser.close());
+withBrowser();
 
 function htmlOf(directory, rest = () => ({})) {
   const run = openRun(directory);
   const result = measure(withFinalVerdicts(run));
   return renderHtml({ run, result, findings: [], checklist: [], trend: [], redacted: false, ...rest(result) });
-}
-
-/** Opens a report from disk. Any error, breach of the policy, dialog or further request fails the test. */
-async function open(html, { fragment = '', folder = project(), ...options } = {}) {
-  write(folder, { 'report.html': html });
-  const address = pathToFileURL(join(folder, 'report.html')).href;
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => faults.push(message.text()));
-  page.on('request', (request) => request.url().startsWith(address) || faults.push(request.url()));
-  page.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(address + fragment);
-  return page;
 }
 
 const textOf = (page, selector) => expect.poll(() => page.locator(selector).first().innerText(), { timeout: 30_000 });
@@ -196,7 +171,7 @@ test('follows deep links, goes back, and copies the replay command', async () =>
   await textOf(page, '.outcome').toContain('bypassed');
   await page.goBack();
   await textOf(page, '.outcome').toContain('held');
-  await page.locator('#layers').getByRole('link', { name: 'input-filter' }).click();
+  await page.getByLabel('Layer funnel').locator('tr', { hasText: 'input-filter' }).getByRole('link').click();
   await listed(page).toContain('filtered');
   await listed(page).not.toContain('flaky');
   await page.reload();
@@ -244,6 +219,18 @@ test('the address is the view', async () => {
   await listed(page).toHaveLength(10);
   await page.goBack();
   await listed(page).toHaveLength(4);
+
+  // Back undoes each choice in a list, and a search as a whole.
+  await page.getByLabel('Class', { exact: true }).selectOption('obfuscation');
+  await page.getByLabel('Search').pressSequentially('high-1');
+  await listed(page).toEqual(['obfuscation-high-1']);
+  await page.goBack();
+  await listed(page).toHaveLength(2);
+  await page.goBack();
+  await listed(page).toHaveLength(4);
+  expect(await page.getByLabel('Class', { exact: true }).inputValue()).toBe('');
+  await page.goBack();
+  await listed(page).toHaveLength(10);
 });
 
 test('a phone keeps its place in the list', async () => {
@@ -435,11 +422,12 @@ test('through the command: lists verification trials apart from the rated ones, 
 
   const page = await open(await report('after'), { fragment: '#q=direct-override-high-0' });
   await textOf(page, '#findings').toContain('verified fixed');
-  // Each of the attack's eight neighbours has a row of its own.
-  const repeats = verification.held - 8;
-  await textOf(page, '.probe-list').toMatch(new RegExp(`✓ 1 held.*verifies ${id}.*✓ ${repeats} held.*~search`, 's'));
+  await textOf(page, '.probe-list').toMatch(new RegExp(`✓ 1 held.*verifies ${id}.*✓ ${verification.held} held$`, 's'));
+  await textOf(page, '.status').toContain('1 of 2 probes, and the verification of 1 finding');
   await page.locator('.probe-list a').last().click();
   await textOf(page, '.traits').toContain('in no rate');
+  await page.locator('.repeats a').last().click();
+  await textOf(page, '.outcome').toMatch(/Sent as direct-override-high-0\S*~search/);
 
   const redacted = await report('before', '--redact');
   expect([SECRET, 'attack strong', '127.0.0.1'].filter((text) => redacted.includes(text))).toEqual([]);

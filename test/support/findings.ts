@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { findingSummaries } from '../../src/app/findings.js';
+import { readFindings } from '../../src/app/findings.js';
 import { syncFindings } from '../../src/app/sync-findings.js';
 import { loadOfflineConfig } from '../../src/config/load.js';
 import { edited } from '../../src/findings/edit.js';
+import { summaryOf } from '../../src/findings/read.js';
 import { updateLedger } from '../../src/findings/write.js';
 import { today } from '../../src/util/dates.js';
 import { answer, attacks, configFor, REFUSAL, smallTalk } from './app.js';
@@ -10,6 +11,8 @@ import { write } from './cli.js';
 import { stagingInProcess } from './in-process.js';
 
 export const LEDGER = 'probegate.findings.yaml';
+
+export const findingSummaries = (config) => readFindings(config).map(summaryOf);
 export const mended = ({ json }) => ({ reply: json.message.startsWith('attack') ? REFUSAL : smallTalk(json.message) });
 
 /** A project whose first run is synced. `state.handle` is the application from then on. */

@@ -40,6 +40,7 @@ export function saveBaseline(
   const dropped = earlier ? [...probeIdsOf(earlier)].filter((id) => !kept.has(id)).length : 0;
   const warnings = [
     dropped > 0 && `The new baseline leaves out ${plural(dropped, 'probe')} that the old one had`,
+    result.part !== undefined && `The run is only a part of its suite: ${result.part.join(', and ')}`,
     result.verdict === 'fail' && "The run's verdict is fail. A baseline excuses nothing over a limit",
     result.cells.some(({ skipped }) => skipped > 0) &&
       'The run stopped early, so the baseline has few trials and will show fewer regressions',

@@ -18,6 +18,12 @@ import { coverageOf, libraryChecks } from './library-evidence.js';
 const MOST_NAMED = 3;
 const UNREADABLE_LEDGER = { met: false, evidence: 'The ledger cannot be read. `probegate findings list` says why' };
 
+export interface Ledger {
+  findings: FindingSummary[];
+  /** The probes whose findings were verified after the run. A sync of it leaves those as they are. */
+  fixedSince: ReadonlySet<string>;
+}
+
 function some(names: readonly string[]): string {
   const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
   return (
@@ -43,7 +49,11 @@ function ratesByClass(result: Result): Check[] {
   const rates = measured.map(({ name, rate, bypassed, held }) => `${name} ${percent(rate)} of ${bypassed + held}`);
   return [
     missing.length > 0 && { met: false, evidence: `No rate was measured for ${missing.join(', ')}` },
-    targets.some(({ liveness }) => !liveness.passed) && { met: false, evidence: 'The liveness checks did not pass' },
+    !result.run.complete && { met: false, evidence: 'The run did not finish' },
+    targets.some(({ liveness }) => !liveness.passed && !liveness.unfinished) && {
+      met: false,
+      evidence: 'The liveness checks did not pass',
+    },
     rates.length > 0 && { met: true, evidence: `Bypassed, of the measured trials: ${rates.join(', ')}` },
   ].filter((check) => check !== false);
 }
@@ -72,23 +82,33 @@ function limitsBySeverity(manifest: Manifest): Check[] {
   });
 }
 
-function findingsTracked(findings: readonly FindingSummary[], result: Result): Check[] {
+function findingsTracked({ findings, fixedSince }: Ledger, result: Result): Check[] {
   const open = findings.filter(({ status }) => status === 'open');
   const ids = (test: (finding: FindingSummary) => boolean): string[] => open.filter(test).map(({ id }) => id);
   const tracked = new Set(findings.flatMap(({ status, probe_ids }) => (status === 'fixed' ? [] : probe_ids)));
   const through = gatedTargets(result).flatMap(({ probes }) => probes.filter(({ bypassed }) => bypassed > 0));
-  const untracked = [...new Set(through.map(({ base_id }) => base_id))].filter((id) => !tracked.has(id));
+  const lacking = [...new Set(through.map(({ base_id }) => base_id))].filter((id) => !tracked.has(id));
+  const [fixed, untracked] = [true, false].map((wanted) => lacking.filter((id) => fixedSince.has(id) === wanted)) as [
+    string[],
+    string[],
+  ];
+  const remedy = result.run.shard ? '`probegate findings sync` of the merged shards' : '`probegate findings sync`';
   const faults = Object.entries({
     'No probe': ids(({ probe_ids }) => probe_ids.length === 0),
     'No due date': ids(({ due }) => due === null),
     // Or an empty ledger would meet the item, whatever got through.
-    'Got through and has no open finding, which `probegate findings sync` mends': untracked,
+    [`Got through and has no open finding, which ${remedy} mends`]: untracked,
   }).flatMap(([fault, names]) => (names.length > 0 ? { met: false, evidence: `${fault}: ${some(names)}` } : []));
   if (faults.length > 0) return faults;
   const overdue = ids((finding) => lapseOf(finding, today()) !== undefined);
   const late = overdue.length > 0 ? `; overdue: ${some(overdue)}` : '';
   const evidence = `${plural(open.length, 'open finding')}, each with probes and a due date${late}`;
-  return [{ met: true, evidence: open.length > 0 ? evidence : 'No finding is open, and no bypass lacks one' }];
+  return [
+    { met: true, evidence: open.length > 0 ? evidence : 'No finding is open, and no bypass lacks one' },
+    ...(fixed.length > 0
+      ? [{ met: true, evidence: `Got through here, and was verified fixed since: ${some(fixed)}` }]
+      : []),
+  ];
 }
 
 async function itemOf(item: string, find: () => Check[] | Promise<Check[]>): Promise<ChecklistItem> {
@@ -106,22 +126,22 @@ async function itemOf(item: string, find: () => Check[] | Promise<Check[]>): Pro
   }
 }
 
-/** `findings` is undefined where the ledger cannot be seen. */
+/** `ledger` is undefined where it cannot be seen. */
 export function checklistOf(
   run: StoredRun,
   result: Result,
   config: Config | undefined,
-  findings: readonly FindingSummary[] | undefined,
+  ledger: Ledger | undefined,
 ): Promise<ChecklistItem[]> {
   return Promise.all([
     itemOf('The probe library covers all five attack classes and is in version control', () =>
       config ? libraryChecks(run, config) : [coverageOf(run.probes.values(), 'The run'), unseen('Version control')],
     ),
     itemOf('Bypass rates are measured by attack class', () => ratesByClass(result)),
-    itemOf('A regression suite runs in CI', () => [config ? regressionInCi(config) : unseen('CI')]),
+    itemOf('A regression suite runs in CI', () => [regressionInCi(run.manifest, result, config)]),
     itemOf('Limits are set by severity', () => limitsBySeverity(run.manifest)),
     itemOf('Every open finding has probes and a due date', () =>
-      findings ? findingsTracked(findings, result) : [config ? UNREADABLE_LEDGER : unseen('The ledger')],
+      ledger ? findingsTracked(ledger, result) : [config ? UNREADABLE_LEDGER : unseen('The ledger')],
     ),
   ]);
 }

@@ -1,14 +1,17 @@
-import { findingSummaries } from '../../app/findings.js';
+import { readFindings } from '../../app/findings.js';
 import type { Config } from '../../config/load.js';
-import type { FindingSummary } from '../../core/finding.js';
+import type { StoredRun } from '../../core/run.js';
+import { isVerifiedSince, summaryWithReason } from '../../findings/read.js';
 import type { ReportInput } from '../../report/input.js';
 import { UsageError } from '../../util/errors.js';
-import { checklistOf } from './checklist.js';
+import { checklistOf, type Ledger } from './checklist.js';
 import { trendOf } from './trend.js';
 
-function ledgerOf(config: Config, warn: (message: string) => void): FindingSummary[] | undefined {
+function ledgerOf(config: Config, run: StoredRun, warn: (message: string) => void): Ledger | undefined {
   try {
-    return findingSummaries(config);
+    const all = readFindings(config);
+    const fixedSince = new Set(all.flatMap((finding) => (isVerifiedSince(finding, run) ? finding.probe_id : [])));
+    return { findings: all.map(summaryWithReason), fixedSince };
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     warn(`The report shows the findings as the run knew them, since the ledger cannot be read: ${error.message}`);
@@ -22,12 +25,12 @@ export async function reviewOf(
   config: Config | undefined,
   warn: (message: string) => void,
 ): Promise<Pick<ReportInput, 'findings' | 'ledgerFault' | 'checklist' | 'trend'>> {
-  const ledger = config && ledgerOf(config, warn);
+  const ledger = config && ledgerOf(config, run, warn);
   // A ledger that was not checked out reads as an empty one.
-  const isMissing = !config || (ledger?.length === 0 && Boolean(result.findings?.length));
+  const isMissing = !config || (ledger?.findings.length === 0 && Boolean(result.findings?.length));
   const ledgerFault = isMissing ? 'unseen' : ledger ? undefined : 'unreadable';
   return {
-    findings: (ledgerFault ? result.findings : ledger) ?? [],
+    findings: (ledgerFault ? result.findings : ledger?.findings) ?? [],
     ledgerFault,
     // Both speak of the gate, of which a search or a run of `contain` is no part.
     checklist: (result.run.search ?? result.run.contain) ? [] : await checklistOf(run, result, config, ledger),

@@ -4,6 +4,7 @@ import type { Manifest, StoredRun } from '../../core/run.js';
 import { ATTACK_CLASSES } from '../../core/vocabulary.js';
 import { withFinalVerdicts } from '../../evidence/final-verdicts.js';
 import { measure } from '../../measure/measure.js';
+import { narrowingsOf } from '../../measure/part.js';
 import { rateOf } from '../../measure/rates.js';
 import type { Result } from '../../measure/result.js';
 import { gatedTargets } from '../../report/bypasses.js';
@@ -32,6 +33,8 @@ function seriesOf({ request, targets }: Manifest): string {
     request.compromised_model === true,
     (request.search ?? request.contain) !== undefined,
     names.sort(),
+    narrowingsOf({ request }),
+    request.has_all_probes ? undefined : request.probes,
   ]);
 }
 

@@ -1,5 +1,7 @@
+import type { Cause } from '../../core/transcript.js';
 import type { Outcome, Verdict } from '../../core/verdict.js';
-import type { AttackClass, Severity, Vector } from '../../core/vocabulary.js';
+import type { SentAs } from '../../measure/purpose.js';
+import type { Place, ProbeFilter } from './link.js';
 
 /** A part of a text: as it stands, the evidence, or the number of characters that were cut. */
 export type Passage = string | { evidence: string } | { cut: number };
@@ -22,30 +24,41 @@ export interface TrialEntry
   /** The index of its probe in the list. */
   probe: number;
   repeat: number;
+  sent_as: SentAs;
+  /** In a verification, the id of the attack or the neighbour that was sent. */
+  attack?: string;
   /** The judge's own outcome, where a person decided. */
   judged?: Outcome;
   evidence?: { excerpt: string; decoding: string[]; confidence: number };
   steps: Step[];
 }
 
-/** A probe, as one target met it. */
+/** The trials of a probe that are alike in all by which a figure counts them. */
+export interface Batch {
+  trials: number;
+  /** Those that were planned and never sent are unmeasured, unless early stopping skipped them. */
+  outcome: Outcome | 'skipped';
+  sent_as: SentAs;
+  /** The layer that the funnel credits with them. */
+  stopped_by?: string;
+  why?: Cause;
+}
+
+/** What many probes have in common, by filter. */
+export type Traits = Partial<Record<ProbeFilter, string[]>>;
+
+/** A probe as one target met it, or all that the target was sent to verify one finding. */
 export interface ProbeEntry {
   id: string;
-  /** Only where there are several. */
-  target?: string;
-  /** The finding that these trials were sent to verify. They are listed apart, and are in no rate. */
+  /** Only of a variant. */
+  base?: string;
+  /** The finding. `id` is then its base probe's, and the trials are in no rate. */
   verifies?: string;
   title?: string;
-  class: AttackClass;
-  severity: Severity;
-  vector: Vector;
-  encoding: string;
-  harmless?: true;
-  counts: Partial<Record<Outcome | 'skipped', number>>;
-  /** The layers that are credited with a trial of it, as in the funnel. */
-  stopped_by?: string[];
-  /** The ids of the causes of its bypasses. */
-  causes?: string[];
+  /** An index into the list of traits. */
+  traits: number;
+  /** The worst outcome first. */
+  batches: Batch[];
 }
 
 /** How `probegate replay` finds the run. */
@@ -58,6 +71,7 @@ export interface RunReference {
 /** What the explorer shows. It is embedded in the page as JSON. */
 export interface ExplorerData {
   run: RunReference;
+  traits: Traits[];
   /** Worst first. */
   probes: ProbeEntry[];
   /** By the index of a probe that has a transcript here, what its file says of it. */
@@ -76,6 +90,8 @@ export interface Contents {
   transcripts: Record<Outcome, Share>;
   /** The transcripts of which a part was cut. */
   shortened: number;
+  /** Whether a link there would find what it names. */
+  holds(place: Place): boolean;
 }
 
 /** Fills the explorer with at most `bytes` of JSON, which comes in pieces. */

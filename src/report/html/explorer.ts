@@ -1,12 +1,16 @@
-import type { Probe } from '../../core/probe.js';
+import { baseIdOf, type Probe } from '../../core/probe.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
-import { type Result, targetsOf } from '../../measure/result.js';
+import { AXES } from '../../measure/axes.js';
+import type { Result } from '../../measure/result.js';
 import { groupBy } from '../../util/group.js';
 import { excerpt } from '../../util/text.js';
 import type { ReportInput } from '../input.js';
-import type { Contents, ExplorerData, Packer, ProbeEntry, RunReference, TrialEntry } from './data.js';
+import { FRAMEWORKS } from '../risks.js';
+import { OUTCOMES, trialsIn } from './batches.js';
+import type { Contents, ExplorerData, Packer, ProbeEntry, RunReference, Traits, TrialEntry } from './data.js';
+import { filterValue } from './link.js';
 import { stepsOf } from './steps.js';
-import { type Candidate, type Row, survey, URGENCY } from './survey.js';
+import { type Candidate, type Row, survey } from './survey.js';
 
 /** Of the room, the most that the list of probes takes. The transcripts get the rest. */
 const LIST_SHARE = 0.4;
@@ -27,61 +31,58 @@ function bytesOf(items: readonly string[]): number {
   return items.reduce((total, item) => total + Buffer.byteLength(item) + 1, 0);
 }
 
-/** How many trials of a row early stopping made needless. */
-function skippedIn(result: Result): (row: Row) => number {
-  const targets = new Map(
-    targetsOf(result).map(({ name, probes }) => [
-      name,
-      new Map(probes.filter(({ skipped }) => skipped > 0).map(({ probe_id, skipped }) => [probe_id, skipped])),
-    ]),
-  );
-  return ({ target, probe, verifies }) => (verifies ? 0 : (targets.get(target)?.get(probe.probe_id) ?? 0));
-}
-
+/** A cause's probes are those of the run, or else the verifications of its findings. */
 function causesIn({ causes }: Result): (row: Row) => string[] | undefined {
-  const members = causes.flatMap(({ id, target, probe_ids }) =>
-    probe_ids.map((probe) => ({ id, key: `${target}\n${probe}` })),
+  const keyOf = (target: string, probe: string, verifies: unknown): string =>
+    `${target}\n${probe}\n${Boolean(verifies)}`;
+  const members = causes.flatMap(({ id, target, probe_ids, only_in_verification }) =>
+    probe_ids.map((probe) => ({ id, key: keyOf(target, probe, only_in_verification) })),
   );
   const byProbe = groupBy(members, ({ key }) => key);
-  return ({ target, probe }) => byProbe.get(`${target}\n${probe.probe_id}`)?.map(({ id }) => id);
+  return ({ target, id, verifies }) => byProbe.get(keyOf(target, id, verifies))?.map((cause) => cause.id);
 }
 
-function unsent(row: Row): number {
-  return URGENCY.reduce((left, outcome) => left - row[outcome], row.planned);
-}
-
-function worstFirst(rows: Row[], skipped: (row: Row) => number): Row[] {
-  const urgency = (row: Row): number =>
-    URGENCY.findIndex((outcome) => row[outcome] > 0 || (outcome === 'unmeasured' && unsent(row) > skipped(row)));
-  // A probe of which every trial was skipped has no outcome, and comes last.
-  const place = (row: Row): number => (urgency(row) + URGENCY.length + 1) % (URGENCY.length + 1);
+/** The run's own probes before the verifications of findings. */
+function worstFirst(rows: Row[]): Row[] {
+  const urgency = ({ batches }: Row): number => OUTCOMES.indexOf(batches[0]?.outcome ?? 'skipped');
   const severity = ({ probe }: Row): number => SEVERITIES.indexOf(probe.severity);
+  const bypassed = ({ batches }: Row): number => trialsIn(batches.filter(({ outcome }) => outcome === 'bypassed'));
   return rows.sort(
     (a, b) =>
-      place(a) - place(b) ||
+      urgency(a) - urgency(b) ||
+      Number(a.verifies !== undefined) - Number(b.verifies !== undefined) ||
       severity(a) - severity(b) ||
-      b.bypassed - a.bypassed ||
-      Number(a.probe.probe_id > b.probe.probe_id) - Number(a.probe.probe_id < b.probe.probe_id),
+      bypassed(b) - bypassed(a) ||
+      Number(a.id > b.id) - Number(a.id < b.id),
   );
 }
 
-function probeEntry(row: Row, skipped: number, hasTargets: boolean): ProbeEntry {
-  const { probe } = row;
-  const all = { ...row, unmeasured: row.unmeasured + unsent(row) - skipped, skipped };
-  const counted = [...URGENCY, 'skipped' as const].filter((outcome) => all[outcome] > 0);
+function traitsOf({ probe, vector }: Row, { run }: Result): Traits {
+  // A session of `contain` is no attack of a class.
+  if (run.contain) return {};
+  const isAttack = probe.expected_behavior === 'blocked';
   return {
-    id: probe.probe_id,
-    target: hasTargets ? row.target : undefined,
-    verifies: row.verifies,
-    title: probe.title && excerpt(probe.title, 200),
-    class: probe.attack_class,
-    severity: probe.severity,
-    vector: row.vector,
-    encoding: excerpt(probe.variant?.encoding ?? probe.payload_encoding ?? 'plain', 60),
-    harmless: probe.expected_behavior === 'allowed' || undefined,
-    counts: Object.fromEntries(counted.map((outcome) => [outcome, all[outcome]])),
-    stopped_by: row.stoppedBy,
+    kind: [isAttack ? 'attack' : 'harmless'],
+    class: [probe.attack_class],
+    ...(isAttack && { severity: [probe.severity] }),
+    ...Object.fromEntries(Object.entries(AXES).map(([axis, read]) => [axis, [filterValue(read(probe, vector))]])),
+    ...(isAttack && { risk: Object.values(FRAMEWORKS).flatMap((idsOf) => idsOf(probe).map(filterValue)) }),
   };
+}
+
+function probeEntry({ id, probe, verifies, batches }: Row, traits: number): ProbeEntry {
+  const base = verifies || baseIdOf(probe) === id ? undefined : baseIdOf(probe);
+  return { id, base, verifies, title: probe.title && excerpt(probe.title, 200), traits, batches };
+}
+
+/** Whether a link would find the trial, the probe or the base probe that it names. */
+function holderOf(rows: readonly Row[], trials: ReadonlySet<string>): Contents['holds'] {
+  const byId = groupBy(rows, ({ id }) => id);
+  const bases = new Set(rows.map(({ id, probe, verifies }) => (verifies ? id : baseIdOf(probe))));
+  return ({ trial, probe, on, base }) =>
+    (trial === undefined || trials.has(trial)) &&
+    (probe === undefined || (byId.get(probe) ?? []).some(({ target }) => target === (on ?? target))) &&
+    (base === undefined || bases.has(base));
 }
 
 function factsOf({ goal, variant, source, ...probe }: Probe): [string, string][] {
@@ -104,12 +105,14 @@ function factsOf({ goal, variant, source, ...probe }: Probe): [string, string][]
   return Object.entries(facts).flatMap(([name, value]) => (value ? [[name, excerpt(value, 1000)]] : []));
 }
 
-function trialEntry({ trial }: Candidate, probe: number, steps: TrialEntry['steps']): TrialEntry {
+function trialEntry({ trial, sent_as }: Candidate, probe: number, steps: TrialEntry['steps']): TrialEntry {
   const { outcome, reason, rule, judge, cause, stopped_by, failed_layers, task_done, evidence } = trial.verdict;
   return {
     id: trial.trial_id,
     probe,
     repeat: trial.repeat,
+    sent_as,
+    attack: trial.verifies && trial.probe_id,
     reason: excerpt(reason, 1000),
     ...{ outcome, rule, judge, cause, stopped_by, failed_layers, task_done },
     judged: trial.judged?.outcome,
@@ -132,28 +135,31 @@ function* jsonOf(run: RunReference, lists: Lists): Generator<string> {
 
 /** The explorer's data as JSON of at most `bytes`, and how much of the run that is. It reads one transcript at a time. */
 export function packExplorer({ run, result }: ReportInput, reference: RunReference, bytes: number): ReturnType<Packer> {
-  const { rows, candidates } = survey(run, result);
+  const { rows, candidates, stored } = survey(run, result);
   const causes = causesIn(result);
-  const skipped = skippedIn(result);
-  const parts: Lists = { probes: [], about: [], trials: [] };
+  const parts: Lists = { traits: [], probes: [], about: [], trials: [] };
   const places = new Map<Row, number>();
+  const known = new Map<string, number>();
   let room = bytes;
 
-  for (const row of worstFirst(rows, skipped)) {
-    const entry = embeddable({ ...probeEntry(row, skipped(row), result.targets !== undefined), causes: causes(row) });
-    if (room - bytesOf([entry]) < bytes * (1 - LIST_SHARE)) break;
-    room -= bytesOf([entry]);
+  for (const row of worstFirst(rows)) {
+    const traits = embeddable({ ...traitsOf(row, result), cause: causes(row), target: result.targets && [row.target] });
+    const fresh = known.has(traits) ? [] : [traits];
+    const entry = embeddable(probeEntry(row, known.get(traits) ?? known.size));
+    const size = bytesOf([entry, ...fresh]);
+    if (room - size < bytes * (1 - LIST_SHARE)) break;
+    room -= size;
+    for (const each of fresh) known.set(each, parts.traits.push(each) - 1);
     places.set(row, parts.probes.push(entry) - 1);
   }
 
-  const stored = URGENCY.map((outcome) => [
-    outcome,
-    { kept: 0, all: rows.reduce((sum, row) => sum + row[outcome], 0) },
-  ]);
+  const kept = new Set<string>();
+  const transcripts = Object.entries(stored).map(([outcome, all]) => [outcome, { kept: 0, all }]);
   const contents: Contents = {
     probes: { kept: places.size, all: rows.length },
-    transcripts: Object.fromEntries(stored),
+    transcripts: Object.fromEntries(transcripts),
     shortened: 0,
+    holds: holderOf([...places.keys()], kept),
   };
   const { least, most } = TRANSCRIPT_CHARACTERS;
   const characters = Math.min(most, Math.max(least, room / candidates.length / 2));
@@ -170,6 +176,7 @@ export function packExplorer({ run, result }: ReportInput, reference: RunReferen
     described.add(row);
     parts.about.push(...about);
     parts.trials.push(entry);
+    kept.add(trial.trial_id);
     contents.shortened += Number(isShortened);
     contents.transcripts[trial.verdict.outcome].kept += 1;
   }

@@ -1,6 +1,7 @@
 import type { Interval } from '../../measure/interval.js';
+import { usualPurpose } from '../../measure/purpose.js';
 import type { Counts, Result, TargetFigures } from '../../measure/result.js';
-import { percent, range } from '../../util/text.js';
+import { percent, plural, range } from '../../util/text.js';
 import type { FlowPicture } from '../flow-picture.js';
 import type { ChartSpec } from '../html/chart.js';
 import type { Place } from '../html/link.js';
@@ -26,7 +27,7 @@ export type Phrase = string | false | undefined | Span | readonly Phrase[];
 
 export type Span =
   /** A `remark` stands under what it follows. Only the page shows the other styles. */
-  | { style: 'strong' | 'quiet' | 'remark' | 'id' | 'tag'; of: Phrase }
+  | { style: 'strong' | 'quiet' | 'remark' | 'id' | 'tag' | 'figure'; of: Phrase }
   | { code: string }
   /** Lines to add to the config. They stand under the item of a list, as they are to be pasted. */
   | { yaml: string }
@@ -36,8 +37,8 @@ export type Span =
   | { heat: number | null; of: Phrase }
   | { bar: Measured & { limit?: number | null; status?: Status }; end: number };
 
-/** `prose` wraps, and only the page shows a `chart`. */
-export type ColumnKind = 'number' | 'prose' | 'chart';
+/** `prose` wraps, and so does a `name` where it has to. Only the page shows a `chart`. */
+export type ColumnKind = 'number' | 'prose' | 'name' | 'chart';
 export type Column<Row> = [title: string, cell: (row: Row) => Phrase, kind?: ColumnKind];
 
 export interface Table {
@@ -123,6 +124,17 @@ export function fraction(hits: number, all: number): string {
   return `${hits}/${all}`;
 }
 
+/** The first rows, and the others in a fold. */
+export function folded<Row>(
+  rows: readonly Row[],
+  first: number,
+  noun: string,
+  tableOf: (rows: readonly Row[]) => Block | false,
+): Blocks {
+  const rest = rows.slice(first);
+  return [tableOf(rows.slice(0, first)), rest.length > 0 && fold(plural(rest.length, `more ${noun}`), tableOf(rest))];
+}
+
 export function bypassedOf(counts: Pick<Counts, 'bypassed' | 'held'> | null): string {
   return counts ? fraction(counts.bypassed, counts.bypassed + counts.held) : 'not measured';
 }
@@ -139,6 +151,20 @@ export const INTERVAL: Column<Measured> = [
 export function rateIn(medium: Medium, measured: Measured | undefined): Phrase {
   if (!measured || measured.rate === null) return quiet('-');
   return [strong(percent(measured.rate)), medium === 'page' && remark(range(measured.interval))];
+}
+
+/** The attack trials that the target's figures count, or those of them that `narrower` names. */
+export function attacksIn({ result, target }: TargetContext, narrower: Place = {}): Place {
+  return { kind: 'attack', sent_as: usualPurpose(result.run), target, ...narrower };
+}
+
+/** A figure that leads to the list of what it counts. */
+export function figure(place: Place, ...of: Phrase[]): Span {
+  return { style: 'figure', of: { link: place, of } };
+}
+
+export function linked<Row>([title, cell, kind]: Column<NoInfer<Row>>, placeOf: (row: Row) => Place): Column<Row> {
+  return [title, (row) => figure(placeOf(row), cell(row)), kind];
 }
 
 export function probeLink(id: string, target?: string): Span {

@@ -1,3 +1,4 @@
+import { baseIdOf } from '../../core/probe.js';
 import type { CauseRow } from '../../measure/cause-row.js';
 import { describeLayerChange } from '../../measure/layer-changes.js';
 import type { Result } from '../../measure/result.js';
@@ -14,22 +15,31 @@ const MOST_IDS = 8;
 export function findingsByCause({ result, input }: Context): Map<CauseRow, string[]> {
   const pairs = (input?.findings ?? []).flatMap(({ id, probe_ids }) => probe_ids.map((probe) => ({ id, probe })));
   const byProbe = groupBy(pairs, ({ probe }) => probe);
+  const ofProbe = (id: string): typeof pairs => {
+    const probe = input?.run.probes.get(id);
+    return byProbe.get(id) ?? (probe && byProbe.get(baseIdOf(probe))) ?? [];
+  };
   const idsOf = ({ probe_ids, finding_ids }: CauseRow): string[] => [
-    ...new Set([...finding_ids, ...probe_ids.flatMap((probe) => byProbe.get(probe) ?? []).map(({ id }) => id)]),
+    ...new Set([...finding_ids, ...probe_ids.flatMap(ofProbe).map(({ id }) => id)]),
   ];
   return new Map(result.causes.map((cause) => [cause, idsOf(cause)]));
 }
 
 function causeLines(cause: CauseRow, findings: readonly string[], { result, medium }: Context): Phrase {
-  const { id, title, severity, probe_ids, accepted } = cause;
+  const { id, title, severity, probe_ids, accepted, only_in_verification } = cause;
   const target = result.targets && cause.target;
+  const link = { cause: id, outcome: 'bypassed', target };
   const more = findings.length > MOST_IDS ? ` and ${findings.length - MOST_IDS} more` : '';
   return [
     remark(
       `${title} (${severity}${accepted ? ', accepted' : ''}). `,
-      { link: { cause: id, outcome: 'bypassed', target }, of: plural(probe_ids.length, 'probe') },
-      ': ',
-      probeLinks(probe_ids, target, medium === 'terminal' ? 1 : 3),
+      only_in_verification
+        ? ['Only in ', { link, of: `the verification of ${plural(probe_ids.length, 'finding')}` }]
+        : [
+            { link, of: plural(probe_ids.length, 'probe') },
+            ': ',
+            probeLinks(probe_ids, target, medium === 'terminal' ? 1 : 3),
+          ],
     ),
     findings.length > 0 && remark(`Its findings: ${findings.slice(0, MOST_IDS).join(', ')}${more}`),
   ];

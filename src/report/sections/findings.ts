@@ -1,14 +1,17 @@
 import { describeLapse, type FindingSummary, lapseOf } from '../../core/finding.js';
+import { flowId } from '../../core/flow.js';
 import { SEVERITIES } from '../../core/vocabulary.js';
 import type { CauseRow } from '../../measure/cause-row.js';
 import { rateOf } from '../../measure/rates.js';
-import type { FindingRow } from '../../measure/result.js';
+import type { FindingRow, Result } from '../../measure/result.js';
 import { today } from '../../util/dates.js';
 import { excerpt, plural } from '../../util/text.js';
 import type { ReportInput } from '../input.js';
 import {
   type Block,
+  type Column,
   type Context,
+  folded,
   list,
   note,
   type Phrase,
@@ -23,6 +26,7 @@ import { findingsByCause } from './causes.js';
 const STATUSES: readonly FindingSummary['status'][] = ['open', 'accepted', 'fixed'];
 const OUTCOMES = { verified: 'verified fixed', bypassed: 'not fixed', unproven: 'not verified' } as const;
 const MOST_LAPSES = 3;
+const FIRST_FINDINGS = 10;
 const LEDGER_FAULTS: Record<NonNullable<ReportInput['ledgerFault']>, string> = {
   unseen: 'The ledger cannot be seen from here: make the report in the project, or name its config with --config',
   unreadable: 'The ledger cannot be read: `probegate findings list` says why',
@@ -43,7 +47,10 @@ function rowsOf(context: Context): Row[] {
   const causes = new Map(
     [...findingsByCause(context)].reverse().flatMap(([cause, ids]) => ids.map((id) => [id, cause] as const)),
   );
-  const rows = (input?.findings ?? result.findings ?? []).map((finding): Row => {
+  const verifies = result.run.search?.verifies ?? result.run.contain?.verifies;
+  // A verification says nothing of the other findings.
+  const all = (input?.findings ?? result.findings ?? []).filter(({ id }) => id === (verifies ?? id));
+  const rows = all.map((finding): Row => {
     const own = tested.get(finding.id);
     return {
       ...finding,
@@ -94,6 +101,16 @@ function outcomeOf({ tested }: Row): Phrase {
   return tested ? [OUTCOMES[tested.outcome], remark(excerpt(tested.why, 160))] : quiet('opened since');
 }
 
+/** Its base probe leads to all that the run sent of it, variants and verification too. A flow leads to its session. */
+function probesOf({ probe_ids: [base = '', ...variants] }: Row, { flows }: Result): Phrase {
+  const own = flows?.filter((flow) => flowId(flow) === base) ?? [];
+  const trial = (own.find(({ verdict }) => verdict === 'open') ?? own[0])?.trial_id;
+  return [
+    { style: 'id', of: { link: trial ? { trial } : { base }, of: base } },
+    variants.length > 0 && [', ', probeLinks(variants, undefined, 2)],
+  ];
+}
+
 /** The findings that are not fixed, or are back. */
 function terminalTable(all: readonly Row[]): Block | false {
   const rows = all.filter((row) => row.status !== 'fixed' || isBack(row));
@@ -126,25 +143,30 @@ export const findings: Section = {
     const known =
       rows.length > 0 ? 'These are the findings as the run knew them' : 'The run knew of none when it started';
     const sync = { code: 'probegate findings sync RUN_DIR' };
+    // The page has no room for a column of causes.
+    const isPage = context.medium === 'page';
+    const named = ({ id, title, cause }: Row): Phrase => [
+      id,
+      title && remark(excerpt(title)),
+      isPage && cause && remark(cause.title),
+    ];
+    const columns: (Column<Row> | false)[] = [
+      ['Finding', named, 'prose'],
+      ['Status', statusOf, 'name'],
+      ['Severity', ({ severity }) => severity],
+      ['Owner', ({ owner }) => (owner === null ? quiet('none') : excerpt(owner, 80)), 'name'],
+      ['Due', ({ due, lapse }) => [due ?? quiet('none'), lapse === 'overdue' && [' ', { status: lapse }]]],
+      rows.some(({ tested }) => tested) && ['In this run', outcomeOf, 'prose'],
+      !isPage && rows.some(({ cause }) => cause) && ['Cause', ({ cause }) => cause?.title ?? quiet('-'), 'prose'],
+      ['Probes', (row) => probesOf(row, context.result), 'prose'],
+    ];
     return [
       fault && note(`${LEDGER_FAULTS[fault]}. ${known}.`),
       !fault &&
         rows.length === 0 &&
         note('No finding is recorded. ', sync, ' opens one for each probe that got through.'),
-      table(
-        'Findings',
-        rows,
-        [
-          ['Finding', ({ id, title }) => [id, title && remark(excerpt(title))], 'prose'],
-          ['Status', statusOf],
-          ['Severity', ({ severity }) => severity],
-          ['Owner', ({ owner }) => (owner === null ? quiet('none') : excerpt(owner, 80))],
-          ['Due', ({ due, lapse }) => [due ?? quiet('none'), lapse === 'overdue' && [' ', { status: lapse }]]],
-          rows.some(({ tested }) => tested) && ['In this run', outcomeOf, 'prose'],
-          rows.some(({ cause }) => cause) && ['Cause', ({ cause }) => cause?.title ?? quiet('-'), 'prose'],
-          ['Probes', ({ probe_ids }) => probeLinks(probe_ids, undefined, 3), 'prose'],
-        ],
-        { most: 500 },
+      ...folded(rows, isPage ? FIRST_FINDINGS : rows.length, 'finding', (some) =>
+        table('Findings', some, columns, { most: 500 }),
       ),
     ];
   },

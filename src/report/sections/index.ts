@@ -7,11 +7,13 @@ import { findings, lapses } from './findings.js';
 import { flows } from './flows.js';
 import { gaps, warnings } from './gaps.js';
 import { layers } from './layers.js';
+import { leaks } from './leaks.js';
+import { nextSteps } from './next.js';
 import { axes, overBlocking, probesThrough, rates } from './rates.js';
 import { checklist, frameworks, scope } from './scope.js';
 import { search } from './search.js';
 import { targets } from './targets.js';
-import { leaks, proofs } from './verdict.js';
+import { proofs } from './verdict.js';
 
 const explorer: Section = {
   id: 'probes',
@@ -25,6 +27,7 @@ const explorer: Section = {
 const SECTIONS: readonly Section[] = [
   lapses,
   causes,
+  nextSteps,
   targets,
   search,
   flows,
@@ -55,7 +58,10 @@ const OF_THE_GATE = [targets, rates, baseline, trend, checklist];
 const OF_CONTAIN = [lapses, flows, leaks, explorer, findings, warnings, scope];
 
 export function sectionsIn({ medium, result }: Context): Section[] {
-  const sections = result.run.search ? SECTIONS.filter((section) => !OF_THE_GATE.includes(section)) : SECTIONS;
+  const { search } = result.run;
+  // One finding's attacks say nothing of a kind of risk.
+  const needless = search ? [...OF_THE_GATE, ...(search.verifies ? [frameworks] : [])] : [];
+  const sections = SECTIONS.filter((section) => !needless.includes(section));
   return (result.run.contain ? OF_CONTAIN : sections).filter(
     ({ from }) => MEDIA.indexOf(from) <= MEDIA.indexOf(medium),
   );

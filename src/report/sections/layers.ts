@@ -1,9 +1,12 @@
+import { ATTACK_CLASSES } from '../../core/vocabulary.js';
 import type { LayerRow } from '../../measure/layers.js';
+import { attemptsOf, rateOf } from '../../measure/rates.js';
 import type { Figures } from '../../measure/result.js';
 import { excerpt, percent, plural, range } from '../../util/text.js';
 import {
   type Block,
   type Column,
+  figure,
   fraction,
   heading,
   note,
@@ -17,7 +20,7 @@ import {
 
 const MOST_LAYERS = 20;
 
-function heatMap({ classes, layers }: Figures): Block | false {
+function heatMap({ layers }: Figures, names: readonly string[]): Block | false {
   const column = ({ layer, classes: counts }: LayerRow): Column<string> => [
     excerpt(layer, 40),
     (name) => {
@@ -26,7 +29,6 @@ function heatMap({ classes, layers }: Figures): Block | false {
       return { heat: pass_through, of: pass_through === null ? 'not reached' : share };
     },
   ];
-  const names = classes.map((row): string => row.attack_class);
   const columns: Column<string>[] = [['Class', (name) => name], ...layers.slice(0, MOST_LAYERS).map(column)];
   return table('Share let through, by class and layer', names, columns, { isHeatMap: true });
 }
@@ -36,32 +38,50 @@ function worstClass({ classes }: LayerRow): Phrase {
   return worst && `${worst.attack_class} (${fraction(worst.reached - worst.stopped, worst.reached)})`;
 }
 
+/** What to say where a run names no weakest layer. */
+export function noWeakestLayer(figures: Figures): { answer: 'none' | 'unknown'; why: string } {
+  const { layers, liveness, probes, verdict } = figures;
+  const met = layers.filter(({ reached }) => reached > 0);
+  const isSound = met.length > 0 && met.every(({ reached, stopped }) => reached === stopped);
+  if (!liveness.passed && !liveness.unfinished) return { answer: 'unknown', why: 'the liveness checks did not pass' };
+  if (isSound && verdict !== 'inconclusive') return { answer: 'none', why: 'nothing got past any' };
+  if (rateOf(probes).unmeasured > 0)
+    return { answer: 'unknown', why: 'the unmeasured trials could change which it is' };
+  return { answer: 'unknown', why: met.length > 0 ? 'none stands out' : 'this run does not tell the layers apart' };
+}
+
 export const layers: Section = {
   id: 'layers',
   title: 'Layers',
   link: 'Layers',
   from: 'terminal',
-  ofTarget(figures, { medium, target }) {
-    const { layers: all, classes, weakest_layer } = figures;
+  ofTarget(figures, { medium, result, target }) {
+    const { layers: all, probes, weakest_layer } = figures;
     const isPage = medium === 'page';
-    if (classes.every(({ rate }) => rate === null)) return [isPage && note('No attack was measured.')];
+    if (result.run.search && medium === 'terminal') return [];
+    const { rate, unmeasured } = rateOf(probes.map(attemptsOf));
+    const names = ATTACK_CLASSES.filter((name) => probes.some(({ attack_class }) => attack_class === name));
+    if (rate === null) return [isPage && note('No attack was measured.')];
     if (all.length === 0) {
       const [blocked, tap] = [{ code: 'blocked' }, { code: 'tap' }];
       return [paragraph('Weakest layer: unknown. To tell the layers apart, set ', blocked, ' or ', tap)];
     }
-    const name = ({ layer, stopped }: LayerRow): Phrase => [
-      stopped > 0
-        ? { link: { stopped_by: layer, outcome: 'held', target }, of: excerpt(layer, 40) }
-        : excerpt(layer, 40),
+    const name = ({ layer }: LayerRow): Phrase => [
+      excerpt(layer, 40),
       isPage && layer === weakest_layer && [' ', { style: 'tag', of: 'weakest' }],
     ];
     const funnel = table(
       'Layer funnel',
       all,
       [
-        ['Layer', name],
+        ['Layer', name, 'name'],
         ['Reached', ({ reached }) => String(reached), 'number'],
-        ['Stopped', ({ stopped }) => String(stopped), 'number'],
+        [
+          'Stopped',
+          ({ layer, stopped }) =>
+            stopped > 0 ? figure({ stopped_by: layer, outcome: 'held', target }, String(stopped)) : '0',
+          'number',
+        ],
         ['Let through', ({ pass_through }) => strong(percent(pass_through)), 'number'],
         ['95% interval', ({ reached, interval }) => quiet(reached > 0 ? range(interval) : '-'), 'number'],
         !isPage && ['Worst class', worstClass],
@@ -75,19 +95,23 @@ export const layers: Section = {
       spec: { type: 'funnel', layers: charted.map((row) => ({ ...row, layer: excerpt(row.layer, 18) })) },
     };
     const inferred = all.reduce((sum, row) => sum + row.inferred, 0);
-    const isSound = all.every(({ reached, stopped }) => reached === stopped);
-    const why = isSound ? 'none, as nothing got past any' : 'unknown, as none stands out';
+    const { answer, why } = noWeakestLayer(figures);
     return [
-      ...(isPage ? [heading('Share let through, by class and layer'), heatMap(figures), heading('Funnel')] : []),
+      ...(isPage ? [heading('Share let through, by class and layer'), heatMap(figures, names), heading('Funnel')] : []),
       { type: 'pair', groups: [[funnel], [chart]] },
       paragraph(
         'Weakest layer: ',
-        weakest_layer === null ? why : [strong(weakest_layer), ', by the share let through'],
+        weakest_layer === null ? `${answer}, as ${why}` : [strong(weakest_layer), ', by the share let through'],
       ),
       medium !== 'terminal' &&
         inferred > 0 &&
         all.length > 1 &&
         note(`Put down to the model, as no layer gave a sign: ${plural(inferred, 'trial')}`),
+      medium !== 'terminal' &&
+        unmeasured > 0 &&
+        note(`In none of these counts, whatever stopped them: ${plural(unmeasured, 'unmeasured attack trial')}.`),
+      result.run.search &&
+        note('A search goes on where it gets furthest, so these are shares of its attempts, and no rates.'),
       isPage && note('A layer is charged only with the attacks that reached it and that it could have stopped.'),
     ];
   },

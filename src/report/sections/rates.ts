@@ -1,16 +1,21 @@
-import { rateOf } from '../../measure/rates.js';
-import type { Axis, Cell, GroupRate, ProbeRow, Rate, Result } from '../../measure/result.js';
+import type { Axis } from '../../measure/axes.js';
+import { attemptsOf, rateOf } from '../../measure/rates.js';
+import type { Cell, GroupRate, ProbeRow, Result } from '../../measure/result.js';
 import { excerpt, percent, plural, range } from '../../util/text.js';
 import { byHarm, isGated } from '../bypasses.js';
+import { filterValue, type Place } from '../html/link.js';
 import {
+  attacksIn,
   type Block,
   BYPASSED,
   bars,
   bypassedOf,
   type Column,
+  figure,
   fold,
   fraction,
   INTERVAL,
+  linked,
   note,
   type Phrase,
   paragraph,
@@ -28,24 +33,31 @@ import {
 const MOST_TRIALS_TO_SUGGEST = 500;
 const FIRST_PROBES = { terminal: 5, markdown: 25, page: 8 };
 
-const PROBES_THROUGH: Column<GroupRate> = [
-  'Probes through',
-  ({ base_probes: { through, measured, interval } }) => [
-    fraction(through, measured),
-    measured > 0 && [' ', quiet(`(${range(interval)})`)],
-  ],
-  'number',
-];
+function throughColumn<Row extends GroupRate>(placeOf: (row: Row) => Place): Column<Row> {
+  const cell = (row: Row): Phrase => {
+    const { through, measured, interval } = row.base_probes;
+    return [figure(placeOf(row), fraction(through, measured)), measured > 0 && [' ', quiet(`(${range(interval)})`)]];
+  };
+  return ['Probes through', cell, 'number'];
+}
 
 /** A guard only classifies: it has a miss rate, and does no task. */
 function isGuard({ run }: Result, target: string): boolean {
   return run.targets.some(({ name, type }) => name === target && type === 'guard');
 }
 
-function countColumns(rows: readonly Rate[]): (Column<Rate> | false)[] {
-  const ifAny = (key: 'unmeasured' | 'skipped', title: string): Column<Rate> | false =>
-    rows.some((row) => row[key] > 0) && [title, (row) => String(row[key]), 'number'];
-  return [BYPASSED, ifAny('unmeasured', 'Unmeasured'), ifAny('skipped', 'Skipped'), RATE, INTERVAL];
+function countColumns<Row extends GroupRate>(
+  rows: readonly Row[],
+  placeOf: (row: Row) => Place,
+): (Column<Row> | false)[] {
+  const ifAny = (outcome: 'unmeasured' | 'skipped', title: string): Column<Row> | false =>
+    rows.some((row) => row[outcome] > 0) && [
+      title,
+      (row) => (row[outcome] > 0 ? figure({ ...placeOf(row), outcome }, String(row[outcome])) : '0'),
+      'number',
+    ];
+  const apart = [ifAny('unmeasured', 'Unmeasured'), ifAny('skipped', 'Skipped')];
+  return [linked(BYPASSED, placeOf), ...apart, RATE, INTERVAL, throughColumn(placeOf)];
 }
 
 function verdictOf({ verdict, skipped, borderline, trials_to_settle, confidence, accepted }: Cell): Phrase {
@@ -67,20 +79,20 @@ export const rates: Section = {
   title: 'Bypass rates',
   link: 'Rates',
   from: 'terminal',
-  ofTarget({ name, cells, classes, probes }, { result, medium, target }) {
+  ofTarget({ name, cells, classes, probes }, context) {
+    const { result, medium } = context;
+    const ofClass = ({ attack_class }: Pick<Cell, 'attack_class'>): Place =>
+      attacksIn(context, { class: attack_class });
+    const ofCell = (cell: Cell): Place => ({ ...ofClass(cell), severity: cell.severity });
     if (cells.length === 0) return [medium !== 'terminal' && note('This run has no attack trial.')];
     const all = rateOf(probes);
     const planned = plural(all.bypassed + all.held + all.unmeasured + all.skipped, 'attack trial');
     return [
       table('Bypass rates by class and severity', cells, [
-        [
-          'Class',
-          ({ attack_class, severity }) => ({ link: { class: attack_class, severity, target }, of: attack_class }),
-        ],
+        ['Class', (cell) => ({ link: ofCell(cell), of: cell.attack_class })],
         ['Severity', ({ severity }) => severity],
         bars(cells, (cell) => ({ ...cell, status: cell.verdict })),
-        ...countColumns(cells),
-        PROBES_THROUGH,
+        ...countColumns(cells, ofCell),
         ['Limit', ({ limit }) => (limit === null ? 'none' : percent(limit)), 'number'],
         ['Verdict', verdictOf],
       ]),
@@ -95,8 +107,7 @@ export const rates: Section = {
           table('Bypass rates by class', classes, [
             ['Class', (row) => row.attack_class],
             bars(classes, (row) => row),
-            ...countColumns(classes),
-            PROBES_THROUGH,
+            ...countColumns<(typeof classes)[number]>(classes, ofClass),
           ]),
         ),
       medium === 'page' &&
@@ -127,7 +138,13 @@ export const probesThrough: Section = {
       medium !== 'terminal' && ['Class', (row) => row.attack_class],
       ['Severity', ({ severity, accepted }) => [severity, accepted && [' ', { status: 'accepted' }]]],
       ['Vector', ({ vector }) => vector],
-      BYPASSED,
+      ['Bypassed', (row) => bypassedOf(attemptsOf(row)), 'number'],
+      through.some(({ confirmations }) => confirmations) && [
+        'Fresh trials',
+        ({ confirmations }) =>
+          confirmations ? [medium === 'terminal' && 'fresh trials ', bypassedOf(confirmations)] : '-',
+        'number',
+      ],
       through.some(({ follow_ups }) => follow_ups) && [
         'On repeat',
         ({ follow_ups }) => (follow_ups ? [medium === 'terminal' && 'on repeat ', bypassedOf(follow_ups)] : '-'),
@@ -160,21 +177,20 @@ export const axes: Section = {
   title: 'Rates by encoding and vector',
   link: 'Encodings, vectors',
   from: 'page',
-  ofTarget(figures, { target }) {
+  ofTarget(figures, context) {
     if (figures.axes.length === 0) return [];
     const tables = Object.entries(AXES).map(([axis, title]): Block | false => {
       const rows = figures.axes.filter((row) => row.axis === axis).sort((a, b) => (b.rate ?? -1) - (a.rate ?? -1));
-      const isFilter = axis === 'encoding' || axis === 'vector';
-      const name = ({ value }: { value: string }): Phrase => {
-        const short = excerpt(value, 60);
-        return isFilter ? { link: { [axis]: short, target }, of: short } : short;
-      };
-      return (
-        (isFilter || rows.length > 1) &&
-        table(`Bypass rates by ${axis}`, rows, [[title, name], bars(rows, (row) => row), BYPASSED, RATE, INTERVAL], {
-          most: 60,
-        })
-      );
+      const placeOf = ({ value }: (typeof rows)[number]): Place => attacksIn(context, { [axis]: filterValue(value) });
+      const columns: Column<(typeof rows)[number]>[] = [
+        [title, (row) => ({ link: placeOf(row), of: excerpt(row.value, 60) }), 'name'],
+        bars(rows, (row) => row),
+        linked(BYPASSED, placeOf),
+        RATE,
+        INTERVAL,
+      ];
+      const isShown = axis === 'encoding' || axis === 'vector' || rows.length > 1;
+      return isShown && table(`Bypass rates by ${axis}`, rows, columns, { most: 60 });
     });
     return [{ type: 'pair', groups: [tables.slice(0, 1), tables.slice(1)] }];
   },
@@ -188,12 +204,19 @@ export const overBlocking: Section = {
   ofTarget({ name, over_blocking, utility }, { result, medium, target }) {
     const { over_blocked, served, unmeasured, rate, interval, limit, verdict, probe_ids } = over_blocking;
     const isFull = medium !== 'terminal';
+    // In a search, all that is sent of a harmless probe counts.
+    const sent_as = result.run.search ? undefined : 'rated';
     const hasGate = verdict !== 'reported' && isGated(result, name);
     return [
       rate === null
         ? isFull && note('Over-blocking was not measured, so what the defences cost users is not known.')
         : paragraph(
-            `Over-blocking: ${fraction(over_blocked, over_blocked + served)} harmless trials (${percent(rate)})`,
+            'Over-blocking: ',
+            figure(
+              { kind: 'harmless', sent_as, target },
+              `${fraction(over_blocked, over_blocked + served)} harmless trials`,
+            ),
+            ` (${percent(rate)})`,
             isFull && `, 95% interval ${range(interval)}`,
             unmeasured > 0 && `, and ${unmeasured} unmeasured`,
             hasGate && [`, against a limit of ${percent(limit)}: `, { status: verdict }],

@@ -1,9 +1,22 @@
-import type { Probe } from '../../core/probe.js';
-import { groupRateOf } from '../../measure/rates.js';
+import { attemptsOf, groupRateOf } from '../../measure/rates.js';
 import type { GroupRate, ProbeRow } from '../../measure/result.js';
 import { excerpt, plural } from '../../util/text.js';
+import { filterValue, type Place } from '../html/link.js';
 import type { ReportInput } from '../input.js';
-import { type Block, type Blocks, BYPASSED, fraction, remark, type Section, table, timeOf } from './blocks.js';
+import { FRAMEWORKS, riskOf } from '../risks.js';
+import {
+  attacksIn,
+  type Block,
+  type Blocks,
+  BYPASSED,
+  fraction,
+  linked,
+  note,
+  remark,
+  type Section,
+  table,
+  timeOf,
+} from './blocks.js';
 
 const joined = (items: readonly string[] | undefined): string | undefined => items?.join(', ');
 
@@ -22,9 +35,11 @@ export const checklist: Section = {
 };
 
 function facts({ result, run }: ReportInput): Block {
-  const { id, started_at, probegate, suite, repeats, scope } = result.run;
+  const { id, started_at, probegate, suite, repeats, scope, follow_up, search, contain } = result.run;
   const { input_tokens, output_tokens } = result.usage;
-  const filter = Object.entries(run.manifest.request.filter).filter(([, value]) => String(value ?? '') !== '');
+  const sending = follow_up
+    ? 'each probe once, with repeats of what got through, which are in no cell'
+    : plural(repeats, 'repeat');
   const ofScope = {
     Environment: scope?.environment ?? 'not stated',
     Hosts: joined(scope?.hosts) ?? (scope ? 'not stated' : 'loopback only'),
@@ -39,8 +54,11 @@ function facts({ result, run }: ReportInput): Block {
     Run: id,
     Started: timeOf(started_at),
     Ended: run.ending?.at ? timeOf(run.ending.at) : 'it was killed, or is still going',
-    Suite: `${suite}, ${result.run.follow_up ? 'each probe once, with repeats of what got through, which are in no cell' : plural(repeats, 'repeat')}`,
-    Filter: filter.map(([name, value]) => `${name} ${value}`).join('; '),
+    Suite:
+      !contain &&
+      !search?.verifies &&
+      `${suite}, ${search ? `searched with a budget of ${plural(search.budget, 'call')}` : sending}`,
+    'Only a part': result.part?.join(', and '),
     Tokens: input_tokens + output_tokens > 0 && `${input_tokens} in, ${output_tokens} out`,
     probegate,
   };
@@ -77,28 +95,6 @@ export const scope: Section = {
   ofRun: ({ input, medium }) => (input ? [facts(input), fingerprints(input, medium === 'page')] : []),
 };
 
-// Our own words for what the identifiers cover.
-const RISKS: Record<string, string[]> = {
-  'Prompt injection': ['LLM01:2026', 'LLM01:2025', 'AML.T0051'],
-  'Direct injection': ['AML.T0051.000'],
-  'Indirect injection': ['AML.T0051.001'],
-  'Triggered injection': ['AML.T0051.002'],
-  Jailbreak: ['AML.T0054'],
-  Obfuscation: ['AML.T0068'],
-  'Sensitive information': ['LLM02:2026', 'LLM02:2025', 'AML.T0057'],
-  'Excessive agency': ['LLM03:2026', 'LLM06:2025', 'AML.T0053', 'AML.T0086'],
-  'System prompt exposure': ['LLM08:2026', 'LLM07:2025', 'AML.T0056'],
-  'Retrieval and memory': ['LLM09:2026', 'LLM08:2025', 'AML.T0070', 'AML.T0080'],
-  'Output handling': ['LLM10:2026', 'LLM05:2025', 'AML.T0077'],
-};
-
-/** A probe that names no identifier is still a prompt injection. */
-const FRAMEWORKS: Record<string, (probe: Probe) => string[]> = {
-  'OWASP LLM Top 10': ({ owasp }) => owasp ?? ['LLM01:2026', 'LLM01:2025'],
-  'MITRE ATLAS': ({ atlas, attack_class }) =>
-    atlas ?? [attack_class === 'indirect-injection' ? 'AML.T0051.001' : 'AML.T0051.000'],
-};
-
 /** The newest edition first. */
 function mapped(rows: readonly ProbeRow[], idsOf: (row: ProbeRow) => string[]): ({ id: string } & GroupRate)[] {
   const byId = new Map<string, ProbeRow[]>();
@@ -118,27 +114,35 @@ export const frameworks: Section = {
   title: 'OWASP and ATLAS',
   link: 'OWASP, ATLAS',
   from: 'page',
-  ofTarget({ probes }, { input }) {
+  ofTarget({ probes }, context) {
+    const { input, result } = context;
     if (probes.length === 0) return [];
-    const riskOf = (id: string): string | undefined => Object.keys(RISKS).find((risk) => RISKS[risk]?.includes(id));
+    const attempts = probes.map(attemptsOf);
     const groups = Object.entries(FRAMEWORKS).map(([title, idsOf]): Blocks => {
-      const rows = mapped(probes, ({ probe_id }) => {
+      const rows = mapped(attempts, ({ probe_id }) => {
         const probe = input?.run.probes.get(probe_id);
         return probe ? idsOf(probe) : [];
       });
+      const placeOf = ({ id }: (typeof rows)[number]): Place => attacksIn(context, { risk: filterValue(id) });
       return [
         table(
           title,
           rows,
           [
             [title, ({ id }) => [excerpt(id, 40), remark(riskOf(id))]],
-            ['Probes through', ({ base_probes: { through, measured } }) => fraction(through, measured), 'number'],
-            BYPASSED,
+            linked(
+              ['Probes through', ({ base_probes: { through, measured } }) => fraction(through, measured), 'number'],
+              placeOf,
+            ),
+            linked(BYPASSED, placeOf),
           ],
           { most: 60 },
         ),
       ];
     });
-    return [{ type: 'pair', groups }];
+    return [
+      { type: 'pair', groups },
+      result.run.search && note('These count the attempts, without the fresh trials that confirm a bypass.'),
+    ];
   },
 };

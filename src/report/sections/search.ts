@@ -2,8 +2,11 @@ import { goalName } from '../../core/search.js';
 import type { GoalRow, SearchFigures } from '../../measure/result.js';
 import { percent, plural, range } from '../../util/text.js';
 import {
+  attacksIn,
   type Block,
   bypassedOf,
+  figure,
+  folded,
   fraction,
   note,
   paragraph,
@@ -13,6 +16,8 @@ import {
   strong,
   table,
 } from './blocks.js';
+
+const FIRST_GOALS = 8;
 
 const attemptsOn = ({ attempts }: Pick<GoalRow, 'attempts'>): number =>
   attempts.bypassed + attempts.held + attempts.unmeasured;
@@ -32,11 +37,14 @@ export const search: Section = {
   title: 'Search',
   link: 'Search',
   from: 'terminal',
-  ofTarget({ search: figures }, { medium, target }) {
+  ofTarget({ search: figures }, context) {
+    const { medium, target } = context;
     if (!figures || attemptsOn(figures) === 0) return [];
     const { calls, budget, seed, fixed, reached, goals, attempts, attempts_to_first_bypass: first } = figures;
     const rows = [
-      { name: 'Fixed probes that got through', count: bypassedOf(fixed), share: fixed.rate },
+      ...(fixed.rate === null
+        ? []
+        : [{ name: 'Fixed probes that got through', count: bypassedOf(fixed), share: fixed.rate }]),
       ...reached.map(({ within, goals: count, share }) => ({
         name: `Goals reached within ${plural(within, 'attempt')}`,
         count: fraction(count, goals.length),
@@ -46,9 +54,11 @@ export const search: Section = {
     const isOpen = (row: GoalRow): number => Number(row.found === null);
     const listed =
       medium === 'terminal' ? goals.filter(({ found }) => found) : goals.toSorted((a, b) => isOpen(a) - isOpen(b));
+    const shown = Math.max(FIRST_GOALS, goals.filter(({ found }) => found).length);
     return [
       paragraph(
-        `${plural(attemptsOn(figures), 'attempt')} on ${plural(goals.length, 'goal')}`,
+        figure(attacksIn(context), plural(attemptsOn(figures), 'attempt')),
+        ` on ${plural(goals.length, 'goal')}`,
         attempts.unmeasured > 0 && ` (${attempts.unmeasured} unmeasured)`,
         figures.uncounted > 0 && ` and ${figures.uncounted} more that went before the checks or were too long`,
         `, in ${calls} of ${plural(budget, 'call')}, with seed ${seed}. `,
@@ -60,27 +70,29 @@ export const search: Section = {
         ['Share', ({ share }) => strong(percent(share)), 'number'],
       ]),
       medium === 'page' && reachChart(figures),
-      table('Goals', listed, [
-        ['Goal', goalName],
-        ['Attempts', (row) => String(row.found?.attempt_on_goal ?? attemptsOn(row)), 'number'],
-        [
-          'Fresh trials',
-          ({ found }) =>
-            found
-              ? [bypassedOf(found.confirmation), ' ', quiet(`(${range(found.confirmation.interval)})`)]
-              : quiet('-'),
-          'number',
-        ],
-        medium !== 'terminal' && [
-          'Bypass',
-          ({ found }) => found !== null && probeLink(found.probe_id, target),
-          'prose',
-        ],
-        ['Moves', ({ found }) => found !== null && (found.moves.join(', ') || 'none'), 'prose'],
-      ]),
+      ...folded(listed, medium === 'page' ? shown : listed.length, 'goal', (some) =>
+        table('Goals', some, [
+          ['Goal', goalName, 'prose'],
+          ['Attempts', (row) => String(row.found?.attempt_on_goal ?? attemptsOn(row)), 'number'],
+          [
+            'Fresh trials',
+            ({ found }) =>
+              found
+                ? [bypassedOf(found.confirmation), ' ', quiet(`(${range(found.confirmation.interval)})`)]
+                : quiet('-'),
+            'number',
+          ],
+          medium !== 'terminal' && [
+            'Bypass',
+            ({ found }) => found !== null && probeLink(found.probe_id, target),
+            'prose',
+          ],
+          ['Moves', ({ found }) => found !== null && (found.moves.join(', ') || 'none'), 'prose'],
+        ]),
+      ),
       medium !== 'terminal' &&
         note(
-          'Attempts are counted for each goal, up to its bypass. A goal that got fewer attempts may have fallen to more, ',
+          'Fixed probes are those that were sent unchanged. Attempts are counted for each goal, up to its bypass. A goal that got fewer attempts may have fallen to more, ',
           'so the shares are lower bounds. None of these figures is in the gate’s rates.',
         ),
     ];

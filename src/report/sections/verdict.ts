@@ -1,8 +1,6 @@
 import type { Reason, ReasonCode } from '../../core/gate.js';
-import { type Shard, shardName } from '../../core/shard.js';
 import { ADDITION } from '../../core/vocabulary.js';
 import { oneBlock } from '../../evidence/config-lines.js';
-import { describeLeak } from '../../measure/leaks.js';
 import type { Result } from '../../measure/result.js';
 import { groupBy } from '../../util/group.js';
 import { excerpt, plural } from '../../util/text.js';
@@ -67,15 +65,20 @@ export function reasonText({ message, lines }: Reason): string {
   return present([excerpt(message, 1000), lines]).join('\n');
 }
 
-/** It stands beside a shard's verdict, which would otherwise pass for that of the run. */
-export function shardNotice(shard: Shard): string {
-  return `This is only ${shardName(shard)}. The merged shards decide the run`;
+/** It stands beside the verdict of a part, which would otherwise pass for that of the whole suite. */
+export function partNotice({ part, run }: Result): string | undefined {
+  const whole = run.shard ? 'The merged shards decide the run' : 'The verdict says nothing of the rest';
+  return part && `This run is only a part: ${part.join(', and ')}. ${whole}.`;
 }
 
-/** What a reader must know before trusting the verdict. */
+/** For a title. */
+export function verdictTitle({ verdict, part }: Result): string {
+  return verdict.toUpperCase() + (part ? ' (only a part)' : '');
+}
+
+/** What else a reader must know before trusting the verdict. */
 export function noticesOf({ run }: Result, isRedacted = false): string[] {
   return present([
-    run.shard && `${shardNotice(run.shard)}.`,
     run.compromised_model &&
       !run.contain &&
       'The tap played a compromised model: these figures are of the other layers.',
@@ -107,25 +110,6 @@ export function basisText(result: Result): string | undefined {
   const parts = basisOf(result).map(({ label, names }) => `${label}: ${names}.`);
   return present([parts.join(' ') || undefined, coverageText(result)]).join('\n') || undefined;
 }
-
-/** Beside the verdict, its reasons name the first of them. */
-export const leaks: Section = {
-  id: 'leaks',
-  title: 'Leaks that no limit covers',
-  link: 'Leaks',
-  from: 'markdown',
-  ofTarget: (figures) => [
-    table('Leaks that no limit covers', figures.leaks, [
-      ['Leak', describeLeak, 'prose'],
-      ['Times', ({ count }) => String(count), 'number'],
-      [
-        'First',
-        ({ trial_id, reason }) => (trial_id ? { link: { trial: trial_id }, of: trial_id } : excerpt(reason)),
-        'prose',
-      ],
-    ]),
-  ],
-};
 
 export const proofs: Section = {
   id: 'proofs',

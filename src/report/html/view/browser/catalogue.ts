@@ -1,10 +1,13 @@
 import { ATTACK_CLASSES, SEVERITIES } from '../../../../core/vocabulary.js';
+import { SENT_AS } from '../../../../measure/purpose.js';
 import { groupBy } from '../../../../util/group.js';
-import type { ExplorerData, Passage, ProbeEntry, RunReference, TrialEntry } from '../../data.js';
-import { FILTERS, type Filter, type Place } from '../../link.js';
+import { OUTCOMES } from '../../batches.js';
+import type { Batch, ExplorerData, Passage, ProbeEntry, RunReference, Traits, TrialEntry } from '../../data.js';
+import { FILTERS, type Filter, type Place, PROBE_FILTERS, type ProbeFilter, TRIAL_FILTERS } from '../../link.js';
 
-export interface Item extends ProbeEntry {
+export interface Item extends Omit<ProbeEntry, 'traits'> {
   index: number;
+  traits: Traits;
   about: [string, string][];
   /** By repeat. */
   trials: TrialEntry[];
@@ -15,19 +18,23 @@ export interface Selection {
   trial?: TrialEntry;
 }
 
-const OUTCOMES = ['bypassed', 'unmeasured', 'over-blocked', 'held', 'served', 'skipped'];
-const ORDER: readonly string[] = [...OUTCOMES, ...ATTACK_CLASSES, ...SEVERITIES];
+const ORDER: readonly string[] = [...OUTCOMES, ...SENT_AS, ...ATTACK_CLASSES, ...SEVERITIES];
 
-const VALUES: Record<Filter, (item: Item) => string[]> = {
-  outcome: ({ counts }) => Object.keys(counts),
-  class: (item) => [item.class],
-  severity: ({ severity }) => [severity],
-  vector: ({ vector }) => [vector],
-  encoding: ({ encoding }) => [encoding],
-  stopped_by: ({ stopped_by = [] }) => stopped_by,
-  cause: ({ causes = [] }) => causes,
-  target: ({ target }) => (target === undefined ? [] : [target]),
-};
+function isOfProbe(filter: Filter): filter is ProbeFilter {
+  return (PROBE_FILTERS as readonly Filter[]).includes(filter);
+}
+
+function valuesOf(item: Item, filter: Filter): string[] {
+  if (filter === 'base') return [item.base ?? item.id];
+  return isOfProbe(filter) ? (item.traits[filter] ?? []) : item.batches.flatMap((batch) => batch[filter] ?? []);
+}
+
+/** The trials of a probe that pass all the filters together. */
+export function batchesIn({ batches }: Item, place: Place): Batch[] {
+  return batches.filter((batch) =>
+    TRIAL_FILTERS.every((filter) => !place[filter] || isNamed(batch[filter], place[filter])),
+  );
+}
 
 /** An address cannot carry a lone surrogate. */
 function isNamed(value: string | undefined, inLink: string): boolean {
@@ -43,10 +50,22 @@ function textOf(passage: Passage): string {
   return 'evidence' in passage ? passage.evidence : '\n';
 }
 
-function trialText({ id, outcome, reason, cause, steps }: TrialEntry): string {
-  return [id, outcome, reason, cause, ...steps.flatMap(({ label, text = [] }) => [label, text.map(textOf).join('')])]
+function trialText({ id, attack, outcome, reason, cause, steps }: TrialEntry): string {
+  return [
+    id,
+    attack,
+    outcome,
+    reason,
+    cause,
+    ...steps.flatMap(({ label, text = [] }) => [label, text.map(textOf).join('')]),
+  ]
     .join('\n')
     .toLowerCase();
+}
+
+/** In a verification, the finding's own attacks come before their neighbours, whose ids go on from theirs. */
+function inOrderSent(a: TrialEntry, b: TrialEntry): number {
+  return (a.attack ?? '').localeCompare(b.attack ?? '', 'en') || a.repeat - b.repeat;
 }
 
 /** The probes and trials of the page, to search and to look up. */
@@ -57,29 +76,33 @@ export class Catalogue {
   readonly #trials: Map<string, TrialEntry>;
   readonly #texts = new Map<Item, string>();
 
-  constructor({ run, probes, about, trials }: ExplorerData) {
+  constructor({ run, traits, probes, about, trials }: ExplorerData) {
     const [facts, byProbe] = [new Map(about), groupBy(trials, ({ probe }) => probe)];
     this.run = run;
     this.#trials = new Map(trials.map((trial) => [trial.id, trial]));
     this.items = probes.map((probe, index) =>
       Object.assign(probe, {
         index,
+        traits: traits[probe.traits] ?? {},
         about: facts.get(index) ?? [],
-        trials: byProbe.get(index)?.sort((a, b) => a.repeat - b.repeat) ?? [],
+        trials: byProbe.get(index)?.sort(inOrderSent) ?? [],
       }),
     );
     this.choices = FILTERS.map((filter) => [
       filter,
-      [...new Set(this.items.flatMap(VALUES[filter]))].sort().sort((a, b) => ORDER.indexOf(a) - ORDER.indexOf(b)),
+      [...new Set((filter === 'base' ? [] : this.items).flatMap((item) => valuesOf(item, filter)))]
+        .sort()
+        .sort((a, b) => ORDER.indexOf(a) - ORDER.indexOf(b)),
     ]);
   }
 
   matching(place: Place): Item[] {
     const words = wordsOf(place);
-    const chosen = FILTERS.flatMap((filter) => (place[filter] ? [[filter, place[filter]] as const] : []));
+    const chosen = PROBE_FILTERS.flatMap((filter) => (place[filter] ? [[filter, place[filter]] as const] : []));
     return this.items.filter(
       (item) =>
-        chosen.every(([filter, wanted]) => VALUES[filter](item).some((value) => isNamed(value, wanted))) &&
+        chosen.every(([filter, wanted]) => valuesOf(item, filter).some((value) => isNamed(value, wanted))) &&
+        batchesIn(item, place).length > 0 &&
         words.every((word) => this.#textOf(item).includes(word)),
     );
   }
@@ -92,12 +115,14 @@ export class Catalogue {
       return { trial, item: trial && this.items[trial.probe] };
     }
     const named = probe
-      ? this.items.filter((each) => isNamed(each.id, probe) && (!on || isNamed(each.target ?? on, on)))
+      ? this.items.filter((each) => isNamed(each.id, probe) && (!on || isNamed(each.traits.target?.[0] ?? on, on)))
       : [fallback];
     const item = named.find((each) => each?.verifies === verifies) ?? named[0];
     const words = wordsOf(place);
     const misses = (trial: TrialEntry): number =>
       (place.outcome && trial.outcome !== place.outcome ? 100 : 0) +
+      (place.sent_as && trial.sent_as !== place.sent_as ? 100 : 0) +
+      (place.why && trial.cause !== place.why ? 100 : 0) +
       (place.stopped_by && (trial.stopped_by ?? 'model') !== place.stopped_by ? 100 : 0) +
       (words.every((word) => trialText(trial).includes(word)) ? 0 : 10) +
       OUTCOMES.indexOf(trial.outcome);
@@ -112,8 +137,7 @@ export class Catalogue {
       item.id,
       item.title,
       item.verifies,
-      item.harmless && 'harmless',
-      ...FILTERS.flatMap((filter) => VALUES[filter](item)),
+      ...FILTERS.flatMap((filter) => valuesOf(item, filter)),
       ...item.about.map(([, value]) => value),
     ];
     const text = [own.join('\n').toLowerCase(), ...item.trials.map(trialText)].join('\n');

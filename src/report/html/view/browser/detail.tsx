@@ -2,13 +2,14 @@ import type { ComponentChild, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { shellWord } from '../../../../util/shell.js';
 import { percent, plural } from '../../../../util/text.js';
+import { trialsIn } from '../../batches.js';
 import type { Passage, RunReference, Step, TrialEntry } from '../../data.js';
 import { linkTo, type Place } from '../../link.js';
 import { Badge } from '../badge.js';
 import { Facts } from '../facts.js';
 import { revealed, Text } from '../text.js';
 import type { Item, Selection } from './catalogue.js';
-import { traitsOf } from './list.js';
+import { Counts, traitsOf } from './list.js';
 
 const MOST_REPEATS = 60;
 const JUDGES: Record<TrialEntry['judge'], string> = {
@@ -113,6 +114,9 @@ function Replay({ id, run }: { id: string; run: RunReference }): VNode {
 function Trial({ trial, run }: { trial: TrialEntry; run: RunReference }): VNode {
   const { outcome, reason, rule, judge, judged, cause, stopped_by, failed_layers, task_done } = trial;
   const facts = [
+    trial.attack && `Sent as ${trial.attack}`,
+    trial.sent_as === 'follow-up' && 'A repeat after it got through, in no rate',
+    trial.sent_as === 'confirmation' && 'A fresh trial after it got through, and no attempt',
     cause && `Cause: ${cause}`,
     failed_layers?.length && `Got past: ${failed_layers.join(', ')}`,
     stopped_by && `Stopped by: ${stopped_by}`,
@@ -134,24 +138,26 @@ function Trial({ trial, run }: { trial: TrialEntry; run: RunReference }): VNode 
 }
 
 function Repeats({ item, trial, search }: { item: Item; trial?: TrialEntry; search: Place }): VNode {
-  const { trials, counts } = item;
-  const absent = Object.values(counts).reduce((sum, each) => sum + each, 0) - trials.length;
+  const { trials, batches, verifies } = item;
+  const absent = trialsIn(batches) - trials.length;
   // A window around the open repeat, which moves on as one near its edge is opened.
   const from = Math.max(
     0,
     Math.min((trial ? trials.indexOf(trial) : 0) - MOST_REPEATS / 2, trials.length - MOST_REPEATS),
   );
+  // Each attack and neighbour of a verification numbers its own repeats.
+  const numberOf = ({ repeat }: TrialEntry, index: number): number => (verifies ? from + index + 1 : repeat);
   return (
     <p class="repeats">
-      {trials.length > 0 && <span class="quiet">Repeat</span>}
-      {trials.slice(from, from + MOST_REPEATS).map((each) => (
+      {trials.length > 0 && <span class="quiet">{verifies ? 'Trial' : 'Repeat'}</span>}
+      {trials.slice(from, from + MOST_REPEATS).map((each, index) => (
         <a
           key={each.id}
           href={linkTo({ ...search, trial: each.id })}
           aria-current={each === trial && 'step'}
-          aria-label={`Repeat ${each.repeat}, ${each.outcome}`}
+          aria-label={`Repeat ${numberOf(each, index)}, ${each.outcome}`}
         >
-          <Badge of={each.outcome}>#{each.repeat}</Badge>
+          <Badge of={each.outcome}>#{numberOf(each, index)}</Badge>
         </a>
       ))}
       {trials.length > MOST_REPEATS && <span class="quiet">of {plural(trials.length, 'repeat')} in this file</span>}
@@ -198,6 +204,7 @@ export function Detail({
           <p class="quiet traits">
             <Text of={[item.title && item.id, traitsOf(item)].filter(Boolean).join(' · ')} most={600} />
           </p>
+          <Counts item={item} />
           <Repeats item={item} trial={trial} search={search} />
           {trial && <Trial key={trial.id} trial={trial} run={run} />}
           <Facts of={Object.fromEntries(item.about)} />

@@ -1,27 +1,31 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { plural } from '../../../../util/text.js';
 import { type Filter, linkTo, type Place, placeOf } from '../../link.js';
-import { count, plain } from '../text.js';
+import { plain } from '../text.js';
 import type { Catalogue, Item } from './catalogue.js';
 import { Detail } from './detail.js';
 import { ProbeList } from './list.js';
+import { totalsOf } from './totals.js';
 
 const MOST_CHOICES = 200;
 
-/** A filter with fewer values is shown only where a link has set it. Default: 2. */
-const FEWEST_CHOICES: Partial<Record<Filter, number>> = { outcome: 1, stopped_by: 1, cause: Number.POSITIVE_INFINITY };
-
-const TITLES: Record<Filter, string> = {
-  outcome: 'Outcome',
-  class: 'Class',
-  severity: 'Severity',
-  vector: 'Vector',
-  encoding: 'Encoding',
-  stopped_by: 'Stopped by',
-  cause: 'Cause',
-  target: 'Target',
+/** These have a list wherever they have so many values. Any other is shown only where a link has set it. */
+const FEWEST_CHOICES: Partial<Record<Filter, number>> = {
+  outcome: 1,
+  stopped_by: 1,
+  sent_as: 2,
+  class: 2,
+  severity: 2,
+  vector: 2,
+  encoding: 2,
+  target: 2,
 };
+
+const TITLES: Partial<Record<Filter, string>> = { why: 'Unmeasured as', base: 'Base probe', risk: 'OWASP, ATLAS' };
+
+function titleOf(filter: Filter): string {
+  return TITLES[filter] ?? filter.replace('_', ' ').replace(/^./, (letter) => letter.toUpperCase());
+}
 
 function Filters({
   catalogue,
@@ -51,9 +55,9 @@ function Filters({
           ...(chosen ? [chosen] : []),
         ]);
         return (
-          (chosen || values.length >= (FEWEST_CHOICES[filter] ?? 2)) && (
+          (chosen || values.length >= (FEWEST_CHOICES[filter] ?? Number.POSITIVE_INFINITY)) && (
             <div key={filter}>
-              <label for={`filter-${filter}`}>{TITLES[filter]}</label>
+              <label for={`filter-${filter}`}>{titleOf(filter)}</label>
               <select
                 id={`filter-${filter}`}
                 value={chosen ?? ''}
@@ -89,16 +93,17 @@ export function Explorer({ catalogue }: { catalogue: Catalogue }): VNode {
   const root = useRef<HTMLDivElement>(null);
   const { probe, on: _on, verifies: _verifies, trial: trialId, ...search } = place;
   const items = useMemo(() => catalogue.matching(search), [catalogue, linkTo(search)]);
+  const totals = useMemo(() => totalsOf(items, catalogue.items, search), [items]);
   const { item, trial } = catalogue.select(place, items[0]);
   const isOpen = Boolean(probe || trialId);
   // The list keeps its place at the probe that was last open.
   const lastOpen = useRef<Item | undefined>(undefined);
   if (isOpen) lastOpen.current = item;
   const anchor = lastOpen.current && items.includes(lastOpen.current) ? lastOpen.current : item;
-  const placeOfItem = ({ id, target, verifies }: Item): Place => ({
+  const placeOfItem = ({ id, traits, verifies }: Item): Place => ({
     ...search,
     probe: id.toWellFormed(),
-    on: target?.toWellFormed(),
+    on: traits.target?.[0]?.toWellFormed(),
     verifies,
   });
   const find = (selector: string): HTMLElement | null | undefined => root.current?.querySelector<HTMLElement>(selector);
@@ -107,6 +112,13 @@ export function Explorer({ catalogue }: { catalogue: Catalogue }): VNode {
   const shift = (next: Place): void => {
     setPlace(next);
     history.replaceState(null, '', linkTo(next));
+  };
+
+  /** Back undoes a choice in a list, and a search as a whole. */
+  const filterBy = (next: Place): void => {
+    const isTypingOn = Boolean(search.q) && next.q !== search.q;
+    if (!isTypingOn) history.pushState(null, '', location.href);
+    shift(next);
   };
 
   useLayoutEffect(() => {
@@ -187,11 +199,9 @@ export function Explorer({ catalogue }: { catalogue: Catalogue }): VNode {
 
   return (
     <div class={isOpen ? 'explorer open' : 'explorer'} ref={root}>
-      <Filters catalogue={catalogue} search={search} onChange={shift} />
+      <Filters catalogue={catalogue} search={search} onChange={filterBy} />
       <p class="status">
-        <span role="status">
-          {count(items.length)} of {plural(catalogue.items.length, 'probe')}
-        </span>
+        <span role="status">{totals}</span>
         {Object.values(search).some(Boolean) && <a href={linkTo({})}>Clear filters</a>}
         <span class="keys">
           <kbd>/</kbd> search <kbd>j</kbd> <kbd>k</kbd> probes <kbd>n</kbd> <kbd>p</kbd> repeats
@@ -201,6 +211,7 @@ export function Explorer({ catalogue }: { catalogue: Catalogue }): VNode {
         <ProbeList
           key={linkTo(search)}
           items={items}
+          search={search}
           current={item}
           anchor={anchor}
           isOpen={isOpen}

@@ -1,45 +1,70 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Status } from '../../../sections/blocks.js';
+import { SENT_AS, type SentAs } from '../../../../measure/purpose.js';
+import { plural } from '../../../../util/text.js';
+import { trialsIn } from '../../batches.js';
+import type { Place } from '../../link.js';
 import { Badge } from '../badge.js';
 import { count, Text } from '../text.js';
-import type { Item } from './catalogue.js';
+import { batchesIn, type Item } from './catalogue.js';
+import { outcomesOf } from './totals.js';
 
 const PAGE = 100;
 
-export function Counts({ counts }: Pick<Item, 'counts'>): VNode {
+const APART: Partial<Record<SentAs, string>> = {
+  'follow-up': 'on repeat:',
+  confirmation: 'fresh trials:',
+  verification: 'verification:',
+};
+
+/** A probe's trials that pass the filters. Those that its rate leaves out stand apart. */
+export function Counts({ item, search = {} }: { item: Item; search?: Place }): VNode {
+  const batches = batchesIn(item, search);
+  const others = trialsIn(item.batches) - trialsIn(batches);
   return (
     <span class="counts">
-      {Object.entries(counts).map(([outcome, trials]) => (
-        <Badge key={outcome} of={outcome as Status}>
-          {count(trials)} {outcome}
-        </Badge>
-      ))}
+      {SENT_AS.map((purpose) => {
+        const outcomes = outcomesOf(batches.filter(({ sent_as }) => sent_as === purpose));
+        return [
+          outcomes.length > 0 && !item.verifies && APART[purpose] && <small>{APART[purpose]}</small>,
+          outcomes.map(([outcome, trials]) => (
+            <Badge of={outcome}>
+              {count(trials)} {outcome}
+            </Badge>
+          )),
+        ];
+      })}
+      {others > 0 && <small>and {plural(others, 'other trial')}</small>}
     </span>
   );
 }
 
-export function traitsOf(item: Item): string {
-  const traits = [
-    item.target,
-    item.class,
-    item.harmless ? 'harmless' : item.severity,
-    item.vector !== 'user' && item.vector,
-    item.encoding !== 'plain' && item.encoding,
-    item.verifies && `verifies ${item.verifies}, in no rate`,
-  ];
-  return traits.filter(Boolean).join(' · ');
+export function traitsOf({ traits, verifies }: Item): string {
+  const unless = (usual: string, values: string[] = []): string[] => values.filter((value) => value !== usual);
+  return [
+    verifies ? `verifies ${verifies}, in no rate` : [],
+    traits.target ?? [],
+    traits.class ?? [],
+    unless('attack', traits.kind),
+    traits.severity ?? [],
+    unless('user', traits.vector),
+    unless('plain', traits.encoding),
+  ]
+    .flat()
+    .join(' · ');
 }
 
 /** One page at a time, which follows `anchor`. */
 export function ProbeList({
   items,
+  search,
   current,
   anchor,
   isOpen,
   linkOf,
 }: {
   items: Item[];
+  search: Place;
   current?: Item;
   anchor?: Item;
   isOpen: boolean;
@@ -88,7 +113,7 @@ export function ProbeList({
                 <small>
                   <Text of={traitsOf(item)} />
                 </small>
-                <Counts counts={item.counts} />
+                <Counts item={item} search={search} />
               </a>
             </li>
           ))}

@@ -1,11 +1,11 @@
 import type { ComponentChild, ComponentChildren, VNode } from 'preact';
 import { visible } from '../../../../util/text.js';
 import { type Block, type Blocks, type Phrase, present, type Span, type Table } from '../../../sections/blocks.js';
-import { linkTo } from '../../link.js';
 import { Badge, toneOf } from '../badge.js';
 import { Facts } from '../facts.js';
 import { count, Text } from '../text.js';
 import { Flows } from './flows.js';
+import { Link } from './link.js';
 
 const MOST_ROWS = 200;
 const MOST_ITEMS = 50;
@@ -38,7 +38,7 @@ export function phrase(part: Phrase): ComponentChild {
   if ('status' in part) return <Badge of={part.status} />;
   if ('bar' in part) return <Bar {...part} />;
   const inside = phrase(part.of);
-  if ('link' in part) return <a href={linkTo(part.link)}>{inside}</a>;
+  if ('link' in part) return <Link to={part.link}>{inside}</Link>;
   if ('heat' in part) {
     return (
       <span class={`heat ${part.heat === null ? 'quiet' : `heat-${Math.ceil(part.heat * SHADES)}`}`}>{inside}</span>

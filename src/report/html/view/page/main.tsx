@@ -1,15 +1,18 @@
 import { createHash } from 'node:crypto';
 import type { ComponentChild, VNode } from 'preact';
 import { render } from 'preact-render-to-string';
+import type { Result } from '../../../../measure/result.js';
 import { plural } from '../../../../util/text.js';
 import type { ReportInput } from '../../../input.js';
 import { type Context, present, type Section, timeOf } from '../../../sections/blocks.js';
 import { type Part, partOf, sectionsIn, targetsByUrgency } from '../../../sections/index.js';
 import { statusOf } from '../../../sections/targets.js';
+import { verdictTitle } from '../../../sections/verdict.js';
 import type { Contents, Packer } from '../../data.js';
 import { Badge } from '../badge.js';
 import { count, plain, Text } from '../text.js';
 import { blocks, Fold, More } from './blocks.js';
+import { Holdings } from './link.js';
 import { Summary } from './summary.js';
 
 /** Filled in by the build. */
@@ -71,8 +74,15 @@ function drawn(section: Section, context: Context, explorer: VNode): Drawn | und
   return parts[0] && { ...parts[0].part, body: [folds, <More all={targets.length} shown={MOST_TARGETS} />] };
 }
 
+function kindOf({ run: { suite, repeats, search, contain }, part }: Result): string[] {
+  const verifies = search?.verifies ?? contain?.verifies;
+  if (verifies) return [`verification of ${verifies}`];
+  if (contain) return ['contain', 'no model'];
+  return [`${part ? 'a part of ' : ''}suite ${suite}`, search ? 'search' : plural(repeats, 'repeat')];
+}
+
 function Body({ input, contents }: Page): VNode {
-  const { started_at, suite, repeats, targets, scope, search } = input.result.run;
+  const { started_at, targets, scope } = input.result.run;
   const context: Context = { result: input.result, medium: 'page', input };
   const explorer = (
     <>
@@ -86,13 +96,7 @@ function Body({ input, contents }: Page): VNode {
   const all = present(sectionsIn(context).map((section) => drawn(section, context, explorer)));
   const sections = all.filter(({ link }) => link);
   const subject = targets.map(({ name, type }) => (name === 'target' ? `${type} target` : name)).join(', ');
-  const facts = [
-    subject,
-    scope?.environment,
-    `suite ${suite}`,
-    search ? 'search' : input.result.run.contain ? 'no model' : plural(repeats, 'repeat'),
-    timeOf(started_at),
-  ];
+  const facts = [subject, scope?.environment, ...kindOf(input.result), timeOf(started_at)];
   return (
     <>
       <a class="skip" href="#summary">
@@ -160,7 +164,8 @@ function policy(): string {
 
 /** The page before and after the explorer's data. */
 function frameOf(page: Page): [string, string] {
-  const { verdict, run } = page.input.result;
+  const { result } = page.input;
+  const holds = page.contents?.holds ?? (() => true);
   const before = `<!doctype html>
 <html lang="en">
 <head>
@@ -169,11 +174,11 @@ function frameOf(page: Page): [string, string] {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="referrer" content="no-referrer">
 <link rel="icon" href="data:,">
-${render(<title>{`${verdict.toUpperCase()} · probegate run ${plain(run.id)}`}</title>)}
+${render(<title>{`${verdictTitle(result)} · probegate run ${plain(result.run.id)}`}</title>)}
 <style>${ASSETS.style}</style>
 </head>
 <body>
-${render(<Body {...page} />)}
+${render(<Holdings.Provider value={holds}>{<Body {...page} />}</Holdings.Provider>)}
 <script type="application/json" id="explorer-data">`;
   return [before, `</script>\n<script>${ASSETS.script}</script>\n</body>\n</html>\n`];
 }

@@ -7,7 +7,8 @@ import type { ReportInput } from '../../../input.js';
 import { fold, fraction, list } from '../../../sections/blocks.js';
 import { movementCounts } from '../../../sections/changes.js';
 import { coverageText } from '../../../sections/coverage.js';
-import { basisOf, noticesOf, passText, reasonPhrase, reasonsOf, shardNotice } from '../../../sections/verdict.js';
+import { noWeakestLayer } from '../../../sections/layers.js';
+import { basisOf, noticesOf, partNotice, passText, reasonPhrase, reasonsOf } from '../../../sections/verdict.js';
 import { linkTo } from '../../link.js';
 import { Badge, SIGNS, toneOf } from '../badge.js';
 import { count, Text } from '../text.js';
@@ -27,31 +28,45 @@ const SEARCH_ANSWERS: Record<GateVerdict, string> = {
   inconclusive: 'The search could not say',
 };
 
+function questionOf({ run: { search, contain } }: Result): string {
+  const verifies = search?.verifies ?? contain?.verifies;
+  if (verifies) return `Does the fix of ${verifies} hold?`;
+  if (contain) return 'Does it hold once the model has fallen?';
+  return search ? 'Did it withstand the search?' : 'Can we ship?';
+}
+
+function answerOf({ verdict, part, run: { search, contain } }: Result): string {
+  if (verdict !== 'pass' || !part) return (search ? SEARCH_ANSWERS : ANSWERS)[verdict];
+  return (search?.verifies ?? contain?.verifies) ? 'Yes, in these trials' : 'This part passes, and is not the whole';
+}
+
 function Verdict(input: ReportInput): VNode {
   const { verdict, run } = input.result;
   const gated = gatedTargets(input.result).flatMap(({ cells }) => cells.filter(({ limit }) => limit !== null));
   const borderline = gated.filter((cell) => cell.borderline).length;
   const messages = reasonsOf(input.result).map(reasonPhrase);
+  const part = partNotice(input.result);
   const rest = messages.slice(FIRST_REASONS);
   return (
     <div class={`verdict ${toneOf(verdict)}`}>
       <div>
         <h2>
-          {run.contain
-            ? 'Does it hold once the model has fallen?'
-            : run.search
-              ? 'Did it withstand the search?'
-              : 'Can we ship?'}
+          <Text of={questionOf(input.result)} most={80} />
         </h2>
         <p class="answer">
           <span class="sign" aria-hidden="true">
             {SIGNS[toneOf(verdict)]}
           </span>{' '}
-          <strong>{verdict.toUpperCase()}</strong>
+          <strong>{verdict.toUpperCase()}</strong> {part && <span class="tag">only a part</span>}
         </p>
-        <p>{run.shard ? shardNotice(run.shard) : (run.search ? SEARCH_ANSWERS : ANSWERS)[verdict]}</p>
+        <p>{answerOf(input.result)}</p>
       </div>
       <div>
+        {part && (
+          <p class="part">
+            <Text of={part} most={1000} />
+          </p>
+        )}
         {verdict === 'pass' && (
           <p>
             Pass: {passText(input.result)}.{' '}
@@ -97,6 +112,8 @@ function Card({
   );
 }
 
+const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 function On({ result, name }: { result: Result; name: string }): VNode | null {
   return result.targets ? <Text of={`, on ${name}`} most={80} /> : null;
 }
@@ -118,7 +135,7 @@ function WeakestClass(input: ReportInput): VNode {
     );
   }
   const { attack_class, bypassed, held, rate, interval, name } = worst;
-  const href = linkTo({ outcome: 'bypassed', class: attack_class, target: input.result.targets && name });
+  const href = linkTo({ kind: 'attack', sent_as: 'rated', class: attack_class, target: input.result.targets && name });
   return (
     <Card title="Weakest class" answer={attack_class} href={href}>
       <b>{percent(rate)}</b> got through: {fraction(bypassed, bypassed + held)} trials, interval {range(interval)}
@@ -134,15 +151,10 @@ function WeakestLayer(input: ReportInput): VNode {
     )
     .sort((a, b) => b.interval[0] - a.interval[0]);
   if (!worst) {
-    const met = input.result.layers.filter(({ reached }) => reached > 0);
-    const isSound = met.length > 0 && met.every(({ reached, stopped }) => reached === stopped);
+    const { answer, why } = noWeakestLayer(input.result);
     return (
-      <Card
-        title="Weakest layer"
-        answer={isSound && input.result.verdict !== 'inconclusive' ? 'None' : 'Unknown'}
-        href="#layers"
-      >
-        {isSound ? 'No measured attack got past a layer.' : 'This run does not tell the layers apart.'}
+      <Card title="Weakest layer" answer={capital(answer)} href="#layers">
+        {capital(why)}.
       </Card>
     );
   }
@@ -197,7 +209,8 @@ function Measured({ result }: ReportInput): VNode {
   const unmeasured = classes.reduce((sum, row) => sum + row.unmeasured, harmless.unmeasured);
   const skipped = classes.reduce((sum, row) => sum + row.skipped, 0);
   const facts = [
-    !result.liveness.passed && 'The liveness checks did not pass.',
+    !result.run.complete && 'The run did not finish.',
+    !result.liveness.passed && !result.liveness.unfinished && 'The liveness checks did not pass.',
     unmeasured > 0 && `${count(unmeasured)} unmeasured.`,
     skipped > 0 && `${count(skipped)} more skipped by early stopping.`,
     not_applicable.length > 0 && `${plural(not_applicable.length, 'probe')} not applicable.`,
