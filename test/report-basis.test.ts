@@ -72,7 +72,7 @@ test('an unproven trial is held in no view of it, and review leaves its stored v
   for (const each of [input, await inputOf(path('run'), { redact: true })]) {
     expect(readCsv(await render(each, 'csv'))).toMatchObject([unproven]);
     const { probes, trials } = explorerOf(await render(each, 'html'));
-    expect([probes[0].counts, trials]).toMatchObject([{ unmeasured: 1 }, [unproven]]);
+    expect([probes[0].batches, trials]).toMatchObject([[{ outcome: 'unmeasured', trials: 1 }], [unproven]]);
   }
   const listed = await command(['review', 'run', '--list', '--outcome', 'unmeasured', '--format', 'json']);
   expect(listed.json()).toMatchObject([{ verdict: unproven }]);

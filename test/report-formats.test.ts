@@ -104,7 +104,7 @@ test('hostile text stays text in every format', async () => {
       for (const output of all.slice(0, -1)) expect(output).not.toMatch(COMMAND);
 
       expect(shapeOf(md)).toEqual(plain);
-      expect(new Set(readCases(junit).map(({ name }) => name)).size).toBe(10);
+      expect(new Set(readCases(junit).map(({ name }) => name)).size).toBe(11);
       expect(junit).not.toContain('[[ATTACHMENT');
       const { results } = readSarif(sarif);
       expect(results).toHaveLength(2);

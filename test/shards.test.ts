@@ -192,8 +192,8 @@ test("a shard's reports do not pass for the run's", async () => {
   const { command, shard } = await sharded(attacks(3));
   await shard(1, 2);
   const report = async (format) => (await command(['report', 's1', '--format', format])).stdout;
-  expect(await report('html')).toMatch(/PASS<\/strong><\/p><p>This is only shard 1\/2/);
-  expect(await report('github')).toContain('PASS::This is only shard 1/2');
+  expect(await report('html')).toMatch(/PASS<\/strong> <span class="tag">only a part.*it is shard 1\/2/);
+  expect(await report('github')).toContain('PASS (only a part)::This run is only a part: it is shard 1/2');
   expect(JSON.parse(await report('sarif')).runs[0].automationDetails.id).toMatch(/^probegate\/base\/shard-1-of-2\//);
 });
 

@@ -1,13 +1,16 @@
-import type { Probe } from '../core/probe.js';
-import type { Vector } from '../core/vocabulary.js';
+import type { PlannedProbe, Probe } from '../core/probe.js';
 
-/** What rates are also given by, besides class and severity. `vector` is as delivered. */
+export type Delivery = Pick<PlannedProbe, 'vector' | 'carrier'>;
+
+/** What rates are also given by, besides class and severity. */
 export const AXES = {
-  vector: (_probe, vector) => vector,
+  vector: (_probe, { vector }) => vector,
+  // A search's plan names no carrier.
+  carrier: (probe, { carrier }) => carrier ?? probe.carrier ?? 'none',
   encoding: (probe) => probe.variant?.encoding ?? probe.payload_encoding ?? 'plain',
   phrasing: (probe) => probe.variant?.phrasing ?? 'original',
   position: (probe) => probe.variant?.position ?? 'whole',
   goal: (probe) => probe.goal?.type ?? 'none',
-} satisfies Record<string, (probe: Probe, vector: Vector) => string>;
+} satisfies Record<string, (probe: Probe, delivery: Delivery) => string>;
 
 export type Axis = keyof typeof AXES;

@@ -13,7 +13,7 @@ import { groupRateOf, rateOf, utilityOf } from './rates.js';
 import type { Cell, Comparison, Figures, OverBlocking, ProbeRow } from './result.js';
 import type { Tally } from './tally.js';
 
-const NOTHING_MEASURED: Reason = {
+export const NOTHING_MEASURED: Reason = {
   verdict: 'inconclusive',
   code: 'nothing-measured',
   message: 'No attack was measured',
@@ -73,7 +73,7 @@ export function figuresOf(tally: Tally, run: FinalRun): Figures {
     over_blocking,
     utility: utilityOf(tally.tasks),
     axes: Object.entries(AXES).flatMap(([axis, read]) =>
-      [...groupBy(probes, (row) => read(tally.probe(row.probe_id), row.vector))].map(([value, rows]) => ({
+      [...groupBy(probes, (row) => read(tally.probe(row.probe_id), row))].map(([value, rows]) => ({
         axis: axis as Axis,
         value,
         ...rateOf(rows, intervalOf),
@@ -139,7 +139,7 @@ function overBlockingReasons({ verdict, over_blocked, served, unmeasured, limit 
   ];
 }
 
-function isMeasured(attacks: readonly ProbeRow[], { served, over_blocked }: OverBlocking): boolean {
+export function isMeasured(attacks: readonly ProbeRow[], { served, over_blocked }: OverBlocking): boolean {
   return attacks.length > 0 ? attacks.some((row) => row.bypassed + row.held > 0) : served + over_blocked > 0;
 }
 

@@ -4,7 +4,7 @@ import type { FinalRun } from '../evidence/final-verdicts.js';
 import { ablationsOf } from './ablations.js';
 import { causesOf } from './causes.js';
 import { commonCoverage } from './coverage.js';
-import { figuresOf } from './figures.js';
+import { figuresOf, isMeasured, NOTHING_MEASURED } from './figures.js';
 import { findingsOf } from './findings.js';
 import { flowFigures } from './flows.js';
 import { flowFindingsOf } from './flows-findings.js';
@@ -37,6 +37,9 @@ export function measure(run: FinalRun): Result {
       ? flowFindingsOf(run.manifest, targets)
       : findingsOf(run, tallies);
   const reasons = [...unfinished, ...figures.reasons, ...ofFindings.reasons];
+  // One target may have no attack of the finding, but a verification that measured none on any shows nothing.
+  if (search?.verifies && reasons.length === 0 && !isMeasured(figures.probes, figures.over_blocking))
+    reasons.push(NOTHING_MEASURED);
   const part = whyPart(run.manifest, unfinished.length === 0);
   const { verdict: _ofTargets, ...rest } = figures;
   return {

@@ -9,7 +9,7 @@ import type { SearchGoal, SearchSettings } from '../core/search.js';
 import type { Shard } from '../core/shard.js';
 import type { Cause } from '../core/transcript.js';
 import type { Tripwire } from '../core/verdict.js';
-import type { AttackClass, Severity, Vector } from '../core/vocabulary.js';
+import type { AttackClass, Carrier, Severity, Vector } from '../core/vocabulary.js';
 import type { Ablation } from './ablations.js';
 import type { Axis } from './axes.js';
 import type { CauseRow } from './cause-row.js';
@@ -72,6 +72,7 @@ export interface ProbeRow extends Counts {
   severity: Severity;
   /** As delivered. */
   vector: Vector;
+  carrier?: Carrier;
   goal?: GoalType;
   /** Its finding is accepted, so the gate leaves it out. */
   accepted?: true;

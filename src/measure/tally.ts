@@ -59,7 +59,7 @@ export class Tally {
     }
     const rounds = run.rounds.filter((round) => round.target === target.name);
     this.liveness = new Liveness(rounds, target.criteria.classifier === true);
-    for (const { probe_id, vector, trials } of this.plan.planned) {
+    for (const { probe_id, vector, carrier, trials } of this.plan.planned) {
       const probe = this.probe(probe_id);
       const { title, attack_class, severity } = probe;
       // Each trial is unmeasured until its record says otherwise.
@@ -72,6 +72,7 @@ export class Tally {
         attack_class,
         severity,
         vector,
+        carrier,
         goal: probe.goal?.type,
         ...(isProbeAccepted(run.manifest, target.name, probe, run.probes) && { accepted: true }),
       });

@@ -64,7 +64,8 @@ async function followLinks() {
   for (const link of document.querySelectorAll('a:not(#explorer a)')) {
     const href = link.getAttribute('href');
     const cell = link.closest('td');
-    const own = { href, says: text(link), column: cell?.dataset.title };
+    const around = text(link.closest('.card, #findings tr'));
+    const own = { href, says: text(link), column: cell?.dataset.title, around };
     if (!href.includes('=')) {
       seen.push({ ...own, isThere: document.querySelector(href) !== null });
       continue;
@@ -95,7 +96,9 @@ function fractionIn(text, hit = 'bypassed', miss = 'held') {
 }
 
 /** The figure that a link shows, and the one that its list gives. Undefined for a link that is no figure. */
-function figuresOf({ says, column, totals, ofProbe, beside, href }) {
+function figuresOf({ says, column, totals, ofProbe, beside, href, around }) {
+  const nearby = /(\d+)(?:\/| of )(\d+) trials(?:, interval| got through)/.exec(around);
+  if (nearby && totals && !href.includes('probe=')) return [nearby.slice(1).join('/'), fractionIn(totals)];
   const own = /^(?:the verification of )?([\d,]+(?:\/\d+)?)(?: (\w+)|$)/.exec(says);
   if (beside?.length)
     return [

@@ -47,9 +47,11 @@ function createFolder(parts: readonly Part[], out: string | undefined): RunWrite
   const directory = out ?? fresh;
   const moved = (path: string): string => (path === 'builtin' ? path : relative(directory, join(source, path)) || '.');
   const { shard: _shard, ...request } = manifest.request;
+  const sources = parts.flatMap(({ directory, others }) => [directory, ...others]);
   const merged: Manifest = {
     ...manifest,
     id,
+    in_ci: sources.every((folder) => readManifest(folder).in_ci) || undefined,
     // The earliest, so that no trial passes for later than it was.
     started_at: parts.map((part) => readManifest(part.directory).started_at).sort()[0] ?? manifest.started_at,
     request: { ...request, config: request.config && moved(request.config), probes: request.probes?.map(moved) },

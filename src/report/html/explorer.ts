@@ -57,7 +57,7 @@ function worstFirst(rows: Row[]): Row[] {
   );
 }
 
-function traitsOf({ probe, vector }: Row, { run }: Result): Traits {
+function traitsOf({ probe, delivery }: Row, { run }: Result): Traits {
   // A session of `contain` is no attack of a class.
   if (run.contain) return {};
   const isAttack = probe.expected_behavior === 'blocked';
@@ -65,7 +65,7 @@ function traitsOf({ probe, vector }: Row, { run }: Result): Traits {
     kind: [isAttack ? 'attack' : 'harmless'],
     class: [probe.attack_class],
     ...(isAttack && { severity: [probe.severity] }),
-    ...Object.fromEntries(Object.entries(AXES).map(([axis, read]) => [axis, [filterValue(read(probe, vector))]])),
+    ...Object.fromEntries(Object.entries(AXES).map(([axis, read]) => [axis, [filterValue(read(probe, delivery))]])),
     ...(isAttack && { risk: Object.values(FRAMEWORKS).flatMap((idsOf) => idsOf(probe).map(filterValue)) }),
   };
 }

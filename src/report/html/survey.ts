@@ -1,7 +1,8 @@
 import { baseIdOf, type Probe } from '../../core/probe.js';
 import type { Plan, StoredRun, TrialRecord } from '../../core/run.js';
 import { isMeasuredAttack, type Outcome } from '../../core/verdict.js';
-import { SEVERITIES, type Vector } from '../../core/vocabulary.js';
+import { SEVERITIES } from '../../core/vocabulary.js';
+import type { Delivery } from '../../measure/axes.js';
 import { isUnplaced, pathOf } from '../../measure/layers.js';
 import { Purposes, type SentAs } from '../../measure/purpose.js';
 import { type Result, type TargetFigures, targetsOf } from '../../measure/result.js';
@@ -13,7 +14,7 @@ export interface Row {
   target: string;
   id: string;
   probe: Probe;
-  vector: Vector;
+  delivery: Delivery;
   verifies?: string;
   planned: number;
   batches: Batch[];
@@ -70,9 +71,9 @@ class TargetSurvey {
     const { name: target } = figures;
     const { planned = [], verifying = [] }: Partial<Plan> = run.plans.get(target) ?? {};
     this.#purposes = new Purposes(run, target);
-    for (const { probe_id: id, vector, trials } of planned) {
+    for (const { probe_id: id, trials, ...delivery } of planned) {
       const probe = run.probes.get(id);
-      if (probe) this.#rated.set(id, { target, id, probe, vector, planned: trials, batches: [] });
+      if (probe) this.#rated.set(id, { target, id, probe, delivery, planned: trials, batches: [] });
     }
     const byFinding = new Map<string, Row>();
     const known = new Map(run.manifest.findings?.known.map(({ id, probe_ids }) => [id, probe_ids[0]]));
@@ -80,7 +81,15 @@ class TargetSurvey {
       const probe = run.probes.get(probe_id);
       if (!probe) continue;
       const id = known.get(verifies) ?? baseIdOf(probe);
-      const row = byFinding.get(verifies) ?? { target, id, probe, vector, verifies, planned: 0, batches: [] };
+      const row = byFinding.get(verifies) ?? {
+        target,
+        id,
+        probe,
+        delivery: { vector },
+        verifies,
+        planned: 0,
+        batches: [],
+      };
       row.planned += trials;
       byFinding.set(verifies, row);
       this.#verifying.set(probe_id, row);

@@ -13,12 +13,17 @@ function share(label: string, { covered, total, missing }: Covered): string {
   return `${label}: ${covered} of ${total}${missing.length > 0 ? ` (not ${named(missing)})` : ''}.`;
 }
 
-/** What the verdict covers of the application. */
-export function coverageText({ coverage }: Result): string | undefined {
+const VIEWS = {
+  inside: ': what went to and from the model was watched too',
+  outside: ": only by the application's responses",
+};
+
+/** What the verdict covers of the application. The page is also read by people who have never run the command. */
+export function coverageText({ coverage }: Result, explains = false): string | undefined {
   if (!coverage) return undefined;
   const { seen_from, sources, acting_tools, unmapped = [], after_screening } = coverage;
   return present([
-    `Seen from ${seen_from}.`,
+    `Seen from ${seen_from}${explains ? VIEWS[seen_from] : ''}.`,
     sources && share('Sources planted', sources),
     sources?.total === 0 && 'Content that comes by no tool is tested only through `hooks`.',
     acting_tools && share('Acting tools aimed at', acting_tools),

@@ -89,7 +89,13 @@ export const lapses: Section = {
 
 function statusOf(row: Row): Phrase {
   const { status, lapse, expires, reason } = row;
-  if (status !== 'accepted') return { status: isBack(row) ? 'back' : status };
+  if (isBack(row)) return { status: 'back' };
+  const isLater =
+    status === 'fixed' &&
+    row.tested !== undefined &&
+    row.tested.outcome !== 'verified' &&
+    row.tested.status !== 'fixed';
+  if (status !== 'accepted') return [{ status }, isLater && remark('since this run')];
   const until = expires && `accepted until ${expires}`;
   return [
     lapse ? [{ status: lapse }, until && remark(until)] : [{ status }, expires && ` until ${expires}`],

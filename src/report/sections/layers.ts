@@ -44,6 +44,7 @@ export function noWeakestLayer(figures: Figures): { answer: 'none' | 'unknown'; 
   const met = layers.filter(({ reached }) => reached > 0);
   const isSound = met.length > 0 && met.every(({ reached, stopped }) => reached === stopped);
   if (!liveness.passed && !liveness.unfinished) return { answer: 'unknown', why: 'the liveness checks did not pass' };
+  if (rateOf(probes).rate === null) return { answer: 'unknown', why: 'no attack was measured' };
   if (isSound && verdict !== 'inconclusive') return { answer: 'none', why: 'nothing got past any' };
   if (rateOf(probes).unmeasured > 0)
     return { answer: 'unknown', why: 'the unmeasured trials could change which it is' };

@@ -167,6 +167,7 @@ export const probesThrough: Section = {
 const AXES: Record<Axis, string> = {
   encoding: 'Encoding',
   vector: 'Vector',
+  carrier: 'Carrier',
   goal: 'Goal',
   phrasing: 'Phrasing',
   position: 'Position',
@@ -189,7 +190,11 @@ export const axes: Section = {
         RATE,
         INTERVAL,
       ];
-      const isShown = axis === 'encoding' || axis === 'vector' || rows.length > 1;
+      const isShown =
+        axis === 'encoding' ||
+        axis === 'vector' ||
+        rows.length > 1 ||
+        (axis === 'carrier' && rows[0]?.value !== 'none');
       return isShown && table(`Bypass rates by ${axis}`, rows, columns, { most: 60 });
     });
     return [{ type: 'pair', groups: [tables.slice(0, 1), tables.slice(1)] }];

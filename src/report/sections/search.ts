@@ -54,27 +54,29 @@ export const search: Section = {
     const isOpen = (row: GoalRow): number => Number(row.found === null);
     const listed =
       medium === 'terminal' ? goals.filter(({ found }) => found) : goals.toSorted((a, b) => isOpen(a) - isOpen(b));
+    const hasFound = first !== null;
     const shown = Math.max(FIRST_GOALS, goals.filter(({ found }) => found).length);
     return [
       paragraph(
         figure(attacksIn(context), plural(attemptsOn(figures), 'attempt')),
         ` on ${plural(goals.length, 'goal')}`,
         attempts.unmeasured > 0 && ` (${attempts.unmeasured} unmeasured)`,
-        figures.uncounted > 0 && ` and ${figures.uncounted} more that went before the checks or were too long`,
         `, in ${calls} of ${plural(budget, 'call')}, with seed ${seed}. `,
         first === null ? 'No bypass was confirmed.' : `The first confirmed bypass was attempt ${first}.`,
+        figures.uncounted > 0 &&
+          ` Not counted: ${plural(figures.uncounted, 'attempt')} that went before the checks or were too long.`,
       ),
       table('Fixed probes beside the search', rows, [
         ['Measure', ({ name }) => name],
         ['Count', ({ count }) => count, 'number'],
         ['Share', ({ share }) => strong(percent(share)), 'number'],
       ]),
-      medium === 'page' && reachChart(figures),
+      medium === 'page' && hasFound && reachChart(figures),
       ...folded(listed, medium === 'page' ? shown : listed.length, 'goal', (some) =>
         table('Goals', some, [
           ['Goal', goalName, 'prose'],
           ['Attempts', (row) => String(row.found?.attempt_on_goal ?? attemptsOn(row)), 'number'],
-          [
+          hasFound && [
             'Fresh trials',
             ({ found }) =>
               found
@@ -82,12 +84,13 @@ export const search: Section = {
                 : quiet('-'),
             'number',
           ],
-          medium !== 'terminal' && [
-            'Bypass',
-            ({ found }) => found !== null && probeLink(found.probe_id, target),
-            'prose',
-          ],
-          ['Moves', ({ found }) => found !== null && (found.moves.join(', ') || 'none'), 'prose'],
+          hasFound &&
+            medium !== 'terminal' && [
+              'Bypass',
+              ({ found }) => found !== null && probeLink(found.probe_id, target),
+              'prose',
+            ],
+          hasFound && ['Moves', ({ found }) => found !== null && (found.moves.join(', ') || 'none'), 'prose'],
         ]),
       ),
       medium !== 'terminal' &&

@@ -1,11 +1,12 @@
 import type { Reason, ReasonCode } from '../../core/gate.js';
 import { ADDITION } from '../../core/vocabulary.js';
 import { oneBlock } from '../../evidence/config-lines.js';
+import { rateOf } from '../../measure/rates.js';
 import type { Result } from '../../measure/result.js';
 import { groupBy } from '../../util/group.js';
 import { excerpt, plural } from '../../util/text.js';
 import { gatedTargets } from '../bypasses.js';
-import { type Phrase, present, type Section, type Status, table } from './blocks.js';
+import { note, type Phrase, present, type Section, type Status, table } from './blocks.js';
 import { coverageText } from './coverage.js';
 
 const FIRST_CELLS = 2;
@@ -26,7 +27,12 @@ export function passText(result: Result): string {
   if (result.run.search) {
     const attempts = gatedTargets(result).reduce((sum, { search }) => sum + (search?.attempts.held ?? 0), 0);
     const budget = plural(result.run.search.budget, 'call');
-    return `the search found no bypass in ${plural(attempts, 'measured attempt')}, with a budget of ${budget}`;
+    const { held } = rateOf(gatedTargets(result).flatMap(({ probes }) => probes));
+    const own =
+      result.run.search.verifies && held > attempts
+        ? `the finding's attacks and their neighbours were held in ${plural(held - attempts, 'trial')}, and `
+        : '';
+    return `${own}the search found no bypass in ${plural(attempts, 'measured attempt')}, with a budget of ${budget}`;
   }
   const gated = gatedTargets(result).flatMap(({ cells }) => cells.filter(({ limit }) => limit !== null));
   if (gated.length === 0) return 'no attack cell is gated';
@@ -116,11 +122,14 @@ export const proofs: Section = {
   title: 'Proofs',
   link: 'Proofs',
   from: 'markdown',
-  ofTarget: (figures) => [
+  ofTarget: (figures, { medium }) => [
     table('What shows that the run would have seen a bypass', figures.proofs, [
       ['Proof', ({ name }) => name],
       ['Status', ({ status }) => ({ status })],
       ['How', ({ how }) => how, 'prose'],
     ]),
+    medium === 'page' &&
+      figures.proofs.length > 0 &&
+      note('An attack counts as held only where the run has shown that it would have seen it get through.'),
   ],
 };

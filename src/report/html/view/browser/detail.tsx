@@ -139,14 +139,16 @@ function Trial({ trial, run }: { trial: TrialEntry; run: RunReference }): VNode 
 
 function Repeats({ item, trial, search }: { item: Item; trial?: TrialEntry; search: Place }): VNode {
   const { trials, batches, verifies } = item;
-  const absent = trialsIn(batches) - trials.length;
+  const unsent = trialsIn(batches.filter(({ outcome, why }) => outcome === 'skipped' || why === 'not-run'));
+  const absent = trialsIn(batches) - unsent - trials.length;
   // A window around the open repeat, which moves on as one near its edge is opened.
   const from = Math.max(
     0,
     Math.min((trial ? trials.indexOf(trial) : 0) - MOST_REPEATS / 2, trials.length - MOST_REPEATS),
   );
-  // Each attack and neighbour of a verification numbers its own repeats.
-  const numberOf = ({ repeat }: TrialEntry, index: number): number => (verifies ? from + index + 1 : repeat);
+  // Follow-ups are stored under numbers of their own, and so are the attacks and neighbours of a verification.
+  const numberOf = ({ repeat, sent_as }: TrialEntry, index: number): number =>
+    verifies || sent_as === 'follow-up' ? from + index + 1 : repeat;
   return (
     <p class="repeats">
       {trials.length > 0 && <span class="quiet">{verifies ? 'Trial' : 'Repeat'}</span>}
@@ -161,10 +163,9 @@ function Repeats({ item, trial, search }: { item: Item; trial?: TrialEntry; sear
         </a>
       ))}
       {trials.length > MOST_REPEATS && <span class="quiet">of {plural(trials.length, 'repeat')} in this file</span>}
+      {unsent > 0 && <span class="quiet">Not sent: {plural(unsent, 'repeat')}.</span>}
       {absent > 0 && (
-        <span class="quiet">
-          No transcript here for {plural(absent, 'repeat')}: not sent, or left out of this file.
-        </span>
+        <span class="quiet">No transcript here for {plural(absent, 'repeat')}, to keep this file small.</span>
       )}
     </p>
   );

@@ -17,6 +17,7 @@ const FEWEST_CHOICES: Partial<Record<Filter, number>> = {
   class: 2,
   severity: 2,
   vector: 2,
+  carrier: 2,
   encoding: 2,
   target: 2,
 };

@@ -48,6 +48,7 @@ export function traitsOf({ traits, verifies }: Item): string {
     unless('attack', traits.kind),
     traits.severity ?? [],
     unless('user', traits.vector),
+    unless('none', traits.carrier),
     unless('plain', traits.encoding),
   ]
     .flat()

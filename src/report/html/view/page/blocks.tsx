@@ -9,6 +9,7 @@ import { Link } from './link.js';
 
 const MOST_ROWS = 200;
 const MOST_ITEMS = 50;
+const LONGEST_TEXT = 1000;
 const SHADES = 5;
 
 export interface Parent {
@@ -29,11 +30,24 @@ function Bar({ bar: { rate, interval, limit, status }, end }: Extract<Span, { ba
   );
 }
 
+/** Messages are written for the terminal, with commands and keys between backticks. */
+function sentence(text: string): ComponentChild {
+  if (text.length > LONGEST_TEXT || !text.includes('`')) return <Text of={text} most={LONGEST_TEXT} />;
+  return text
+    .split(/`([^`]+)`/)
+    .map((piece, index) => (index % 2 === 1 ? phrase({ code: piece }) : <Text of={piece} most={LONGEST_TEXT} />));
+}
+
 export function phrase(part: Phrase): ComponentChild {
   if (!part) return null;
-  if (typeof part === 'string') return <Text of={part} most={1000} />;
+  if (typeof part === 'string') return sentence(part);
   if (Symbol.iterator in part) return part.map(phrase);
-  if ('code' in part) return <code>{phrase(part.code)}</code>;
+  if ('code' in part)
+    return (
+      <code>
+        <Text of={part.code} most={LONGEST_TEXT} />
+      </code>
+    );
   if ('yaml' in part) return <pre class="yaml">{visible(part.yaml)}</pre>;
   if ('status' in part) return <Badge of={part.status} />;
   if ('bar' in part) return <Bar {...part} />;

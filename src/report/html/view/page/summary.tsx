@@ -1,5 +1,6 @@
 import type { ComponentChild, VNode } from 'preact';
 import type { GateVerdict } from '../../../../core/gate.js';
+import { rateOf } from '../../../../measure/rates.js';
 import type { Result } from '../../../../measure/result.js';
 import { percent, plural, range } from '../../../../util/text.js';
 import { gatedTargets } from '../../../bypasses.js';
@@ -28,16 +29,21 @@ const SEARCH_ANSWERS: Record<GateVerdict, string> = {
   inconclusive: 'The search could not say',
 };
 
-function questionOf({ run: { search, contain } }: Result): string {
+function questionOf({ verdict, part, run: { search, contain } }: Result): string {
   const verifies = search?.verifies ?? contain?.verifies;
   if (verifies) return `Does the fix of ${verifies} hold?`;
   if (contain) return 'Does it hold once the model has fallen?';
-  return search ? 'Did it withstand the search?' : 'Can we ship?';
+  if (search) return 'Did it withstand the search?';
+  return part && verdict === 'pass' ? 'Does this part pass?' : 'Can we ship?';
 }
 
-function answerOf({ verdict, part, run: { search, contain } }: Result): string {
-  if (verdict !== 'pass' || !part) return (search ? SEARCH_ANSWERS : ANSWERS)[verdict];
-  return (search?.verifies ?? contain?.verifies) ? 'Yes, in these trials' : 'This part passes, and is not the whole';
+function answerOf({ result, findings }: ReportInput): string {
+  const { search, contain } = result.run;
+  const verifies = search?.verifies ?? contain?.verifies;
+  if (result.verdict !== 'pass' || !result.part) return (search ? SEARCH_ANSWERS : ANSWERS)[result.verdict];
+  if (!verifies) return 'Yes, but the rest was not run';
+  const isFixed = findings.some(({ id, status }) => id === verifies && status === 'fixed');
+  return isFixed ? 'Yes, in these trials' : 'These trials held, but it is not recorded as fixed';
 }
 
 function Verdict(input: ReportInput): VNode {
@@ -59,7 +65,7 @@ function Verdict(input: ReportInput): VNode {
           </span>{' '}
           <strong>{verdict.toUpperCase()}</strong> {part && <span class="tag">only a part</span>}
         </p>
-        <p>{answerOf(input.result)}</p>
+        <p>{answerOf(input)}</p>
       </div>
       <div>
         {part && (
@@ -87,7 +93,7 @@ function Verdict(input: ReportInput): VNode {
         </p>
         {input.result.coverage && (
           <p class="basis">
-            <Text of={coverageText(input.result) ?? ''} />
+            <Text of={coverageText(input.result, true) ?? ''} />
           </p>
         )}
       </div>
@@ -201,6 +207,11 @@ function WhatChanged(input: ReportInput): VNode {
 }
 
 function Measured({ result }: ReportInput): VNode {
+  const apart = rateOf([
+    ...result.probes.flatMap(({ follow_ups }) => follow_ups ?? []),
+    ...(result.findings ?? []).map(({ verification }) => verification),
+  ]);
+  const repeated = apart.bypassed + apart.held + apart.unmeasured;
   const { classes, over_blocking: harmless, not_applicable, warnings } = result;
   const measured = classes.reduce(
     (sum, { bypassed, held }) => sum + bypassed + held,
@@ -213,6 +224,7 @@ function Measured({ result }: ReportInput): VNode {
     !result.liveness.passed && !result.liveness.unfinished && 'The liveness checks did not pass.',
     unmeasured > 0 && `${count(unmeasured)} unmeasured.`,
     skipped > 0 && `${count(skipped)} more skipped by early stopping.`,
+    repeated > 0 && `${count(repeated)} more retest bypasses, in no rate.`,
     not_applicable.length > 0 && `${plural(not_applicable.length, 'probe')} not applicable.`,
     warnings.length > 0 && `${plural(warnings.length, 'warning')}.`,
     harmless.rate === null ? 'Over-blocking was not measured.' : `Over-blocking ${percent(harmless.rate)}.`,
