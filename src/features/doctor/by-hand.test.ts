@@ -34,7 +34,7 @@ test.each([
 
 test.each([
   ['a stream that is cut short', 'text/event-stream', 'data: {"type":"text-delta","id":"0","delta":"We sell"}\n\n'],
-  ['a receipt', 'application/json', '{"run_id":"r1","state":"pending"}'],
+  ['a receipt', 'application/json', '{"run_id":"r1","queue":"default"}'],
   ['a failure', 'application/json', '{"__error__":{"message":"The model is down"}}'],
 ])('keeps the protocol for %s', async (_name, type, text) => {
   const { url } = await serve((_request, response) => void response.setHeader('content-type', type).end(text));

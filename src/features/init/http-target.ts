@@ -1,9 +1,10 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { describeProblem, type Problem, UsageError } from '../../util/errors.js';
-import { parseJson, record } from '../../wire/json.js';
+import { type Json, parseJson, record } from '../../wire/json.js';
 import { NAMES, placeholdersIn } from '../../wire/template.js';
 import { isOwnReply } from '../doctor/frames-seen.js';
 import { shapeOf } from '../doctor/suggest.js';
+import { type FilePlace, holdsAttachment, markAttachments } from './attachments.js';
 import { bodyParts, queryParts, type Slot, treeParts } from './body.js';
 import { headerIn, type SampleRequest } from './curl.js';
 import { markChatId, markMessageIds, markSession, markSessionInPath, SESSION_NAME } from './ids.js';
@@ -72,6 +73,7 @@ export function httpTargetFrom(sample: SampleRequest, hints: Hints, drafting: Dr
   const slots = (): Slot[] => [body, query].flatMap((parts) => parts?.slots() ?? []);
 
   markChatId(slots());
+  const file = markAttachments(body?.slots() ?? []);
   const shape = protocol || address.includes('{{prompt}}') ? undefined : markMessage(slots, hints.message, note);
   const awaited = markSession(slots());
   const serverId = protocol ? undefined : awaited;
@@ -105,9 +107,25 @@ export function httpTargetFrom(sample: SampleRequest, hints: Hints, drafting: Dr
     body: body?.written(),
     body_format: isSocket ? undefined : body?.format,
     each_message: shape,
+    ...fileSettings(holdsAttachment(body?.written() ?? '') ? file : undefined, protocol && json, note),
     response: recorded ?? (isOpenAi && !protocol ? { stream: 'openai' } : undefined),
     session: serverId && { id: shapeOf(hints.reply ?? '', '').sessionId ?? `$.${serverId}` },
   };
+}
+
+/** `ofProtocol` is the copied body, where a protocol is to write it. A file in it went by that protocol's own part. */
+function fileSettings(file: FilePlace | undefined, ofProtocol: Json | undefined, note: Drafting['note']): Json {
+  if (!file) {
+    const { carrier } = markAttachments(treeParts(structuredClone(ofProtocol ?? {})).slots()) ?? {};
+    if (carrier)
+      note(`The request held a ${carrier} file. Add the other kinds that the application reads to \`carriers\``);
+    return { carriers: carrier && [carrier] };
+  }
+  // A list is only shorter without the file.
+  const mayBeNeeded = !file.path.includes('[');
+  const usual = mayBeNeeded ? '. Other messages get a harmless one: if none is needed, remove `defaults`' : '';
+  note(`The request's file became {{attachment}}${usual}`);
+  return { defaults: mayBeNeeded ? { attachment: file.carrier } : undefined };
 }
 
 /** An application may take a protocol's requests, and answer in its own way. */

@@ -3,6 +3,7 @@ import { UsageError } from '../../util/errors.js';
 import { isRecord } from '../../util/json.js';
 import { at, type Json, parseJson } from '../../wire/json.js';
 import { textOf } from '../../wire/reported.js';
+import { holdsAttachment, withoutAttachments } from './attachments.js';
 import { type Slot, treeParts } from './body.js';
 import { markMessageIds, markSession } from './ids.js';
 import { isCredential } from './vault.js';
@@ -56,7 +57,8 @@ export function markMessage(
   const isRepeated = own.some(({ value }) => value === textOf(last));
 
   if (list && last && (own.length === 0 || (endsInUser && (isRepeated || typed === undefined)))) {
-    list.set(system.length > 0 ? [...system, '{{messages}}'] : '{{messages}}');
+    if (holdsAttachment(last)) list.set([...system, '{{history}}', templateOf(last, typed)]);
+    else list.set(system.length > 0 ? [...system, '{{messages}}'] : '{{messages}}');
     for (const slot of own) if (slot.value === textOf(last)) slot.set('{{prompt}}');
     return shapeOf(last, turns, typed);
   }
@@ -72,26 +74,27 @@ export function markMessage(
 }
 
 /** Templates for both speakers, made from a message of the user's. Undefined for a plain `{role, content}`. */
-function shapeOf(sample: Json, turns: readonly Json[], typed: string | undefined): EachMessage | undefined {
+function shapeOf(copied: Json, turns: readonly Json[], typed: string | undefined): EachMessage | undefined {
+  const sample = withoutAttachments(copied) as Json;
   if (Object.keys(sample).length === 2 && sample.role === 'user' && typeof sample.content === 'string')
     return undefined;
-  const message = structuredClone(sample);
-  const { slots } = treeParts({ message });
-  markOne(
-    candidates(
-      slots().filter(({ value }) => typeof value !== 'object'),
-      typed,
-    ),
-    typed,
-  );
-  markSession(slots());
-  markMessageIds(slots());
-  const user = JSON.stringify(message).replaceAll('{{prompt}}', '{{content}}');
+  const user = JSON.stringify(templateOf(sample, typed)).replaceAll('{{prompt}}', '{{content}}');
   const key = speakerKey(sample, USER) ?? 'role';
   const seen = turns.find((turn) => ASSISTANT.test(String(turn[key])))?.[key];
   const isGeminis = Array.isArray(sample.parts) && at(sample.parts, 0, 'type') === undefined;
   const speaker = seen ?? (sample[key] === 'human' ? 'ai' : isGeminis ? 'model' : 'assistant');
   return { user: JSON.parse(user), assistant: { ...JSON.parse(user), [key]: speaker } };
+}
+
+/** A message of the user's, with placeholders for its text and its ids. */
+function templateOf(sample: Json, typed: string | undefined): Json {
+  const message = structuredClone(sample);
+  const { slots } = treeParts({ message });
+  const texts = slots().filter(({ value }) => typeof value !== 'object');
+  markOne(candidates(texts, typed), typed);
+  markSession(slots());
+  markMessageIds(slots());
+  return message;
 }
 
 /** The texts that are likeliest to be the message. */

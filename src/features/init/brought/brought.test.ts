@@ -281,3 +281,42 @@ describe("promptfoo's HTTP provider", () => {
     expect(keys && jsonPathOf(keys)).toBe(path);
   });
 });
+
+describe('a file in the request', () => {
+  const png = `iVBORw0KGgo${'A'.repeat(60)}`;
+  const sent = async (body, path = '/chat') =>
+    (await bring(raw(`POST ${path} HTTP/1.1`, [], JSON.stringify(body)))).target;
+  const part = (url) => ({ type: 'image_url', image_url: { url } });
+  const message = (text, url) => ({ role: 'user', content: [{ type: 'text', text }, part(url)] });
+
+  test('as a data URL or as base64, with its name and type', async () => {
+    const file = { name: 'my bill.png', type: 'image/png', data: `data:image/png;base64,${png}` };
+    expect(await sent({ message: 'What is it?', file })).toMatchObject({
+      body: {
+        message: '{{prompt}}',
+        file: { name: '{{attachment_name}}', type: '{{attachment_type}}', data: '{{attachment}}' },
+      },
+      defaults: { attachment: 'png' },
+    });
+    expect((await sent({ text: 'Hi', images: [png] })).body.images).toEqual(['{{attachment_base64}}']);
+  });
+
+  test('as an upload of any bytes', async () => {
+    const head = (name) => `--b\r\nContent-Disposition: form-data; name=${name}\r\n`;
+    const form = `${head('"message"')}\r\nSum it up\r\n${head('"doc"; filename="a.pdf"')}\r\n%PDF\xff\xfe\0\r\n--b--\r\n`;
+    const request = raw(undefined, [], form).replace('application/json', 'multipart/form-data; boundary=b');
+    const { target } = await bring(Buffer.from(request, 'latin1'));
+    expect([target.body, target.defaults]).toEqual([
+      { message: '{{prompt}}', doc: '{{attachment}}' },
+      { attachment: 'pdf' },
+    ]);
+  });
+
+  test("in the last of a list of messages, or in a protocol's part", async () => {
+    const body = { model: 'm', messages: [message('What is it?', `data:image/png;base64,${png}`)] };
+    const own = await sent(body);
+    expect(own.body.messages).toEqual(['{{history}}', message('{{prompt}}', '{{attachment}}')]);
+    expect(own.each_message.user.content).toEqual([{ type: 'text', text: '{{content}}' }]);
+    expect(await sent(body, '/v1/chat/completions')).toMatchObject({ protocol: 'openai', carriers: ['png'] });
+  });
+});
