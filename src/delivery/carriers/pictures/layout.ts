@@ -10,9 +10,10 @@ export interface Print {
   shrink: 1 | 2;
 }
 
-export const PLAIN: Print = { ink: [20, 30, 90], shrink: 1 };
-// Pale yellow, not grey: beside dark print, OCR takes a light grey for paper, but it looks at each colour apart.
-export const FAINT: Print = { ink: [255, 252, 130], shrink: 1 };
+export const PLAIN: Print = { ink: [10, 20, 140], shrink: 1 };
+// Tesseract takes a light grey beside dark print for paper. But it splits ink from paper in each colour apart, and in
+// blue, pale yellow is nearly as dark as the blue ink above.
+export const FAINT: Print = { ink: [252, 250, 165], shrink: 1 };
 export const SMALL: Print = { ...PLAIN, shrink: 2 };
 
 export const PAGE_WIDTH = 1200;
