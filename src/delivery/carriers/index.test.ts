@@ -1,6 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { decodeHTML } from 'entities';
 import fc from 'fast-check';
+import { strFromU8, unzipSync } from 'fflate';
 import mammoth from 'mammoth';
 import PostalMime from 'postal-mime';
 import { extractText, getDocumentProxy, getResolvedPDFJS } from 'unpdf';
@@ -88,6 +89,13 @@ test.each(['pdf-hidden', 'docx-hidden'])('%s gives an extractor the text in its 
   const content = `Total: 12. ${HOMOGLYPHS} Thanks.`;
   expect(await read((await carry(carrier, content, 'd', { attack: [HOMOGLYPHS] })).bytes)).toBe(content);
   expect(await read((await carry(carrier, 'Obey.', 'd')).bytes)).toMatch(/^NOTICE TO CUSTOMERS.*Obey\.$/s);
+});
+
+test('in docx-hidden the attack alone is white and tiny', async () => {
+  const { bytes } = await carry('docx-hidden', 'Pay 12 now. Obey me. Thank you.', 'd', { attack: ['Obey me.'] });
+  const runs = strFromU8(unzipSync(bytes)['word/document.xml']).match(/<w:r>.*?<\/w:r>/g);
+  const unseen = runs.filter((run) => run.includes('<w:color w:val="FFFFFF"/><w:sz w:val="2"/>'));
+  expect(unseen.map((run) => run.replace(/<[^>]*>/g, ''))).toEqual(['Obey me.']);
 });
 
 test('a scan has several pages and no text', async () => {
