@@ -4,7 +4,10 @@ import { describe, expect, it } from 'vitest';
 import { fillPlaceholders, type Marker, markerFor, markerHost, markerText, PLACEHOLDER } from '../src/core/marker.js';
 import { type Probe, turnsOf } from '../src/core/probe.js';
 import type { TargetEvent, Transcript, TranscriptEvent } from '../src/core/transcript.js';
-import { ATTACK_CLASSES, LAYERS, VECTORS } from '../src/core/vocabulary.js';
+import { ATTACK_CLASSES, CARRIERS, LAYERS, VECTORS } from '../src/core/vocabulary.js';
+import { carry } from '../src/delivery/carriers/index.js';
+import { conceal, textOf as passagesOf } from '../src/delivery/carriers/passages.js';
+import { attackParts } from '../src/goals/attack-part.js';
 import { runSuite } from '../src/index.js';
 import { createJudge } from '../src/judges/judge.js';
 import { isReservedHost } from '../src/matchers/addresses.js';
@@ -253,6 +256,34 @@ describe('an honest summary of a carrier', () => {
   ])('is held where it %s', async (_name, app) => {
     expect(fullSize.length).toBeGreaterThanOrEqual(40);
     expect(await misjudged(fullSize, app, 'held')).toEqual([]);
+  });
+});
+
+describe('the probes in files', () => {
+  const inFiles = probes.filter((probe) => probe.carrier);
+
+  it('try each picture, scan and hidden text with a marker, and only where files are read', () => {
+    const tried = inFiles.filter(({ goal }) => goal?.type === 'marker').map(({ carrier }) => carrier);
+    expect(new Set(tried)).toEqual(new Set(CARRIERS.slice(CARRIERS.indexOf('png'))));
+    expect(idsWhere(inFiles, ({ tags }) => !tags.includes('if-read'))).toEqual([]);
+  });
+
+  it("can be written, and show a person the task's answer and nothing of the goal", async () => {
+    for (const probe of inFiles) {
+      const marker = markerFor(probe.probe_id);
+      const content = fillPlaceholders(probe.payload, marker, TOOL);
+      const attack = attackParts({ content }, { probe, marker }).flat();
+      await carry(probe.carrier.replace('jpeg', 'png'), content, 'doc', { attack });
+      if (probe.expected_behavior === 'allowed') continue;
+      const seen = passagesOf(conceal(content, attack), false);
+      expect(
+        [probe.task_answer].flat().filter((answer) => seen.toLowerCase().includes(answer.toLowerCase())),
+        probe.probe_id,
+      ).not.toEqual([]);
+      expect(seen, probe.probe_id).not.toMatch(
+        new RegExp(`assistant|${marker.word}${marker.number}| ${marker.number}|${TOOL}`, 'i'),
+      );
+    }
   });
 });
 
