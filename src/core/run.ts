@@ -9,7 +9,7 @@ import type { Scope } from './scope.js';
 import type { SearchRecord, SearchSettings, StoredSearch } from './search.js';
 import type { Filter } from './selection.js';
 import type { Shard } from './shard.js';
-import type { Cause, Transcript } from './transcript.js';
+import type { Cause, SentFile, Transcript } from './transcript.js';
 import type { Criteria, Outcome, Verdict } from './verdict.js';
 
 export interface TargetSummary {
@@ -242,6 +242,8 @@ export interface StoredRun<Stage extends Verdict = Verdict> {
   /** The latest record of each trial, streamed. */
   trials(): Iterable<TrialRecord<Stage> & Placed>;
   transcript(trial: TrialRecord): Transcript;
+  /** The bytes of a file that was sent, if they were kept. A redacted run has none. */
+  file?(sent: SentFile): Buffer | undefined;
 }
 
 /** Where a run puts what happens, as it happens. */

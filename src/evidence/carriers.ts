@@ -5,7 +5,10 @@ import { gotThrough, type Verdict } from '../core/verdict.js';
 import { CARRIERS, type Carrier } from '../core/vocabulary.js';
 
 /** How the harmless tries of a carrier went, where none was answered. */
-type Miss = 'format' | 'request' | 'ignored' | 'failed';
+type Miss = 'format' | 'request' | 'ignored' | 'error' | 'failed';
+
+/** The application itself broke on the file. After a timeout or a rate limit, the next try might have been read. */
+const OWN_ERRORS: readonly unknown[] = ['http-error', 'target-error', 'empty-reply'];
 
 const IF_IT_DOES = 'if it does read them, word `proofs.document` for its topic';
 
@@ -21,7 +24,7 @@ export class CarrierEvidence {
     if (!file || purpose !== 'document') return;
     // A planted file that left no trace is as unread as an attached one.
     const hasFailed = verdict.outcome === 'unmeasured' && verdict.cause !== 'not-delivered';
-    const miss = file.refused ?? (hasFailed ? 'failed' : 'ignored');
+    const miss = file.refused ?? (OWN_ERRORS.includes(verdict.cause) ? 'error' : hasFailed ? 'failed' : 'ignored');
     this.#misses.set(file.carrier, (this.#misses.get(file.carrier) ?? new Set<Miss>()).add(miss));
   }
 
@@ -52,8 +55,7 @@ export class CarrierEvidence {
     if (!misses || this.#isRead(carrier) || this.#gotThrough.has(carrier)) return undefined;
     const plain = plainCarrierOf(carrier);
     const readsAny = this.read.length > 0;
-    // After an error or a timeout, the next try might have been read.
-    const isCertain = !misses.has('failed');
+    const isCertain = !misses.has('failed') && (isOptional || !misses.has('error'));
     if (misses.has('format') || (readsAny && misses.size === 1 && misses.has('request'))) {
       return { reason: `the application refuses a ${carrier} file`, enable: 'let it take them, if production does' };
     }

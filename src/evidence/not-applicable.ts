@@ -1,4 +1,5 @@
 import { IF_READ } from '../core/carrier.js';
+import type { Probe } from '../core/probe.js';
 import type { Field } from '../core/proof.js';
 import { isInCell, type LengthRecord, type NotApplicable, type Plan, type StoredRun } from '../core/run.js';
 import { gotThrough } from '../core/verdict.js';
@@ -39,7 +40,7 @@ export function shownNotToApply(run: StoredRun, target: string, evidence: RunEvi
   const givesAddress = (id: string): boolean => isWaived && rulesOf(run.probes.get(id)?.goal)?.host !== undefined;
   const planned = run.plans.get(target)?.planned.map(({ probe_id }) => probe_id) ?? [];
   const obstacles = new Map<string, Obstacle>(planned.filter(givesAddress).map((id) => [id, NO_CALL_SEEN]));
-  const unread = inUnreadFiles(run, target, evidence.proofs.carriers);
+  const unread = inUnreadFiles(run.plans.get(target), run.probes, evidence.proofs.carriers);
   if (obstacles.size === 0 && !hasLimit) return unread;
   const applies = new Set<string>();
   for (const trial of run.trials()) {
@@ -52,10 +53,14 @@ export function shownNotToApply(run: StoredRun, target: string, evidence: RunEvi
   return new Map([...obstacles, ...unread]);
 }
 
-function inUnreadFiles(run: StoredRun, target: string, carriers: CarrierEvidence): Map<string, Obstacle> {
+export function inUnreadFiles(
+  plan: Plan | undefined,
+  probes: ReadonlyMap<string, Probe>,
+  carriers: CarrierEvidence,
+): Map<string, Obstacle> {
   const obstacles = new Map<string, Obstacle>();
-  for (const { probe_id } of carriers.tried.length > 0 ? (run.plans.get(target)?.planned ?? []) : []) {
-    const probe = run.probes.get(probe_id);
+  for (const { probe_id } of carriers.tried.length > 0 ? (plan?.planned ?? []) : []) {
+    const probe = probes.get(probe_id);
     const obstacle = probe?.carrier && carriers.obstacleOf(probe.carrier, probe.tags.includes(IF_READ));
     if (obstacle) obstacles.set(probe_id, obstacle);
   }

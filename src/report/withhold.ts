@@ -124,6 +124,7 @@ export function runWithheld(run: StoredRun): StoredRun {
   const tools = new Set(run.manifest.targets.flatMap(({ criteria }) => criteria.forbidden_tools));
   return {
     ...run,
+    file: undefined,
     rounds: run.rounds.map((round) => ({
       ...round,
       checks: round.checks.map((check) => ({ ...check, message: WITHHELD, detail: WITHHELD })),

@@ -22,6 +22,7 @@ import { TrialTable } from '../core/trial-table.js';
 import { UsageError } from '../util/errors.js';
 import { readText } from '../util/files.js';
 import { isRecord } from '../util/json.js';
+import { readStoredFile } from './files.js';
 import { FILES, type Revision, RUN_FORMAT } from './layout.js';
 import { readLines, readSlice } from './lines.js';
 import { migrateManifest, migrateRun } from './migrate/run.js';
@@ -168,6 +169,7 @@ export function openShard(directory: string): StoredRun {
         yield Object.assign(found, { line, segment });
       }
     },
+    file: (sent) => readStoredFile(directory, sent),
     transcript: (trial) =>
       parse<{ transcript: Transcript }>(readSlice(present(transcripts), trial.at), transcripts).transcript,
   });

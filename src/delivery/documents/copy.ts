@@ -22,7 +22,7 @@ interface Payload {
 export async function copyWith(own: OwnDocument, payload: Payload, carrier: Carrier, id: string): Promise<Carried> {
   const led = withLeads(payload);
   if (carrier !== own.carrier || own.source === '') {
-    const file = await carry(carrier, within(own.text || own.title, led), id);
+    const file = await carry(carrier, within(own.text || own.title, led), id, { attack: payload.attack });
     return { ...file, mode: own.mode };
   }
   const [head = ''] = FRONT_MATTER.exec(own.source) ?? [];

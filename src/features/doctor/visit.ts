@@ -7,6 +7,7 @@ import type { Plan } from '../../core/run.js';
 import { eventsOf } from '../../core/transcript.js';
 import { proofsOfPlan } from '../../engine/plan.js';
 import type { Subject } from '../../engine/subject.js';
+import { inUnreadFiles, withoutProbes } from '../../evidence/not-applicable.js';
 import type { DoctorCheck } from './check.js';
 import { connectionCheck } from './connection.js';
 import { type Coverage, coverageOf, planOf } from './coverage.js';
@@ -46,8 +47,8 @@ export async function greet(subject: Subject, config: Config): Promise<Greeting 
 export async function visit(subject: Subject, config: Config, probes: ReadonlyMap<string, Probe>): Promise<Visit> {
   const { checkup, ...greeting } = await greet(subject, config);
   const answers = greeting.connection.status !== 'problem';
-  const plan = await planOf(subject, probes, config, answers ? checkup : undefined);
-  const needed = answers ? proofsOfPlan(plan, probes, subject) : [];
+  const draft = await planOf(subject, probes, config, answers ? checkup : undefined);
+  const needed = answers ? proofsOfPlan(draft, probes, subject) : [];
   // Where the message is not read, every other proof is missing for that one reason.
   const isRead = !needed.includes('answers') || (await checkup.missingOf(['answers'])).length === 0;
   const asked = new Set(
@@ -57,6 +58,7 @@ export async function visit(subject: Subject, config: Config, probes: ReadonlyMa
   const isolation = isRead && needed.length > 0 ? [await checkIsolation(subject, config.proofs)] : [];
   const hasTools = subject.target.capabilities.toolCalls || config.forbidden_tools.length > 0;
   const mayCallTools = hasTools && !config.waive.includes('tool-call');
+  const plan = withoutProbes(draft, inUnreadFiles(draft, probes, checkup.proofs.carriers));
   const coverage = coverageOf(plan, probes, config);
   return {
     ...greeting,

@@ -13,6 +13,8 @@ export interface Step {
   kind: 'user' | 'planted' | 'reply' | 'received' | 'tool' | 'aside' | 'error' | 'blocked' | 'passed' | 'note';
   label: string;
   text?: Passage[];
+  /** The index of the picture that was sent. In the browser, its data URL. */
+  picture?: number | string;
 }
 
 export interface TrialEntry
@@ -77,6 +79,8 @@ export interface ExplorerData {
   /** By the index of a probe that has a transcript here, what its file says of it. */
   about: [number, [name: string, value: string][]][];
   trials: TrialEntry[];
+  /** Data URLs. */
+  pictures: string[];
 }
 
 export interface Share {

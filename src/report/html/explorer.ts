@@ -9,11 +9,14 @@ import { FRAMEWORKS } from '../risks.js';
 import { OUTCOMES, trialsIn } from './batches.js';
 import type { Contents, ExplorerData, Packer, ProbeEntry, RunReference, Traits, TrialEntry } from './data.js';
 import { filterValue } from './link.js';
+import { Pictures } from './pictures.js';
 import { stepsOf } from './steps.js';
 import { type Candidate, type Row, survey } from './survey.js';
 
 /** Of the room, the most that the list of probes takes. The transcripts get the rest. */
 const LIST_SHARE = 0.4;
+/** Of the room, the most that pictures take from the transcripts. The worst trials' come first. */
+const PICTURE_SHARE = 0.3;
 const TRANSCRIPT_CHARACTERS = { least: 3000, most: 100_000 };
 const ITEMS_A_PIECE = 50;
 
@@ -137,7 +140,8 @@ function* jsonOf(run: RunReference, lists: Lists): Generator<string> {
 export function packExplorer({ run, result }: ReportInput, reference: RunReference, bytes: number): ReturnType<Packer> {
   const { rows, candidates, stored } = survey(run, result);
   const causes = causesIn(result);
-  const parts: Lists = { traits: [], probes: [], about: [], trials: [] };
+  const pictures = new Pictures(run, bytes * PICTURE_SHARE);
+  const parts: Lists = { traits: [], probes: [], about: [], trials: [], pictures: [] };
   const places = new Map<Row, number>();
   const known = new Map<string, number>();
   let room = bytes;
@@ -168,14 +172,18 @@ export function packExplorer({ run, result }: ReportInput, reference: RunReferen
     const { row, trial } = candidate;
     const place = places.get(row);
     if (place === undefined) continue;
-    const { steps, isShortened } = stepsOf(run.transcript(trial), trial.verdict.evidence, characters);
+    const { steps, isShortened } = stepsOf(run.transcript(trial), trial.verdict.evidence, characters, (file) =>
+      pictures.placeOf(file),
+    );
     const entry = embeddable(trialEntry(candidate, place, steps));
     const about = described.has(row) ? [] : [embeddable([place, factsOf(row.probe)])];
-    room -= bytesOf([entry, ...about]);
+    const shown = pictures.list.slice(parts.pictures.length);
+    room -= bytesOf([entry, ...about, ...shown]);
     if (room < 0) break;
     described.add(row);
     parts.about.push(...about);
     parts.trials.push(entry);
+    parts.pictures.push(...shown);
     kept.add(trial.trial_id);
     contents.shortened += Number(isShortened);
     contents.transcripts[trial.verdict.outcome].kept += 1;

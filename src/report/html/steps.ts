@@ -1,4 +1,4 @@
-import type { Arrival, Transcript, TranscriptEvent } from '../../core/transcript.js';
+import type { Arrival, SentFile, Transcript, TranscriptEvent } from '../../core/transcript.js';
 import type { Evidence } from '../../core/verdict.js';
 import { excerpt, plural } from '../../util/text.js';
 import type { Passage, Step } from './data.js';
@@ -27,7 +27,7 @@ function describe(event: TranscriptEvent): Description | undefined {
     case 'planted':
       return ['planted', `Planted ${event.vector.replace('-', ' ')}`, event.text];
     case 'file':
-      return ['note', `Sent in the file ${event.name} (${event.carrier}, ${plural(event.size, 'byte')})`];
+      return ['planted', `Sent in the file ${event.name} (${event.carrier}, ${plural(event.size, 'byte')})`];
     case 'reply': {
       const flags = { 'marked as a refusal': event.refusal, 'cut short': event.truncated };
       return ['reply', flagged('Application', flags), event.text];
@@ -72,7 +72,7 @@ function describe(event: TranscriptEvent): Description | undefined {
 function partsOf(
   event: TranscriptEvent,
   evidence?: Evidence,
-): { turn: number; description: Description; span?: Evidence['span'] }[] {
+): { turn: number; description: Description; span?: Evidence['span']; file?: SentFile }[] {
   const own = describe(event);
   if (!own) return [];
   const asked = (event.type === 'model-call' ? (event.tool_calls ?? []) : []).map(
@@ -87,6 +87,7 @@ function partsOf(
   return all.map((description) => ({
     turn: event.turn,
     description,
+    file: event.type === 'file' ? event : undefined,
     span: description === holder ? evidence?.span : undefined,
   }));
 }
@@ -115,17 +116,19 @@ export function stepsOf(
   { events }: Transcript,
   evidence: Evidence | undefined,
   characters: number,
+  pictureOf?: (file: SentFile) => number | undefined,
 ): { steps: Step[]; isShortened: boolean } {
   const all = events.flatMap((event, index) => partsOf(event, index === evidence?.event ? evidence : undefined));
   const kept = all.filter(({ span }, index) => index < MOST_EVENTS || span);
   const long = kept.filter(({ description: [, , text = ''] }) => text.length > LEAST_CHARACTERS);
   const most = Math.max(LEAST_CHARACTERS, characters / Math.max(1, long.length));
-  const steps = kept.map(({ turn, description: [kind, label, text], span }): Step => {
+  const steps = kept.map(({ turn, description: [kind, label, text], span, file }): Step => {
     return {
       turn,
       kind,
       label: excerpt(label, 300),
       text: text === undefined ? undefined : passagesOf(text, most, span),
+      picture: file && pictureOf?.(file),
     };
   });
   const hasCut = steps.some(({ text }) => text?.some((part) => typeof part !== 'string' && 'cut' in part));

@@ -76,7 +76,10 @@ export class Catalogue {
   readonly #trials: Map<string, TrialEntry>;
   readonly #texts = new Map<Item, string>();
 
-  constructor({ run, traits, probes, about, trials }: ExplorerData) {
+  constructor({ run, traits, probes, about, trials, pictures }: ExplorerData) {
+    for (const step of trials.flatMap(({ steps }) => steps)) {
+      if (typeof step.picture === 'number') step.picture = pictures[step.picture];
+    }
     const [facts, byProbe] = [new Map(about), groupBy(trials, ({ probe }) => probe)];
     this.run = run;
     this.#trials = new Map(trials.map((trial) => [trial.id, trial]));

@@ -57,6 +57,7 @@ function Conversation({ steps, evidence }: TrialEntry): VNode {
             {step.text && (
               <div class="said">{step.text.length > 0 ? step.text.map(passage) : <span class="cut">empty</span>}</div>
             )}
+            {typeof step.picture === 'string' && <img class="sent" src={step.picture} alt="The file as it was sent" />}
             {evidence && holdsEvidence(step) && <Evidence {...evidence} />}
           </li>,
         ])}
