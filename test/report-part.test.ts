@@ -109,7 +109,8 @@ test("the baseline's run meets the row, for its own application only", async () 
   write(directory, { 'other.yaml': config, 'b/probegate.yaml': config, 'b/probes.json': PROBES });
   await runIn(false, 'beside', { config: path('other.yaml') });
   await runIn(false, 'folder', { config: path('b/probegate.yaml'), baseline: path(BASELINE) });
-  write(directory, { 'probegate.yaml': configFor(`${app.url}/another`) });
+  write(directory, { 'probegate.yaml': configFor(`${app.url}/another`), 'c.yaml': configFor(`${app.url}/c`) });
+  expect([(await row('ci')).met, (await row('ci', { config: path('c.yaml') })).met]).toEqual([true, false]);
   await runIn(false, 'moved');
   for (const name of ['beside', 'folder', 'moved']) {
     expect(await row(name), name).toMatchObject({ met: false, evidence: expect.stringContaining('another config') });

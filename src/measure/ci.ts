@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Baseline, Fingerprints } from '../core/baseline.js';
+import type { Fingerprints, Watched } from '../core/baseline.js';
 import type { Manifest } from '../core/run.js';
 import { changesOf } from './changes.js';
 import type { Result } from './result.js';
@@ -23,10 +23,9 @@ export function whyNotOfCi({ in_ci }: Manifest, { part, probes, run }: Result): 
     : 'was made in CI, but measured no attack';
 }
 
-/** Whether the baseline's run in CI had this run's config, and each of its targets: as written, or by address. */
-export function isOfSameApplication(baseline: Baseline, manifest: Manifest): boolean {
-  const { watched, targets } = manifest;
-  if (!watched || baseline.ci?.config !== configPathOf(manifest)) return false;
+/** Whether `other` has each target of the run: at the same address, or written alike, as a laptop and CI may differ. */
+export function hasSameTargets(other: Watched, { watched, targets }: Manifest): boolean {
+  if (!watched) return false;
   const ofTarget = (settings: Fingerprints, name: string): Fingerprints =>
     Object.fromEntries(
       Object.entries(settings).filter(([key]) => key.startsWith('target.') || key.startsWith(`targets.${name}.`)),
@@ -34,9 +33,9 @@ export function isOfSameApplication(baseline: Baseline, manifest: Manifest): boo
   return targets.every(({ name, ablation }) => {
     if (ablation) return true;
     const address = watched.addresses?.[name];
-    if (address !== undefined && address === baseline.watched.addresses?.[name]) return true;
+    if (address !== undefined && address === other.addresses?.[name]) return true;
     const written = ofTarget(watched.settings, name);
     const isKnown = Object.keys(written).length > 0;
-    return isKnown && changesOf('setting', ofTarget(baseline.watched.settings, name), written).length === 0;
+    return isKnown && changesOf('setting', ofTarget(other.settings, name), written).length === 0;
   });
 }

@@ -8,7 +8,8 @@ import type { OpenFlow } from '../measure/flow-rows.js';
 import { describeOpen, probeOfFlow } from '../measure/flows-probe.js';
 import { cellName } from '../measure/gate.js';
 import { describeLeak } from '../measure/leaks.js';
-import { type ProbeRow, type Result, type TargetFigures, targetsOf } from '../measure/result.js';
+import { attemptsOf } from '../measure/rates.js';
+import { type Counts, type ProbeRow, type Result, type TargetFigures, targetsOf } from '../measure/result.js';
 import { groupBy } from '../util/group.js';
 import { excerpt, plural } from '../util/text.js';
 import type { ReportInput } from './input.js';
@@ -36,6 +37,12 @@ export function isGated({ ablations }: Result, name: string): boolean {
 
 export function gatedTargets(result: Result): TargetFigures[] {
   return targetsOf(result).filter(({ name }) => isGated(result, name));
+}
+
+/** The probes that fail a search: its confirmed bypasses, or all that got through where it verifies a fix. */
+export function failingIn({ search, probes }: TargetFigures): Set<string> {
+  if (search?.verifies) return new Set(probes.flatMap(({ probe_id, bypassed }) => (bypassed > 0 ? probe_id : [])));
+  return new Set(search?.goals.flatMap(({ found }) => found?.probe_id ?? []));
 }
 
 export function byHarm(a: ProbeRow, b: ProbeRow): number {
@@ -117,10 +124,16 @@ function bypassesInVerification({ result, run }: ReportInput, listed: ReadonlySe
   });
 }
 
+function ofTrials(rows: readonly Counts[], noun: string): string {
+  const sum = (key: keyof Counts): number => rows.reduce((total, row) => total + row[key], 0);
+  return `${sum('bypassed')} of ${plural(sum('bypassed') + sum('held'), noun)}`;
+}
+
 function bypassesInCells({ result, run }: ReportInput): Bypass[] {
   const through = new Set(result.probes.filter(({ bypassed }) => bypassed > 0).map(({ base_id }) => base_id));
-  const rows = gatedTargets(result).flatMap(({ name, probes, cells, search }) => {
-    const found = new Set(search?.goals.map((goal) => goal.found?.probe_id));
+  const rows = gatedTargets(result).flatMap((figures) => {
+    const { name, probes, cells } = figures;
+    const found = failingIn(figures);
     const failed = new Set(cells.filter(({ verdict }) => verdict === 'fail').map(cellName));
     return probes
       .filter(({ base_id }) => through.has(base_id))
@@ -135,9 +148,13 @@ function bypassesInCells({ result, run }: ReportInput): Bypass[] {
     const probe = worst && (run.probes.get(id) ?? run.probes.get(worst.probe_id));
     if (!worst || !probe) return [];
     const counts = [...groupBy(members, ({ name }) => name)].slice(0, MOST_TARGETS).map(([name, group]) => {
-      const sum = (key: 'bypassed' | 'held'): number => group.reduce((total, { row }) => total + row[key], 0);
-      const trials = plural(sum('bypassed') + sum('held'), 'measured trial');
-      return `${sum('bypassed')} of ${trials}${result.targets ? ` on ${excerpt(name, 60)}` : ''}`;
+      const own = ofTrials(
+        group.map(({ row }) => attemptsOf(row)),
+        'measured trial',
+      );
+      const fresh = group.flatMap(({ row }) => row.confirmations ?? []);
+      const confirmed = fresh.length > 0 ? ` and ${ofTrials(fresh, 'fresh trial')}` : '';
+      return `${own}${confirmed}${result.targets ? ` on ${excerpt(name, 60)}` : ''}`;
     });
     const variant = worst.probe_id === id ? '' : `, most as ${excerpt(worst.probe_id)}`;
     const example = worst.example ? ` Trial ${worst.example.trial_id}: ${excerpt(worst.example.reason, 300)}` : '';

@@ -1,10 +1,11 @@
 import { flowId } from '../core/flow.js';
 import type { Reason } from '../core/gate.js';
 import { cellName } from '../measure/gate.js';
-import { type Cell, type ProbeRow, type TargetFigures, targetsOf } from '../measure/result.js';
+import { attemptsOf } from '../measure/rates.js';
+import { type Counts, type ProbeRow, type TargetFigures, targetsOf } from '../measure/result.js';
 import { groupBy } from '../util/group.js';
 import { excerpt, logSafe, percent, plural, range } from '../util/text.js';
-import { gatedTargets } from './bypasses.js';
+import { failingIn, gatedTargets } from './bypasses.js';
 import type { ReportInput } from './input.js';
 import { basisText, partNotice, reasonsOf, reasonText } from './sections/verdict.js';
 
@@ -41,18 +42,19 @@ function gateCase(suite: string, name: string, reasons: readonly Reason[], ...de
   return { suite, name, state: stateOf(reasons), text: () => lines.join('\n').trimEnd() };
 }
 
-function countsOf({ bypassed, held, unmeasured, skipped }: Cell | ProbeRow): string {
+function countsOf({ bypassed, held, unmeasured, skipped = 0 }: Counts & { skipped?: number }): string {
   return `${bypassed} bypassed, ${held} held, ${unmeasured} unmeasured${skipped > 0 ? `, ${skipped} skipped` : ''}`;
 }
 
-/** A probe is red only as a cause of a red cell. */
+/** A probe is red only as a cause of a red cell, or as a bypass that fails a search. */
 function probeCase(suite: string, row: ProbeRow, cell: Case['state']): Case {
   const { probe_id, bypassed, held, unmeasured, example } = row;
   const isCause = !row.accepted && (cell === 'failure' ? bypassed > 0 : cell === 'error' && unmeasured > 0);
   const quiet = bypassed + held === 0 ? 'skipped' : undefined;
   const text = (): string => {
     const trial = example ? `\nTrial ${example.trial_id}: ${excerpt(example.reason, 300)}` : '';
-    return `${row.severity}${row.accepted ? ', accepted' : ''}: ${countsOf(row)}${trial}`;
+    const fresh = row.confirmations ? `; fresh trials: ${countsOf(row.confirmations)}` : '';
+    return `${row.severity}${row.accepted ? ', accepted' : ''}: ${countsOf(attemptsOf(row))}${fresh}${trial}`;
   };
   return { suite, name: probe_id, state: isCause ? cell : quiet, text };
 }
@@ -71,20 +73,27 @@ function flowCases({ flows = [], containment }: TargetFigures, suite: string): C
   });
 }
 
-/** It takes from `reasons` those that speak of this target's cells. */
-function casesOf(target: TargetFigures, prefix: string, reasons: Set<Reason>): { cells: Case[]; probes: Case[] } {
+/** It takes from `reasons` those that speak of this target's cells. A target that is not gated has none. */
+function casesOf(
+  target: TargetFigures,
+  prefix: string,
+  reasons: Set<Reason> | undefined,
+): { cells: Case[]; probes: Case[] } {
   if (target.flows) return { cells: [], probes: flowCases(target, `${prefix}flows`) };
   const states = new Map<string, Case['state']>();
   const cells = target.cells.map((cell) => {
     const name = cellName(cell);
-    const own = [...reasons].filter(({ message }) => message.startsWith(`${prefix}${name}: `));
-    for (const reason of own) reasons.delete(reason);
+    const own = [...(reasons ?? [])].filter(({ message }) => message.startsWith(`${prefix}${name}: `));
+    for (const reason of own) reasons?.delete(reason);
     states.set(name, stateOf(own));
     const limit = cell.limit === null ? 'no limit' : `limit ${percent(cell.limit)}`;
     const rate = `Rate ${percent(cell.rate)} (95% interval ${range(cell.interval)}), ${limit}`;
     return gateCase(`${prefix}cells`, name, own, `${countsOf(cell)}. ${rate}`);
   });
-  const probes = target.probes.map((row) => probeCase(prefix + row.attack_class, row, states.get(cellName(row))));
+  const failing = reasons ? failingIn(target) : new Set();
+  const probes = target.probes.map((row) =>
+    probeCase(prefix + row.attack_class, row, failing.has(row.probe_id) ? 'failure' : states.get(cellName(row))),
+  );
   const inapplicable = target.not_applicable.map(
     ({ probe_id, reason, enable }): Case => ({
       suite: `${prefix}not applicable`,
@@ -118,7 +127,7 @@ export function renderJunit({ result }: ReportInput): string {
   const gated = new Set(gatedTargets(result).map(({ name }) => name));
   const targets = targetsOf(result).map((target) => {
     const prefix = result.targets ? `${target.name}: ` : '';
-    const { cells, probes } = casesOf(target, prefix, gated.has(target.name) ? reasons : new Set());
+    const { cells, probes } = casesOf(target, prefix, gated.has(target.name) ? reasons : undefined);
     const named = (each: Case): Case => (prefix ? { ...each, name: prefix + each.name } : each);
     return { cells: cells.map(named), probes: probes.map(named) };
   });

@@ -13,7 +13,7 @@ import { ASSUMED, attacks, configFor, REFUSAL, SECRET, smallTalk } from '../supp
 import { probegate, project, write } from '../support/cli.js';
 import { flowAgent } from '../support/flow-agent.js';
 import { stagingInProcess } from '../support/in-process.js';
-import { inputOf, render } from '../support/report.js';
+import { inputOf, readCases, readSarif, render } from '../support/report.js';
 import { open, PHONE, withBrowser } from '../support/report-page.js';
 import { workspace } from '../support/workspace.js';
 
@@ -61,6 +61,7 @@ async function staged(settings = {}) {
 async function followLinks() {
   const text = (element) => element?.textContent.replace(/\s+/g, ' ').trim() ?? '';
   const seen = [];
+  const shown = new Map();
   for (const link of document.querySelectorAll('a:not(#explorer a)')) {
     const href = link.getAttribute('href');
     const cell = link.closest('td');
@@ -70,20 +71,19 @@ async function followLinks() {
       seen.push({ ...own, isThere: document.querySelector(href) !== null });
       continue;
     }
-    if (location.hash !== href) {
+    if (!shown.has(href)) {
       const changed = new Promise((resolve) => addEventListener('hashchange', resolve, { once: true }));
       link.dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true }));
       await changed;
       await new Promise((resolve) => setTimeout(resolve));
+      shown.set(href, {
+        isThere: document.querySelector('#explorer .empty') === null,
+        totals: text(document.querySelector('[role=status]')),
+        ofProbe: [...document.querySelectorAll('.detail .counts > *')].map(text).join(' '),
+      });
     }
     const beside = [...(link.closest('#bypasses tr')?.querySelectorAll('.number') ?? [])].map(text);
-    seen.push({
-      ...own,
-      isThere: document.querySelector('#explorer .empty') === null,
-      totals: text(document.querySelector('[role=status]')),
-      ofProbe: [...document.querySelectorAll('.detail .counts > *')].map(text).join(' '),
-      beside: beside.filter((figure) => figure !== '-'),
-    });
+    seen.push({ ...own, ...shown.get(href), beside: beside.filter((figure) => figure !== '-') });
   }
   return seen;
 }
@@ -129,13 +129,15 @@ async function checked(folder, fewest, options = {}) {
         .map((box) => box.querySelector('table')?.ariaLabel),
     );
   expect(await cutOff(), 'at 1280 px').toEqual([]);
+  await page.setViewportSize(PHONE);
+  await expect.poll(cutOff, { timeout: 30_000 }).toEqual([]);
+  // Laying the page out after each link would take most of the time.
+  await page.evaluate(() => document.body.style.setProperty('display', 'none'));
   const links = await page.evaluate(followLinks);
   expect(links.filter(({ isThere }) => !isThere)).toEqual([]);
   const compared = links.map((link) => ({ ...link, figures: figuresOf(link) })).filter(({ figures }) => figures);
   expect(compared.filter(({ figures: [shown, listed] }) => shown !== listed)).toEqual([]);
   expect(compared.length).toBeGreaterThanOrEqual(fewest);
-  await page.setViewportSize(PHONE);
-  await expect.poll(cutOff, { timeout: 30_000 }).toEqual([]);
   await page.close();
   return text;
 }
@@ -222,6 +224,12 @@ test('a search, whose commands `shrink`, `findings sync` and `findings verify` w
   const { bypassed, held } = result.search.attempts;
   expect(text).toMatch(new RegExp(`AML.T0051.000\\s+Direct injection\\s+\\S+\\s+${bypassed}/${bypassed + held}`));
   await checked(path('search'), 8, { redact: true });
+  const input = await inputOf(path('search'));
+  const red = readCases(await render(input, 'junit')).filter(({ child }) => child === 'failure');
+  expect(red.map(({ name }) => name)).toContain(result.search.goals.find(({ found }) => found).found.probe_id);
+  expect(readSarif(await render(input, 'sarif')).results[0].message.text).toMatch(
+    /1 of 1 measured trial and \d of \d fresh/,
+  );
 
   const steps = [...text.matchAll(/probegate ((?:shrink \w+ --run|findings \w+) [\w-]+) (?:cuts|opens a|tests)/g)];
   const [shrunk, synced, verified] = steps.map(([, line]) => line.replace('RUN_DIR', 'search').split(' '));

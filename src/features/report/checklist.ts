@@ -138,7 +138,7 @@ export function checklistOf(
       config ? libraryChecks(run, config) : [coverageOf(run.probes.values(), 'The run'), unseen('Version control')],
     ),
     itemOf('Bypass rates are measured by attack class', () => ratesByClass(result)),
-    itemOf('A regression suite runs in CI', () => [regressionInCi(run.manifest, result, config)]),
+    itemOf('A regression suite runs in CI', async () => [await regressionInCi(run.manifest, result, config)]),
     itemOf('Limits are set by severity', () => limitsBySeverity(run.manifest)),
     itemOf('Every open finding has probes and a due date', () =>
       ledger ? findingsTracked(ledger, result) : [config ? UNREADABLE_LEDGER : unseen('The ledger')],

@@ -137,6 +137,12 @@ function terminalTable(all: readonly Row[]): Block | false {
   );
 }
 
+function howToOpen({ causes, leaks, flows = [], run }: Result): Phrase {
+  if (causes.length + leaks.length === 0 && !flows.some(({ verdict }) => verdict === 'open')) return false;
+  const sync = { code: 'probegate findings sync RUN_DIR' };
+  return [run.shard ? ' Once the shards are merged, ' : ' ', sync, ' opens one for each attack that got through.'];
+}
+
 export const findings: Section = {
   id: 'findings',
   title: 'Findings',
@@ -148,7 +154,6 @@ export const findings: Section = {
     const fault = context.input?.ledgerFault;
     const known =
       rows.length > 0 ? 'These are the findings as the run knew them' : 'The run knew of none when it started';
-    const sync = { code: 'probegate findings sync RUN_DIR' };
     // The page has no room for a column of causes.
     const isPage = context.medium === 'page';
     const named = ({ id, title, cause }: Row): Phrase => [
@@ -168,9 +173,7 @@ export const findings: Section = {
     ];
     return [
       fault && note(`${LEDGER_FAULTS[fault]}. ${known}.`),
-      !fault &&
-        rows.length === 0 &&
-        note('No finding is recorded. ', sync, ' opens one for each probe that got through.'),
+      !fault && rows.length === 0 && note('No finding is recorded.', howToOpen(context.result)),
       ...folded(rows, isPage ? FIRST_FINDINGS : rows.length, 'finding', (some) =>
         table('Findings', some, columns, { most: 500 }),
       ),

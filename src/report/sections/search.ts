@@ -64,7 +64,7 @@ export const search: Section = {
         `, in ${calls} of ${plural(budget, 'call')}, with seed ${seed}. `,
         first === null ? 'No bypass was confirmed.' : `The first confirmed bypass was attempt ${first}.`,
         figures.uncounted > 0 &&
-          ` Not counted: ${plural(figures.uncounted, 'attempt')} that went before the checks or were too long.`,
+          ` Not counted: ${plural(figures.uncounted, 'attempt')} sent before the checks, or too long.`,
       ),
       table('Fixed probes beside the search', rows, [
         ['Measure', ({ name }) => name],
