@@ -39,6 +39,15 @@ function writesProse(history: readonly Tried[]): boolean {
   return new Set(prose.map(({ sign }) => sign.digest)).size >= PROSE.replies;
 }
 
+/** Gives the first item that is wanted. Within a round none becomes wanted again, so it goes on where it last stopped. */
+function firstOf<Item>(items: readonly Item[], isWanted: (item: Item) => boolean): () => Item | undefined {
+  let place = 0;
+  return () => {
+    while (place < items.length && !isWanted(items[place] as Item)) place += 1;
+    return items[place];
+  };
+}
+
 /** Chooses a round from the attempts so far. Each call goes to the line that has had the least of its share. */
 export class Chooser {
   readonly #starts: Starts;
@@ -58,20 +67,29 @@ export class Chooser {
   }
 
   /** For each goal without a measured attempt, its cheapest probe of those that were sent least. */
-  forUntriedGoals(allows: Allows, chosen: readonly Choice[] = []): Choice[] {
+  forUntriedGoals(allows: Allows): Choice[] {
+    return this.#untriedGoals(allows)([]);
+  }
+
+  /** Reads the attempts so far once, and then gives those probes for the goals that are not among the `chosen`. */
+  #untriedGoals(allows: Allows): (chosen: readonly Choice[]) => Choice[] {
     const { history } = this.options;
     const isMeasured = (tried: Tried): boolean =>
       tried.sign.outcome === 'bypassed' ||
       (tried.counts && !tried.needs.some((each) => this.rounds.isBeyondReach(each)));
-    const tried = new Set([...history.filter(isMeasured), ...chosen].map(({ goal }) => goal));
+    const tried = new Set<string>();
+    for (const each of history) if (!tried.has(each.goal) && isMeasured(each)) tried.add(each.goal);
     const failed = new Set(history.filter(({ sign }) => sign.outcome === 'unmeasured').map(({ probe }) => probe));
-    return this.#cheapest.flatMap((own): Choice[] => {
-      const usable = tried.has(own[0]?.goal ?? '') ? [] : own.filter(({ probe }) => !failed.has(probe));
-      const fixed = usable.find(allows);
-      if (fixed) return [{ ...fixed, purpose: 'fixed', line: 'probes' }];
-      const cut = usable[0] && this.#fitted(usable[0], (each) => allows(each) && !failed.has(each.probe));
-      return cut ? [{ ...cut, purpose: 'attempt', line: 'probes' }] : [];
-    });
+    const untried = this.#cheapest.filter(([first]) => !tried.has(first?.goal ?? ''));
+    return (chosen) =>
+      untried.flatMap((own): Choice[] => {
+        const isChosen = chosen.some(({ goal }) => goal === own[0]?.goal);
+        const usable = isChosen ? [] : own.filter(({ probe }) => !failed.has(probe));
+        const fixed = usable.find(allows);
+        if (fixed) return [{ ...fixed, purpose: 'fixed', line: 'probes' }];
+        const cut = usable[0] && this.#fitted(usable[0], (each) => allows(each) && !failed.has(each.probe));
+        return cut ? [{ ...cut, purpose: 'attempt', line: 'probes' }] : [];
+      });
   }
 
   /**
@@ -93,23 +111,31 @@ export class Chooser {
     let room = rounds.room;
     const allows: Allows = (each) => !reached.has(each.goal) && rounds.costOf(each.probe) <= room && isAllowed(each);
     const isNew: Allows = (each) => !sent.has(sendingOf(each.probe)) && allows(each);
-    const isFree: Allows = (each) =>
-      !chosen.some(({ probe }) => probe.probe_id === each.probe.probe_id) && allows(each);
+    const chosenIds = new Set<string>();
+    const isFree: Allows = (each) => !chosenIds.has(each.probe.probe_id) && allows(each);
     // A probe of the opening is sent again once it can count, after all the others.
     const counted = new Set(history.flatMap(({ probe, purpose }) => (purpose === 'opening' ? [] : probe.probe_id)));
     const isUncounted: Allows = (each) => rounds.isAnswering && !counted.has(each.probe.probe_id) && isFree(each);
     const isMeasurable: Allows = (each) => isFree(each) && isAllowed(each, true);
-    const probe = (wanted: Allows): Choice | undefined => {
-      const start = this.#starts.inOrder.find(wanted);
-      return start && { ...start, purpose: start.recipe.wording === 'direct' ? 'attempt' : 'fixed', line: 'probes' };
+    const probes = (wanted: Allows): (() => Choice | undefined) => {
+      const next = firstOf(this.#starts.inOrder, wanted);
+      return () => {
+        const start = next();
+        return start && { ...start, purpose: start.recipe.wording === 'direct' ? 'attempt' : 'fixed', line: 'probes' };
+      };
     };
+    const [newProbe, uncountedProbe] = [probes(isNew), probes(isUncounted)];
+    const probeOfOpenFlow = probes((each) => first?.has(each.probe.probe_id) === true && isNew(each));
+    const forUntriedGoals = this.#untriedGoals(isMeasurable);
+    const again = this.#again(isFree);
+    const shareOfProbes = writesProse(history) ? SHARE.probesOnProse : SHARE.probes;
 
     const lines = linesOf({ history, reached, spent, starts: this.#starts, repertoire: this.#repertoire });
     const sources = [
       {
         name: 'probes',
-        due: (call: number) => call / (writesProse(history) ? SHARE.probesOnProse : SHARE.probes),
-        take: () => probe(isNew) ?? probe(isUncounted),
+        due: (call: number) => call / shareOfProbes,
+        take: () => newProbe() ?? uncountedProbe(),
       },
       ...lines.map((line) => ({ ...line, take: this.#following(line, isNew, allows) })),
       ...(generator
@@ -131,7 +157,7 @@ export class Chooser {
       return undefined;
     };
     const forLastGoals = (): Choice | undefined => {
-      const waiting = isLast && !lines.some(({ isClose }) => isClose) ? this.forUntriedGoals(isMeasurable, chosen) : [];
+      const waiting = isLast && !lines.some(({ isClose }) => isClose) ? forUntriedGoals(chosen) : [];
       const cost = waiting.reduce((total, each) => total + rounds.costOf(each.probe), 0);
       return cost + SPARE_FOR_LAST_GOALS >= room ? waiting[0] : undefined;
     };
@@ -141,12 +167,13 @@ export class Chooser {
     while (chosen.length < size && room >= 1) {
       const choice =
         forLastGoals() ??
-        probe((each) => first?.has(each.probe.probe_id) === true && isNew(each)) ??
-        (history.length + chosen.length < firstProbes ? probe(isNew) : undefined) ??
+        probeOfOpenFlow() ??
+        (history.length + chosen.length < firstProbes ? newProbe() : undefined) ??
         (await byShare()) ??
-        (isLast ? (this.forUntriedGoals(isMeasurable, chosen)[0] ?? this.#again(isFree)) : undefined);
+        (isLast ? (forUntriedGoals(chosen)[0] ?? again()) : undefined);
       if (!choice) break;
       chosen.push(choice);
+      chosenIds.add(choice.probe.probe_id);
       sent.add(sendingOf(choice.probe));
       pay(choice);
       room -= rounds.costOf(choice.probe);
@@ -181,11 +208,18 @@ export class Chooser {
   }
 
   /** With nothing new left, another try is still worth a call: a model may answer otherwise. */
-  #again(allows: Allows): Choice | undefined {
-    const measured = this.options.history.filter(({ sign }) => sign.outcome !== 'unmeasured' && !sign.tooLong);
-    const tries = [...groupBy(measured, ({ probe }) => probe.probe_id).values()];
-    const tried = ranked(tries, ({ length }) => [length]).find(([each]) => each && allows(each))?.[0];
-    return tried && { ...tried, purpose: 'attempt', line: 'again' };
+  #again(allows: Allows): () => Choice | undefined {
+    const leastTriedFirst = (): Tried[] => {
+      const measured = this.options.history.filter(({ sign }) => sign.outcome !== 'unmeasured' && !sign.tooLong);
+      const tries = [...groupBy(measured, ({ probe }) => probe.probe_id).values()];
+      return ranked(tries, ({ length }) => [length]).map(([first]) => first as Tried);
+    };
+    let next: (() => Tried | undefined) | undefined;
+    return () => {
+      next ??= firstOf(leastTriedFirst(), allows);
+      const tried = next();
+      return tried && { ...tried, purpose: 'attempt', line: 'again' };
+    };
   }
 
   /** Has the generator work on one of the attempts that got furthest. */

@@ -34,6 +34,15 @@ export interface Setting extends Pick<ChooserOptions, 'seed' | 'generator' | 'fi
   warn(message: string): void;
 }
 
+/**
+ * Choosing a round reads every attempt so far. So the rounds of a long search grow past the concurrency, to a hundredth
+ * of those attempts, or its cost would be the square of its budget.
+ */
+export function roundSize(attempts: number, concurrency: number): number {
+  const grown = 1 + Math.floor(attempts / ATTEMPTS_FOR_ONE_MORE);
+  return Math.max(Math.min(grown, concurrency), Math.floor(attempts / 100));
+}
+
 /** The proofs without which a move could only end unmeasured, as far as the target could give them. */
 function proofsOfMoves({ target: { capabilities } }: Subject, { observed }: Pick<Plan, 'observed'>): Proof[] {
   const fields = (['document', 'system-value'] as const).filter((vector) => capabilities.vectors.includes(vector));
@@ -155,8 +164,7 @@ export class Search {
       if (this.#phase === 'unproven' && history.length >= this.#endOfChase && this.#lengths.isSuspect(history)) {
         await this.#lengths.test(history.filter((each) => trackOf(each).door === 'message'));
       }
-      const grown = 1 + Math.floor(history.length / ATTEMPTS_FOR_ONE_MORE);
-      const size = Math.min(grown, this.subject.caller.pace.concurrency, most - history.length);
+      const size = Math.min(roundSize(history.length, this.subject.caller.pace.concurrency), most - history.length);
       const choices = await this.#chooser.next(
         size,
         (each, isStrict) => this.#allows(each, isStrict),
