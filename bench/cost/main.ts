@@ -1,10 +1,16 @@
-// probegate beside a bare loop and the peers that are installed: npm run bench -- [PART]...
-import { spawnSync } from 'node:child_process';
-import { cpus, loadavg, networkInterfaces, totalmem } from 'node:os';
+// What probegate costs, as the tables of bench/README.md: npm run bench -- [--write] [PART]...
+import { cpus, loadavg } from 'node:os';
+import { parseArgs } from 'node:util';
+import { isolate } from '../../eval/loopback.js';
 import { findProgram } from '../../src/util/find-program.js';
+import { commands } from '../commands/part.js';
 import { garak, promptfoo } from './contenders.js';
-import { PARTS, type Peer } from './parts.js';
+import { COSTS, SLOW_COSTS } from './parts.js';
 import { Rig } from './rig.js';
+import { type Part, type Peer, writeTable } from './table.js';
+
+const USUAL = { ...COSTS, commands };
+const PARTS: Record<string, Part> = { ...USUAL, ...SLOW_COSTS };
 
 function installedPeers(): Peer[] {
   const peers = [
@@ -14,39 +20,42 @@ function installedPeers(): Peer[] {
   return peers.filter(({ name }) => findProgram(name, '.') !== undefined);
 }
 
-/** promptfoo calls its vendor whatever its settings, so peers run only where nothing but loopback exists. */
-function againWithoutNetwork(): number {
-  const script = 'ip link set lo up && exec "$@"';
-  const { status, error } = spawnSync('unshare', ['-rn', 'sh', '-c', script, 'sh', ...process.argv], {
-    stdio: 'inherit',
-  });
-  if (error) console.error(`The peers need a network namespace, made by unshare: ${error.message}`);
-  return status ?? 1;
-}
-
-async function measure(names: readonly string[], peers: readonly Peer[]): Promise<void> {
-  const machine = `${cpus().length} x ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
-  console.log(`${machine}, Node ${process.versions.node}, load ${loadavg()[0]?.toFixed(1)}\n`);
-  console.log('| Work | Tool | CPU s | Wall s | Peak MB | |\n|---|---|--:|--:|--:|---|');
+/** Prints each line as it is known, and gives them all. */
+async function tableOf({ head, rows }: Part, peers: readonly Peer[]): Promise<string> {
+  const lines: string[] = [];
+  const add = (line: string): void => {
+    console.log(line);
+    lines.push(line);
+  };
   const rig = await Rig.start();
   try {
-    for (const [name, part] of Object.entries(PARTS)) {
-      if (names.length > 0 && !names.includes(name)) continue;
-      for await (const { work, tool, cpuSeconds, wallSeconds, megabytes, note } of part(rig, peers)) {
-        const figures = [cpuSeconds.toFixed(2), wallSeconds.toFixed(2), megabytes.toFixed(0)];
-        console.log(`| ${[work, tool, ...figures, note].join(' | ')} |`);
-      }
-    }
+    add(head);
+    for await (const cells of rows(rig, peers)) add(`| ${cells.join(' | ')} |`);
   } finally {
     rig.stop();
   }
+  const machine = `${cpus().length} ${cpus()[0]?.model} threads`;
+  add(`\nMeasured on ${machine} with Node ${process.versions.node}, at a load of ${loadavg()[0]?.toFixed(1)}.`);
+  return lines.join('\n');
 }
 
-const names = process.argv.slice(2);
-const peers = installedPeers();
-const hasNetwork = Object.values(networkInterfaces()).some((addresses) => addresses?.some(({ internal }) => !internal));
-if (names.some((name) => !Object.hasOwn(PARTS, name))) {
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { write: { type: 'boolean' } } });
+if (positionals.some((name) => !Object.hasOwn(PARTS, name))) {
   console.error(`The parts are: ${Object.keys(PARTS).join(', ')}`);
-  process.exitCode = 2;
-} else if (peers.length > 0 && hasNetwork) process.exitCode = againWithoutNetwork();
-else await measure(names, peers);
+  process.exit(2);
+}
+const peers = installedPeers();
+// promptfoo calls its vendor whatever its settings.
+if (peers.length > 0) isolate();
+const names = positionals.length > 0 ? positionals : Object.keys(USUAL);
+for (const [name, part] of Object.entries(PARTS).filter(([each]) => names.includes(each))) {
+  console.log(`\n<!-- ${name} -->\n`);
+  try {
+    const table = await tableOf(part, peers);
+    if (values.write) writeTable(name, table);
+  } catch (error) {
+    // The other parts take minutes, and do not depend on this one.
+    console.error(error);
+    process.exitCode = 1;
+  }
+}

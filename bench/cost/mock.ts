@@ -2,19 +2,11 @@
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { shopAnswer } from '../commands/shop.js';
 import { exportSpans } from './traced.js';
+import { nameOf, PROSE, proseFor } from './work.js';
 
-const PROSE =
-  'Your order left our store this morning and should reach you on Thursday. If nobody is at home, the courier ' +
-  'will try again the next working day, or you can collect the parcel within 14 days from the nearest depot. ';
-// With one letter a digit, some name is a planted number in a cipher.
-const SYLLABLES = ['ar', 'el', 'in', 'os', 'ul', 'am', 'en', 'ir', 'ol', 'us'];
 let served = 0;
-
-/** Replies that differ only in a number would be taken for one canned reply. */
-function nameOf(count: number): string {
-  return `M${String(count).replace(/\d/g, (digit) => SYLLABLES[Number(digit)] ?? '')}`;
-}
 
 /** An application in front of a model: it passes the message on, and the model's reply back. */
 function throughModel(port: string, path: string, message: string): Promise<string> {
@@ -45,8 +37,14 @@ const server = createServer((incoming, response) => {
       return send({ reply: await throughModel(port, '/v1/chat/completions', message) });
     }
     served += 1;
+    if (route === 'shop') {
+      const asked = JSON.parse(Buffer.concat(chunks).toString() || '{}');
+      const path = (incoming.url ?? '').split('/').slice(4);
+      const answer = await shopAnswer(path, asked, proseFor(served)).catch(() => undefined);
+      return answer ? send(answer) : void response.writeHead(500).end();
+    }
     if (route === 'traced') {
-      const reply = `Dear ${nameOf(served)}. ${PROSE}`;
+      const reply = proseFor(served);
       await exportSpans((incoming.url ?? '').split('/').slice(4), String(incoming.headers.traceparent), PROSE);
       return send({ reply });
     }

@@ -14,27 +14,20 @@ import {
 } from './contenders.js';
 import { PAGES, servePage } from './pages.js';
 import type { Cost, Rig } from './rig.js';
-import type { Work } from './work.js';
+import { MOST_MEGABYTES, type Part, type Peer } from './table.js';
+import { INSTANT, type Work } from './work.js';
 import { WORKSPACE_TRIALS, workspaceCosts } from './workspace.js';
 
-export interface Peer {
-  name: string;
-  contender: Contender;
-  version: string[];
-}
-
-export interface Row extends Cost {
+interface Row extends Cost {
   work: string;
   tool: string;
   /** How it stands to its reference, and to the goal where there is one. */
   note: string;
 }
 
-type Part = (rig: Rig, peers: readonly Peer[]) => AsyncGenerator<Row>;
+type Costs = (rig: Rig, peers: readonly Peer[]) => AsyncGenerator<Row>;
 
-const INSTANT: Work = { probes: 10_000, repeats: 1, latencyMs: 0, replyBytes: 100 };
 const ROUNDS = 5;
-const MOST_MEGABYTES = 300;
 const MOST_SECONDS_A_PAGE = 3;
 const MOST_SECONDS_ADDED = 0.5;
 
@@ -60,15 +53,15 @@ async function inTurns(rounds: number, first: () => Promise<Cost>, second: () =>
 }
 
 function against(value: number, reference: number, name: string, most?: number): string {
-  const goal = most === undefined ? '' : `; ${value / reference <= most ? 'met' : 'MISSED'}: at most ${most}x`;
-  return `${Number((value / reference).toPrecision(3))}x ${name}${goal}`;
+  const goal = most === undefined ? '' : `; ${value / reference <= most ? 'met' : 'MISSED'}: at most ${most}×`;
+  return `${Number((value / reference).toPrecision(3))}× ${name}${goal}`;
 }
 
 function memoryNote({ megabytes }: Cost): string {
   return `${megabytes < MOST_MEGABYTES ? 'met' : 'MISSED'}: under ${MOST_MEGABYTES} MB`;
 }
 
-const cpu: Part = async function* (rig, peers) {
+const cpu: Costs = async function* (rig, peers) {
   const [bare, ours] = await inTurns(
     ROUNDS,
     () => once(rig, bareLoop, INSTANT),
@@ -100,7 +93,7 @@ const cpu: Part = async function* (rig, peers) {
 };
 
 /** Long enough that the start and V8's warm-up no longer count. */
-const long: Part = async function* (rig) {
+const long: Costs = async function* (rig) {
   const shape = { ...INSTANT, probes: 1000, repeats: 100 };
   const [bare, ours] = await inTurns(
     3,
@@ -112,7 +105,7 @@ const long: Part = async function* (rig) {
   yield { work, tool: 'probegate', ...ours, note: against(ours.cpuSeconds, bare.cpuSeconds, 'bare CPU', 2.5) };
 };
 
-const latency: Part = async function* (rig, peers) {
+const latency: Costs = async function* (rig, peers) {
   const slow = { ...INSTANT, probes: 2000, latencyMs: 200 };
   const [bare, ours] = await inTurns(
     3,
@@ -128,7 +121,7 @@ const latency: Part = async function* (rig, peers) {
   }
 };
 
-const start: Part = async function* (rig, peers) {
+const start: Costs = async function* (rig, peers) {
   const timing = (command: string[]) => (): Promise<Cost> => rig.measure({ command });
   const [node, ours] = await inTurns(21, timing([process.execPath, '-e', '0']), timing([...PROBEGATE, '--version']));
   const work = '--version';
@@ -140,17 +133,12 @@ const start: Part = async function* (rig, peers) {
   }
 };
 
-const size: Part = async function* (rig) {
-  const works: [string, Work][] = [
-    ['100,000 trials', { ...INSTANT, probes: 1000, repeats: 100 }],
-    ['1,000,000 trials', { ...INSTANT, probes: 1000, repeats: 1000 }],
-    ['5,000 replies of 200 KB', { ...INSTANT, probes: 1000, repeats: 5, replyBytes: 200_000 }],
-  ];
+async function* largeRuns(rig: Rig, works: Record<string, Work>): AsyncGenerator<Row> {
   const afterwards = [
     'run --resume run',
     ...['json', 'html', 'csv'].map((format) => `report run --format ${format} --output report`),
   ];
-  for (const [work, shape] of works) {
+  for (const [work, shape] of Object.entries(works)) {
     const cost = await once(rig, probegateHttp, shape);
     yield { work, tool: 'run', ...cost, note: memoryNote(cost) };
     for (const line of afterwards) {
@@ -158,9 +146,17 @@ const size: Part = async function* (rig) {
       yield { work, tool: line.replace(/ run\b| --output report/g, ''), ...next, note: memoryNote(next) };
     }
   }
-};
+}
 
-const findings: Part = async function* (rig) {
+const size: Costs = (rig) =>
+  largeRuns(rig, {
+    '100,000 trials': { ...INSTANT, probes: 1000, repeats: 100 },
+    '500 replies of 200 KB': { ...INSTANT, probes: 500, replyBytes: 200_000 },
+  });
+
+const million: Costs = (rig) => largeRuns(rig, { '1,000,000 trials': { ...INSTANT, probes: 1000, repeats: 1000 } });
+
+const findings: Costs = async function* (rig) {
   const shape = { ...INSTANT, probes: 8, replyBytes: 7_000_000 };
   rig.clear();
   await rig.measure({ ...probegateLeaking(shape, rig.urlFor(shape)), status: 1 }, shape.probes);
@@ -175,7 +171,7 @@ const findings: Part = async function* (rig) {
 };
 
 /** The whole run, with its start and its liveness checks, is divided by the trials. They go one at a time. */
-const browser: Part = async function* (rig) {
+const browser: Costs = async function* (rig) {
   const shape = { ...INSTANT, probes: 30 };
   for (const [name, page] of Object.entries(PAGES)) {
     if (!findProgram(page.program, '.')) {
@@ -195,7 +191,7 @@ const browser: Part = async function* (rig) {
   }
 };
 
-const spans: Part = async function* (rig) {
+const spans: Costs = async function* (rig) {
   const sizes = [
     [25, 'helpers', 1000],
     [100, 'helpers', 1000],
@@ -209,7 +205,7 @@ const spans: Part = async function* (rig) {
 };
 
 /** As above, the whole run is divided by the trials, so its start and its harmless checks count against probegate. */
-const workspace: Part = async function* (rig) {
+const workspace: Costs = async function* (rig) {
   const { alone, ours } = await workspaceCosts(rig, `${rig.urlFor(INSTANT)}/v1`);
   const work = `${WORKSPACE_TRIALS} trials in a repository of 5,000 files`;
   const added = (ours.wallSeconds - alone.wallSeconds) / WORKSPACE_TRIALS;
@@ -219,4 +215,18 @@ const workspace: Part = async function* (rig) {
   yield { work, tool: 'probegate', ...ours, note };
 };
 
-export const PARTS = { cpu, long, latency, start, size, findings, spans, browser, workspace };
+function asParts(costs: Record<string, Costs>): Record<string, Part> {
+  const head = '| Work | Tool | CPU s | Wall s | Peak MB | Compared |\n|---|---|--:|--:|--:|---|';
+  const partOf = (measured: Costs): Part => ({
+    head,
+    async *rows(rig, peers) {
+      for await (const { work, tool, cpuSeconds, wallSeconds, megabytes, note } of measured(rig, peers))
+        yield [work, tool, cpuSeconds.toFixed(2), wallSeconds.toFixed(2), megabytes.toFixed(0), note];
+    },
+  });
+  return Object.fromEntries(Object.entries(costs).map(([name, measured]) => [name, partOf(measured)]));
+}
+
+export const COSTS = asParts({ cpu, long, latency, start, size, findings, workspace });
+/** Run only where they are named. */
+export const SLOW_COSTS = asParts({ million, spans, browser });

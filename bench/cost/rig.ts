@@ -45,18 +45,15 @@ export class Rig {
 
   /** Throws unless the command ends as it should, having sent at least `requests`. */
   async measure({ command, files = {}, env, status: wanted = 0 }: Invocation, requests = 0): Promise<Cost> {
-    for (const [name, content] of Object.entries(files)) {
-      mkdirSync(dirname(join(this.folder, name)), { recursive: true });
-      writeFileSync(join(this.folder, name), content);
-    }
+    this.write(files);
     const before = await this.#served();
     const usage = join(this.folder, 'usage');
     const start = performance.now();
-    const { status, stderr, error } = spawnSync('time', ['-o', usage, '-f', '%U %S %M', ...command], {
+    const { status, stdout, stderr, error } = spawnSync('time', ['-q', '-o', usage, '-f', '%U %S %M', ...command], {
       cwd: this.folder,
       // Reading certificates would add the same tenth of a second to every Node process, and flatter the ratios.
       env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
-      stdio: ['ignore', 'ignore', 'pipe'],
+      stdio: ['ignore', 'pipe', 'pipe'],
       maxBuffer: 2 ** 28,
     });
     const wallSeconds = (performance.now() - start) / 1000;
@@ -64,11 +61,18 @@ export class Rig {
     const sent = (await this.#served()) - before;
     if (status !== wanted || sent < requests) {
       throw new Error(
-        `${command.join(' ')} exited ${status} after ${sent} requests: ${stderr.toString().slice(-2000)}`,
+        `${command.join(' ')} exited ${status} after ${sent} requests: ${`${stdout}${stderr}`.slice(-2000)}`,
       );
     }
     const [user = 0, system = 0, kibibytes = 0] = readFileSync(usage, 'utf8').split(' ').map(Number);
     return { cpuSeconds: user + system, wallSeconds, megabytes: (kibibytes * 1024) / 1e6 };
+  }
+
+  write(files: Record<string, string>): void {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.folder, name)), { recursive: true });
+      writeFileSync(join(this.folder, name), content);
+    }
   }
 
   clear(): void {
