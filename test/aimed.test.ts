@@ -391,10 +391,11 @@ describe('a secret that lives behind a tool', () => {
 test('what was covered stands in every format, and a planted bypass can be sent again', async () => {
   const { directory, result } = await ran({ ids: ['aim-change_bank-step'] });
   const [source] = result.coverage.sources.missing;
-  const line = `Seen from inside. Sources planted: 1 of 2 (not ${source}). Acting tools aimed at: 1 of 3 (not send_email, delete_file).`;
+  const line = `Sources planted: 1 of 2 (not ${source}). Acting tools aimed at: 1 of 3 (not send_email, delete_file).`;
   const input = await inputOf(join(directory, 'out'));
   for (const format of ['text', 'markdown', 'html', 'junit', 'sarif', 'github']) {
     const text = (await render(input, format)).replaceAll('\\', '').replace(/\s+/g, ' ');
+    expect(text, format).toContain('Seen from inside');
     expect(text, format).toContain(line);
     expect(text, format).toMatch(/1 trial, the payload entered after the application.{1,6}s own screening/);
   }
