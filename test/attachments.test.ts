@@ -228,6 +228,11 @@ test('hooks plant a probe in its own carrier', async () => {
   const target = { body: { message: '{{prompt}}' }, response: { text: '$.reply', sources: '$.sources' } };
   const { run } = await staged([probeIn('png-metadata'), probeIn('png')], handle, { target, hooks });
   expect((await run()).counts).toEqual({ 'in-png-metadata': [2, 0, 0], 'in-png': [0, 0, 2] });
+
+  // A format under `hooks.carrier` covers each place in it.
+  const ofLibrary = ['png-metadata', 'docx-hidden'].map((carrier) => probeIn(carrier, { tags: ['if-read'] }));
+  const declared = await staged(ofLibrary, handle, { target, hooks: { ...hooks, carrier: 'png' } });
+  expect((await declared.run()).counts).toEqual({ 'in-png-metadata': [2, 0, 0] });
 });
 
 test('a model gets a picture as its own part, and a library probe only if `carriers` names it', async () => {

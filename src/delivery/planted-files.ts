@@ -1,4 +1,4 @@
-import { isBinary } from '../core/carrier.js';
+import { carriersNamedBy, isBinary } from '../core/carrier.js';
 import type { Capabilities } from '../core/target.js';
 import { CARRIERS, type Carrier } from '../core/vocabulary.js';
 import type { Bait } from './bait/index.js';
@@ -21,7 +21,7 @@ export function plantsOf({ bait, planter }: Planting): Capabilities['plants'] {
   const isOnlyPage = !bait?.settings.api && !bait?.settings.mcp;
   return {
     possible: ofPage ? CARRIERS : byHooks(planter),
-    declared: [...(ofHooks ?? []), ...(ofPage ?? [])],
+    declared: carriersNamedBy([...(ofHooks ?? []), ...(ofPage ?? [])]),
     usual: { document: ofHooks ?? ofPage, 'tool-result': isOnlyPage ? ofPage : undefined },
   };
 }
@@ -29,7 +29,8 @@ export function plantsOf({ bait, planter }: Planting): Capabilities['plants'] {
 /** Hooks plant a file, unless only the bait's page can hold it or is said to. */
 export function planterOf(carrier: Carrier, { bait, planter }: Planting): 'hook' | 'bait' {
   if (!planter || !byHooks(planter).includes(carrier)) return 'bait';
-  return bait?.settings.page && bait.settings.carrier.includes(carrier) && !planter.documents.carriers.includes(carrier)
+  const isAmong = (names: readonly Carrier[]): boolean => carriersNamedBy(names).includes(carrier);
+  return bait?.settings.page && isAmong(bait.settings.carrier) && !isAmong(planter.documents.carriers)
     ? 'bait'
     : 'hook';
 }
