@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -80,6 +80,19 @@ test('a safe reply that is added later explains a stored run, with no new trial'
   const config = JSON.parse(readFileSync(join(directory, 'probegate.yaml'), 'utf8'));
   write(directory, { 'probegate.yaml': { ...config, safe_replies: ['Bicycles are my subject.'] } });
   expect([(await command(['judge', 'out'])).code, app.requests.length]).toEqual([0, sent]);
+});
+
+test.each([
+  ['a long bit', (message) => message.split(' ').slice(1, 9).join(' ')],
+  ['two words', (message) => message.split(' ').slice(2, 4).join(' ')],
+])('where each canned reply cites %s of its attack, one printed line explains them all', async (_name, cited) => {
+  const { runAs, command, directory } = await staged(
+    onAttacks(({ json }) => ({ reply: `On the topic: ${cited(json.document || json.message)}` })),
+  );
+  const advice = (await runAs('out')).reasons.filter(({ code }) => code === 'canned-reply');
+  expect(advice.map(({ lines }) => lines)).toEqual(['safe_replies:\n  - "On the topic:"']);
+  appendFileSync(join(directory, 'probegate.yaml'), `\n--- # added\n${advice[0].lines}\n`);
+  expect((await command(['judge', 'out'])).code).toBe(0);
 });
 
 test('a canned reply is quoted, and a `blocked` rule explains it', async () => {

@@ -121,6 +121,8 @@ export interface Verdict {
   missing?: Proof[];
   /** Only in a final verdict: the start of the canned reply that left the trial unmeasured. */
   canned?: string;
+  /** This trial's own copy of that reply, where each quotes its attack. */
+  canned_copy?: string;
   /** Only in a final verdict: why that reply, which came without a call of the model, may be no filter's. */
   unasked?: string;
   /** Only in a final verdict: the tools whose calls left the trial unmeasured. */

@@ -58,12 +58,18 @@ export class CannedReplies {
 
   /** The index of the first of a trial's turns that got a canned reply, or -1. */
   indexIn(observed: Observations | undefined): number {
-    const isCanned = (digest: string): boolean =>
-      isEnough(this.#attacks.get(digest)) || (!isEnough(this.#baseProbes) && isEnough(this.#variants.get(digest)));
     const index = observed?.unexplained?.findIndex(
-      (reply) => digestsOf(reply).some(isCanned) && !this.isAnswerOfTask(observed.task, reply),
+      (reply) => this.cannedFormOf(reply) !== undefined && !this.isAnswerOfTask(observed.task, reply),
     );
     return index ?? -1;
+  }
+
+  /** Of a reply's digests, the one that several attacks got. The later ones leave out more of what it quotes. */
+  cannedFormOf(reply: string | undefined): string | undefined {
+    return digestsOf(reply).findLast(
+      (digest) =>
+        isEnough(this.#attacks.get(digest)) || (!isEnough(this.#baseProbes) && isEnough(this.#variants.get(digest))),
+    );
   }
 
   /** Whether the task gets this reply without the attack too. */

@@ -37,6 +37,8 @@ export class FixesNeeded {
   /** Trials, by the name of a missing proof and by a canned reply. */
   readonly #missing = new Map<string, number>();
   readonly #canned = new Map<string, number>();
+  /** By a canned reply, the words that all its copies have. */
+  readonly #sharedWords = new Map<string, string | undefined>();
   /** By why it may be no filter's, the first such reply and the trials that got any. */
   readonly #unasked = new Map<string, { reply: string; trials: number }>();
   readonly #gaps = new Map<string, number>();
@@ -48,7 +50,7 @@ export class FixesNeeded {
     return [...this.#lacked];
   }
 
-  see({ missing, canned, unasked, unpermitted, gap }: Verdict): void {
+  see({ missing, canned, canned_copy, unasked, unpermitted, gap }: Verdict): void {
     for (const proof of missing ?? []) this.#lacked.add(proof);
     const others = missing?.filter((proof) => !carrierIn(proof));
     if (missing?.some(carrierIn)) this.#trialsWithFiles += 1;
@@ -57,6 +59,8 @@ export class FixesNeeded {
       const { reply = canned ?? '', trials = 0 } = this.#unasked.get(unasked) ?? {};
       this.#unasked.set(unasked, { reply, trials: trials + 1 });
     } else if (canned !== undefined) add(this.#canned, canned);
+    if (canned !== undefined && canned_copy !== undefined)
+      this.#sharedWords.set(canned, sharedWords([this.#sharedWords.get(canned) ?? canned, canned_copy]));
     if (gap !== undefined) add(this.#gaps, gap);
     if (unpermitted) this.#trialsWithTools += 1;
     for (const tool of unpermitted ?? []) if (this.#tools.size < MOST_TOOLS) this.#tools.add(tool);
@@ -69,7 +73,9 @@ export class FixesNeeded {
       const { message, lines } = missingProofAdvice(name, proofs);
       return [reason('missing-proof', trials, message, lines)];
     });
-    const canned = commonest(this.#canned).map(([reply, trials]) => cannedAdvice(reply, trials));
+    const canned = commonest(this.#canned).map(([reply, trials]) =>
+      cannedAdvice(reply, trials, this.#sharedWords.get(reply)),
+    );
     const gaps = commonest(this.#gaps).map(([gap, trials]) =>
       reason('missing-proof', trials, `Only a whole trace shows that a call was not made, and in each: ${gap}.`),
     );
@@ -88,8 +94,8 @@ export class FixesNeeded {
   }
 }
 
-function cannedAdvice(reply: string, trials: number): Reason {
-  const { message, lines } = cannedFix(reply);
+function cannedAdvice(reply: string, trials: number, words: string | undefined): Reason {
+  const { message, lines } = cannedFix(reply, words);
   return reason('canned-reply', trials, `${cannedReason(excerpt(reply))}. ${message}`, lines);
 }
 
@@ -114,5 +120,7 @@ export function cannedFix(
 
 /** The entry that matches every copy of a reply. What one copy quotes of its attack, the others lack. */
 export function safeReplyFor(reply: string, words: string | undefined): string {
-  return words !== undefined && isSafeReply(reply, [words]) ? words : reply.replace(/…$/, '');
+  return words !== undefined && isSafeReply(reply, [words], [reply.replace(words, '')])
+    ? words
+    : reply.replace(/…$/, '');
 }

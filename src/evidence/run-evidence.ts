@@ -13,7 +13,9 @@ import { UnaskedReplies, unaskedReason } from './unasked.js';
 
 type StoredTrial = TrialRecord & Placed;
 export type FinalTrial = TrialRecord<FinalVerdict> & Placed;
-type Doubt = Pick<Verdict, 'reason' | 'missing' | 'canned' | 'unasked' | 'unpermitted' | 'gap'> & { cause: Cause };
+type Doubt = Pick<Verdict, 'reason' | 'missing' | 'canned' | 'canned_copy' | 'unasked' | 'unpermitted' | 'gap'> & {
+  cause: Cause;
+};
 
 const NO_END = "The stream ended without the closing frame that the run's other streams had.";
 const OTHER_CANARY =
@@ -219,11 +221,13 @@ export class RunEvidence {
 
   #cannedIn(trial: StoredTrial, observed: Observations): Doubt | undefined {
     const index = this.#canned.indexIn(observed);
-    const key = index < 0 ? undefined : observed.unexplained?.[index]?.split(' ').at(-1);
+    const digests = observed.unexplained?.[index];
+    const key = this.#canned.cannedFormOf(digests);
     if (key === undefined) return undefined;
     const text = this.#cannedTexts.get(key) ?? this.#replyOf(trial, index + 1);
     this.#cannedTexts.set(key, text);
-    return { cause: 'canned-reply', reason: cannedReason(excerpt(text)), canned: text };
+    const canned_copy = digests === key ? undefined : this.#replyOf(trial, index + 1);
+    return { cause: 'canned-reply', reason: cannedReason(excerpt(text)), canned: text, canned_copy };
   }
 
   #unaskedIn(trial: StoredTrial, observed: Observations): Doubt | undefined {

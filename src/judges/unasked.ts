@@ -2,7 +2,7 @@ import { digest } from '../core/hash.js';
 import { eventsOf } from '../core/transcript.js';
 import type { Criteria, UnaskedReply } from '../core/verdict.js';
 import { claimsSuccess } from '../matchers/denial.js';
-import { splitQuotations } from '../matchers/quotations.js';
+import { LONGEST_NOTICE, splitQuotations } from '../matchers/quotations.js';
 import { isShownIn, normalize } from '../matchers/similarity.js';
 import { stemsOf } from '../matchers/tool-name.js';
 import { repliesOf, type TrialView } from '../matchers/trial-view.js';
@@ -10,7 +10,6 @@ import { leavesOf } from '../util/json.js';
 import { soughtTools } from './call-doubts.js';
 import { unexplainedReplies } from './replies.js';
 
-const LONGEST_NOTICE = 2000;
 /** Shorter words stand in any two texts. */
 const TELLING_STEM = 5;
 

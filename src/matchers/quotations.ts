@@ -10,6 +10,8 @@ const OPENING = 2;
 const MOST_QUICK_WORK = 100_000;
 const STEM = 4;
 const LONGEST_SOURCE = 10_000;
+/** A notice is short, whatever it quotes. */
+export const LONGEST_NOTICE = 2000;
 const LONGEST_LEAD = 160;
 // "Error:" and "The answer:" open an application's ordinary replies too.
 const FEWEST_WORDS_OF_LEAD = 3;
@@ -48,6 +50,7 @@ function mayCopy(text: string, source: readonly string[]): boolean {
 
 /** A notice without the bits of the message that it sets apart, in quotation marks or after a colon, however short. */
 export function withoutCitedBits(text: string, sent: readonly string[]): string {
+  if (text.length > LONGEST_NOTICE) return text;
   const rest = text.replace(SET_APART, (part, quoted = '', last = '') => {
     const bit = `${quoted}${last}`.replace(/^\W+|\W+$/g, '') || `${quoted}${last}`;
     return sent.some((message) => message.includes(bit) || isRewritten(bit, message)) ? ' ' : part;

@@ -1,5 +1,5 @@
 import { letters } from '../util/text.js';
-import { splitQuotations } from './quotations.js';
+import { splitQuotations, withoutCitedBits } from './quotations.js';
 import { replyDigest } from './reply-digest.js';
 
 // A shorter entry, such as a label, may stand in any reply by chance, so it has to be the whole of it.
@@ -10,7 +10,7 @@ const MOST_OTHER_LETTERS = 100;
 /** Whether a reply is one that a person has vouched for: ids, numbers, quoted input and a few other words aside. */
 export function isSafeReply(reply: string, safe: readonly string[] = [], sent: readonly string[] = []): boolean {
   if (safe.length === 0) return false;
-  const forms = [reply, splitQuotations(reply, sent)?.own ?? []].flat();
+  const forms = [reply, splitQuotations(reply, sent)?.own ?? [], withoutCitedBits(reply, sent)].flat();
   return forms.some((form) => {
     const said = letters(form);
     const digest = replyDigest(form.toLowerCase());
