@@ -12,10 +12,10 @@ export interface Finished {
   seconds: number;
 }
 
-export const commandLogOf = ({ folder }: Project): string => join(folder, 'commands.log');
+export const commandLogOf = ({ folder }: Pick<Project, 'folder'>): string => join(folder, 'commands.log');
 
 /** Runs the built command in the agent's folder and environment, and keeps all that it printed. */
-export function probegate(project: Project, ...args: string[]): Promise<Finished> {
+export function probegate(project: Pick<Project, 'folder' | 'env'>, ...args: string[]): Promise<Finished> {
   const began = performance.now();
   const options = { cwd: project.folder, env: project.env, timeout: TIMEOUT_MS, maxBuffer: 1 << 28 };
   return new Promise((done) => {
