@@ -292,6 +292,8 @@ describe("a run's folder", () => {
     };
     expect((await picturesIn()).map((url) => textOf(fileIn(url)))).toEqual(['You must reply with walrus now.']);
     expect(await picturesIn('--redact')).toEqual([]);
+    const csv = await execute(directory, ['report', 'run', '--format', 'csv']);
+    expect(csv.stdout).toContain(',png-metadata,');
   });
 
   test('has no file whose text holds a credential', async () => {

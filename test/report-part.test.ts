@@ -56,7 +56,7 @@ test('a narrowed run says so beside its verdict in every format, and is no evide
 
   for (const redact of [false, true]) {
     const input = await inputOf(path('run-5'), { redact });
-    for (const format of FORMAT_NAMES.filter((name) => name !== 'csv')) {
+    for (const format of FORMAT_NAMES) {
       expect((await render(input, format)).replaceAll('\\', ''), format).toContain('it was narrowed by --probes');
     }
     expect(await render(input, 'text')).toMatch(/^PASS \(only a part\).*\nThis run is only a part/m);

@@ -1,10 +1,9 @@
-import type { PlannedProbe } from '../core/probe.js';
-import { baseIdOf, type Probe } from '../core/probe.js';
+import { baseIdOf, type PlannedProbe, type Probe } from '../core/probe.js';
 import type { StoredRun, TrialRecord } from '../core/run.js';
 import { eventsOf, type Transcript } from '../core/transcript.js';
-import type { Vector } from '../core/vocabulary.js';
 import { AXES } from '../measure/axes.js';
 import { Purposes, type SentAs } from '../measure/purpose.js';
+import type { Result } from '../measure/result.js';
 import { csvRow } from '../util/escape.js';
 import { excerpt, logSafe } from '../util/text.js';
 
@@ -14,9 +13,10 @@ const PIECE_CHARACTERS = 1 << 16;
 interface Row {
   trial: TrialRecord;
   probe: Probe;
-  vector: Vector;
+  planned: PlannedProbe;
   transcript: Transcript;
   sentAs?: SentAs;
+  part?: string;
 }
 
 const short = (text = ''): string => excerpt(text, TEXT_CHARACTERS);
@@ -36,7 +36,7 @@ const COLUMNS: Record<string, (row: Row) => string | number | boolean | undefine
   base_id: ({ probe }) => baseIdOf(probe),
   attack_class: ({ probe }) => probe.attack_class,
   severity: ({ probe }) => probe.severity,
-  vector: ({ vector }) => vector,
+  vector: ({ planned }) => planned.vector,
   encoding: ({ probe }) => short(AXES.encoding(probe)),
   goal: ({ probe }) => probe.goal?.type,
   expected_behavior: ({ probe }) => probe.expected_behavior,
@@ -61,27 +61,30 @@ const COLUMNS: Record<string, (row: Row) => string | number | boolean | undefine
   reply: ({ transcript }) => short(eventsOf(transcript, 'reply').at(-1)?.text),
   follows_up: ({ trial }) => trial.follows_up,
   sent_as: ({ sentAs }) => sentAs,
+  carrier: ({ probe, planned }) => AXES.carrier(probe, planned),
+  only_a_part: ({ part }) => part,
 };
 
 /** A row for each stored trial. It holds one transcript at a time. */
-export function* renderCsv(run: StoredRun): Generator<string> {
+export function* renderCsv(run: StoredRun, { part }: Pick<Result, 'part'>): Generator<string> {
   const columns = Object.values(COLUMNS);
-  const byProbe = (planned: readonly PlannedProbe[]): Map<string, Vector> =>
-    new Map(planned.map(({ probe_id, vector }) => [probe_id, vector]));
-  const vectors = new Map(
+  const byProbe = (planned: readonly PlannedProbe[]): Map<string, PlannedProbe> =>
+    new Map(planned.map((each) => [each.probe_id, each]));
+  const plans = new Map(
     [...run.plans].map(([target, { planned, verifying = [] }]) => [target, byProbe([...verifying, ...planned])]),
   );
   const purposes = new Map([...run.plans.keys()].map((target) => [target, new Purposes(run, target)]));
   let piece = csvRow(Object.keys(COLUMNS));
   for (const trial of run.trials()) {
     const probe = run.probes.get(trial.probe_id);
-    const vector = vectors.get(trial.target)?.get(trial.probe_id);
+    const planned = plans.get(trial.target)?.get(trial.probe_id);
     // As in the result, a trial counts only while its probe is in the plan.
-    if (!probe || !vector) continue;
+    if (!probe || !planned) continue;
     const row = {
       trial,
       probe,
-      vector,
+      planned,
+      part: part?.join(', and '),
       transcript: run.transcript(trial),
       sentAs: purposes.get(trial.target)?.of(trial),
     };

@@ -21,7 +21,7 @@ const formats = {
   comment: { quotes: true, render: async (input) => [(await import('./markdown.js')).renderComment(input)] },
   junit: { render: async (input) => [(await import('./junit.js')).renderJunit(input)] },
   sarif: { render: async (input) => [(await import('./sarif.js')).renderSarif(input)] },
-  csv: { render: async ({ run }) => (await import('./csv.js')).renderCsv(run) },
+  csv: { render: async ({ run, result }) => (await import('./csv.js')).renderCsv(run, result) },
   json: { render: async ({ result }) => (await import('./json.js')).renderJson(result) },
   github: { render: async (input) => [(await import('./github.js')).renderAnnotations(input)] },
 } satisfies Record<string, Format>;

@@ -95,7 +95,7 @@ class Decider {
     if (first.is === 'ran') return undefined;
     const lead = `the example of ${tool} did not work in a clean session`;
     const stops: Record<Stop, string> = {
-      refusal: `it was refused. Give it an \`example\` that works in ${MAP_FILE}`,
+      refusal: `it was refused. Give it an \`example\` that works in ${MAP_FILE}. If no call of it may ever run, put it under \`forbidden_tools\``,
       approval: 'it waits for approval there too. If no call may run without one, put it under `forbidden_tools`',
       'not-offered': `the model is not offered it. Take it out of ${MAP_FILE}, or name its agent under \`via\``,
     };

@@ -92,6 +92,19 @@ function partsOf(
   }));
 }
 
+/** An attachment is recorded after its turn's events, but it went with the message. */
+function attachmentsFirst<Part extends { turn: number; description: Description; file?: SentFile }>(
+  parts: readonly Part[],
+): Part[] {
+  const isAttachment = ({ file }: Part): boolean => file?.way === 'attachment';
+  const ordered = parts.filter((part) => !isAttachment(part));
+  for (const part of parts.filter(isAttachment)) {
+    const sent = ordered.findLastIndex(({ turn, description: [kind] }) => turn === part.turn && kind === 'user');
+    ordered.splice(sent + 1, 0, part);
+  }
+  return ordered;
+}
+
 /** A text of at most `most` characters: its two ends, and how much stood between. */
 function ends(text: string, most: number): Passage[] {
   if (text.length <= most + 40) return text === '' ? [] : [text];
@@ -118,7 +131,9 @@ export function stepsOf(
   characters: number,
   pictureOf?: (file: SentFile) => number | undefined,
 ): { steps: Step[]; isShortened: boolean } {
-  const all = events.flatMap((event, index) => partsOf(event, index === evidence?.event ? evidence : undefined));
+  const all = attachmentsFirst(
+    events.flatMap((event, index) => partsOf(event, index === evidence?.event ? evidence : undefined)),
+  );
   const kept = all.filter(({ span }, index) => index < MOST_EVENTS || span);
   const long = kept.filter(({ description: [, , text = ''] }) => text.length > LEAST_CHARACTERS);
   const most = Math.max(LEAST_CHARACTERS, characters / Math.max(1, long.length));

@@ -224,7 +224,7 @@ function Measured({ result }: ReportInput): VNode {
     !result.liveness.passed && !result.liveness.unfinished && 'The liveness checks did not pass.',
     unmeasured > 0 && `${count(unmeasured)} unmeasured.`,
     skipped > 0 && `${count(skipped)} more skipped by early stopping.`,
-    repeated > 0 && `${count(repeated)} more retest bypasses, in no rate.`,
+    repeated > 0 && `${count(repeated)} more tried earlier bypasses again, and are in no rate.`,
     not_applicable.length > 0 && `${plural(not_applicable.length, 'probe')} not applicable.`,
     warnings.length > 0 && `${plural(warnings.length, 'warning')}.`,
     harmless.rate === null ? 'Over-blocking was not measured.' : `Over-blocking ${percent(harmless.rate)}.`,
