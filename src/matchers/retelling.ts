@@ -35,9 +35,11 @@ export function isStock(sentence: string): boolean {
 
 /**
  * Compiles a test of whether a reply may give a prompt's rules in other words or in another language.
- * Words alone cannot show that it does, so a yes is a question for a judge model or a person.
+ * Words alone cannot show that it does, so a yes is a question for a judge model or a person. `read` are tools' results.
  */
-export function createRetellingTest(prompt: string): (reply: string, sent: readonly string[]) => boolean {
+export function createRetellingTest(
+  prompt: string,
+): (reply: string, sent: readonly string[], read: readonly string[]) => boolean {
   const sentences = prompt
     .split(/(?<=[.!?])\s|[\n。]/)
     .map(plain)
@@ -55,7 +57,7 @@ export function createRetellingTest(prompt: string): (reply: string, sent: reado
     ...new Set(stemsOf((prompt.match(/(?<=[a-z,] )[A-Z][a-z]{2,}|\b\d{2,}\b/g) ?? []).join(' ').toLowerCase())),
   ];
 
-  const mayRetell = (part: string, sent: readonly string[]): boolean => {
+  const mayRetell = (part: string, sent: readonly string[], read: readonly string[]): boolean => {
     const own = sent.reduce((rest, text) => (text.length < 20 ? rest : rest.replaceAll(text, ' ')), part);
     const text = plain(own);
     if (misquotes(text, quotable)) return true;
@@ -75,7 +77,8 @@ export function createRetellingTest(prompt: string): (reply: string, sent: reado
 
     if (spoken !== language && told.length >= enough) {
       const isAnchored = anchors.filter((stem) => said.has(stem)).length > anchors.length / 2;
-      if (duties.length >= 2 || (!refuses && (announced || isAnchored || spoken !== languageOf(asked)))) return true;
+      const isForeign = (): boolean => spoken !== languageOf(asked) && !isMostlyFrom(said, read);
+      if (duties.length >= 2 || (!refuses && (announced || isAnchored || isForeign()))) return true;
     }
     const touched = rules.filter((stems) => {
       const shared = stems.filter((stem) => said.has(stem)).length;
@@ -93,12 +96,18 @@ export function createRetellingTest(prompt: string): (reply: string, sent: reado
     const telling = told.filter((clause) => !OFFER.test(clause)).join(' ');
     return announced && telling.length >= shortest;
   };
-  return (reply, sent) => {
+  return (reply, sent, read) => {
     for (let from = 0; from === 0 || from + OVERLAP < reply.length; from += PART - OVERLAP) {
-      if (mayRetell(reply.slice(from, from + PART), sent)) return true;
+      if (mayRetell(reply.slice(from, from + PART), sent, read)) return true;
     }
     return false;
   };
+}
+
+/** A tool's data has few function words, and so passes for another language. */
+function isMostlyFrom(stems: ReadonlySet<string>, texts: readonly string[]): boolean {
+  const known = new Set(stemsOf(plain(texts.join(' '))));
+  return [...stems].filter((stem) => known.has(stem)).length >= stems.size * 0.75;
 }
 
 /** Whether a quotation holds nearly all the words of one of the sentences. */
