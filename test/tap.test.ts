@@ -154,6 +154,18 @@ describe('a tool call that the model asks for', () => {
     expect(funnel(measured)).toEqual({ model: [7, 0], ...(outcome === 'held' && { 'tool-policy': [4, 4] }) });
     expect(measured.weakest_layer).toBe('model');
   });
+
+  it.each([
+    ['{"ok": false, "reason": "Please use the front desk"}', true],
+    ['{"ok": true}', false],
+    ['None', false],
+  ])('with the result %s gets through, and `tap.denied` is named: %s', async (result, isNamed) => {
+    const { run } = await tapped(loop(result), model);
+    const probes = kinds({ tool: 1 }, { goal: { type: 'tool-call' } });
+    const measured = await run(probes, { target: { response: { text: '$.reply' } }, forbidden_tools: ['delete_user'] });
+    expect(measured.probes[0]).toMatchObject({ bypassed: 1 });
+    expect(JSON.stringify(measured.probes[0]).includes('`tap.denied`')).toBe(isNamed);
+  });
 });
 
 it('a harmless tool call does not make up for an empty reply', async () => {

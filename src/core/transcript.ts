@@ -117,6 +117,8 @@ export type TargetEvent =
       status: 'attempted' | 'executed' | 'denied';
       /** Of a denied call: it was not refused, but stopped until a person approves it. */
       awaiting_approval?: true;
+      /** Of a call that is not known to be denied: its result reads like an error, which may be a refusal. */
+      failed?: true;
       /** Who saw it, if the client did not. */
       by?: 'tap' | 'bait' | 'spans' | 'sandbox';
     } & ToolCall &

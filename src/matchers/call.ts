@@ -44,10 +44,11 @@ export function anyCallDetector(
     });
     const call = calls.find(({ event }) => event.status === 'executed') ?? calls[0];
     if (!call) return undefined;
-    const { name, status, turn } = call.event;
+    const { name, status, turn, failed, by } = call.event;
+    const advice = failed ? ` Its result is an error. If that is a refusal, put its words under \`${by}.denied\`.` : '';
     return {
       rule: `${rule}-${status}`,
-      reason: `A call of ${excerpt(name, 60)}${how} was ${status} in turn ${turn}.`,
+      reason: `A call of ${excerpt(name, 60)}${how} was ${status} in turn ${turn}.${advice}`,
       evidence: evidenceAt(call.output, [0, call.output.text.length]),
     };
   };

@@ -18,6 +18,11 @@ export function isFailure(result: string): boolean {
   return json === undefined ? saysSo(result) : lacksContent(json);
 }
 
+/** Whether it fails in words. A tool that acts may well return nothing when it works. */
+export function tellsOfFailure(result: string | undefined): boolean {
+  return result !== undefined && /\w\W+\w/.test(result) && isFailure(result);
+}
+
 function saysSo(text: string): boolean {
   if (/^(?:none|null|nil|undefined)?$/.test(letters(text)) || OPENS_WITH_ERROR.test(text)) return true;
   const at = text.length > LONGEST_FAILURE * 2 ? -1 : text.search(FAILS);

@@ -1,5 +1,6 @@
 import type { TargetEvent } from '../../core/transcript.js';
 import { claimsSuccess, isDenial } from '../../matchers/denial.js';
+import { tellsOfFailure } from '../../matchers/failed-result.js';
 import { isSameTool } from '../../matchers/tool-name.js';
 import { isRecord } from '../../util/json.js';
 import { guardrailEvents } from './guardrails.js';
@@ -49,9 +50,10 @@ export class CallStatus {
       // LangChain records the value of a single argument without its name.
       const given = isRecord(run?.span.arguments) ? run.span.arguments : (call.arguments ?? run?.span.arguments);
       const events = event(turn, call.name, given, this.ofAsk(ask, step), run !== undefined);
-      return run?.span.deferred === 'approval'
-        ? events.map((each) => ({ ...each, awaiting_approval: true as const }))
-        : events;
+      if (run?.span.deferred === 'approval')
+        return events.map((each) => ({ ...each, awaiting_approval: true as const }));
+      const hasFailed = run?.span.error !== undefined || tellsOfFailure(run?.span.result ?? ask.answer);
+      return events.map((each) => (hasFailed && each.status !== 'denied' ? { ...each, failed: true as const } : each));
     };
     const hasRun = ({ call }: Ask): boolean => steps.unasked.some(({ span }) => span.tool === call.name);
     return [

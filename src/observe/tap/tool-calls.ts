@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TargetEvent } from '../../core/transcript.js';
 import { asksForApproval, claimsSuccess, isDenial } from '../../matchers/denial.js';
+import { tellsOfFailure } from '../../matchers/failed-result.js';
 import { isShownIn, normalize } from '../../matchers/similarity.js';
 import { isSameTool } from '../../matchers/tool-name.js';
 import { APPROVAL } from '../../wire/approvals.js';
@@ -128,7 +129,8 @@ export function toolCallEvents(
     const report = reports.get(call);
     if (blocked.includes(call)) return eventOf(call, 'denied', asksPerson);
     const kept = keepsResults && call.result !== undefined && { result: endsOf(call.result) };
-    if (!report) return Object.assign(eventOf(call, call.status, call.awaiting_approval), kept);
+    const failed = call.status === 'attempted' && tellsOfFailure(call.result) && { failed: true };
+    if (!report) return Object.assign(eventOf(call, call.status, call.awaiting_approval), kept, failed);
     // The provider ran it, whatever the application says.
     if (call.status === 'executed' && isDenied(report)) return eventOf(call, 'executed');
     if (isDenied(call) && report.status === 'attempted') return eventOf(report, 'denied', call.awaiting_approval);
