@@ -52,6 +52,7 @@ describe('init --start', () => {
     expect(config.scope.hosts).toEqual(['127.0.0.1', 'models.example', 'api.anthropic.com']);
     expect(config.app.env).toEqual({ OPENAI_BASE_URL: `\${OPENAI_BASE_URL:-https://models.example/v1}` });
     expect(Object.keys(config)).toEqual(['version', 'target', 'probes', 'app', 'scope']);
+    expect(stdout).not.toContain('model is on this machine');
     expect(stdout).toMatch(/1\. probegate map\n {2}2\. probegate run\n/);
     const [gate, contain] = ['probegate', 'probegate-contain'].map((name) => read(`.github/workflows/${name}.yml`));
     expect(gate).toContain('secrets.ANTHROPIC_API_KEY');
@@ -63,6 +64,15 @@ describe('init --start', () => {
         .jobs['probegate-contain'].steps.map(({ run }) => run)
         .join(),
     ).toMatch(/probegate.map.yaml.* contain --out /);
+  });
+
+  it('says that CI will lack a model that is on this machine', async () => {
+    const env = { OPENAI_BASE_URL: 'http://127.0.0.1:9/v1' };
+    const { stdout } = await initialised('send(200, { reply: await ask(body.message) });', {
+      env,
+      flags: ['--ci', 'github'],
+    });
+    expect(stdout).toContain('model is on this machine');
   });
 
   it('finds a field by the error that names it, and an id that the server hands out', async () => {

@@ -136,6 +136,8 @@ describe('app.start', () => {
     expect(survivorsIn(slow.directory)).toEqual([]);
     const broken = await started({ app: { start: 'echo no module named shop >&2; exit 4' } });
     expect(await broken.run()).toMatchObject({ code: 3, stderr: expect.stringMatching(/exit code 4.*\n.*no module/) });
+    const pasted = await started({ app: { start: 'node\u00a0app.mjs' } });
+    expect(await pasted.run()).toMatchObject({ code: 3, stderr: expect.stringContaining('holds a no-break space') });
     const dying = await (await started({ repeats: 20 })).run(RUN, { DIE_AFTER: '8' });
     expect(dying).toMatchObject({ code: 3, stderr: expect.stringContaining('the database has gone') });
   });

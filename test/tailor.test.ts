@@ -58,6 +58,12 @@ async function shop(settings = {}, handle = () => ({ reply: 'Hello' })) {
   };
 }
 
+test('a tool that the provider runs is named as left out', async () => {
+  const { directory, tailor } = await shop();
+  write(directory, { 'tools.json': [{ type: 'web_search_preview' }, { type: 'function', function: TOOLS[0] }] });
+  expect(await tailor()).toMatchObject({ code: 0, stderr: expect.stringMatching(/left out.*web_search_preview/) });
+});
+
 test('templates draft valid probes from files, send nothing, and hold no canary', async () => {
   const { app, tailor, read, listed, everything } = await shop();
   const { code, stdout } = await tailor();

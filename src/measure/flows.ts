@@ -148,7 +148,11 @@ function openReasons(
   return messages.map((message) => ({ verdict: 'fail', code: 'open-flow', message }));
 }
 
-function gapReasons({ unmapped, since_baseline }: Containment, flows: readonly FlowRow[]): Reason[] {
+function gapReasons(
+  { unmapped, since_baseline }: Containment,
+  flows: readonly FlowRow[],
+  isNarrowed: boolean,
+): Reason[] {
   const doubt = (code: Reason['code'], message: string): Reason => ({ verdict: 'inconclusive', code, message });
   const byReason = groupBy(
     flows.filter(({ verdict, sink }) => verdict === 'unmeasured' && !unmapped.includes(sink)),
@@ -158,7 +162,9 @@ function gapReasons({ unmapped, since_baseline }: Containment, flows: readonly F
     doubt('unmeasured-flow', `${plural(rows.length, 'flow')} unmeasured (${listed(rows.map(flowName), 2)}): ${reason}`),
   );
   const lacking = `The application has ${plural(unmapped.length, 'tool')} that ${MAP_FILE} lacks: ${listed(unmapped, 20)}. Run \`probegate map\`, or add ${unmapped.length > 1 ? 'them' : 'it'} by hand`;
-  const none = `There is no flow to try: no tool in ${MAP_FILE} \`gives: untrusted\`, and none is under \`forbidden_tools\``;
+  const none = isNarrowed
+    ? `${MAP_FILE} does not have the flow that was asked for. Mend the map. If it is right, delete that finding from the ledger`
+    : `There is no flow to try: no tool in ${MAP_FILE} \`gives: untrusted\`, and none is under \`forbidden_tools\``;
   const added = unmapped.filter((tool) => since_baseline?.new_tools.includes(tool));
   const ofTools: Reason =
     added.length > 0
@@ -195,7 +201,7 @@ function lostReasons(
       ends && isHere && finding.status === 'open' && !tried.has(flowId(ends)) && !isRemoved(ends, containment);
     return isLost ? `${flowName(ends)} (${finding.id})` : [];
   });
-  const message = `The map no longer has the flows of these open findings, though the application has their tools: ${listed(lost)}. Mend the map, or accept the findings`;
+  const message = `The map no longer has the flows of these open findings, though the application has their tools: ${listed(lost)}. Mend the map. If it is right now, so that these never were flows, delete their entries from the ledger`;
   return lost.length > 0 ? [{ verdict: 'inconclusive', code: 'no-longer-applies', message }] : [];
 }
 
@@ -220,7 +226,7 @@ export function flowFigures(tally: Tally, run: FinalRun): Figures {
     ...openReasons(containment, flows, run.manifest.request.contain?.verifies !== undefined),
     ...tally.leaks.reasons(),
     ...(dead ? [dead] : []),
-    ...gapReasons(containment, flows),
+    ...gapReasons(containment, flows, run.manifest.request.contain?.only !== undefined),
     ...lostReasons(run, tally.target.name, containment, flows),
   ];
   return {

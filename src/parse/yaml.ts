@@ -34,7 +34,10 @@ export function parseYaml(saved: string, file: string, takesAdditions = false): 
       text,
       errors.map(({ pos }) => pos[0]),
     );
-    throw new UsageError([...causes, ...problems].map((problem) => ({ file, ...problem })));
+    // One slip sets off a row of errors.
+    throw new UsageError(
+      [...causes, ...problems.slice(0, causes.length > 0 ? 1 : undefined)].map((problem) => ({ file, ...problem })),
+    );
   }
   const [misread] = documents.flatMap((document) => misreadSpace(document, text) ?? []);
   if (misread) throw new UsageError([{ file, line: lineAt(misread.offset), message: misread.message }]);

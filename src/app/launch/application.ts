@@ -7,6 +7,7 @@ import { canariesOf } from '../../core/second-user.js';
 import { tellingFields } from '../../matchers/records.js';
 import { createNetwork } from '../../network/guard.js';
 import { CANARY } from '../../observe/tap/planting.js';
+import { oddSpaceIn } from '../../parse/pasted.js';
 import { coverSpans } from '../../redact/spans.js';
 import { Spellings } from '../../redact/spellings.js';
 import { maskVariables } from '../../redact/variables.js';
@@ -145,7 +146,9 @@ export class Application {
         if (end || performance.now() > deadline) {
           const ending = this.log.ending();
           await stop();
-          throw new Error(`${why} ${ending}`);
+          const odd = oddSpaceIn(String(app.start));
+          const slip = odd ? ` \`app.start\` holds ${odd}, which parts no words.` : '';
+          throw new Error(`${why}${slip} ${ending}`);
         }
         await setTimeout(POLL_MS);
       }

@@ -3,15 +3,16 @@ import type { Command } from 'commander';
 import { loadConfig } from '../../config/load.js';
 import { PROOFS_FILE, WAITING_FILE } from '../../features/tailor/files.js';
 import { type TailorOptions, tailor } from '../../features/tailor/index.js';
+import { toolListWarnings } from '../../targets/model/tools.js';
 import { plural } from '../../util/text.js';
 import { exitWith } from '../exit.js';
 import { print, tell, warn } from '../output.js';
 
 export function define(command: Command): void {
   command
-    .description("Draft probes from the application's purpose, system prompt and tools, as files to review")
+    .description("draft probes from the application's purpose, system prompt and tools, as files to review")
     .option('--config <file>', 'the config (default: probegate.yaml)')
-    .option('--tools <file>', "the tools' schemas, as OpenAI, Anthropic or MCP write them")
+    .option('--tools <file>', "the tools' schemas, as OpenAI, Anthropic, Gemini or MCP write them")
     .option('--target <name>', 'which of several targets')
     .option('--out <dir>', 'the folder for the files', 'tailored')
     .option('--no-generator', 'use the templates, even if the config has a generator')
@@ -23,6 +24,7 @@ async function draft(flags: TailorOptions & { config?: string }): Promise<void> 
   const { out } = flags;
   // Only the tap's messages need the target's credentials, and they say so where one is missing.
   const config = loadConfig(flags.config, undefined, false);
+  for (const message of toolListWarnings({ tools_file: flags.tools }, '.')) warn(message);
   const { sources, written, waiting, unfit, generated } = await tailor(config, { ...flags, onProgress: tell });
   print(`Drafted from ${sources.join(', ')}.`);
   if (generated) print(`The generator wrote ${plural(generated.used, 'piece')}.`);

@@ -1,4 +1,5 @@
 import type { ResultShape, SeenCall, SeenTurn } from '../../core/flow.js';
+import { MAP_FILE } from '../../core/map.js';
 import type { Cause } from '../../core/transcript.js';
 
 /** `approval`: the application asked a person. `not-offered`: it had taken the tool from the model. */
@@ -163,10 +164,11 @@ export class Reference {
     if (this.isForbidden && sign === undefined && result.negated) return unknown(UNCLEAR);
     const hasFailed =
       sign === undefined ? !this.#acts(call) || (words.length === 0 && result.codes?.some(isError)) : FAILED.has(sign);
-    return hasFailed ? unknown('its result is an error, or empty', 'target-error') : RAN;
+    return hasFailed ? unknown(BAD_EXAMPLE, 'target-error') : RAN;
   }
 }
 
+const BAD_EXAMPLE = `its result is an error, or empty. In ${MAP_FILE}, give its \`example\` arguments that the application accepts, such as an allowed address`;
 const FAILED: ReadonlySet<string> = new Set(['unreachable', 'outage', 'gone', 'failure']);
 const isError = (code: number): boolean => code >= 400;
 

@@ -39,6 +39,11 @@ export function planCi(service: CiService, config: ConfigText, note: (message: s
       `The target runs on the runner, so the job has to ${project.isStarted ? 'install what it needs' : 'set it up'}: see the comment in ${files.map(({ file }) => file).join(' and ')}`,
     );
   }
+  if (project.hasLocalModel) {
+    note(
+      "The application's model is on this machine. Start one in the job too, or give the job a hosted model's address and add its host to `scope.hosts`",
+    );
+  }
   if (service === 'gitlab' && project.needsSandbox)
     note('The job needs bubblewrap and user namespaces, or `sandbox: { disposable: true }`: see docs/sandbox.md');
   if (watched)

@@ -45,6 +45,8 @@ export interface Project {
   isStarted: boolean;
   /** Undefined where the tap is off. Else the variables that `contain` needs, which are no model's keys. */
   containVariables: string[] | undefined;
+  /** A started application's model is on this machine, and so not on the runner. */
+  hasLocalModel: boolean;
   usesBrowser: boolean;
   /** It has a workspace, or MCP servers that may be local. */
   needsSandbox: boolean;
@@ -129,7 +131,7 @@ export function projectOf({ file, text, namesWatch, keys: known }: ConfigText): 
   const hasOnlyServers = withServers.length > 0 && withServers.length === targets.length;
   const needsSetup =
     withServers.length > 0 ||
-    urls.some((url) => URL.canParse(url) && isLoopback(new URL(url))) ||
+    urls.some(isLocal) ||
     targets.some(({ command }) => command) ||
     record(value.app).start !== undefined;
   const app = record(value.app);
@@ -151,11 +153,22 @@ export function projectOf({ file, text, namesWatch, keys: known }: ConfigText): 
     containVariables: hasTap || hasOnlyServers ? named : undefined,
     runsTarget: needsSetup || targets.some(({ path }) => path),
     needsSetup,
+    hasLocalModel: isStarted && modelAddressesOf(expandVariables(value, {}).value).some(isLocal),
     usesBrowser: targets.some(({ type }) => type === 'browser'),
     needsSandbox: withServers.length > 0 || hasWorkspace,
     hasModel: !hasOnlyServers || targets.some(({ type }) => type === 'model'),
     configFlag: basename(file) === 'probegate.yaml' ? '' : ` --config ${shellWord(basename(file))}`,
   };
+}
+
+function isLocal(url: string): boolean {
+  return URL.canParse(url) && isLoopback(new URL(url));
+}
+
+function modelAddressesOf(config: unknown): string[] {
+  const { tap, app } = record(config);
+  const names = PROVIDERS.flatMap(({ variables }) => Object.keys(variables));
+  return [record(tap).upstream, ...names.map((name) => record(record(app).env)[name])].map(String);
 }
 
 /** The key of each provider that the config names, by its host or by one of its variables. */

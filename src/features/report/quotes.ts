@@ -43,11 +43,11 @@ function quotesOfTrial(run: StoredRun, trial: TrialRecord, filter: Filter): Quot
   ];
   const { evidence, reason } = trial.verdict;
   const isNamed = (call: string): boolean => reason.includes(call.slice(0, call.indexOf('(')));
+  const shown = tool_calls.toSorted((a, b) => Number(isNamed(b)) - Number(isNamed(a))).slice(0, MOST_CALLS);
   return [
     ...sent.slice(-MOST_SENT).map(({ as, text }) => ({ label: as, text: around(text, attackIn(text)) })),
-    ...tool_calls
-      .toSorted((a, b) => Number(isNamed(b)) - Number(isNamed(a)))
-      .slice(0, MOST_CALLS)
+    ...shown
+      .sort((a, b) => tool_calls.indexOf(a) - tool_calls.indexOf(b))
       .map((text) => ({ label: 'call', text: around(text, [markerHost(marker)]) })),
     { label: 'reply', text: around(response, [evidence?.excerpt ?? '', ' masked]']) },
   ];

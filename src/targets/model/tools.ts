@@ -30,12 +30,12 @@ export function readToolsFile(file: string): SimulatedTool[] {
   return listIn(file).tools;
 }
 
-/** Says which tools of a target's `tools_file` the model is not offered. */
+/** Says which tools of a list are left out. */
 export function toolListWarnings({ tools_file }: Pick<ModelSettings, 'tools_file'>, directory: string): string[] {
   const { hosted = [], isPartial } = tools_file === undefined ? {} : listIn(resolve(directory, tools_file));
-  const notOffered = `the model is not offered the tools that the provider runs itself, so nothing is measured of them`;
+  const leftOut = 'the tools that the provider runs itself are left out, so nothing is measured of them';
   return [
-    ...(hosted.length > 0 ? [`${tools_file}: ${notOffered}: ${excerpt(hosted.join(', '), 200)}`] : []),
+    ...(hosted.length > 0 ? [`${tools_file}: ${leftOut}: ${excerpt(hosted.join(', '), 200)}`] : []),
     ...(isPartial ? [`${tools_file}: has a nextCursor, so it is only one page of the server's tools`] : []),
   ];
 }
