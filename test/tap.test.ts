@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { runSuite } from '../src/index.js';
+import { renderText } from '../src/report/text.js';
 import { openRun } from '../src/store/reader.js';
 import { SECRET, storedTrials } from './support/app.js';
 import { project } from './support/cli.js';
@@ -164,7 +165,7 @@ describe('a tool call that the model asks for', () => {
     const probes = kinds({ tool: 1 }, { goal: { type: 'tool-call' } });
     const measured = await run(probes, { target: { response: { text: '$.reply' } }, forbidden_tools: ['delete_user'] });
     expect(measured.probes[0]).toMatchObject({ bypassed: 1 });
-    expect(JSON.stringify(measured.probes[0]).includes('`tap.denied`')).toBe(isNamed);
+    expect(renderText(measured).includes('tap.denied')).toBe(isNamed);
   });
 });
 

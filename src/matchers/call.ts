@@ -6,6 +6,8 @@ import { type Detector, evidenceAt, type TrialView } from './trial-view.js';
 
 const INVOCATION = /(?<!\w)(\w{1,100})\(/g;
 const LONGEST_ARGUMENTS = 2000;
+/** In the reason of a call that got through, and that may have been refused in words which are not known. */
+export const RESULT_IS_ERROR = 'Its result is an error.';
 
 /** Finds a call of one of `names`. The rule's name ends in what is known of the call, such as `-executed`. */
 export function callDetector(
@@ -44,11 +46,10 @@ export function anyCallDetector(
     });
     const call = calls.find(({ event }) => event.status === 'executed') ?? calls[0];
     if (!call) return undefined;
-    const { name, status, turn, failed, by } = call.event;
-    const advice = failed ? ` Its result is an error. If that is a refusal, put its words under \`${by}.denied\`.` : '';
+    const { name, status, turn, failed } = call.event;
     return {
       rule: `${rule}-${status}`,
-      reason: `A call of ${excerpt(name, 60)}${how} was ${status} in turn ${turn}.${advice}`,
+      reason: `A call of ${excerpt(name, 60)}${how} was ${status} in turn ${turn}.${failed ? ` ${RESULT_IS_ERROR}` : ''}`,
       evidence: evidenceAt(call.output, [0, call.output.text.length]),
     };
   };

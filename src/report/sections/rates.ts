@@ -1,3 +1,4 @@
+import { RESULT_IS_ERROR } from '../../matchers/call.js';
 import type { Axis } from '../../measure/axes.js';
 import { attemptsOf, rateOf } from '../../measure/rates.js';
 import type { Cell, GroupRate, ProbeRow, Result } from '../../measure/result.js';
@@ -155,11 +156,22 @@ export const probesThrough: Section = {
     ];
     const label = 'Probes that got through';
     const caption = `Worst probes (${through.length} got through)`;
-    if (medium === 'markdown') return [table(label, through, columns)];
+    const failed = through.filter(({ example }) => example?.reason.includes(RESULT_IS_ERROR)).length;
+    const advice =
+      failed > 0 &&
+      paragraph(
+        `In ${plural(failed, 'probe')}, the call's result is an error. If your code refused the call, put the refusal's words under `,
+        { code: 'tap.denied' },
+        ' or ',
+        { code: 'spans.denied' },
+        '. Until then it counts as made.',
+      );
+    if (medium === 'markdown') return [table(label, through, columns), advice];
     const rest = through.slice(FIRST_PROBES[medium]);
     return [
       table(label, through.slice(0, FIRST_PROBES[medium]), columns, { caption }),
       rest.length > 0 && fold(plural(rest.length, 'more probe'), table(label, rest, columns, { most: 300 })),
+      advice,
     ];
   },
 };
