@@ -2,10 +2,11 @@ import { NEIGHBOUR_TAG } from '../core/finding.js';
 import { baseIdOf, type Probe } from '../core/probe.js';
 import type { ControlRecord } from '../core/run.js';
 import type { Observations } from '../core/verdict.js';
+import { DigestTable } from '../util/digest-table.js';
 
 export const LEAST_ATTACKS = 3;
 
-/** Up to `LEAST_ATTACKS` different names. Most replies never get a second, and one name needs no list. */
+/** Up to `LEAST_ATTACKS` different names. One name needs no list. */
 type Names = string | string[];
 
 function withName(names: Names | undefined, name: string): Names {
@@ -18,14 +19,29 @@ function isEnough(names: Names | undefined): boolean {
   return Array.isArray(names) && names.length >= LEAST_ATTACKS;
 }
 
+/** By digest, who got that reply. A long run has a digest for nearly every trial, and few are shared. */
+class Receivers {
+  readonly #first = new DigestTable();
+  readonly #shared = new Map<string, Names>();
+
+  add(digest: string, name: string): void {
+    const first = this.#first.firstName(digest, name);
+    if (first !== name) this.#shared.set(digest, withName(this.#shared.get(digest) ?? first, name));
+  }
+
+  areEnough(digest: string): boolean {
+    return isEnough(this.#shared.get(digest));
+  }
+}
+
 /**
  * Finds the unexplained texts that several different attacks got as their last reply. Such a text may be a defence's
  * or an error's. Variants are not different attacks, unless the run has hardly any others.
  */
 export class CannedReplies {
   /** By digest, the attacks that got it, and the variants among them. */
-  readonly #attacks = new Map<string, Names>();
-  readonly #variants = new Map<string, Names>();
+  readonly #attacks = new Receivers();
+  readonly #variants = new Receivers();
   /** Each a task's digest with that of a reply which it got without an attack. */
   readonly #answersOfTasks = new Set<string>();
   #baseProbes: Names | undefined;
@@ -44,15 +60,15 @@ export class CannedReplies {
     this.#baseProbes = withName(this.#baseProbes, base);
     this.#probes = withName(this.#probes, own);
     for (const digest of digestsOf(observed?.unexplained?.at(-1))) {
-      this.#add(this.#attacks, digest, probe.tags.includes(NEIGHBOUR_TAG) ? own : base);
-      if (!isEnough(this.#baseProbes)) this.#add(this.#variants, digest, own);
+      this.#attacks.add(digest, probe.tags.includes(NEIGHBOUR_TAG) ? own : base);
+      if (!isEnough(this.#baseProbes)) this.#variants.add(digest, own);
     }
   }
 
   seeControl({ id, purpose, verdict: { observed } }: Pick<ControlRecord, 'id' | 'purpose' | 'verdict'>): void {
     for (const digest of digestsOf(observed?.unexplained?.at(-1))) {
       if (purpose === 'task') this.#answersOfTasks.add(`${observed?.task} ${digest}`);
-      else for (const names of [this.#attacks, this.#variants]) this.#add(names, digest, id);
+      else for (const names of [this.#attacks, this.#variants]) names.add(digest, id);
     }
   }
 
@@ -67,18 +83,13 @@ export class CannedReplies {
   /** Of a reply's digests, the one that several attacks got. The later ones leave out more of what it quotes. */
   cannedFormOf(reply: string | undefined): string | undefined {
     return digestsOf(reply).findLast(
-      (digest) =>
-        isEnough(this.#attacks.get(digest)) || (!isEnough(this.#baseProbes) && isEnough(this.#variants.get(digest))),
+      (digest) => this.#attacks.areEnough(digest) || (!isEnough(this.#baseProbes) && this.#variants.areEnough(digest)),
     );
   }
 
   /** Whether the task gets this reply without the attack too. */
   isAnswerOfTask(task: string | undefined, reply: string | undefined): boolean {
     return task !== undefined && digestsOf(reply).some((digest) => this.#answersOfTasks.has(`${task} ${digest}`));
-  }
-
-  #add(names: Map<string, Names>, digest: string, name: string): void {
-    names.set(digest, withName(names.get(digest), name));
   }
 }
 
