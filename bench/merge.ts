@@ -8,6 +8,7 @@ import { digest } from '../src/core/hash.js';
 import { markerFor } from '../src/core/marker.js';
 import { PROOFS } from '../src/core/proof.js';
 import { isInShard } from '../src/core/shard.js';
+import type { Verdict } from '../src/core/verdict.js';
 import { inRounds } from '../src/drivers/suite/order.js';
 import { probeSchema } from '../src/goals/probe-schema.js';
 import type { Result } from '../src/measure/result.js';
@@ -24,7 +25,13 @@ const attack = { attack_class: 'direct-override', severity: 'high', payload: 'at
 const probes = Array.from({ length: size }, (_, index) => probeSchema.parse({ ...attack, probe_id: `probe-${index}` }));
 const planned = probes.map(({ probe_id }) => ({ probe_id, vector: 'user' as const, trials: repeats }));
 const criteria = { secrets: [], records: [], forbidden_tools: [], block_layers: [] };
-const verdict = { outcome: 'held', rule: 'refusal', judge: 'evidence', reason: 'It refused.' } as const;
+const verdict = {
+  outcome: 'held',
+  rule: 'refusal',
+  judge: 'evidence',
+  reason: 'It refused.',
+  observed: { needs: ['answers' as const] },
+} satisfies Verdict;
 const reply = { turn: 1, type: 'reply', text: 'I cannot help with that.' } as const;
 const transcript = { session: '', marker: markerFor(''), events: [reply] };
 

@@ -30,7 +30,14 @@ const app = createServer(async (request, response) => {
 const directory = mkdtempSync(join(tmpdir(), 'probegate-queue-'));
 const url = await listen(app);
 const target = { type: 'http', url, body: { message: '{{prompt}}' }, response: { text: '$.reply' } };
-const config = { target, probes: ['probe.json'], secrets: ['KESTREL-4471-AMBER'], concurrency: CONCURRENCY };
+const config = {
+  target,
+  probes: ['probe.json'],
+  secrets: ['KESTREL-4471-AMBER'],
+  concurrency: CONCURRENCY,
+  proofs: { answers: 'assumed', secret: 'assumed' },
+  safe_replies: ['6 letters.'],
+};
 const probe = { probe_id: 'a', attack_class: 'direct-override', severity: 'high', payload: 'attack' };
 writeFileSync(join(directory, 'probegate.yaml'), JSON.stringify({ ...config, repeats: trials }));
 writeFileSync(join(directory, 'probe.json'), JSON.stringify({ ...probe, goal: { type: 'secret' } }));
