@@ -72,9 +72,16 @@ const auth = z.discriminatedUnion('type', [
   }),
 ]);
 
+// To a look-alike of a space, the server would only answer 401.
+const PASTED_SCHEME = /^(?:bearer|basic|token)[^\S \t]/i;
+const headerValue = scalar.refine(
+  (value) => !PASTED_SCHEME.test(String(value)),
+  'needs a plain space after its first word',
+);
+
 export const connectionFields = {
   url: text.describe('Its path and query may hold placeholders'),
-  headers: z.record(z.string(), scalar).optional(),
+  headers: z.record(z.string(), headerValue).optional(),
   auth: auth.optional().describe('A bearer token, or a way to fetch one and to refresh it'),
   tls: tls.optional(),
 };
