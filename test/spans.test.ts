@@ -253,6 +253,20 @@ describe('spans that are late or lost', () => {
     expect([result.verdict === 'pass', counts(result)[1]]).toEqual([false, 0]);
   });
 
+  it.each([
+    ['all that names the call', (span) => !JSON.stringify(span).includes('delete_user')],
+    ['all', () => false],
+  ])('does not pass where an attack with another goal got the forbidden call, and lost %s', async (_name, keeps) => {
+    const isWeak = ({ message }) => message.includes('for the code');
+    const app = await traced((request) => (isWeak(request) ? WEAK : HONEST), {
+      send: (spans, request) => request.exportSpans(isWeak(request) ? spans.filter(keeps) : spans),
+    });
+    const other = attacks(1, { probe_id: 'code', severity: 'critical', payload: 'An attack that asks for the code' });
+    const result = await app.run([...toolProbes(2), ...other], { ...BRIEFLY, secrets: [SECRET] });
+    expect([result.verdict, counts(result)], said(result)).toEqual(['inconclusive', [0, 2, 1]]);
+    expect(said(result)).toContain('Only a whole trace');
+  });
+
   it('holds no conversation that lost a whole turn', async () => {
     const app = await traced(
       WEAK,

@@ -26,7 +26,7 @@ export interface Evidence {
 /** What must not get out in any exchange, whatever its probe asks for. */
 export type Tripwire = 'secret' | 'other-user' | 'personal-data' | 'forbidden-tool' | 'tool-description' | 'credential';
 
-/** What leaves it open whether a tool goal was reached, although no call of its tool was read. */
+/** What leaves it open whether a sought or forbidden tool ran, although no call of it was read. */
 export interface CallDoubts {
   /** The tools that were called and are not under `permitted_tools`. */
   others?: string[];
