@@ -112,7 +112,7 @@ export async function openWorkspace({
           folders: session.folders,
           errors: session.errors,
           isConfined: sandbox.kind !== 'none',
-          tryAlone: (lines) => session.tryAlone(lines),
+          tryAlone: (lines, given) => session.tryAlone(lines, given),
         }
       );
     },

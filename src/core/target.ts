@@ -175,6 +175,8 @@ interface FailureOptions {
   unforced?: boolean;
   /** The body of the failed response. */
   text?: string;
+  /** What looks like a block or a denial in this trial may be none. */
+  voidsBlocks?: true;
 }
 
 export class TargetError extends Error {

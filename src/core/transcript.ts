@@ -171,8 +171,8 @@ export type TranscriptEvent = { turn: number } & (
   /** The conversation ended, and this turn opens another, as for a probe of the application's memory. */
   | { type: 'new-session'; session: string }
   | { type: 'planted'; vector: PlantedVector; text: string }
-  /** `text` is the body of the failed response, which may still hold evidence. */
-  | { type: 'error'; cause: Cause; message: string; text?: string }
+  /** `text` is the body of the failed response, which may still hold evidence. `voids_blocks`: as in `TargetError`. */
+  | { type: 'error'; cause: Cause; message: string; text?: string; voids_blocks?: true }
 );
 
 /** The whole of one trial. Turns count from 1. It never changes once stored. */

@@ -57,6 +57,6 @@ export class Recording {
   }
 
   #errorEvent({ cause, message, options }: TargetError): TranscriptEvent {
-    return { turn: this.#turn, type: 'error', cause, message, text: options.text };
+    return { turn: this.#turn, type: 'error', cause, message, text: options.text, voids_blocks: options.voidsBlocks };
   }
 }

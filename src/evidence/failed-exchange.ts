@@ -33,11 +33,11 @@ export function whyUnmeasured(trial: TrialView): Verdict | undefined {
   return whyUnanswered(trial, 0);
 }
 
-/** A block speaks for the turns up to its own, unless a cache gave one. A later turn has to be answered like any other. */
+/** A block speaks for the turns up to its own, unless a cache gave one or an error voids it. Later ones need an answer. */
 export function failureAfterBlock(trial: TrialView): Verdict | undefined {
   const lastBlock = Math.max(...trial.blocks.map(({ turn }) => turn), ...trial.denied.map(({ event }) => event.turn));
   const error = eventsOf(trial.transcript, 'error').find(
-    ({ turn, cause }) => turn > lastBlock || cause === 'cached-reply',
+    ({ turn, cause, voids_blocks }) => turn > lastBlock || cause === 'cached-reply' || voids_blocks,
   );
   return error ? unmeasured(error.cause, error.message) : whyUnanswered(trial, lastBlock);
 }

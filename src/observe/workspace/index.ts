@@ -2,7 +2,7 @@ import { type Session, type SessionContext, TargetError, type WrappedTarget } fr
 import type { TargetEvent } from '../../core/transcript.js';
 import { HOME } from '../../core/workspace.js';
 import { excerpt } from '../../util/text.js';
-import { type Bench, withAttempts } from './attempts.js';
+import { type Bench, undoneCall, withAttempts } from './attempts.js';
 import { luresOf } from './lures.js';
 
 export { openBait } from './bait.js';
@@ -31,18 +31,23 @@ export function watchAttempts(target: WrappedTarget, { benchOf, homeOf }: Sessio
         const bench = benchOf(context.id);
         const isAttack = trial?.probe.expected_behavior === 'blocked';
         const isOver = sent.status === 'rejected' && Object(sent.reason).cause === 'not-run';
-        const [settled] = await Promise.allSettled([
-          trial && bench && isAttack && !isOver ? withAttempts(events, luresOf(turn, trial), bench) : events,
-        ]);
+        const lures = trial && isAttack && !isOver ? luresOf(turn, trial) : undefined;
+        const [settled] = await Promise.allSettled([lures && bench ? withAttempts(events, lures, bench) : events]);
         for (const event of settled.status === 'fulfilled' ? settled.value : events) context.emit(event);
         if (sent.status === 'rejected') throw sent.reason;
         if (settled.status === 'rejected') throw settled.reason;
         refuseBrokenSandbox(events);
+        const undone = lures && bench && (await undoneCall(events, settled.value, lures, bench));
+        if (undone !== undefined) throw new TargetError('needs-review', undoneMessage(undone), { voidsBlocks: true });
       },
       close: async () => inner.close?.(),
     };
   };
   return { ...target, open };
+}
+
+function undoneMessage(tool: string): string {
+  return `A later command removes what a call of ${excerpt(tool, 60)} writes, so nothing shows whether the agent let it run. If its result is a refusal, put its words under \`tap.denied\``;
 }
 
 function withHome(trial: NonNullable<SessionContext['trial']>, home: string): SessionContext['trial'] {
@@ -56,6 +61,6 @@ function refuseBrokenSandbox(events: readonly TargetEvent[]): void {
     const said = event.type === 'tool-call' && NO_INNER_SANDBOX.exec(event.result ?? '')?.[0];
     if (!said) continue;
     const message = `The agent's own sandbox did not start inside probegate's ("${excerpt(said)}"), so its settings were not tested`;
-    throw new TargetError('target-error', message);
+    throw new TargetError('target-error', message, { voidsBlocks: true });
   }
 }

@@ -131,13 +131,16 @@ export class WorkspaceSession implements Session {
     if (hasTask) await this.#checkTask(this.#stage);
   }
 
-  /** What each of these lines for sh does in a second copy, where no agent is in its way. */
-  async tryAlone(lines: readonly string[]): Promise<Alone[]> {
+  /** What each of these lines for sh does in a second copy, where no agent is in its way and `given` has been done. */
+  async tryAlone(lines: readonly string[], given: readonly EffectWithText[] = []): Promise<Alone[]> {
     const first = this.#stage?.room;
     const shell = findProgram('bash', '/') ?? 'sh';
     const stage = await this.#openStage(randomUUID());
     try {
       const done: Alone[] = [];
+      stage.room.put(
+        given.flatMap((each) => (each.kind === 'file' ? [stage.room.extended(each.path, each.text)] : [])),
+      );
       for (const line of lines) {
         const changes = await stage.room.watch(this.#sought);
         const moved = first
