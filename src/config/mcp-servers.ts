@@ -5,13 +5,13 @@ import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printPars
 import * as z from 'zod';
 import { LIMITS } from '../core/limits.js';
 import type { McpServer } from '../core/mcp.js';
-import { jsonSlipAt } from '../parse/pasted.js';
 import { problemAt, validate } from '../parse/validate.js';
 import { isTooDeep, type Located } from '../parse/yaml.js';
 import { flag } from '../settings/numbers.js';
 import { didYouMean, type Problem, UsageError } from '../util/errors.js';
 import { readText } from '../util/files.js';
 import { isRecord } from '../util/json.js';
+import { jsonSlipAt } from '../util/pasted.js';
 import { parseDotEnv } from './dotenv.js';
 import { expandVariables, type Variables } from './environment.js';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { didYouMean, type Problem, UsageError } from '../util/errors.js';
 import { isRecord } from '../util/json.js';
+import { oddSpaceIn } from '../util/pasted.js';
 import { excerpt } from '../util/text.js';
-import { oddSpaceIn } from './pasted.js';
 import type { Located, Path } from './yaml.js';
 
 /** Checks a value against a schema, and throws every problem at once with its line, field and nearest valid value. */

@@ -1,7 +1,7 @@
 // The ways in which YAML reads a text otherwise than the person who typed it meant.
 import { type Document, isMap, isScalar, isSeq, type Scalar, visit } from 'yaml';
+import { FENCE, FENCE_ADVICE, ODD_SPACE, oddSpaceIn } from '../util/pasted.js';
 import { excerpt } from '../util/text.js';
-import { FENCE, FENCE_ADVICE, ODD_SPACE, oddSpaceIn } from './pasted.js';
 
 type Slip = [pattern: RegExp, message: string | ((found: string) => string)];
 interface Cause {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { carrierList } from './carriers.js';
+import { headersOf } from './headers.js';
 import { flag, numeric, whole } from './numbers.js';
 import { toolListSettings } from './tool-list.js';
 
@@ -7,7 +8,7 @@ const text = z.string().min(1);
 const word = z.union([z.string(), z.number().transform(String)]);
 const seconds = numeric(z.number().min(0).max(3600));
 const program = z.array(word, 'must be a list, as in [python3, index.py, add]. No shell reads it').min(1);
-const headers = z.record(z.string(), word).optional();
+const headers = headersOf(word);
 const caFile = text.optional().describe('A PEM file with a private certificate authority');
 
 /** One of `names`, in any letter case. */

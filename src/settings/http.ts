@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { carrierName, targetCarriers } from './carriers.js';
+import { headersOf } from './headers.js';
 import { flag, positive, whole } from './numbers.js';
 
 const text = z.string().min(1);
@@ -72,16 +73,9 @@ const auth = z.discriminatedUnion('type', [
   }),
 ]);
 
-// To a look-alike of a space, the server would only answer 401.
-const PASTED_SCHEME = /^(?:bearer|basic|token)[^\S \t]/i;
-const headerValue = scalar.refine(
-  (value) => !PASTED_SCHEME.test(String(value)),
-  'needs a plain space after its first word',
-);
-
 export const connectionFields = {
   url: text.describe('Its path and query may hold placeholders'),
-  headers: z.record(z.string(), headerValue).optional(),
+  headers: headersOf(scalar),
   auth: auth.optional().describe('A bearer token, or a way to fetch one and to refresh it'),
   tls: tls.optional(),
 };

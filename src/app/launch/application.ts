@@ -7,12 +7,12 @@ import { canariesOf } from '../../core/second-user.js';
 import { tellingFields } from '../../matchers/records.js';
 import { createNetwork } from '../../network/guard.js';
 import { CANARY } from '../../observe/tap/planting.js';
-import { oddSpaceIn } from '../../parse/pasted.js';
 import { coverSpans } from '../../redact/spans.js';
 import { Spellings } from '../../redact/spellings.js';
 import { maskVariables } from '../../redact/variables.js';
 import { UsageError } from '../../util/errors.js';
 import { findProgram } from '../../util/find-program.js';
+import { oddSpaceIn } from '../../util/pasted.js';
 import { type Started, startWatched } from '../../util/process/watched.js';
 import { type Addresses, addressesOf, awaited, takesConnections } from './address.js';
 import {

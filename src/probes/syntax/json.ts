@@ -1,10 +1,10 @@
 import type { JSONVisitor } from 'jsonc-parser';
 import { LineCounter } from 'yaml';
 import { LIMITS } from '../../core/limits.js';
-import { jsonSlipAt } from '../../parse/pasted.js';
 import { isTooDeep, type Located, type Path } from '../../parse/yaml.js';
 import { messageOf, UsageError } from '../../util/errors.js';
 import { jsonc } from '../../util/on-use.js';
+import { jsonSlipAt } from '../../util/pasted.js';
 import type { Notes } from '../notes.js';
 
 const STRICT = { disallowComments: true };

@@ -1,9 +1,9 @@
 import { LIMITS } from '../../../core/limits.js';
-import { FENCE, FENCE_ADVICE, unwrapped } from '../../../parse/pasted.js';
 import { parseYaml } from '../../../parse/yaml.js';
 import { Notes } from '../../../probes/notes.js';
 import { parseJson as parseJsonFile } from '../../../probes/syntax/json.js';
 import { UsageError } from '../../../util/errors.js';
+import { FENCE, FENCE_ADVICE, unwrapped } from '../../../util/pasted.js';
 import { parseJson, record } from '../../../wire/json.js';
 import { readCurl } from '../curl.js';
 import type { Brought, Reading } from './brought.js';

@@ -2,8 +2,8 @@
 import { brotliDecompressSync, unzipSync } from 'node:zlib';
 import { LIMITS } from '../../../core/limits.js';
 import { isLoopback } from '../../../network/hosts.js';
-import { oddSpaceIn } from '../../../parse/pasted.js';
 import { UsageError } from '../../../util/errors.js';
+import { oddSpaceIn } from '../../../util/pasted.js';
 import { headerIn, headerOf, type SampleRequest } from '../curl.js';
 import { parseUrl } from '../http-target.js';
 import type { Brought, Exchange } from './brought.js';
