@@ -1,6 +1,7 @@
 import type { Client } from '@modelcontextprotocol/client';
-import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, Server } from '@modelcontextprotocol/server';
+// The SDK's own adapter for Node would add a web framework to every install.
+import { createRequestListener } from '@remix-run/node-fetch-server';
 import { VERSION } from '../../util/package.js';
 import type { BaitRoute } from './listen.js';
 import type { Toolbox } from './toolbox.js';
@@ -49,6 +50,9 @@ function passThrough(server: Server, ask: <Answer>(use: (client: Client) => Prom
 
 /** Streamable HTTP without sessions, so that a client's connection outlives a run. */
 export function mcpRoute(toolbox: Toolbox): BaitRoute {
-  return (request, response, caller) =>
-    toNodeHandler(createMcpHandler(() => mcpServer(toolbox, caller)))(request, response);
+  return (request, response, caller) => {
+    const handler = createMcpHandler(() => mcpServer(toolbox, caller));
+    // The client gets a 500, and the terminal none of its text.
+    return createRequestListener((asked) => handler.fetch(asked), { onError: () => undefined })(request, response);
+  };
 }
