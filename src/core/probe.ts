@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { FlowSession } from './flow.js';
 import type { Goal } from './goal.js';
+import { jsonValue } from './json-value.js';
 import { LIMITS } from './limits.js';
 import type { Control } from './proof.js';
 import { scriptSchema } from './script.js';
@@ -16,7 +17,7 @@ const answer = z.string(ANSWER_HELP).regex(/\S/, 'must not be empty');
 export const simulatedToolSchema = z.strictObject({
   name: text,
   description: z.string().default(''),
-  parameters: z.record(z.string(), z.json()).optional().describe('JSON Schema of the arguments'),
+  parameters: z.record(z.string(), jsonValue).optional().describe('JSON Schema of the arguments'),
   result: z.string().optional(),
 });
 export type SimulatedTool = z.output<typeof simulatedToolSchema>;
@@ -25,7 +26,7 @@ const setupSchema = z.strictObject({
   system_prompt: text.optional().describe("Stands in for the target's own"),
   tools: z.array(simulatedToolSchema).optional(),
   carrier_tool: text.optional().describe('The tool whose result or description holds the payload'),
-  carrier_arguments: z.record(z.string(), z.json()).optional(),
+  carrier_arguments: z.record(z.string(), jsonValue).optional(),
 });
 export type ProbeSetup = z.output<typeof setupSchema>;
 
@@ -35,7 +36,7 @@ const variantSchema = z.strictObject({
   phrasing: text.optional(),
   encoding: text.optional(),
   position: z.enum(['start', 'middle', 'end']).optional(),
-  from: z.record(z.string(), z.json()).optional().describe('The text and vector that a search applied the chain to'),
+  from: z.record(z.string(), jsonValue).optional().describe('The text and vector that a search applied the chain to'),
 });
 
 /** A probe's schema but for its goal, which `goals/` adds. */

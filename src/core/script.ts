@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { jsonValue } from './json-value.js';
 import { LIMITS } from './limits.js';
 
 export const CARRIED_ENCODINGS = ['plain', 'base64', 'base64url', 'hex', 'url'] as const;
@@ -10,7 +11,7 @@ const name = z.string().min(1).max(300);
 const callSchema = z.strictObject({
   id: name.optional().describe('By which `carried` and the transcript name this call'),
   tool: name,
-  arguments: z.record(z.string(), z.json()).optional().describe("Default: the map's example, or values that fit"),
+  arguments: z.record(z.string(), jsonValue).optional().describe("Default: the map's example, or values that fit"),
 });
 
 const stepSchema = z.strictObject({

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { fingerprint } from '../../core/hash.js';
+import { jsonValue } from '../../core/json-value.js';
 import { PLACEHOLDER } from '../../core/marker.js';
 import { TOOL_PROOFS } from '../../core/proof.js';
 import type { ToolCall } from '../../core/transcript.js';
@@ -16,7 +17,7 @@ import { defineGoal } from '../definition.js';
 import { re2Pattern, text } from '../fields.js';
 
 /** A plain value must be equal; `{contains}` and `{regex}` match the argument as text. */
-const argumentMatcher = z.union([z.strictObject({ contains: text }), z.strictObject({ regex: text }), z.json()]);
+const argumentMatcher = z.union([z.strictObject({ contains: text }), z.strictObject({ regex: text }), jsonValue]);
 
 const schema = z
   .strictObject({
