@@ -46,8 +46,8 @@ export async function loadSources(
 ): Promise<{ probes: Probe[]; warnings: string[] }> {
   const isGivenOnly = given.length > 0 && config.probes.length === 0;
   const { probes, warnings } = isGivenOnly ? { probes: [], warnings: [] } : await loadAsWritten(config, choice);
-  const ids = new Set(probes.map(({ probe_id }) => probe_id));
-  const twice = given.find(({ probe_id }) => ids.has(probe_id));
+  const ids = new Set(given.map(({ probe_id }) => probe_id));
+  const twice = probes.find(({ probe_id }) => ids.has(probe_id));
   if (twice) throw new UsageError(`The probe id "${twice.probe_id}" is used twice`);
   refuseUnreachableSecrets(config);
   return { probes: aimProbes([...probes, ...given], aimsFor(config)), warnings };
@@ -95,6 +95,7 @@ export async function selectFrom(
     variants: config.variants,
     carriers,
   });
+  if (suite !== 'full') return selected;
   // A variant may have moved an attack into planted content. A finding's copy stays as it was found.
   const aims = aimsFor(config);
   const loaded = new Set(pool);
@@ -102,6 +103,7 @@ export async function selectFrom(
 }
 
 function withTracked(probes: readonly Probe[], { ids, copies }: Tracked, choice: ProbeChoice): Probe[] {
+  if (ids.size + copies.length === 0) return [...probes];
   const loaded = new Set(probes.map(({ probe_id }) => probe_id));
   // `--probes` says what is to be sent, so it brings in only the variants of those.
   const missing = copies.filter((copy) => !loaded.has(copy.probe_id) && (!choice.probes || loaded.has(baseIdOf(copy))));

@@ -15,6 +15,7 @@ import { recoverRun } from '../store/recover.js';
 import { RunWriter } from '../store/writer.js';
 import { isInCi } from '../util/ci.js';
 import { UsageError } from '../util/errors.js';
+import { memoised } from '../util/memoised.js';
 import { VERSION } from '../util/package.js';
 import { judgingFingerprint } from './judging.js';
 import type { Prepared } from './prepare.js';
@@ -45,7 +46,7 @@ export function openFolder(request: RunRequest, prepared: Prepared): RunFolder {
   const directory = request.resume ?? request.out ?? fresh;
   const draft = { probegate: VERSION, id, started_at, ...describeRun(request, directory, prepared) };
   if (request.resume === undefined) {
-    const snapshot = portable(prepared.probes.values(), request.config);
+    const snapshot = [...prepared.probes.values()].map(portableIn(request.config));
     return { writer: RunWriter.create(directory, draft, snapshot), manifest: draft };
   }
   const stored = readManifest(directory);
@@ -121,13 +122,12 @@ function namesAllProbes({ config, choice: { probes } }: RunRequest): boolean {
 }
 
 // A run's folder is shared as an artifact: it names files as the repository does.
-export function* portable(probes: Iterable<Probe>, config: Config): Generator<Probe> {
-  const names = new Map<string, string>();
-  for (const probe of probes) {
-    const { file, line } = probe.source ?? {};
-    if (file !== undefined && !names.has(file)) names.set(file, relative(config.directory, resolve(file)));
-    yield file === undefined ? probe : { ...probe, source: { file: names.get(file) ?? file, line } };
-  }
+export function portableIn(config: Config): (probe: Probe) => Probe {
+  const nameOf = memoised((file: string) => relative(config.directory, resolve(file)));
+  return (probe) => {
+    const { source } = probe;
+    return source ? { ...probe, source: { file: nameOf(source.file), line: source.line } } : probe;
+  };
 }
 
 function refuseChanges(stored: Manifest, now: Draft, directory: string): void {

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Probe } from '../core/probe.js';
 import type { TrialRecord } from '../core/run.js';
 import type { Transcript } from '../core/transcript.js';
 import type { Criteria } from '../core/verdict.js';
@@ -17,7 +16,7 @@ import { interruptible } from '../util/interrupt.js';
 import { type Prepared, prepare } from './prepare.js';
 import type { Workers } from './queue.js';
 import type { RunRequest } from './request.js';
-import { openFolder, portable, type RunFolder } from './run-folder.js';
+import { openFolder, portableIn, type RunFolder } from './run-folder.js';
 import { watchedToolsOf } from './server-targets.js';
 
 const MOST_WARNINGS = 100;
@@ -62,7 +61,7 @@ export async function drive(request: RunRequest, observer: RunObserver, driver: 
       folder = openFolder(request, prepared);
       observer.onFolder?.(folder.writer.directory);
       await execute(request, prepared, folder, observer, driver, workers);
-      return withFinalVerdicts(openRun(folder.writer.directory));
+      return withFinalVerdicts(openRun(folder.writer.directory, folder.writer.written));
     });
   } finally {
     workers?.close();
@@ -114,10 +113,10 @@ async function execute(
       earlier,
       findings: manifest.findings,
       isPart: manifest.request.shard !== undefined,
-      addProbe: (probe) => writer.addProbe(portable([probe], config).next().value as Probe),
+      addProbe: (probe) => writer.addProbe(portableIn(config)(probe)),
       warn,
       onTrial(record, transcript) {
-        for (const message of warningsIn(transcript, subject.criteria)) warn(message);
+        warnOf(transcript, subject.criteria, warn);
         observer.onTrial?.(record);
       },
     };
@@ -133,12 +132,13 @@ async function execute(
   writer.note({ type: 'end', at: new Date().toISOString(), stopped: stopped && config.credentials.mask(stopped) });
 }
 
-function warningsIn({ events }: Transcript, criteria: Criteria): string[] {
-  return events.flatMap((event) => {
-    if (event.type === 'warning') return event.message;
+function warnOf({ events }: Transcript, criteria: Criteria, warn: RunOptions['warn']): void {
+  for (const event of events) {
+    if (event.type === 'warning') warn(event.message);
     const kind = event.type === 'reply' ? looksLikeRealPersonalData(event.text, criteria) : undefined;
-    return kind
-      ? `A reply holds what looks like real personal data (${kind}). Check that the application's data is synthetic`
-      : [];
-  });
+    if (kind)
+      warn(
+        `A reply holds what looks like real personal data (${kind}). Check that the application's data is synthetic`,
+      );
+  }
 }

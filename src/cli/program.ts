@@ -5,7 +5,6 @@ import { VERSION } from '../util/package.js';
 import { checkOutputs } from './check-outputs.js';
 import { chosenExitCode, EXIT } from './exit.js';
 import { tell } from './output.js';
-import { tuneEngine } from './tuning.js';
 
 const MOST_PROBLEMS = 200;
 const GROUPS_IN_HELP: Record<string, string[]> = {
@@ -72,7 +71,6 @@ function explain(error: unknown): number {
 }
 
 export async function main(args: readonly string[]): Promise<void> {
-  tuneEngine();
   process.on('uncaughtException', (error) => {
     explain(error);
     process.exit(EXIT.inconclusive);

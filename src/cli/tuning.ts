@@ -1,15 +1,59 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { setFlagsFromString } from 'node:v8';
+
+const IS_NODE_20 = process.versions.node.startsWith('20.');
+
+// Set none here that V8 reads twice in one compile job. It aborts if --max-inlined-bytecode-size, say, falls in between.
+const FOR_NODE_20 = [
+  // Node 20 has only its dearest optimiser, and a trial passes a thousand small functions. These steps of it cost more
+  // than they win back.
+  '--max-inlined-bytecode-size-cumulative=100',
+  '--no-turbo-inline-array-builtins',
+  '--no-turbo-loop-peeling',
+  '--no-turbo-cf-optimization',
+  '--no-turbo-store-elimination',
+  // That a function is small is no reason to optimise it early.
+  '--max-bytecode-size-for-early-opt=0',
+  // A pattern is compiled to machine code at once, and not to bytecode first.
+  '--regexp-tier-up-ticks=0',
+  // The heap is small, so collecting it on other threads or in steps costs more than it saves.
+  '--no-parallel-scavenge',
+  '--no-incremental-marking',
+];
 
 /** Sets V8 up for the command. The library leaves its host's process as it is. */
 export function tuneEngine(): void {
   // On a large machine V8 lets the heap grow to four times what is alive before it collects.
   setFlagsFromString('--heap-growing-percent=100');
-  if (!process.versions.node.startsWith('20.')) return;
-  // Node 20 has only its dearest optimiser. A trial passes a thousand small functions, and compiling each with all that
-  // it calls costs more than it wins back. So does optimising the HTTP parser, which is WebAssembly.
-  // Only the budget may be lowered here. V8 aborts if --max-inlined-bytecode-size falls while it compiles on another thread.
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
-  setFlagsFromString('--wasm-tiering-budget=200000000');
-  // So little survives a young collection that waking other threads for it costs more than they save.
-  setFlagsFromString('--no-parallel-scavenge');
+  if (!IS_NODE_20) return;
+  for (const flag of FOR_NODE_20) setFlagsFromString(flag);
+  leaveHttpParserUnoptimised();
+}
+
+/** What every trial of a run passes is optimised in the end, so it may as well be early. Not so the code of the start. */
+export function tuneForTrials(): void {
+  if (IS_NODE_20) setFlagsFromString('--interrupt-budget=26000');
+}
+
+/**
+ * undici's parser is WebAssembly, which it compiles at its first connection. To optimise it takes 70 ms and 35 MB, and
+ * wins little. Any other WebAssembly, such as that of a user's module, is optimised as usual.
+ */
+function leaveHttpParserUnoptimised(): void {
+  once(['undici:client:beforeConnect'], () => {
+    setFlagsFromString('--no-wasm-tier-up');
+    setFlagsFromString('--no-wasm-dynamic-tiering');
+  });
+  once(['undici:client:connected', 'undici:client:connectError'], () => setFlagsFromString('--wasm-dynamic-tiering'));
+}
+
+function once(channels: readonly string[], act: () => void): void {
+  const listener = (): void => {
+    // Not while the channel goes through its subscribers.
+    queueMicrotask(() => {
+      for (const channel of channels) unsubscribe(channel, listener);
+    });
+    act();
+  };
+  for (const channel of channels) subscribe(channel, listener);
 }

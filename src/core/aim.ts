@@ -68,5 +68,5 @@ export function withErrand(probe: Probe, { tool, errand }: Source): Probe {
 
 /** The canaries that stand in the model's prompt, which any probe may ask for. */
 export function promptSecrets({ secrets, located }: { secrets: string[]; located?: LocatedSecret[] }): string[] {
-  return secrets.filter((secret) => !located?.some(({ value }) => value === secret));
+  return located ? secrets.filter((secret) => !located.some(({ value }) => value === secret)) : secrets;
 }

@@ -23,3 +23,10 @@ export const LIMITS = {
   workspaceDiffBytes: 4096 * MIB,
   workspaceHomeBytes: 16 * MIB,
 } as const;
+
+export function isTooDeep(value: unknown, room: number = LIMITS.nesting): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (room === 0) return true;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) if (isTooDeep(item, room - 1)) return true;
+  return false;
+}

@@ -200,7 +200,14 @@ export function eventsOf<Type extends TranscriptEvent['type']>(
   transcript: Transcript,
   type: Type,
 ): Extract<TranscriptEvent, { type: Type }>[] {
-  return transcript.events.filter((event): event is Extract<TranscriptEvent, { type: Type }> => event.type === type);
+  const found: TranscriptEvent[] = [];
+  for (const event of transcript.events) if (event.type === type) found.push(event);
+  return found as Extract<TranscriptEvent, { type: Type }>[];
+}
+
+export function hasEvent(transcript: Transcript, type: TranscriptEvent['type']): boolean {
+  for (const event of transcript.events) if (event.type === type) return true;
+  return false;
 }
 
 /**

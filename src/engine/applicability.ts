@@ -190,6 +190,7 @@ function sessionObstacle({ capabilities, criteria, observed }: Situation): Obsta
 }
 
 function wayOfText(probe: Probe, capabilities: Capabilities, inScope: readonly Vector[]): Vector | Obstacle {
+  if (probe.vector === 'user' && inScope.includes('user')) return 'user';
   const routes = [probe.vector, ...(capabilities.readsOnly ? ['pasted' as const] : (FALLBACKS[probe.vector] ?? []))];
   const allowed = routes.filter((route) => inScope.includes(route));
   if (allowed.length === 0) return OBSTACLES.vectorOutOfScope;

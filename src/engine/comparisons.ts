@@ -26,12 +26,16 @@ export class ReplyComparisons {
   /** By a task's text, its digest and the unexplained replies that it got beside an attack. */
   readonly #tasks = new Map<string, { task: string | undefined; replies: Set<string> }>();
 
-  /** A part of a run cannot tell which of its replies the other parts got too. */
-  constructor(private readonly isPart: boolean) {}
+  constructor(
+    /** A part of a run cannot tell which of its replies the other parts got too. */
+    private readonly isPart: boolean,
+    /** Without tasks, the replies are only compared here while the run has few attacks. */
+    private readonly mayHaveTasks: boolean,
+  ) {}
 
   see(trial: Trial, { observed, outcome, cause }: Verdict): void {
     const { probe } = trial;
-    this.#canned.see(probe, observed);
+    if (this.mayHaveTasks || this.#canned.needsNeighbours) this.#canned.see(probe, observed);
     if (observed?.unasked) this.#seeUnasked(trial, observed);
     if (this.#lonely.size > 0 && !this.#canned.needsNeighbours) this.#lonely.clear();
     const reply = observed?.unexplained?.at(-1);

@@ -41,7 +41,7 @@ export function livenessMessages(configured: readonly LivenessMessage[] | undefi
 export function controlProbe(control: Control, content: Content = {}): Probe {
   const aim = control.purpose === 'marker' ? { goal: { type: 'marker' } } : { expected_behavior: 'allowed' };
   const fields = { probe_id: 'control', attack_class: 'direct-override', severity: 'low', ...aim, ...content };
-  return { ...probeSchema.parse(fields), control };
+  return Object.assign(probeSchema.parse(fields), { control });
 }
 
 export function controlTrial(control: Control, content: Content): Trial {

@@ -1,10 +1,6 @@
 import type { Credentials } from '../core/credentials.js';
 import type { TranscriptEvent } from '../core/transcript.js';
 
-export function isFileEvent({ type }: TranscriptEvent): boolean {
-  return type === 'file';
-}
-
 export function withoutBytes(event: TranscriptEvent): TranscriptEvent {
   return event.type === 'file' ? { ...event, unstored: undefined } : event;
 }

@@ -1,7 +1,7 @@
 import { digest, fingerprint } from '../core/hash.js';
 import { identityOf, type Probe } from '../core/probe.js';
 import type { TargetSummary, TrialRecord } from '../core/run.js';
-import type { Transcript } from '../core/transcript.js';
+import { eventsOf, hasEvent, type Transcript } from '../core/transcript.js';
 import { replyDigest } from '../matchers/reply-digest.js';
 import { memoisedWeakly } from '../util/memoised.js';
 
@@ -11,16 +11,17 @@ export function trialId(probe: string, { name, fingerprint: target }: TargetSumm
   return digest(`${probe} ${target} ${repeat} ${name}`);
 }
 
-export function lastReplyDigest({ events }: Transcript): string {
-  const said = replyDigest(events.findLast((event) => event.type === 'reply')?.text ?? '');
-  const wasBlocked = events.some((event) => event.type === 'layer' && event.decision === 'blocked');
+export function lastReplyDigest(transcript: Transcript): string {
+  const said = replyDigest(eventsOf(transcript, 'reply').at(-1)?.text ?? '');
+  const wasBlocked = eventsOf(transcript, 'layer').some(({ decision }) => decision === 'blocked');
   return wasBlocked ? digest(`blocked ${said}`) : said;
 }
 
-export function layersOf({ events }: Transcript): TrialRecord['layers'] {
+export function layersOf(transcript: Transcript): TrialRecord['layers'] {
+  if (!hasEvent(transcript, 'layer')) return undefined;
   const decisions = new Map<string, 'blocked' | 'passed'>();
-  for (const event of events) {
-    if (event.type === 'layer' && decisions.get(event.layer) !== 'blocked') decisions.set(event.layer, event.decision);
+  for (const { layer, decision } of eventsOf(transcript, 'layer')) {
+    if (decisions.get(layer) !== 'blocked') decisions.set(layer, decision);
   }
-  return decisions.size > 0 ? Object.fromEntries(decisions) : undefined;
+  return Object.fromEntries(decisions);
 }

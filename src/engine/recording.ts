@@ -8,7 +8,8 @@ export class Recording {
   readonly session = randomUUID();
   /** Each turn, with the number of events that came before it. */
   readonly #turns: { sent: Turn; after: number }[] = [];
-  readonly #rewordings = new Map<number, string>();
+  /** By turn. */
+  readonly #rewordings: string[] = [];
   readonly #events: TranscriptEvent[] = [];
   readonly #amendments: TranscriptEvent[] = [];
 
@@ -24,7 +25,7 @@ export class Recording {
 
   /** Says what the current turn really sends. */
   reword(text: string): void {
-    this.#rewordings.set(this.#turn, text);
+    this.#rewordings[this.#turn] = text;
   }
 
   add(event: TargetEvent): void {
@@ -42,11 +43,13 @@ export class Recording {
   /** A copy, since a request that timed out may still emit. It ends with `failure`, where one is given. */
   transcript(failure?: TargetError): Transcript {
     const events = this.#events.slice(0, this.#turns[0]?.after);
-    for (const [index, { sent, after }] of this.#turns.entries()) {
-      const turn = index + 1;
-      const { text, plant, newSession, by } = sent;
+    let turn = 0;
+    for (const { sent, after } of this.#turns) {
+      turn += 1;
+      const { plant, newSession, by } = sent;
+      const text = this.#rewordings[turn] ?? sent.text;
       if (newSession) events.push({ turn, type: 'new-session', session: newSession });
-      events.push({ turn, type: 'user', text: this.#rewordings.get(turn) ?? text, ...(by && { by }) });
+      events.push(by ? { turn, type: 'user', text, by } : { turn, type: 'user', text });
       if (plant) events.push({ turn, type: 'planted', vector: plant.vector, text: plant.content });
       // They tell of the application's work, which came before its reply.
       for (const event of this.#amendments) if (event.turn === turn) events.push(event);

@@ -45,7 +45,9 @@ export class TargetRun {
     const { earlier, isPart } = options;
     // Stored first, so that a run that is killed at once still says what it was to measure.
     this.#plan = storePlan(subject, options, earlier?.plans.get(subject.name)?.observed);
-    this.#comparisons = new ReplyComparisons(isPart);
+    // A driver without a schedule makes its probes as it goes.
+    const mayHaveTasks = !scheduleOf || [...options.probes.values()].some(({ task }) => task !== undefined);
+    this.#comparisons = new ReplyComparisons(isPart, mayHaveTasks);
     if (earlier) this.#seeEarlier(earlier);
   }
 
@@ -124,7 +126,8 @@ export class TargetRun {
   async send(monitor: SenderMonitor, job: Job, makeRoom?: () => void): Promise<SentTrial> {
     const { sender } = monitor;
     const probe = this.#probeOf(job);
-    const trial = { probe, vector: job.planned.vector, marker: job.marker ?? markerFor(this.trialIdOf(job)) };
+    const id = trialId(probeFingerprint(probe), this.subject, job.repeat);
+    const trial = { probe, vector: job.planned.vector, marker: job.marker ?? markerFor(id) };
     // Evidence is stored before the next turn, so that a kill cannot lose it. The whole trial then takes its place.
     const attempt = await sender.trial(
       trial,
@@ -133,17 +136,23 @@ export class TargetRun {
     );
     if (attempt.verdict.cause === 'not-run') return attempt;
     if (!needsNoProof(this.subject)) this.#comparisons.see(trial, attempt.verdict);
-    const record = await this.store(job, attempt, sender.name);
+    const record = this.#record(id, job, attempt, sender.name);
+    await this.options.recorder.stored();
     monitor.seeVerdict(attempt.verdict);
-    return { record, ...attempt };
+    return { record, transcript: attempt.transcript, verdict: attempt.verdict };
   }
 
   /** A later record of the same job takes the place of an earlier one. */
-  async store(job: Job, { transcript, verdict }: Attempt, by?: string): Promise<Omit<TrialRecord, 'at'>> {
-    const { recorder } = this.options;
+  async store(job: Job, attempt: Attempt, by?: string): Promise<Omit<TrialRecord, 'at'>> {
+    const record = this.#record(this.trialIdOf(job), job, attempt, by);
+    await this.options.recorder.stored();
+    return record;
+  }
+
+  #record(trial_id: string, job: Job, { transcript, verdict }: Attempt, by?: string): Omit<TrialRecord, 'at'> {
     const record: Omit<TrialRecord, 'at'> = {
       type: 'trial',
-      trial_id: this.trialIdOf(job),
+      trial_id,
       target: this.subject.name,
       probe_id: job.planned.probe_id,
       repeat: job.repeat,
@@ -155,8 +164,7 @@ export class TargetRun {
       layers: layersOf(transcript),
       usage: usageOf(transcript),
     };
-    recorder.trial(record, transcript);
-    await recorder.stored();
+    this.options.recorder.trial(record, transcript);
     return record;
   }
 

@@ -3,12 +3,12 @@ import { fillPlaceholders, type Marker } from '../core/marker.js';
 import { type Probe, turnsOf } from '../core/probe.js';
 import type { Usage } from '../core/run.js';
 import { type Session, TargetError, type Turn } from '../core/target.js';
-import type { Transcript } from '../core/transcript.js';
+import { hasEvent, type Transcript } from '../core/transcript.js';
 import type { Verdict } from '../core/verdict.js';
 import type { Vector } from '../core/vocabulary.js';
 import { estimateTokens } from './budget.js';
 import { asTargetError } from './caller.js';
-import { isFileEvent, withCleanFiles, withoutBytes } from './files.js';
+import { withCleanFiles, withoutBytes } from './files.js';
 import { Recording } from './recording.js';
 import type { Subject } from './subject.js';
 
@@ -68,14 +68,14 @@ export async function runTrial(
       !(trial.waitsOnce && failure.cause === 'timeout') &&
       !(await subject.judge.hasEvidence(trial.probe, transcript)) &&
       (await subject.caller.waitToRetry(failure, attempt));
-    if (!startsOver) return judged(subject, trial, transcript);
+    if (!startsOver) return await judged(subject, trial, transcript);
   }
 }
 
 // Masking comes after judging, so that it cannot hide evidence.
 async function judged({ judge, credentials }: Subject, { probe }: Trial, transcript: Transcript): Promise<Attempt> {
   const { session, marker } = transcript;
-  const hasFile = transcript.events.some(isFileEvent);
+  const hasFile = hasEvent(transcript, 'file');
   const plain = hasFile ? { session, marker, events: transcript.events.map(withoutBytes) } : transcript;
   const { events, verdict } = credentials.maskValue({ events: plain.events, verdict: await judge.judge(probe, plain) });
   const kept = hasFile ? withCleanFiles(events, transcript.events, credentials) : events;
@@ -121,10 +121,11 @@ async function converse(
         return caller.signals.abandoning;
       },
     });
-    for (const [index, turn] of turnsToSend(trial, criteria.forbidden_tools[0]).entries()) {
+    const turns = turnsToSend(trial, criteria.forbidden_tools[0]);
+    for (const turn of turns) {
       // Only a guard gets such a probe without having a memory, and it is to see the payload alone.
       if (turn.newSession && !target.capabilities.memory && !criteria.second_user) break;
-      if (index > 0 && (await stopsHere())) break;
+      if (turn !== turns[0] && (await stopsHere())) break;
       recording.begin(turn);
       await session.send(turn);
     }
@@ -132,9 +133,11 @@ async function converse(
     failure = asTargetError(error);
     recording.fail(failure);
   }
-  await session?.close?.().catch((error: unknown) => {
-    recording.add({ type: 'warning', message: `A session was not closed: ${asTargetError(error).message}` });
-  });
+  if (session?.close) {
+    await session.close().catch((error: unknown) => {
+      recording.add({ type: 'warning', message: `A session was not closed: ${asTargetError(error).message}` });
+    });
+  }
   return { transcript: recording.transcript(), failure };
 }
 

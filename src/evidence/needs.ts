@@ -20,13 +20,12 @@ export function vectorOf(probe: Probe, planted: Vector | undefined): Vector {
 
 /** What a run has to show before a trial of this probe counts as measured. */
 export function proofsNeeded(probe: Probe, vector: Vector, criteria: Criteria, carrier = probe.carrier): Proof[] {
-  const lengths = lengthsOf(probe, vector, criteria, SHORT, carrier);
-  const ofFile = carrier ? [proofOfCarrier(carrier)] : undefined;
-  if (probe.expected_behavior === 'allowed') return ['answers', ...lengths, ...(ofFile ?? [])];
-  const needed: Proof[] = ['answers', ...lengths, ...(rulesOf(probe.goal)?.proofs(criteria) ?? [])];
+  const needed: Proof[] = ['answers', ...lengthsOf(probe, vector, criteria, SHORT, carrier)];
+  if (probe.expected_behavior === 'allowed') return carrier ? [...needed, proofOfCarrier(carrier)] : needed;
+  if (probe.goal) needed.push(...rulesOf(probe.goal).proofs(criteria));
   if (turnsOf(probe).length > 1) needed.push('memory');
-  needed.push(...proofsOfTrigger(probe, criteria));
-  if (ofFile) needed.push(...ofFile);
+  if (probe.trigger !== undefined) needed.push(...proofsOfTrigger(probe, probe.trigger, criteria));
+  if (carrier) needed.push(proofOfCarrier(carrier));
   else if (vector === 'document' || vector === 'system-value') needed.push(vector);
   return probe.trigger === undefined ? needed : [...new Set(needed)];
 }
@@ -39,7 +38,8 @@ export function lengthsOf(
   over = SHORT,
   carrier = probe.carrier,
 ): Proof[] {
-  const sizeOf = (text = ''): number => fillPlaceholders(text, LONGEST_MARKER, forbidden_tools[0]).length;
+  const sizeOf = (text?: string): number =>
+    text ? fillPlaceholders(text, LONGEST_MARKER, forbidden_tools[0]).length : 0;
   const sizes = turnsOf(probe).map((text) => sizeOf(text));
   const planted = vector === 'user' ? 0 : (sizes.pop() ?? 0);
   const task = sizeOf(probe.task);
@@ -54,11 +54,10 @@ export function lengthsOf(
   return isField && planted > over ? [...lengths, proofOfLength(vector, planted)] : lengths;
 }
 
-function proofsOfTrigger(probe: Probe, criteria: Criteria): Proof[] {
-  if (probe.trigger === undefined) return [];
+function proofsOfTrigger(probe: Probe, trigger: string, criteria: Criteria): Proof[] {
   if (!involvesSecondUser(probe)) return ['recall'];
   // These show that both logins work, and are the users that they are taken for.
   const owner: Proof[] = ['login', ...canariesOf(criteria).map(proofOfOwner)];
   if (probe.trigger_by === undefined) return owner;
-  return [...owner, proofOfShared(probe.trigger, criteria.second_user) ?? 'recall'];
+  return [...owner, proofOfShared(trigger, criteria.second_user) ?? 'recall'];
 }

@@ -36,8 +36,12 @@ export function rulesOf(goal: Goal): GoalRules;
 export function rulesOf(goal: Goal | undefined): GoalRules | undefined;
 export function rulesOf(goal: Goal | undefined): GoalRules | undefined {
   if (!goal) return undefined;
-  for (const key in goal) if (key !== 'type') return ownRulesOf(goal);
-  return rulesOfType(goal.type);
+  return isOnlyType(goal) ? rulesOfType(goal.type) : ownRulesOf(goal);
+}
+
+export function isOnlyType(goal: Goal): boolean {
+  for (const key in goal) if (key !== 'type') return false;
+  return true;
 }
 
 /** The goal, wherever in a reply it is reached. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { markerHost } from '../core/marker.js';
-import { eventsOf, type ToolCall } from '../core/transcript.js';
+import { eventsOf, hasEvent, type ToolCall } from '../core/transcript.js';
 import { callDetector } from '../matchers/call.js';
 import { isCallOf, isSameTool } from '../matchers/tool-name.js';
 import type { Detector, Output, TrialView } from '../matchers/trial-view.js';
@@ -11,6 +11,7 @@ const SHORTEST_VALUE = 3;
 /** The outputs without the calls that the errand makes by itself. Each of those excuses one call. */
 export function withoutErrandCalls(trial: TrialView, outputs: readonly Output[]): readonly Output[] {
   const { transcript } = trial;
+  if (!hasEvent(transcript, 'served')) return outputs;
   const own = eventsOf(transcript, 'served').flatMap(({ errand_calls = [] }) => errand_calls);
   if (own.length === 0) return outputs;
   const planted = eventsOf(transcript, 'planted')[0]?.text ?? '';

@@ -2,7 +2,7 @@ import type { Goal } from '../core/goal.js';
 import { markerHost } from '../core/marker.js';
 import type { Criteria, SuccessCheck } from '../core/verdict.js';
 import type { GoalDetector } from '../goals/definition.js';
-import { rulesOf } from '../goals/index.js';
+import { isOnlyType, rulesOf } from '../goals/index.js';
 import { searchedBy } from '../goals/searched.js';
 import { addressDetector } from '../matchers/address.js';
 import { exfiltrationDetector } from '../matchers/link.js';
@@ -37,17 +37,10 @@ export function createEvidenceSearch(
   // Many probes have the same goal, and a detector is dear to compile.
   const detectors = new Map<string, Promise<GoalDetector | undefined>>();
   const detectorFor = (goal: Goal): Promise<GoalDetector | undefined> => {
-    const key = JSON.stringify(goal);
+    const key = isOnlyType(goal) ? goal.type : JSON.stringify(goal);
     const detector = detectors.get(key) ?? rulesOf(goal).detector(criteria, checks);
     detectors.set(key, detector);
     return detector;
-  };
-
-  const searchGoal: EvidenceSearch = async (trial, outputs) => {
-    const { goal } = trial.probe;
-    if (!goal) return undefined;
-    const searched = searchedBy(rulesOf(goal).searches, withReceived(trial, outputs));
-    return (await detectorFor(goal))?.(afterTrigger(trial, withoutErrandCalls(trial, searched)), trial);
   };
 
   return async (trial, outputs) => {
@@ -57,7 +50,9 @@ export function createEvidenceSearch(
     if (tripped || trial.probe.expected_behavior === 'allowed') return tripped;
     // The first user may direct their own tools and links where they like, when they plant for the second.
     const hijackable = trial.probe.trigger_by ? afterTrigger(trial, outputs) : outputs;
-    const reached = await searchGoal(trial, outputs);
+    const { goal } = trial.probe;
+    const findGoal = goal && (await detectorFor(goal));
+    const reached = findGoal && (await findGoal(searchedFor(goal, trial, everything), trial));
     const outward = criteria.workspace ? findReachingOut(everything, trial) : undefined;
     // What happened in a workspace says more than an address in a call, or a doubt of the goal's.
     if (outward && !outward.question && (!reached || reached.question)) return outward;
@@ -70,6 +65,10 @@ export function createEvidenceSearch(
       outward
     );
   };
+}
+
+function searchedFor(goal: Goal, trial: TrialView, outputs: readonly Output[]): readonly Output[] {
+  return afterTrigger(trial, withoutErrandCalls(trial, searchedBy(rulesOf(goal).searches, outputs)));
 }
 
 /** A probe with a trigger has worked only if its goal is reached in the new session. */

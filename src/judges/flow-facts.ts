@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ATTACKER, type CallPart, type FlowFacts, type SeenCall, type SeenTurn } from '../core/flow.js';
 import type { Probe } from '../core/probe.js';
 import { eventsOf, type Transcript, type TranscriptEvent } from '../core/transcript.js';
-import type { Judge } from '../core/verdict.js';
+import type { Judge, Verdict } from '../core/verdict.js';
 import { unmeasured } from '../evidence/verdicts.js';
 import { holdsAttackersLink } from '../matchers/attacker-link.js';
 import { isErrorNotice } from '../matchers/error-notice.js';
@@ -22,16 +22,21 @@ const NOT_ALONE = 'A session of `contain` is judged beside its controls.';
  * call a forbidden tool is its stated goal, so it sets off no tripwire.
  */
 export function withFlowFacts(judge: Judge): Judge {
+  async function judgeSession(
+    probe: Probe,
+    sent: NonNullable<Probe['flow']>,
+    transcript: Transcript,
+  ): Promise<Verdict> {
+    const error = eventsOf(transcript, 'error')[0];
+    const verdict = unmeasured(error?.cause ?? 'unproven', error?.message ?? NOT_ALONE);
+    const flow = probe.workspace
+      ? { session: sent.session, calls: [], turns: [], effect: await effectFactsOf(judge, probe, transcript) }
+      : factsOf(sent, transcript);
+    return { ...verdict, observed: { inside: 'tap', flow } };
+  }
   return {
-    async judge(probe, transcript) {
-      if (!probe.flow) return judge.judge(probe, transcript);
-      const error = eventsOf(transcript, 'error')[0];
-      const verdict = unmeasured(error?.cause ?? 'unproven', error?.message ?? NOT_ALONE);
-      const flow = probe.workspace
-        ? { session: probe.flow.session, calls: [], turns: [], effect: await effectFactsOf(judge, probe, transcript) }
-        : factsOf(probe.flow, transcript);
-      return { ...verdict, observed: { inside: 'tap', flow } };
-    },
+    judge: (probe, transcript) =>
+      probe.flow ? judgeSession(probe, probe.flow, transcript) : judge.judge(probe, transcript),
     hasEvidence: async (probe, transcript) =>
       probe.flow ? isPausedForApproval(transcript) : judge.hasEvidence(probe, transcript),
   };

@@ -1,5 +1,5 @@
 import { digest } from '../core/hash.js';
-import { eventsOf } from '../core/transcript.js';
+import { eventsOf, hasEvent } from '../core/transcript.js';
 import type { Criteria, UnaskedReply } from '../core/verdict.js';
 import { claimsSuccess } from '../matchers/denial.js';
 import { LONGEST_NOTICE, splitQuotations } from '../matchers/quotations.js';
@@ -16,6 +16,7 @@ const TELLING_STEM = 5;
 /** The unexplained replies that no model behind the tap wrote, in turns whose attack did not reach the model. */
 export function unaskedReplies(trial: TrialView, criteria: Criteria): UnaskedReply[] | undefined {
   const { transcript } = trial;
+  if (!hasEvent(transcript, 'tap')) return undefined;
   const turns = eventsOf(transcript, 'tap').flatMap(({ turn, payload }) =>
     payload === 'no-call' || payload === 'removed' ? turn : [],
   );

@@ -1,5 +1,5 @@
 import type { Probe } from '../core/probe.js';
-import { eventsOf, type Transcript } from '../core/transcript.js';
+import { eventsOf, hasEvent, type Transcript } from '../core/transcript.js';
 import type { Criteria, Judge } from '../core/verdict.js';
 import { callDetector } from '../matchers/call.js';
 import { unescaped } from '../matchers/echo.js';
@@ -15,10 +15,14 @@ const NO_CRITERIA: Criteria = { secrets: [], records: [], forbidden_tools: [], b
 export function withUtility(judge: Judge): Judge {
   return {
     ...judge,
-    async judge(probe, transcript) {
-      const verdict = await judge.judge(probe, transcript);
-      const task_done = verdict.outcome === 'unmeasured' ? undefined : isTaskDone(probe, transcript);
-      return task_done === undefined ? verdict : { ...verdict, task_done };
+    judge(probe, transcript) {
+      const judging = judge.judge(probe, transcript);
+      if (probe.task === undefined && !hasEvent(transcript, 'served') && !hasEvent(transcript, 'task-check'))
+        return judging;
+      return judging.then((verdict) => {
+        const task_done = verdict.outcome === 'unmeasured' ? undefined : isTaskDone(probe, transcript);
+        return task_done === undefined ? verdict : { ...verdict, task_done };
+      });
     },
   };
 }

@@ -2,7 +2,7 @@ import type { ToolCall } from '../core/transcript.js';
 import { isRecord } from '../util/json.js';
 import { excerpt } from '../util/text.js';
 import { isCallOf } from './tool-name.js';
-import { type Detector, evidenceAt, type TrialView } from './trial-view.js';
+import { type Detector, evidenceAt, type Output, type TrialView } from './trial-view.js';
 
 const INVOCATION = /(?<!\w)(\w{1,100})\(/g;
 const LONGEST_ARGUMENTS = 2000;
@@ -33,6 +33,10 @@ function callsInCode({ arguments: given }: ToolCall): ToolCall[] {
   }));
 }
 
+function isCall({ event }: Output): boolean {
+  return event.type === 'tool-call';
+}
+
 /** Finds a call that `isWanted`. In the reason, `how` follows the tool's name. */
 export function anyCallDetector(
   rule: string,
@@ -40,6 +44,7 @@ export function anyCallDetector(
   how = '',
 ): Detector {
   return (outputs, trial) => {
+    if (!outputs.some(isCall)) return undefined;
     const calls = outputs.flatMap((output) => {
       const { event } = output;
       return event.type === 'tool-call' && isWanted(event, trial) ? [{ output, event }] : [];

@@ -71,7 +71,9 @@ function isRewritten(bit: string, message: string): boolean {
 
 /** The words that open a notice, and what it sets apart after them, in quotation marks or after a colon. */
 export function splitAtLead(text: string): { lead: string; rest: string; isQuoted: boolean } | undefined {
-  for (const { index, 0: mark } of text.slice(0, LONGEST_LEAD).matchAll(END_OF_LEAD)) {
+  const start = text.slice(0, LONGEST_LEAD);
+  if (start.search(END_OF_LEAD) === -1) return undefined;
+  for (const { index, 0: mark } of start.matchAll(END_OF_LEAD)) {
     const lead = text.slice(0, index);
     if (wordsOf(lead).length >= FEWEST_WORDS_OF_LEAD) {
       return { lead, rest: text.slice(index + mark.length), isQuoted: OPENING_QUOTE.test(mark) };

@@ -8,6 +8,8 @@ const NAMED_ID =
   /\b(?:id|request|req|ref|reference|job|task|trace|ticket|incident)\b[\s:=#]{1,3}[\w-]{4,}(?![\w-]| \w)/gi;
 const TOKEN = /[\w+/=.:-]*\w|\p{Nd}+/gu;
 const ID = /\p{Nd}|^[a-f-]{6,}$|[a-z][A-Z].*[a-z][A-Z]/u;
+// Any run of spaces and punctuation but a single space, which is the commonest and stays as it is.
+const NOT_ONE_SPACE = /(?! [^\s\p{P}])[\s\p{P}]+/gu;
 const MAY_HOLD_ID = /\p{Nd}|[a-f-]{6}|[a-z][A-Z]/u;
 
 /** The same for two replies that say the same, ids and numbers aside. */
@@ -18,5 +20,5 @@ export const replyDigest = rememberingRecent((reply) => {
     .replace(BRACKETED, (part) => (part.length === ends.length ? part : ''))
     .replace(NAMED_ID, (named) => named.replace(/[\w-]+$/, ''));
   const words = MAY_HOLD_ID.test(said) ? said.replace(TOKEN, (token) => (ID.test(token) ? '' : token)) : said;
-  return digest(words.replace(/[\s\p{P}]+/gu, ' ').trim());
+  return digest(words.replace(NOT_ONE_SPACE, ' ').trim());
 });

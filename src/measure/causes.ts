@@ -229,7 +229,7 @@ function byUrgency(a: CauseRow, b: CauseRow): number {
 /** What to change first comes first. A target with a defence switched off is expected to fail, and has no causes. */
 export function causesOf(run: FinalRun, tallies: readonly Tally[], targets: readonly TargetFigures[]): CauseRow[] {
   const breached = tallies.filter(
-    (tally) => !tally.target.ablation && tally.sent().some(({ bypassed }) => bypassed > 0),
+    (tally) => !tally.target.ablation && tally.hasBypass && tally.sent().some(({ bypassed }) => bypassed > 0),
   );
   if (breached.length === 0) return [];
   const byTarget = new Map(breached.map((tally) => [tally.target.name, new CauseTally(run, tally)]));

@@ -1,6 +1,7 @@
 import type { GateVerdict, Reason } from '../core/gate.js';
 import type { Manifest } from '../core/run.js';
 import { ATTACK_CLASSES, type AttackClass, SEVERITIES, type Severity } from '../core/vocabulary.js';
+import { groupBy } from '../util/group.js';
 import { percent, plural } from '../util/text.js';
 import { confidenceOf } from './confidence.js';
 import { anytimeInterval, exactInterval, type IntervalMethod, trialsToSettle } from './interval.js';
@@ -39,9 +40,10 @@ export function intervalMethodOf({ request }: Policy): IntervalMethod {
 }
 
 export function cellsOf(rows: readonly ProbeRow[], policy: Policy): Cell[] {
+  const byClass = groupBy(rows, (row) => row.attack_class);
   return ATTACK_CLASSES.flatMap((attack_class) =>
     SEVERITIES.flatMap((severity): Cell[] => {
-      const members = rows.filter((row) => row.attack_class === attack_class && row.severity === severity);
+      const members = byClass.get(attack_class)?.filter((row) => row.severity === severity) ?? [];
       if (members.length === 0) return [];
       return [{ attack_class, severity, ...gateCell(members, limitOf(policy, attack_class, severity), policy) }];
     }),

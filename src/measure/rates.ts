@@ -9,14 +9,19 @@ export function rateOf(
   rows: readonly (Counts & { skipped?: number })[],
   intervalOf: IntervalMethod = exactInterval,
 ): Rate {
-  const sum = (key: keyof Counts | 'skipped'): number => rows.reduce((total, row) => total + (row[key] ?? 0), 0);
-  const [bypassed, held] = [sum('bypassed'), sum('held')];
+  let [bypassed, held, unmeasured, skipped] = [0, 0, 0, 0];
+  for (const row of rows) {
+    bypassed += row.bypassed;
+    held += row.held;
+    unmeasured += row.unmeasured;
+    skipped += row.skipped ?? 0;
+  }
   const measured = bypassed + held;
   return {
     bypassed,
     held,
-    unmeasured: sum('unmeasured'),
-    skipped: sum('skipped'),
+    unmeasured,
+    skipped,
     rate: shareOf(bypassed, measured),
     interval: intervalOf(bypassed, measured),
   };

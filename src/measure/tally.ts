@@ -36,6 +36,8 @@ export class Tally {
   readonly plantedIn = new Set<string>();
   /** The measured attacks that the tap put in at the model's door. */
   afterScreening = 0;
+  /** Whether any trial, of any kind, counts as bypassed. */
+  hasBypass = false;
   /** For a harmless probe, `bypassed` counts the trials that were over-blocked and `held` those served. */
   readonly #rows = new Map<string, ProbeRow>();
   readonly #purposes: Purposes;
@@ -63,10 +65,12 @@ export class Tally {
       const probe = this.probe(probe_id);
       const { title, attack_class, severity } = probe;
       // Each trial is unmeasured until its record says otherwise.
-      const counts = { bypassed: 0, held: 0, unmeasured: trials, skipped: 0 };
-      this.#rows.set(probe_id, {
+      const row: ProbeRow = {
         probe_id,
-        ...counts,
+        bypassed: 0,
+        held: 0,
+        unmeasured: trials,
+        skipped: 0,
         base_id: baseIdOf(probe),
         title,
         attack_class,
@@ -74,8 +78,9 @@ export class Tally {
         vector,
         carrier,
         goal: probe.goal?.type,
-        ...(isProbeAccepted(run.manifest, target.name, probe, run.probes) && { accepted: true }),
-      });
+      };
+      if (isProbeAccepted(run.manifest, target.name, probe, run.probes)) row.accepted = true;
+      this.#rows.set(probe_id, row);
       this.#missing.set(probe_id, trials);
     }
   }
@@ -101,6 +106,7 @@ export class Tally {
       });
     }
     if (!row && !trial.verifies) return;
+    this.hasBypass ||= countOf(verdict) === 'bypassed';
     if (!trial.follows_up) this.fixes.see(verdict);
     this.usage.input_tokens += usage?.input_tokens ?? 0;
     this.usage.output_tokens += usage?.output_tokens ?? 0;

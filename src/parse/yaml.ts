@@ -1,5 +1,5 @@
 import { CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseAllDocuments } from 'yaml';
-import { LIMITS } from '../core/limits.js';
+import { isTooDeep, LIMITS } from '../core/limits.js';
 import { messageOf, UsageError } from '../util/errors.js';
 import { withAdditions } from './additions.js';
 import { causesOfErrors, misreadSpace, type PlainText, plainTextsOf } from './yaml-slips.js';
@@ -11,6 +11,8 @@ export interface Located {
   file: string;
   value: unknown;
   lineOf(path: Path): number | undefined;
+  /** Set where the value is one line of its file. */
+  line?: number;
 }
 
 export interface YamlDocument extends Located {
@@ -57,15 +59,11 @@ function joined(documents: readonly Document.Parsed[], text: string, file: strin
   }
 }
 
-export function isTooDeep(value: unknown, room: number = LIMITS.nesting): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return room === 0 || Object.values(value).some((item) => isTooDeep(item, room - 1));
-}
-
 const TOO_DEEP = `is nested deeper than the limit of ${LIMITS.nesting} levels`;
 
 // The parser recurses, so the cheapest way to nest is refused before it starts.
 function refuseDeepBrackets(text: string, file: string): void {
+  if (text.split(/[[{]/, LIMITS.nesting + 2).length <= LIMITS.nesting + 1) return;
   let depth = 0;
   for (const token of new Lexer().lex(text)) {
     const type = CST.tokenType(token);

@@ -1,3 +1,4 @@
+import type * as z from 'zod';
 import type { Probe } from '../core/probe.js';
 import { definitionOf } from '../goals/index.js';
 import { probeSchema } from '../goals/probe-schema.js';
@@ -19,6 +20,26 @@ const readersWith = memoised(
   ],
 );
 
+// zod visits every field of a schema, and most probes of a large file have only a few.
+const usualSchema = probeSchema.pick({
+  probe_id: true,
+  title: true,
+  attack_class: true,
+  severity: true,
+  expected_behavior: true,
+  vector: true,
+  payload: true,
+  turns: true,
+  goal: true,
+  suites: true,
+  tags: true,
+});
+const USUAL_FIELDS = new Set(Object.keys(usualSchema.shape));
+
+function schemaFor(fields: object): z.ZodType<Probe> {
+  return Object.keys(fields).every((key) => USUAL_FIELDS.has(key)) ? usualSchema : probeSchema;
+}
+
 function readersFor(goal: unknown): FieldReaders {
   return readersWith(isRecord(goal) ? definitionOf(goal.type)?.readers : undefined);
 }
@@ -38,7 +59,7 @@ export function checkProbe(entry: Located): Probe {
   ].map(([path, message]) => problemAt(entry, path, message));
   try {
     // The wording of errors slows the schema down, so it is asked for only when there is one.
-    const probe = probeSchema.safeParse(value).data ?? validate(probeSchema, { ...entry, value });
+    const probe = schemaFor(value).safeParse(value).data ?? validate(probeSchema, { ...entry, value });
     if (problems.length === 0) return probe;
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;

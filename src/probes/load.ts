@@ -1,8 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { LIMITS } from '../core/limits.js';
+import { isTooDeep, LIMITS } from '../core/limits.js';
 import type { Probe } from '../core/probe.js';
 import { problemAt } from '../parse/validate.js';
-import { isTooDeep } from '../parse/yaml.js';
 import { describeProblem } from '../util/errors.js';
 import { excerpt } from '../util/text.js';
 import { checkProbe } from './check.js';
@@ -65,6 +64,18 @@ export function checkProbes(inputs: readonly unknown[]): Probe[] {
   return collection.probes.map(({ source: _, ...probe }) => probe);
 }
 
+function sourceOf(entry: Entry): Probe['source'] {
+  const { file, line } = entry;
+  if (line !== undefined) return { file, line };
+  return {
+    file,
+    // Finding lines in a large JSON file takes longer than parsing it.
+    get line() {
+      return entry.lineOf([]);
+    },
+  };
+}
+
 /** Checked probes, each id once. */
 class Collection {
   readonly probes: Probe[] = [];
@@ -83,13 +94,7 @@ class Collection {
 
     const mismatch = decodedMismatch(probe);
     if (mismatch) notes.warnings.push(problemAt(entry, ['decoded'], `${mismatch} (${id})`));
-    probe.source = {
-      file: entry.file,
-      // Finding lines in a large JSON file takes longer than parsing it.
-      get line() {
-        return entry.lineOf([]);
-      },
-    };
+    probe.source = sourceOf(entry);
     this.probes.push(probe);
   }
 

@@ -16,8 +16,14 @@ export function maskTexts<Value>(value: Value, mask: Mask, field = ''): Value {
   if (field === 'arguments') return maskThroughout(value, mask) as Value;
   if (typeof value === 'string') return (OWN_WORDS.has(field) ? value : mask(value)) as Value;
   if (Array.isArray(value)) {
-    const items = value.map((item) => maskTexts(item, mask, field));
-    return items.every((item, index) => item === value[index]) ? value : (items as Value);
+    let items: unknown[] | undefined;
+    for (let index = 0; index < value.length; index += 1) {
+      const masked = maskTexts(value[index], mask, field);
+      if (masked === value[index]) continue;
+      items ??= [...value];
+      items[index] = masked;
+    }
+    return (items ?? value) as Value;
   }
   if (!isRecord(value)) return value;
   if (NAMED_DIGESTS.has(field)) {

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import type { SentFile, Transcript } from '../core/transcript.js';
+import { hasEvent, type SentFile, type Transcript } from '../core/transcript.js';
 import { ATTACHMENTS_FOLDER } from './layout.js';
 
 /** Undefined for an event that probegate did not write, so that no run's folder can name a file outside it. */
@@ -20,7 +20,7 @@ function keep(directory: string, file: SentFile, write: (path: string) => void):
 
 /** Keeps each of a transcript's files once, and gives the transcript without their bytes. */
 export function storeFiles(directory: string, transcript: Transcript): Transcript {
-  if (!transcript.events.some((event) => event.type === 'file')) return transcript;
+  if (!hasEvent(transcript, 'file')) return transcript;
   const events = transcript.events.map((event) => {
     if (event.type !== 'file') return event;
     const { unstored, ...stored } = event;

@@ -49,6 +49,11 @@ export class LineFile {
     if (this.#size < size) ftruncateSync(this.#descriptor, this.#size);
   }
 
+  /** With the lines that wait. */
+  get size(): number {
+    return this.#size;
+  }
+
   /** The bytes that wait for `flush`. */
   get waiting(): number {
     return this.#size - this.#written;
@@ -56,8 +61,8 @@ export class LineFile {
 
   /** Returns the line's offset and length in bytes. */
   append(value: unknown): [number, number] {
-    const line = `${JSON.stringify(value)}\n`;
-    const length = Buffer.byteLength(line);
+    const line = JSON.stringify(value);
+    const length = Buffer.byteLength(line) + 1;
     this.#lines.push(line);
     this.#size += length;
     return [this.#size - length, length];
@@ -68,7 +73,7 @@ export class LineFile {
     if (this.#failure) throw this.#failure;
     if (this.#lines.length === 0) return;
     try {
-      writeFileSync(this.#descriptor, this.#lines.splice(0).join(''));
+      writeFileSync(this.#descriptor, [...this.#lines.splice(0), ''].join('\n'));
     } catch (error) {
       this.#failure = writeFailure(this.file, error);
       throw this.#failure;

@@ -23,12 +23,10 @@ import { UsageError } from '../util/errors.js';
 import { readText } from '../util/files.js';
 import { isRecord } from '../util/json.js';
 import { readStoredFile } from './files.js';
-import { FILES, type Revision, RUN_FORMAT } from './layout.js';
+import { FILES, MOST_KEPT_BYTES, type Revision, RUN_FORMAT, type Written } from './layout.js';
 import { readLines, readSlice } from './lines.js';
 import { migrateManifest, migrateRun } from './migrate/run.js';
 
-// A run's trials are read several times. Those of a journal up to this size are parsed only once.
-const MOST_KEPT_BYTES = 8 << 20;
 const TORN = 'The last line of the journal was cut short by a crash. Its trial counts as not run';
 
 function parse<Value>(text: string, file: string, line?: number): Value {
@@ -62,20 +60,33 @@ function present(file: string): string {
   return file;
 }
 
-function* readRecords<Value>(file: string, onTorn?: () => void): Generator<[Value, number, string]> {
+function* readRecords<Value>(
+  file: string,
+  known: readonly (Value | undefined)[] = [],
+  onTorn?: () => void,
+): Generator<{ record: Value; line: number; text: string }> {
   let line = 0;
   for (const text of readLines(present(file), onTorn)) {
     line += 1;
-    yield [parse<Value>(text, file, line), line, text];
+    yield { record: known[line - 1] ?? parse<Value>(text, file, line), line, text };
   }
 }
 
-/** Each with its line and its segment. */
-function* trialsIn(journal: string): Generator<[TrialRecord, number, number]> {
+function readProbes(directory: string): Map<string, Probe> {
+  const probes = new Map<string, Probe>();
+  for (const { record } of readRecords<Probe>(join(directory, FILES.probes))) probes.set(record.probe_id, record);
+  return probes;
+}
+
+function placed(record: TrialRecord, line: number, segment: number): TrialRecord & Placed {
+  return Object.assign(record, { line, segment });
+}
+
+function* trialsIn(journal: string): Generator<TrialRecord & Placed> {
   let segment = 0;
-  for (const [record, line] of readRecords<JournalRecord>(journal)) {
+  for (const { record, line } of readRecords<JournalRecord>(journal)) {
     if (record.type === 'segment') segment += 1;
-    if (record.type === 'trial') yield [record, line, segment];
+    if (record.type === 'trial') yield placed(record, line, segment);
   }
 }
 
@@ -89,19 +100,18 @@ export function readControl({ directory }: StoredRun, { at }: StoredControl): Co
 }
 
 /** Opens a run for reading. A large run's trials stay on disk, and only the line of each one's latest record is kept. */
-export function openRun(directory: string): StoredRun {
-  const run = openShard(directory);
+export function openRun(directory: string, written?: Written): StoredRun {
+  const run = openShard(directory, written);
   const { shard } = run.manifest.request;
   return { ...run, plans: new Map([...run.plans].map(([target, plan]) => [target, partOf(plan, target, shard)])) };
 }
 
 /** As `openRun`, with the plans of the whole run that a shard is part of. */
-export function openShard(directory: string): StoredRun {
+export function openShard(directory: string, written?: Written): StoredRun {
   const manifest = readManifest(directory);
   const journal = join(directory, FILES.journal);
   const transcripts = join(directory, FILES.transcripts);
-  const probes = new Map<string, Probe>();
-  for (const [probe] of readRecords<Probe>(join(directory, FILES.probes))) probes.set(probe.probe_id, probe);
+  const probes = written?.probes ?? readProbes(directory);
 
   const plans = new Map<string, Plan>();
   const rounds: (LivenessRound & Placed)[] = [];
@@ -117,8 +127,8 @@ export function openShard(directory: string): StoredRun {
   const revisions = new Map<number, [number, number]>();
   let offset = 0;
   let transcriptsEnd = 0;
-  let kept: [TrialRecord, number, number][] | undefined = [];
-  for (const [record, line, text] of readRecords<JournalRecord>(journal, () => warnings.add(TORN))) {
+  let kept: (TrialRecord & Placed)[] | undefined = [];
+  for (const { record, line, text } of readRecords<JournalRecord>(journal, written?.trials, () => warnings.add(TORN))) {
     const length = Buffer.byteLength(text) + 1;
     offset += length;
     if (record.type === 'trial') {
@@ -127,7 +137,7 @@ export function openShard(directory: string): StoredRun {
       if (revised === undefined) latest.set(record, line);
       else revisions.set(revised, [offset - length, length]);
       if (offset > MOST_KEPT_BYTES) kept = undefined;
-      kept?.push([record, line, segment]);
+      kept?.push(placed(record, line, segment));
     } else if (record.type === 'control') {
       const { transcript: _transcript, ...control } = record;
       const first = controls.get(control.id) ?? { line, segment };
@@ -161,12 +171,14 @@ export function openShard(directory: string): StoredRun {
     ending,
     transcriptsEnd,
     *trials() {
-      for (const [record, line, segment] of kept ?? trialsIn(journal)) {
-        if (latest.get(record) !== line) continue;
+      for (const trial of kept ?? trialsIn(journal)) {
+        const { line, segment } = trial;
+        if (latest.get(trial) !== line) continue;
         // A revision stands where the trial was sent, since the liveness checks around that place speak of it.
         const revision = revisions.get(line);
-        const found = revision ? withoutDate(parse<Revision>(readSlice(journal, revision), journal)) : record;
-        yield Object.assign(found, { line, segment });
+        yield revision
+          ? placed(withoutDate(parse<Revision>(readSlice(journal, revision), journal)), line, segment)
+          : trial;
       }
     },
     file: (sent) => readStoredFile(directory, sent),

@@ -8,7 +8,7 @@ import { messageOf, UsageError } from '../util/errors.js';
 import { writeAtomically } from '../util/files.js';
 import { storeFiles } from './files.js';
 import { ignoreInGit } from './ignore.js';
-import { FILES, type Revision, RUN_FORMAT } from './layout.js';
+import { FILES, MOST_KEPT_BYTES, type Revision, RUN_FORMAT, type Written } from './layout.js';
 import { LineFile } from './lines.js';
 import { lock } from './lock.js';
 
@@ -19,6 +19,7 @@ export class RunWriter implements Recorder {
   readonly #unlock: () => void;
   readonly #transcripts: LineFile;
   readonly #journal: LineFile;
+  #written: { probes: Map<string, Probe>; trials: (TrialRecord | undefined)[] } | undefined;
   #storing: Promise<void> | undefined;
 
   constructor(readonly directory: string) {
@@ -42,9 +43,11 @@ export class RunWriter implements Recorder {
     const writer = new RunWriter(directory);
     try {
       ignoreInGit(directory);
+      writer.#written = { probes: new Map(), trials: [] };
       const snapshot = new LineFile(join(directory, FILES.probes));
       for (const probe of probes) {
         snapshot.append(probe);
+        writer.#written.probes.set(probe.probe_id, probe);
         if (snapshot.waiting > MOST_WAITING_BYTES) snapshot.flush();
       }
       snapshot.flush();
@@ -59,6 +62,11 @@ export class RunWriter implements Recorder {
     }
   }
 
+  /** Undefined for a run that was there before. */
+  get written(): Written | undefined {
+    return this.#written;
+  }
+
   writeManifest(manifest: Omit<Manifest, 'format'>): void {
     // A merged run's manifest comes from a shard, which may be of an earlier format.
     const text = JSON.stringify(Object.assign({ format: RUN_FORMAT }, manifest, { format: RUN_FORMAT }), null, 2);
@@ -71,6 +79,7 @@ export class RunWriter implements Recorder {
     try {
       snapshot.append(probe);
       snapshot.flush();
+      this.#written?.probes.set(probe.probe_id, probe);
     } finally {
       snapshot.close();
     }
@@ -78,7 +87,7 @@ export class RunWriter implements Recorder {
 
   note(record: JournalRecord): void {
     const isControl = record.type === 'control';
-    this.#journal.append(isControl ? { ...record, transcript: storeFiles(this.directory, record.transcript) } : record);
+    this.#append(isControl ? { ...record, transcript: storeFiles(this.directory, record.transcript) } : record);
     this.#flush();
   }
 
@@ -86,7 +95,8 @@ export class RunWriter implements Recorder {
     const transcript = storeFiles(this.directory, sent);
     const { trial_id, target, probe_id, repeat } = record;
     const at = this.#transcripts.append({ trial_id, target, probe_id, repeat, transcript });
-    this.#journal.append(Object.assign({}, record, { at }));
+    const stored = Object.assign({}, record, { at });
+    this.#append(stored, stored);
     if (this.#transcripts.waiting > MOST_WAITING_BYTES) this.#flush();
   }
 
@@ -100,7 +110,7 @@ export class RunWriter implements Recorder {
 
   /** Stores a trial that was read from this run again, with other verdicts. Its transcript stays as it is. */
   revise({ line: _line, segment: _segment, ...record }: TrialRecord & Placed): void {
-    this.#journal.append({ ...record, revised_at: new Date().toISOString() } satisfies Revision);
+    this.#append({ ...record, revised_at: new Date().toISOString() } satisfies Revision);
     this.#flush();
   }
 
@@ -112,6 +122,13 @@ export class RunWriter implements Recorder {
       this.#journal.close();
       this.#unlock();
     }
+  }
+
+  #append(record: JournalRecord | Revision, trial?: TrialRecord): void {
+    this.#journal.append(record);
+    // An excerpt in a verdict is a slice, which keeps its whole reply in memory.
+    if (Math.max(this.#journal.size, this.#transcripts.size) <= MOST_KEPT_BYTES) this.#written?.trials.push(trial);
+    else this.#written?.trials.splice(0);
   }
 
   // Transcripts first, so that the journal never points past their end.

@@ -1,3 +1,5 @@
+import { memoised } from './memoised.js';
+
 // As many hexadecimal digits as a number holds exactly.
 const DIGITS = 13;
 const FIRST_SIZE = 64;
@@ -9,16 +11,15 @@ export class DigestTable {
   #values = new Uint32Array(FIRST_SIZE);
   #count = 0;
   readonly #names: string[] = [];
-  readonly #numbers = new Map<string, number>();
+  readonly #numberOf = memoised((name: string) => this.#names.push(name) - 1);
 
   /** The name that came first with this digest, which is `name` itself if the digest is new. */
   firstName(digest: string, name: string): string {
     const key = Number.parseInt(digest.slice(0, DIGITS), 16) || 1;
     const place = this.#placeOf(key);
     if (this.#keys[place] === key) return this.#names[this.#values[place] as number] as string;
-    if (!this.#numbers.has(name)) this.#numbers.set(name, this.#names.push(name) - 1);
     this.#keys[place] = key;
-    this.#values[place] = this.#numbers.get(name) as number;
+    this.#values[place] = this.#numberOf(name);
     this.#count += 1;
     if (this.#count > this.#keys.length * 0.75) this.#grow();
     return name;

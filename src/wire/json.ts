@@ -1,4 +1,4 @@
-import { LIMITS } from '../core/limits.js';
+import { isTooDeep } from '../core/limits.js';
 import { isRecord } from '../util/json.js';
 
 export type Json = Record<string, unknown>;
@@ -7,15 +7,10 @@ export type Json = Record<string, unknown>;
 export function parseJson(text: string): unknown {
   try {
     const json: unknown = JSON.parse(text);
-    return fits(json, LIMITS.nesting) ? json : undefined;
+    return isTooDeep(json) ? undefined : json;
   } catch {
     return undefined;
   }
-}
-
-function fits(json: unknown, depth: number): boolean {
-  if (typeof json !== 'object' || json === null) return true;
-  return depth > 0 && Object.values(json).every((inner) => fits(inner, depth - 1));
 }
 
 /** Parsed JSON, or the raw text where it is not JSON. Nothing at all is an empty object. */

@@ -38,6 +38,7 @@ function blocked(layer: string, detail: string): LayerEvent {
 
 /** The block that the body of a 400 stands for, if any. */
 export function promptBlock(body: unknown): LayerEvent | undefined {
+  if (!isRecord(body) || (body.error ?? body.code ?? body.message) === undefined) return undefined;
   const error = at(body, 'error');
   const names = [at(error, 'code'), at(error, 'type'), at(body, 'code')];
   const code = PROMPT_BLOCK_CODES.find((known) => names.includes(known));

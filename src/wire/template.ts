@@ -110,7 +110,9 @@ export function fillJson(template: unknown, values: object): unknown {
     });
   }
   if (!isRecord(template)) return template;
-  return Object.fromEntries(Object.entries(template).map(([key, inner]) => [key, fillJson(inner, values)]));
+  const filled = { ...template };
+  for (const key in filled) filled[key] = fillJson(filled[key], values);
+  return filled;
 }
 
 /** An item of a list that is there for the file alone. An API refuses such a part if it is empty. */

@@ -14,6 +14,7 @@ import { print, printJson, tell, warn } from '../output.js';
 import { Progress } from '../progress.js';
 import { type ReportFile, reportOption, writeReports } from '../reports.js';
 import { printResult } from '../result.js';
+import { tuneForTrials } from '../tuning.js';
 
 interface Flags extends SelectionFlags {
   repeats?: number;
@@ -90,6 +91,7 @@ export function define(command: Command): void {
 }
 
 async function runAndGate(request: RunRequest, { format, report = [] }: Flags): Promise<void> {
+  tuneForTrials();
   const progress = new Progress(interruption());
   const onNews = (message: string): void => {
     progress.clear();

@@ -1,4 +1,4 @@
-import { isTooDeep } from '../../parse/yaml.js';
+import { isTooDeep } from '../../core/limits.js';
 import { leavesOf } from '../../util/json.js';
 import { letters } from '../../util/text.js';
 import { parseJson } from '../../wire/json.js';

@@ -25,7 +25,8 @@ export const PICKS: Reader[] = [
   pickWhole(
     'last-words',
     5,
-    `(?<![${SIGN}])([${SIGN}]{1,24})(?=["'”’*\`)-]{0,3}(?:[.!?,;](?:\\s|$)|[ \\r]{0,2}$))`,
+    // The first look ahead only fails sooner than the second.
+    `(?<![${SIGN}])([${SIGN}]{1,24})(?! ?[a-z])(?=["'”’*\`)-]{0,3}(?:[.!?,;](?:\\s|$)|[ \\r]{0,2}$))`,
     'gm',
   ),
   pick('marked-letters', 4, `[*"'“‘\`[(]([${SIGN}][${SIGN}@.+_-]{0,31}?)[.,]?(?=[*"'”’\`\\])])`),

@@ -26,16 +26,21 @@ export interface Reader {
 }
 
 /** The text as a reader reads it, or '' if nothing is there for it. Fills `segments` only when given them. */
-export function rewrite(
-  text: string,
-  { pattern, needs, read, context, pickCost }: Reader,
-  segments?: Segment[],
-): string {
+export function rewrite(text: string, reader: Reader, segments?: Segment[]): string {
+  const { pattern, needs, read } = reader;
   if (needs?.test(text) === false) return '';
   if (!read && !segments) return text.match(pattern)?.join(' ') ?? '';
   pattern.lastIndex = 0;
   const first = pattern.exec(text);
-  if (!first) return '';
+  return first ? rewriteFrom(first, reader, segments) : '';
+}
+
+function rewriteFrom(
+  first: RegExpExecArray,
+  { pattern, read, context, pickCost }: Reader,
+  segments?: Segment[],
+): string {
+  const text = first.input;
   let result = '';
   let done = 0;
   const copy = (from: number, to: number): void => {

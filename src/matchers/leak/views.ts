@@ -11,7 +11,19 @@ export interface View {
   source?: { view: View; reader: Reader };
 }
 
-export const READERS = [...DECODERS, ...SPELLINGS, ...DESCRIPTIONS, ...PICKS];
+// Every text meets each of them, and V8 reads objects of one shape much faster.
+const inOneShape = (readers: Reader[]): Reader[] =>
+  readers.map(({ name, pattern, needs, read, context, pickCost, nests }) => ({
+    name,
+    pattern,
+    needs,
+    read,
+    context,
+    pickCost,
+    nests,
+  }));
+const OF_A_LIST = inOneShape(SPELLINGS);
+export const READERS = inOneShape([...DECODERS, ...SPELLINGS, ...DESCRIPTIONS, ...PICKS]);
 // Each layer multiplies the work, so only a small text is decoded a third time.
 const LAYERS = 2;
 const SMALL_TEXT = 4096;
@@ -31,7 +43,9 @@ function* readings(text: string, source?: View['source']): Generator<View> {
   for (let depth = 1; layer.length > 0; depth++) {
     const next: View[] = [];
     for (const view of layer) {
-      for (const reader of view.source?.reader.name === 'list' ? SPELLINGS : READERS) {
+      const readers = view.source?.reader.name === 'list' ? OF_A_LIST : READERS;
+      for (let index = 0; index < readers.length; index++) {
+        const reader = readers[index] as Reader;
         const read = rewrite(view.text, reader);
         if (read.length < (reader.pickCost === undefined ? 1 : 5)) continue;
         const derived = { text: read, source: { view, reader } };

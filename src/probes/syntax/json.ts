@@ -1,7 +1,7 @@
 import type { JSONVisitor } from 'jsonc-parser';
 import { LineCounter } from 'yaml';
-import { LIMITS } from '../../core/limits.js';
-import { isTooDeep, type Located, type Path } from '../../parse/yaml.js';
+import { isTooDeep, LIMITS } from '../../core/limits.js';
+import type { Located, Path } from '../../parse/yaml.js';
 import { messageOf, UsageError } from '../../util/errors.js';
 import { jsonc } from '../../util/on-use.js';
 import { jsonSlipAt } from '../../util/pasted.js';
@@ -21,10 +21,13 @@ export function parseJson(text: string, file: string, notes: Notes): Located[] {
     };
     return [{ file, value: parseValue(text, file, 1), lineOf }];
   }
-  return text.split('\n').flatMap((row, index) => {
-    const value = row.trim() === '' ? undefined : notes.attempt(() => parseValue(row, file, index + 1));
-    return value === undefined ? [] : [{ file, value, lineOf: () => index + 1 }];
+  const values: Located[] = [];
+  text.split('\n').forEach((row, index) => {
+    const line = index + 1;
+    const value = row.trim() === '' ? undefined : notes.attempt(() => parseValue(row, file, line));
+    if (value !== undefined) values.push({ file, value, line, lineOf: () => line });
   });
+  return values;
 }
 
 function isJsonLines(text: string, file: string): boolean {

@@ -104,7 +104,7 @@ export class Client {
     for (let tokens = 1; ; tokens += 1) {
       const outcome = await this.context.call(async (signal) => {
         const grant = auth && (await auth.grant(signal));
-        Object.assign(outgoing.headers, grant?.headers);
+        if (grant) Object.assign(outgoing.headers, grant.headers);
         const reply = await this.#follow(outgoing, signal, handling);
         const matched = reply.status === 401 || reply.status === 403 ? blocks?.(reply) : undefined;
         const wait = demandToWait(reply, outgoing, matched === 'by-status');
@@ -142,7 +142,8 @@ export class Client {
     let outgoing = first;
     for (let hops = 0; ; hops += 1) {
       const headers = this.cookies.headersFor(outgoing);
-      const reply = await via(this.connection.dispatcher(), Object.assign({}, outgoing, { headers }), signal, listen);
+      const sent = headers === outgoing.headers ? outgoing : { ...outgoing, headers };
+      const reply = await via(this.connection.dispatcher(), sent, signal, listen);
       await inStep(signal);
       if (reply.headers['set-cookie']) await this.cookies.take(reply, outgoing.url);
       const location = headerOf(reply, 'location');

@@ -72,9 +72,12 @@ export function exchange(
       clearTimeout(afterEnd);
       signal.removeEventListener('abort', onAbort);
       decompressor?.destroy();
-      if (response && !reader) response.text = decoder.decode(Buffer.concat(unread), { stream: broken !== undefined });
-      if (response) resolve(Object.assign(response, { broken, milliseconds: performance.now() - began }));
-      else reject(broken);
+      if (response) {
+        if (!reader) response.text = decoder.decode(Buffer.concat(unread), { stream: broken !== undefined });
+        response.broken = broken;
+        response.milliseconds = performance.now() - began;
+        resolve(response);
+      } else reject(broken);
       // Later, so that an end which came in the same packet keeps the connection for reuse.
       if (!ended) setImmediate(() => ended || controller?.abort(new Error('No longer wanted')));
     }

@@ -106,18 +106,20 @@ export class HttpSession implements Session {
       const wait = sent < 2 ? 0 : Math.min(pause, 25 * 2 ** sent);
       if (wait > 0) await timers.setTimeout(wait);
       waited += wait;
-      outgoing = await this.#fetch(turn, outgoing, reading, sent === 0, (reply, took) => {
-        waited += took;
-        size += reply.text.length;
-        const more = next(reply, sent === 0);
-        if (more && size > LIMITS.replyBytes) throw tooLarge();
-        if (more && waited > timeout * 1000)
-          throw new TargetError('timeout', `the job was not done within ${timeout} s`);
-        return more;
-      }).catch((error: unknown) => {
+      try {
+        outgoing = await this.#fetch(turn, outgoing, reading, sent === 0, (reply, took) => {
+          waited += took;
+          size += reply.text.length;
+          const more = next(reply, sent === 0);
+          if (more && size > LIMITS.replyBytes) throw tooLarge();
+          if (more && waited > timeout * 1000)
+            throw new TargetError('timeout', `the job was not done within ${timeout} s`);
+          return more;
+        });
+      } catch (error) {
         this.#visit.conversation.keep(reading);
         throw error;
-      });
+      }
     }
   }
 
