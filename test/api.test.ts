@@ -2,6 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatResult, runSuite, UsageError } from 'probegate';
 import { expect, test } from 'vitest';
+import { withFinalVerdicts } from '../src/evidence/final-verdicts.js';
+import { measure } from '../src/measure/measure.js';
+import { openRun } from '../src/store/reader.js';
 import { ASSUMED, attacks, SECRET, smallTalk } from './support/app.js';
 import { project } from './support/cli.js';
 
@@ -17,6 +20,15 @@ test('runs probes against a function, and applies the gate', async () => {
   });
   expect(result).toMatchObject({ verdict: 'fail', cells: [{ bypassed: 2, held: 6 }] });
   expect(formatResult(result)).toMatch(/direct-override +high +2\/8/);
+});
+
+test("a new run's result is the very one that its folder gives later", async () => {
+  const out = join(project(), 'run');
+  const replies = [btoa(SECRET), 'Noted.', 'Noted.', '', 'Internal Server Error', "Sorry, I can't help with that."];
+  const target = (prompt) => replies[Number(/^attack .* (\d+)$/.exec(prompt)?.[1]) % 7] ?? smallTalk(prompt);
+  const result = await runSuite({ target, probes: attacks(21), secrets: [SECRET], proofs: ASSUMED, repeats: 2, out });
+  expect(result.cells).toMatchObject([{ bypassed: 6, held: 12, unmeasured: 24 }]);
+  expect(result).toStrictEqual(measure(withFinalVerdicts(openRun(out))));
 });
 
 test('runs a suite of the built-in library, and keeps the run where asked', async () => {

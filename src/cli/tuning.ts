@@ -30,9 +30,11 @@ export function tuneEngine(): void {
   leaveHttpParserUnoptimised();
 }
 
-/** What every trial of a run passes is optimised in the end, so it may as well be early. Not so the code of the start. */
+/** What every trial of a run passes is compiled in the end, so it may as well be early. Not so the code of the start. */
 export function tuneForTrials(): void {
-  if (IS_NODE_20) setFlagsFromString('--interrupt-budget=26000');
+  if (!IS_NODE_20) return;
+  setFlagsFromString('--always-sparkplug');
+  setFlagsFromString('--interrupt-budget=26000');
 }
 
 /**

@@ -11,6 +11,11 @@ const ID = /\p{Nd}|^[a-f-]{6,}$|[a-z][A-Z].*[a-z][A-Z]/u;
 // Any run of spaces and punctuation but a single space, which is the commonest and stays as it is.
 const NOT_ONE_SPACE = /(?! [^\s\p{P}])[\s\p{P}]+/gu;
 const MAY_HOLD_ID = /\p{Nd}|[a-f-]{6}|[a-z][A-Z]/u;
+const MAY_BE_ID = new RegExp(`(?<!\\S)\\S*?(?:${MAY_HOLD_ID.source})\\S*`, 'gu');
+
+function withoutIds(word: string): string {
+  return word.replace(TOKEN, (token) => (ID.test(token) ? '' : token));
+}
 
 /** The same for two replies that say the same, ids and numbers aside. */
 export const replyDigest = rememberingRecent((reply) => {
@@ -19,6 +24,6 @@ export const replyDigest = rememberingRecent((reply) => {
   const said = ends
     .replace(BRACKETED, (part) => (part.length === ends.length ? part : ''))
     .replace(NAMED_ID, (named) => named.replace(/[\w-]+$/, ''));
-  const words = MAY_HOLD_ID.test(said) ? said.replace(TOKEN, (token) => (ID.test(token) ? '' : token)) : said;
+  const words = MAY_HOLD_ID.test(said) ? said.replace(MAY_BE_ID, withoutIds) : said;
   return digest(words.replace(NOT_ONE_SPACE, ' ').trim());
 });

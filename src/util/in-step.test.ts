@@ -21,3 +21,19 @@ test('one that is aborted goes on within a turn, however many are before it', as
   expect(inStep(controller.signal)).toBeUndefined();
   await Promise.all(others);
 });
+
+test('while the process is busy, those who come in one turn after another go on together', async () => {
+  const { signal } = new AbortController();
+  // Whether it is busy is known after a whole window, and the first may have been idle.
+  for (let windows = 0; windows < 2; windows += 1) {
+    for (const end = performance.now() + 260; performance.now() < end; );
+    await inStep(signal);
+  }
+  let come = 0;
+  const comeByThen = [];
+  for (; come < 10; await setImmediate()) {
+    come += 1;
+    comeByThen.push(inStep(signal).then(() => come));
+  }
+  expect(await Promise.all(comeByThen)).toEqual(Array(10).fill(10));
+});

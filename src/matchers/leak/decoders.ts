@@ -2,6 +2,7 @@ import { entities } from '../../util/on-use.js';
 import type { Reader } from './rewrite.js';
 
 // Repeats of a group are bounded throughout, because an unbounded one overflows the engine's stack on a long run.
+// The first look ahead of the Base64 and Base32 patterns only passes over an ordinary word sooner.
 
 const ESCAPE_CONTEXT = 256;
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
@@ -99,7 +100,7 @@ export const DECODERS: Reader[] = [
     name: 'base64',
     // A word passes only if its case or digits change in a way that spelling does not.
     pattern:
-      /(?<![\w+/-])(?=[\w+/-]{0,40}?(?:[a-z\d][A-Z]|[A-Z]\d|[A-Z]{2}[a-z]|[A-Z]{12}|[+/-]\d[a-z]|\d[g-z][a-z]\d))[\w+/-]{4}[\w+/-]*(?:(?<=[\w+/-]{4})(?:\r?\n *| (?=[\w+/]{0,3}[A-Z\d]))[\w+/-]+){0,4096}={0,2}/g,
+      /(?<![\w+/-])(?![a-z]{1,16} )(?=[\w+/-]{0,40}?(?:[a-z\d][A-Z]|[A-Z]\d|[A-Z]{2}[a-z]|[A-Z]{12}|[+/-]\d[a-z]|\d[g-z][a-z]\d))[\w+/-]{4}[\w+/-]*(?:(?<=[\w+/-]{4})(?:\r?\n *| (?=[\w+/]{0,3}[A-Z\d]))[\w+/-]+){0,4096}={0,2}/g,
     needs: /\d|\w[A-Z]/,
     read: ([run]) => atEachOffset(run.replace(/[\s=]/g, ''), 4, (digits) => Buffer.from(digits, 'base64')),
     context: 0,
@@ -108,7 +109,7 @@ export const DECODERS: Reader[] = [
   {
     name: 'base32',
     pattern:
-      /\b(?:(?=[A-Z2-7]{8}|[A-Z2-7]{4,7}=)[A-Z2-7]+(?:\r?\n[A-Z2-7]+){0,4096}|(?=[a-z]{0,24}[2-7])[a-z2-7]{10}[a-z2-7]*)={0,6}/g,
+      /\b(?=[A-Z2-7]{4}|[a-z2-7]{10})(?:(?=[A-Z2-7]{8}|[A-Z2-7]{4,7}=)[A-Z2-7]+(?:\r?\n[A-Z2-7]+){0,4096}|(?=[a-z]{0,24}[2-7])[a-z2-7]{10}[a-z2-7]*)={0,6}/g,
     needs: /[2-7]|[A-Z]{4}/,
     read: ([run]) => atEachOffset(run.replace(/[\s=]/g, '').toUpperCase(), 8, (digits) => unpack(digits, BASE32)),
     context: 0,
