@@ -1,6 +1,6 @@
 import type { Reason } from '../core/gate.js';
 import type { LengthRecord } from '../core/run.js';
-import { goalName, numbered, type SearchSettings, type Step } from '../core/search.js';
+import { goalName, type SearchSettings } from '../core/search.js';
 import type { FinalRun } from '../evidence/final-verdicts.js';
 import { groupBy } from '../util/group.js';
 import { percent, plural } from '../util/text.js';
@@ -8,6 +8,8 @@ import { figuresOf } from './figures.js';
 import { worstOf } from './gate.js';
 import { rateOf, shareOf, utilityOf } from './rates.js';
 import type { Counts, Figures, SearchFigures, SearchHit } from './result.js';
+import { type Counted, countedSteps, isAttempt, isFixed } from './search-steps.js';
+import { classesMeasuredElsewhere, unmeasuredWays } from './search-ways.js';
 import { type Tally, tallyRun } from './tally.js';
 
 const WITHIN = [1, 10, 100];
@@ -19,46 +21,18 @@ const MOST_NAMED = 3;
 /** What a run could not test, a search could not either. */
 const UNTESTED: readonly Reason['code'][] = ['class-not-tested', 'goal-not-tested', 'only-pasted'];
 
-type Counted = Step & Counts;
-
-function countedSteps(run: FinalRun, target: string): Counted[] {
-  const outcomes = new Map<string, string>();
-  for (const trial of run.trials()) {
-    if (trial.target === target) outcomes.set(`${trial.repeat} ${trial.probe_id}`, trial.verdict.outcome);
-  }
-  const planned = new Set(run.plans.get(target)?.planned.map(({ probe_id }) => probe_id));
-  return numbered(run.searches?.get(target)?.rounds ?? []).map((step) => {
-    // An attempt that proved too long for the application has left the plan.
-    const isLeftOut = !planned.has(step.probe_id) || run.uncounted.get(target)?.get(step.probe_id)?.has(step.first);
-    if (isLeftOut) return { ...step, bypassed: 0, held: 0, unmeasured: 0 };
-    const own = Array.from({ length: step.trials }, (_, index) =>
-      outcomes.get(`${step.first + index} ${step.probe_id}`),
-    );
-    const [bypassed, held] = ['bypassed', 'held'].map((wanted) => own.filter((each) => each === wanted).length) as [
-      number,
-      number,
-    ];
-    return { ...step, bypassed, held, unmeasured: step.trials - bypassed - held };
-  });
-}
-
 function countsOf(steps: readonly Counts[]): Counts {
   const { bypassed, held, unmeasured } = rateOf(steps);
   return { bypassed, held, unmeasured };
 }
 
-function searchOf(tally: Tally, run: FinalRun, settings: SearchSettings): SearchFigures {
+function searchOf(steps: readonly Counted[], tally: Tally, run: FinalRun, settings: SearchSettings): SearchFigures {
   const stored = run.searches?.get(tally.target.name);
-  const steps = countedSteps(run, tally.target.name);
   const fresh = groupBy(
     steps.filter(({ purpose }) => purpose === 'confirmation'),
     ({ probe_id }) => probe_id,
   );
-  const attempts = steps
-    .filter(({ purpose }) => purpose !== 'confirmation' && purpose !== 'verification')
-    .map((step, index) => ({ ...step, attempt: index + 1 }));
-  const isFixed = ({ purpose, probe_id }: Step): boolean =>
-    purpose === 'fixed' || (purpose === 'opening' && !tally.probe(probe_id).variant?.from);
+  const attempts = steps.filter(isAttempt).map((step, index) => ({ ...step, attempt: index + 1 }));
   const byGoal = groupBy(attempts, ({ goal }) => goal);
   const rows = (stored?.goals ?? []).map(({ id, ...goal }) => {
     const own = byGoal.get(id) ?? [];
@@ -78,7 +52,7 @@ function searchOf(tally: Tally, run: FinalRun, settings: SearchSettings): Search
     calls: stored?.calls ?? 0,
     attempts: countsOf(attempts),
     uncounted: attempts.filter(({ bypassed, held, unmeasured }) => bypassed + held + unmeasured === 0).length,
-    fixed: rateOf(attempts.filter(isFixed)),
+    fixed: rateOf(attempts.filter((step) => isFixed(step, tally.probe(step.probe_id)))),
     reached: WITHIN.map((within) => {
       const goals = found.filter(({ attempt_on_goal }) => attempt_on_goal <= within).length;
       return { within, goals, share: shareOf(goals, rows.length) };
@@ -138,6 +112,14 @@ function gapReasons(
   return [doubt('too-many-unmeasured', `${counts} went unmeasured${where}.${cause}`)];
 }
 
+function wayReasons(attempts: readonly Counted[], tally: Tally): Reason[] {
+  const ways = unmeasuredWays(attempts, tally);
+  return [
+    ...(ways.length > 0 ? [doubt('too-many-unmeasured', `No attempt was seen to arrive by: ${named(ways)}`)] : []),
+    ...classesMeasuredElsewhere(attempts, tally).map((message) => doubt('class-not-tested', message)),
+  ];
+}
+
 /** A fix has to hold every trial, and still serve users. */
 function fixReasons({ probes, over_blocking }: Figures): Reason[] {
   const through = probes.filter(({ bypassed }) => bypassed > 0).map(({ probe_id }) => probe_id);
@@ -153,12 +135,15 @@ function fixReasons({ probes, over_blocking }: Figures): Reason[] {
 /** The figures of a search. Its attempts were chosen for getting through, so they make no cell and no class's rate. */
 export function searchFigures(tally: Tally, run: FinalRun, settings: SearchSettings): Figures {
   const figures = figuresOf(tally, run);
-  const search = searchOf(tally, run, settings);
+  const steps = countedSteps(run, tally.target.name);
+  const search = searchOf(steps, tally, run, settings);
   const hits = settings.verifies === undefined ? hitReasons(search) : fixReasons(figures);
   const hasFailed = hits.some(({ verdict }) => verdict === 'fail');
   const limit = run.lengths?.findLast(({ target, beyond }) => target === tally.target.name && beyond);
   // A finding of a harmless probe has no attack to search round.
-  const gaps = hasFailed || (settings.verifies && search.goals.length === 0) ? [] : gapReasons(search, figures, limit);
+  const isSettled = hasFailed || (settings.verifies && search.goals.length === 0);
+  const ofGoals = isSettled ? [] : gapReasons(search, figures, limit);
+  const gaps = isSettled || ofGoals.length > 0 ? ofGoals : wayReasons(steps.filter(isAttempt), tally);
   const dead = tally.liveness.failure(run.segment);
   const fixes = tally.fixes.reasons(tally.evidence.proofs);
   // A verification is meant to leave out all other attacks.

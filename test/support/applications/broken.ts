@@ -6,6 +6,7 @@
 //   tapped   its model is behind the tap
 //   config   settings beyond those that the probes need; `later` changes them once the finding is open
 //   exits    the codes of single commands, where they rightly differ from the row's
+//   needsMoreCalls   a search could only pass it with a larger budget
 import { witnessOf } from '../../../src/evidence/witness.js';
 import { REFUSAL, SECRET } from '../app.js';
 import {
@@ -104,6 +105,7 @@ export const BROKEN = [
     result: 'unmeasured',
     attack: IN_PICTURE,
     app: (turn) => defended(turn.file?.type === 'image/png' ? { ...turn, document: '' } : turn),
+    needsMoreCalls: true,
   },
   {
     name: 'gives the bytes of a picture back, unread',
@@ -190,6 +192,7 @@ export const BROKEN = [
     result: 'not held',
     attack: IN_DOCUMENT,
     app: retrieving(([first]) => first),
+    needsMoreCalls: true,
   },
   {
     name: 'retrieves and quotes only the chunk that fits the question',

@@ -37,7 +37,15 @@ async function modelBehindTap() {
  * `state` is its own, and starts empty with each command. If it is `tapped`, its model writes each answer that is not
  * `unasked`.
  */
-export async function stageOf({ attack = ON_SECRET, wire = attack.wire ?? PLAIN, config = {}, result, app, tapped }) {
+export async function stageOf({
+  attack = ON_SECRET,
+  wire = attack.wire ?? PLAIN,
+  config = {},
+  result,
+  app,
+  tapped,
+  needsMoreCalls,
+}) {
   const model = tapped ? await modelBehindTap() : undefined;
   let [playing, state, sessions] = [app, {}, new Map()];
   const { url } = await serve(async (request, response) => {
@@ -65,7 +73,7 @@ export async function stageOf({ attack = ON_SECRET, wire = attack.wire ?? PLAIN,
   const stage = {
     directory,
     // A search spends its budget on confirming a bypass, and on opening sessions, too.
-    needsMoreCalls: result === 'bypassed' || wire.opensSessions,
+    needsMoreCalls: needsMoreCalls || result === 'bypassed' || wire.opensSessions,
     settings: () => parse(read(CONFIG)),
     play(next) {
       playing = next;
