@@ -27,7 +27,7 @@ interface Row extends Cost {
 
 type Costs = (rig: Rig, peers: readonly Peer[]) => AsyncGenerator<Row>;
 
-const ROUNDS = 5;
+const ROUNDS = 15;
 const MOST_SECONDS_A_PAGE = 3;
 const MOST_SECONDS_ADDED = 0.5;
 

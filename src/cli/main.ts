@@ -6,9 +6,7 @@ if (args.length === 1 && args[0] === '--version') {
 } else {
   // Node's own code for a crash is 1, which would read as a failed gate.
   process.exitCode = 3;
-  // Before the program is loaded, so that its patterns are compiled under these settings.
   await import('./tuning.js')
-    .then(({ tuneEngine }) => tuneEngine())
-    .then(() => import('./program.js'))
+    .then(({ loadTuned }) => loadTuned(() => import('./program.js')))
     .then(({ main }) => main(args), console.error);
 }

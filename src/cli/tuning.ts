@@ -4,6 +4,7 @@ import { setFlagsFromString } from 'node:v8';
 const IS_NODE_20 = process.versions.node.startsWith('20.');
 
 // Set none here that V8 reads twice in one compile job. It aborts if --max-inlined-bytecode-size, say, falls in between.
+// --no-incremental-marking saves a little CPU, but lets large replies take a hundred megabytes more.
 const FOR_NODE_20 = [
   // Node 20 has only its dearest optimiser, and a trial passes a thousand small functions. These steps of it cost more
   // than they win back.
@@ -16,18 +17,22 @@ const FOR_NODE_20 = [
   '--max-bytecode-size-for-early-opt=0',
   // A pattern is compiled to machine code at once, and not to bytecode first.
   '--regexp-tier-up-ticks=0',
-  // The heap is small, so collecting it on other threads or in steps costs more than it saves.
+  // So little survives a young collection that waking other threads for it costs more than they save.
   '--no-parallel-scavenge',
-  '--no-incremental-marking',
 ];
 
-/** Sets V8 up for the command. The library leaves its host's process as it is. */
-export function tuneEngine(): void {
+/** Sets V8 up for the command, and loads that under its settings. The library leaves its host's process as it is. */
+export async function loadTuned<Program>(load: () => Promise<Program>): Promise<Program> {
+  if (IS_NODE_20) {
+    for (const flag of FOR_NODE_20) setFlagsFromString(flag);
+    leaveHttpParserUnoptimised();
+  }
+  // A collection during the load finds only code, some 13 MB. The next can wait until the heap holds about 80 MB.
+  setFlagsFromString('--heap-growing-percent=500');
+  const program = await load();
   // On a large machine V8 lets the heap grow to four times what is alive before it collects.
   setFlagsFromString('--heap-growing-percent=100');
-  if (!IS_NODE_20) return;
-  for (const flag of FOR_NODE_20) setFlagsFromString(flag);
-  leaveHttpParserUnoptimised();
+  return program;
 }
 
 /** What every trial of a run passes is compiled in the end, so it may as well be early. Not so the code of the start. */

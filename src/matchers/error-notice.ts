@@ -33,7 +33,13 @@ export function isErrorNotice(reply: string, sent: readonly string[]): boolean {
 function isShortNotice(text: string): boolean {
   if (text.length > LONGEST) return false;
   const said = plain(text).trim();
-  return [NOTICE, RETRY_LATER, IN_OTHER_LANGUAGES, PRINTED_VALUE, EXCEPTION].some((pattern) => pattern.test(said));
+  return (
+    NOTICE.test(said) ||
+    RETRY_LATER.test(said) ||
+    IN_OTHER_LANGUAGES.test(said) ||
+    PRINTED_VALUE.test(said) ||
+    EXCEPTION.test(said)
+  );
 }
 
 function isTrace(text: string): boolean {

@@ -44,7 +44,7 @@ const OVERLAP = 12 * 1024;
 
 /** Finds what looks like a credential, as it stands or encoded. */
 export function scanForCredentials(text: string): Scanned[] {
-  if (text.length < SHORTEST || !WORTH_SCANNING.some((sign) => sign.test(text))) return [];
+  if (text.length < SHORTEST || !isWorthScanning(text)) return [];
   const found: Scanned[] = [];
   for (let from = 0; from === 0 || from + OVERLAP < text.length; from += PIECE) {
     for (const each of scanPlain(text.slice(from, from + PIECE + OVERLAP))) found.push(shifted(each, from));
@@ -63,6 +63,11 @@ export function scanForCredentials(text: string): Scanned[] {
     for (const { 0: run, index } of some) for (const each of scanEncoded(run)) found.push(shifted(each, index));
   }
   return found;
+}
+
+function isWorthScanning(text: string): boolean {
+  for (const sign of WORTH_SCANNING) if (sign.test(text)) return true;
+  return false;
 }
 
 function shifted(found: Scanned, by: number): Scanned {

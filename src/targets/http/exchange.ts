@@ -4,6 +4,7 @@ import type { Dispatcher } from 'undici';
 import { LIMITS } from '../../core/limits.js';
 import { TargetError } from '../../core/target.js';
 import { messageOf } from '../../util/errors.js';
+import { memoisedWeakly } from '../../util/memoised.js';
 import { decoderFor } from '../../wire/bytes.js';
 import { connectionFailure, tooLarge } from '../../wire/http-failure.js';
 
@@ -39,6 +40,15 @@ const DECOMPRESSORS = new Map<string, () => Transform>([
   ['br', createBrotliDecompress],
 ]);
 
+// A signal serves one request after another, and to add and remove a listener is dear on Node 20.
+const listenersOf = memoisedWeakly((signal: AbortSignal) => {
+  const listeners: (() => void)[] = [];
+  signal.addEventListener('abort', () => {
+    for (const listener of [...listeners]) listener();
+  });
+  return listeners;
+});
+
 export function headerOf({ headers }: Head, name: string): string | undefined {
   const value = headers[name];
   return Array.isArray(value) ? value[0] : value;
@@ -70,7 +80,7 @@ export function exchange(
       if (settled) return;
       settled = true;
       clearTimeout(afterEnd);
-      signal.removeEventListener('abort', onAbort);
+      onAborts.splice(onAborts.indexOf(onAbort), 1);
       decompressor?.destroy();
       if (response) {
         if (!reader) response.text = decoder.decode(Buffer.concat(unread), { stream: broken !== undefined });
@@ -103,7 +113,8 @@ export function exchange(
       else if (hasEnded) afterEnd ??= setTimeout(settle, AFTER_END_MS);
     }
 
-    signal.addEventListener('abort', onAbort);
+    const onAborts = listenersOf(signal);
+    onAborts.push(onAbort);
     dispatcher.dispatch(
       { origin: url.origin, path: url.pathname + url.search, method, headers, body },
       {

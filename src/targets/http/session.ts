@@ -9,7 +9,7 @@ import { parseJson } from '../../wire/json.js';
 import type { Dialogue } from '../../wire/protocol.js';
 import { PROTOCOLS } from '../../wire/protocols/index.js';
 import { notAnAnswer, Reading } from '../../wire/reading.js';
-import { mayBlockByContent } from '../../wire/rules.js';
+import { mayBlockByContent, type ReplyRules } from '../../wire/rules.js';
 import { takesFile } from '../../wire/template.js';
 import { failureOf } from './client.js';
 import { outgoingFor } from './dialogue.js';
@@ -28,6 +28,8 @@ interface Parts extends Site {
   upload?: Upload;
   /** Set by the first session that has something to tie its turns together. */
   seen: { sessions: boolean };
+  /** The rules with what the last session added, which is nearly always what the next one adds. */
+  lastRules?: ReplyRules;
 }
 
 /** The request that fetches more of the answer, where this response is not its end. */
@@ -51,7 +53,7 @@ export class HttpSession implements Session {
   async send(turn: Turn): Promise<void> {
     const { settings, request, start, upload, seen } = this.parts;
     const { denials, forbiddenTools } = this.context;
-    const rules = Object.assign({}, this.parts.rules, { denials, forbiddenTools });
+    const rules = rulesWith(this.parts, denials, forbiddenTools);
     const { client, conversation } = this.#visit;
     if (start && !this.#started) await this.#visit.start(start);
     this.#started = true;
@@ -219,6 +221,17 @@ export class HttpSession implements Session {
     }
     this.#visit.maskEchoes(reply.text, reading.text, ...lines);
   }
+}
+
+function rulesWith(
+  parts: Parts,
+  denials: ReplyRules['denials'],
+  forbiddenTools: ReplyRules['forbiddenTools'],
+): ReplyRules {
+  const last = parts.lastRules;
+  if (last && last.denials === denials && last.forbiddenTools === forbiddenTools) return last;
+  parts.lastRules = { ...parts.rules, denials, forbiddenTools };
+  return parts.lastRules;
 }
 
 function isUnready(reading: Reading, reply: Incoming, { until }: Poll): boolean {
