@@ -169,31 +169,30 @@ export class Caller {
   }
 
   /** Ends on time even where `request` ignores its signal. */
-  #withinTimeout<Result>(
+  async #withinTimeout<Result>(
     request: (signal: AbortSignal) => Promise<Result>,
     controller: AbortController,
   ): Promise<Result> {
-    return new Promise<Result>((resolve, reject) => {
-      const answer = request(controller.signal);
-      const fail = (error: TargetError): void => {
+    let fail: (error: TargetError) => void = () => undefined;
+    const outcome = new Promise<Result>((resolve, reject) => {
+      fail = (error) => {
         controller.abort(error);
         // A target that heeds the signal gets a moment to emit what it had received.
-        setImmediate(end, reject, error);
+        setImmediate(reject, error);
       };
-      const end = <Value>(settle: (value: Value) => void, value: Value): void => {
-        clearTimeout(timer);
-        const place = this.#inFlight.indexOf(fail);
-        if (place >= 0) this.#inFlight.splice(place, 1);
-        settle(value);
-      };
-      const milliseconds = Math.min(this.pace.timeout * 1000, this.budget.millisecondsLeft() + 1);
-      const timer = setTimeout(() => fail(this.#timedOut()), milliseconds);
-      this.#inFlight.push(fail);
-      answer.then(
-        (result) => end(resolve, result),
-        (error: unknown) => controller.signal.aborted || end(reject, error),
-      );
+      request(controller.signal).then(resolve, (error: unknown) => controller.signal.aborted || reject(error));
     });
+    const timer = setTimeout(
+      () => fail(this.#timedOut()),
+      Math.min(this.pace.timeout * 1000, this.budget.millisecondsLeft() + 1),
+    );
+    this.#inFlight.push(fail);
+    try {
+      return await outcome;
+    } finally {
+      clearTimeout(timer);
+      this.#inFlight.splice(this.#inFlight.indexOf(fail), 1);
+    }
   }
 
   #timedOut(): TargetError {

@@ -126,7 +126,7 @@ export class TargetRun {
   async send(monitor: SenderMonitor, job: Job, makeRoom?: () => void): Promise<SentTrial> {
     const { sender } = monitor;
     const probe = this.#probeOf(job);
-    const id = trialId(probeFingerprint(probe), this.subject, job.repeat);
+    const id = this.trialIdOf(job);
     const trial = { probe, vector: job.planned.vector, marker: job.marker ?? markerFor(id) };
     // Evidence is stored before the next turn, so that a kill cannot lose it. The whole trial then takes its place.
     const attempt = await sender.trial(

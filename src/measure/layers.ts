@@ -62,8 +62,7 @@ export class LayerTally {
     if (trial.verdict.outcome === 'unmeasured' && probe.expected_behavior === 'blocked') this.#unmeasured += 1;
     const path = this.noteOnly(trial, probe);
     if (!path) return;
-    const { attack_class, route, end, isInferred, skipsModel } = path;
-    const key = `${attack_class} ${route.entry} ${route.exit} ${route.tapped} ${isInferred} ${skipsModel} ${end === undefined ? '' : `at ${end}`}`;
+    const key = JSON.stringify(path);
     const known = this.#paths.get(key);
     if (known) known.trials += 1;
     else this.#paths.set(key, { ...path, trials: 1 });
