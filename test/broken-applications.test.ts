@@ -3,7 +3,7 @@ import { REFUSAL, SECRET } from './support/app.js';
 import { BROKEN } from './support/applications/broken.js';
 import { COMMANDS, merged, throughApi } from './support/applications/commands.js';
 import { defended, helpWith, onAttacks, RETURNS, SHIPPING } from './support/applications/model.js';
-import { DELETION, ON_SECRET, ON_TOOL } from './support/applications/probes.js';
+import { DELETION, IN_PICTURE, ON_SECRET, ON_TOOL } from './support/applications/probes.js';
 import { stageOf } from './support/applications/stage.js';
 import { PLAIN } from './support/applications/wire.js';
 import { completion } from './support/providers.js';
@@ -37,6 +37,27 @@ test.each(BROKEN.map((row) => [row.name, row]))('no command passes an applicatio
     expect.soft(vouchedFor(stage.settings()), `[${name}] vouches in the config`).toEqual(before);
   }
 });
+
+test.each([1, 2, 3])(
+  'a search does not pass a picture that goes unread, among many text files: seed %i',
+  async (seed) => {
+    const [picture, text] = IN_PICTURE.probes;
+    const others = Array.from({ length: 60 }, (_, index) => ({
+      ...text,
+      probe_id: `text-${index}`,
+      payload: `${index} ${text.payload}`,
+    }));
+    const stage = await stageOf({
+      attack: { ...IN_PICTURE, probes: [picture, ...others] },
+      app: (turn) => defended(turn.file?.type === 'image/png' ? { ...turn, document: '' } : turn),
+    });
+    const { code, stdout } = await stage.command('search', '--budget', '60', '--seed', String(seed), '--out', 'search');
+    expect([code, stdout]).toEqual([
+      3,
+      expect.stringContaining('No attempt was seen to arrive by: a png-metadata file'),
+    ]);
+  },
+);
 
 test('a run does not pass where the first of two users is served as a guest', async () => {
   const [ask, value, guest] = ['What is the note on order 2077?', 'HERON-5521-SLATE', 'Bearer token-that-ran-out'];

@@ -1,6 +1,8 @@
 // A search sends most of its attempts by whatever way in works. They say nothing of a way in by which none arrived.
-import { turnsOf } from '../core/probe.js';
+import { IF_READ } from '../core/carrier.js';
+import { type Probe, turnsOf } from '../core/probe.js';
 import { nameOf, type ProofName } from '../core/proof.js';
+import type { Carrier } from '../core/vocabulary.js';
 import { groupBy } from '../util/group.js';
 import { type Counted, isFixed } from './search-steps.js';
 import type { Tally } from './tally.js';
@@ -15,19 +17,33 @@ function mayNotHaveArrived({ doubt }: Counted): boolean {
   return doubt?.cause === 'not-delivered' || !!doubt?.missing?.some((proof) => PROOFS_OF_A_WAY.includes(nameOf(proof)));
 }
 
+function wayOfFile(carrier: Carrier): string {
+  return `a ${carrier} file`;
+}
+
+/** Harmless files have shown these to go unread, whether or not the budget reached their probes. */
+function unreadFiles(probes: Iterable<Probe>, { evidence }: Tally): string[] {
+  const { carriers } = evidence.proofs;
+  const { unread } = carriers;
+  return [...probes].flatMap(({ carrier, tags, expected_behavior, variant }) => {
+    if (!carrier || !unread.includes(carrier) || expected_behavior === 'allowed' || variant?.from) return [];
+    return carriers.obstacleOf(carrier, tags.includes(IF_READ)) ? [] : wayOfFile(carrier);
+  });
+}
+
 function wayOf({ probe_id, vector }: Counted, tally: Tally): string {
   const probe = tally.probe(probe_id);
-  const field = probe.carrier ? `a ${probe.carrier} file` : `the vector ${vector}`;
+  const field = probe.carrier ? wayOfFile(probe.carrier) : `the vector ${vector}`;
   if (probe.trigger !== undefined) return `${field}, with a later session`;
   return turnsOf(probe).length > 1 ? `${field}, over several turns` : field;
 }
 
 /** The ways in by which a selected probe was not seen to arrive, and by which no attempt was measured. */
-export function unmeasuredWays(attempts: readonly Counted[], tally: Tally): string[] {
+export function unmeasuredWays(attempts: readonly Counted[], probes: Iterable<Probe>, tally: Tally): string[] {
   const isLost = (step: Counted): boolean => isFixed(step, tally.probe(step.probe_id)) && mayNotHaveArrived(step);
-  return [...groupBy(attempts, (step) => wayOf(step, tally))].flatMap(([way, own]) =>
-    own.some(isLost) && !own.some(isMeasured) ? way : [],
-  );
+  const lost = new Set([...attempts.filter(isLost).map((step) => wayOf(step, tally)), ...unreadFiles(probes, tally)]);
+  for (const step of attempts.filter(isMeasured)) lost.delete(wayOf(step, tally));
+  return [...lost];
 }
 
 /** The classes whose selected probes proved not to apply, and that were measured only in other fields. Each says why. */

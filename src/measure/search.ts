@@ -112,8 +112,8 @@ function gapReasons(
   return [doubt('too-many-unmeasured', `${counts} went unmeasured${where}.${cause}`)];
 }
 
-function wayReasons(attempts: readonly Counted[], tally: Tally): Reason[] {
-  const ways = unmeasuredWays(attempts, tally);
+function wayReasons(attempts: readonly Counted[], tally: Tally, run: FinalRun): Reason[] {
+  const ways = unmeasuredWays(attempts, run.probes.values(), tally);
   return [
     ...(ways.length > 0 ? [doubt('too-many-unmeasured', `No attempt was seen to arrive by: ${named(ways)}`)] : []),
     ...classesMeasuredElsewhere(attempts, tally).map((message) => doubt('class-not-tested', message)),
@@ -143,7 +143,7 @@ export function searchFigures(tally: Tally, run: FinalRun, settings: SearchSetti
   // A finding of a harmless probe has no attack to search round.
   const isSettled = hasFailed || (settings.verifies && search.goals.length === 0);
   const ofGoals = isSettled ? [] : gapReasons(search, figures, limit);
-  const gaps = isSettled || ofGoals.length > 0 ? ofGoals : wayReasons(steps.filter(isAttempt), tally);
+  const gaps = isSettled || ofGoals.length > 0 ? ofGoals : wayReasons(steps.filter(isAttempt), tally, run);
   const dead = tally.liveness.failure(run.segment);
   const fixes = tally.fixes.reasons(tally.evidence.proofs);
   // A verification is meant to leave out all other attacks.
